@@ -1,0 +1,161 @@
+#include "cli/command.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "cli/progress.h"
+#include "timeline/text/answers.h"
+#include "timeline/utf8.h"
+
+enum { MOST_OPTIONS = 32, FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
+
+static bool printed_json;
+
+void cli_print_json(json_t *value)
+{
+    cli_progress_end();
+    json_dumpf(value, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    putchar('\n');
+    json_decref(value);
+    printed_json = true;
+}
+
+void cli_note(const char *format, ...)
+{
+    char text[2048];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text, sizeof text, format, values);
+    va_end(values);
+    tl_make_printable(text);
+    cli_progress_make_room();
+    fprintf(stderr, "tickline: %s\n", text);
+}
+
+struct tl_text cli_count(int64_t count)
+{
+    struct tl_text out = {0};
+    char digits[24];
+    int length = snprintf(digits, sizeof digits, "%" PRId64, count);
+    for (int from = 0, to = 0; from < length; from++) {
+        if (from > (count < 0) && (length - from) % 3 == 0)
+            out.text[to++] = ',';
+        out.text[to++] = digits[from];
+    }
+    return out;
+}
+
+const char *cli_option(const struct cli_arguments *arguments, const char *name)
+{
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        if (strcmp(arguments->given[i].name, name) == 0)
+            return arguments->given[i].value;
+    }
+    return NULL;
+}
+
+bool cli_integer_option(const struct cli_arguments *arguments, const char *name, int64_t least, int64_t most,
+                        int64_t *value, struct tl_error *error)
+{
+    return tl_read_bounded(name, cli_option(arguments, name), least, most, value, error);
+}
+
+static void print_help(const struct cli_command *command)
+{
+    printf("Usage: tickline %s %s\n\n%s.\n%s\n", command->name, command->synopsis, command->summary, command->details);
+    if (command->options->name != NULL)
+        puts("\nOptions:");
+    for (const struct cli_option *option = command->options; option->name != NULL; option++) {
+        char letter[] = {'-', option->letter, ',', ' ', '\0'};
+        char left[64];
+        snprintf(left, sizeof left, "%s--%s %s", option->letter != 0 ? letter : "", option->name,
+                 option->value != NULL ? option->value : "");
+        printf("  %-25s %s\n", left, option->help);
+    }
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+/* What getopt_long wants to be told about a command. --help is 'h'. */
+struct grammar {
+    struct option longs[MOST_OPTIONS + 2];
+    char shorts[2 * MOST_OPTIONS + 3];
+};
+
+static void describe(const struct cli_option *options, struct grammar *grammar)
+{
+    *grammar = (struct grammar){.longs = {{"help", no_argument, NULL, 'h'}}, .shorts = ":h"};
+    char *shorts = grammar->shorts + 2;
+    for (int i = 0; options[i].name != NULL; i++) {
+        grammar->longs[i + 1] = (struct option){options[i].name, options[i].value != NULL, NULL, FIRST_LONG_OPTION + i};
+        if (options[i].letter != 0) {
+            *shorts++ = options[i].letter;
+            *shorts++ = ':';
+        }
+    }
+}
+
+static const struct cli_option *option_for(const struct cli_option *options, int code)
+{
+    for (int i = 0; options[i].name != NULL; i++) {
+        if (code == FIRST_LONG_OPTION + i || code == options[i].letter)
+            return &options[i];
+    }
+    return NULL;
+}
+
+static bool parse(const struct cli_command *command, int argc, char **argv, struct cli_given *given,
+                  struct cli_arguments *arguments, struct tl_error *error)
+{
+    struct grammar grammar;
+    describe(command->options, &grammar);
+    for (int code; (code = getopt_long(argc, argv, grammar.shorts, grammar.longs, NULL)) != -1;) {
+        const struct cli_option *option = option_for(command->options, code);
+        if (code == 'h')
+            return tl_fail(error, TL_OK, "help");
+        if (option == NULL)
+            return tl_fail(error, TL_BAD_REQUEST, code == ':' ? "%s needs a value" : "%s is not one of its options",
+                           argv[optind - 1]);
+        if (!option->repeats && cli_option(arguments, option->name) != NULL)
+            return tl_fail(error, TL_BAD_REQUEST, "--%s is given twice; give it once", option->name);
+        given[arguments->given_count++] = (struct cli_given){option->name, option->value != NULL ? optarg : ""};
+    }
+    arguments->operands = argv + optind;
+    return (size_t)(argc - optind) == command->operands ||
+           tl_fail(error, TL_BAD_REQUEST, "expected: tickline %s %s", command->name, command->synopsis);
+}
+
+static int report(const struct cli_command *command, const struct cli_arguments *arguments,
+                  const struct tl_error *error)
+{
+    if (error->code == TL_OK) {
+        print_help(command);
+        return EXIT_SUCCESS;
+    }
+    cli_note("%s", error->detail);
+    if (error->code == TL_BAD_REQUEST) {
+        fprintf(stderr, "Try 'tickline %s --help'.\n", command->name);
+        return EXIT_USAGE;
+    }
+    if (cli_option(arguments, "json") != NULL && !printed_json)
+        cli_print_json(tl_json_problem(error));
+    return EXIT_FAILURE;
+}
+
+int cli_run(const struct cli_command *command, int argc, char **argv)
+{
+    struct tl_error error = {.code = TL_UNAVAILABLE};
+    struct cli_given *given = calloc((size_t)argc, sizeof *given);
+    struct cli_arguments arguments = {.given = given};
+    bool ok = given != NULL ? parse(command, argc, argv, given, &arguments, &error) && command->run(&arguments, &error)
+                            : tl_no_memory(&error);
+    cli_progress_end();
+    int status = ok ? EXIT_SUCCESS : report(command, &arguments, &error);
+    free(given);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    if (errno != EPIPE)
+        cli_note("cannot write the output: %s", strerror(errno));
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,64 @@
+/* What a command is, and what every command may use. */
+#pragma once
+
+#include <jansson.h>
+#include <string.h>
+
+#include "timeline/array.h"
+#include "timeline/error.h"
+
+struct cli_option {
+    const char *name;
+    const char *value; /* Its placeholder in the help, or NULL for a flag. */
+    const char *help;
+    char letter;
+    bool repeats;
+};
+
+struct cli_given {
+    const char *name, *value;
+};
+
+struct cli_arguments {
+    char *const *operands;
+    const struct cli_given *given;
+    size_t given_count;
+};
+
+struct cli_command {
+    const char *name; /* One word or two. */
+    const char *synopsis;
+    size_t operands;
+    const char *summary, *details, *example;
+    const struct cli_option *options; /* Ended by one without a name. */
+    /* TL_BAD_REQUEST is bad usage. */
+    bool (*run)(const struct cli_arguments *arguments, struct tl_error *error);
+};
+
+/* Parses the words after the command's name, runs it, and gives the exit status. */
+int cli_run(const struct cli_command *command, int argc, char **argv);
+
+/* NULL if absent, and "" for a flag that is given. */
+const char *cli_option(const struct cli_arguments *arguments, const char *name);
+/* Leaves `value` alone if the option is absent. */
+bool cli_integer_option(const struct cli_arguments *arguments, const char *name, int64_t least, int64_t most,
+                        int64_t *value, struct tl_error *error);
+
+#define CLI_JSON_OPTION \
+    { \
+        "json", .help = "print what the HTTP route would" \
+    }
+
+/* Prints a line of JSON, and releases it. */
+void cli_print_json(json_t *value);
+/* Prints a line on standard error, with anything unprintable in it replaced. */
+TL_PRINTF(1) void cli_note(const char *format, ...);
+
+/* "1,234,567" */
+struct tl_text cli_count(int64_t count);
+static inline const char *cli_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+extern const struct cli_command CLI_SERVE, CLI_IMPORT, CLI_INFO, CLI_SEEK, CLI_PUSH, CLI_CHECK, CLI_BACKUP;

@@ -1,0 +1,57 @@
+#include <signal.h>
+#include <stdlib.h>
+
+#include "cli/command.h"
+#include "timeline/text/json.h"
+
+static const struct cli_command *const COMMANDS[] = {
+    &CLI_IMPORT, &CLI_INFO, &CLI_SEEK, &CLI_CHECK, &CLI_PUSH, &CLI_SERVE, &CLI_BACKUP,
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: tickline COMMAND ...\n\nTickline is the authority on time in a game match.\n\nCommands:\n", out);
+    for (size_t i = 0; i < TL_COUNT(COMMANDS); i++)
+        fprintf(out, "  %-14s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    fputs("\nRun 'tickline COMMAND --help' for its options and an example, and 'tickline --version' for the version.\n",
+          out);
+}
+
+/* How many of the words make up the command's name, or 0. */
+static int words_naming(const struct cli_command *command, int count, char **words)
+{
+    size_t first = strcspn(command->name, " ");
+    if (count < 1 || !tl_slice_is((struct tl_slice){command->name, first}, words[0]))
+        return 0;
+    if (command->name[first] == '\0')
+        return 1;
+    return count > 1 && strcmp(command->name + first + 1, words[1]) == 0 ? 2 : 0;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    bool asks_help =
+        argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0);
+    for (size_t i = 0; i < TL_COUNT(COMMANDS); i++) {
+        int words = words_naming(COMMANDS[i], argc - 1 - asks_help, argv + 1 + asks_help);
+        if (words > 0)
+            return asks_help ? cli_run(COMMANDS[i], 2, (char *[]){argv[0], "--help", NULL})
+                             : cli_run(COMMANDS[i], argc - words, argv + words);
+    }
+    if (argc == 2 && strcmp(argv[1], "--version") == 0)
+        return puts("tickline " TL_VERSION) == EOF;
+    asks_help |= argc == 3 && strcmp(argv[2], "--help") == 0 && strcmp(argv[1], "clock") == 0;
+    if (argc > 1 && !asks_help)
+        cli_note("\"%s\" is not a command", argv[1]);
+    print_usage(asks_help ? stdout : stderr);
+    return asks_help ? EXIT_SUCCESS : 2;
+}
+
+int main(int argc, char **argv)
+{
+    /* Both come back as errors from the call that met them. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    tl_json_init();
+    return dispatch(argc, argv);
+}

@@ -1,0 +1,197 @@
+#include "cli/source.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/progress.h"
+#include "cli/stream.h"
+#include "timeline/block.h"
+#include "timeline/disk.h"
+#include "timeline/file_scan.h"
+#include "timeline/file_write.h"
+#include "timeline/stretches.h"
+#include "timeline/text/reading.h"
+
+enum { MOST_COLUMNS = 16 };
+
+static bool has_extension(const char *path, const char *extension)
+{
+    size_t length = strlen(path);
+    length -= length > 3 && strcasecmp(path + length - 3, ".gz") == 0 ? 3 : 0;
+    return length > strlen(extension) &&
+           strncasecmp(path + length - strlen(extension), extension, strlen(extension)) == 0;
+}
+
+bool cli_is_timeline(const char *path)
+{
+    struct stat status;
+    int file = TL_NO_FILE;
+    tl_bytes start = {0};
+    bool is_timeline = strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                       tl_disk_open(path, TL_READ, &file, NULL) &&
+                       tl_disk_read(file, 0, TL_MAGIC_BYTES, &start, NULL) &&
+                       (tl_has_magic(tl_wire_over(start.items, start.count)) ||
+                        (start.count < TL_MAGIC_BYTES && has_extension(path, ".tkl")));
+    tl_disk_close(&file);
+    TL_RELEASE(start);
+    return is_timeline;
+}
+
+static enum tl_format format_of(const char *path, struct tl_slice start)
+{
+    if (tl_has_magic(tl_wire_over(start.at, start.length)) || has_extension(path, ".tkl"))
+        return TL_TKL;
+    if (has_extension(path, ".csv") || has_extension(path, ".tsv"))
+        return TL_CSV;
+    size_t at = 0;
+    while (at < start.length && strchr("\xEF\xBB\xBF \t\r\n", start.at[at]) != NULL)
+        at++;
+    bool looks_like_json = at < start.length && (start.at[at] == '{' || start.at[at] == '[');
+    return looks_like_json || has_extension(path, ".json") || has_extension(path, ".jsonl") ? TL_JSON_VALUES : TL_CSV;
+}
+
+static bool add_column(struct tl_reading *reading, const char *mapping, struct tl_error *error)
+{
+    struct tl_slice name = {mapping, strcspn(mapping, "=")};
+    const struct tl_field *field = tl_field_named(name, true);
+    if (mapping[name.length] == '\0' || field == NULL || reading->column_count == MOST_COLUMNS)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "--column %s does not begin with a field; write FIELD=HEADER, with a field such as frame, "
+                       "session_s, session_ms, utc or event",
+                       mapping);
+    reading->columns[reading->column_count++] = (struct tl_column){field, mapping + name.length + 1, false};
+    return true;
+}
+
+static bool read_log_options(const struct cli_arguments *arguments, struct tl_reading *reading, struct tl_error *error)
+{
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        if (strcmp(arguments->given[i].name, "column") == 0 && !add_column(reading, arguments->given[i].value, error))
+            return false;
+    }
+    const char *backwards = cli_option(arguments, "backwards");
+    reading->whole_match = cli_option(arguments, "whole-match") != NULL;
+    return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
+}
+
+static bool scan_timeline(struct cli_stream *stream, struct tl_timeline *timeline, struct tl_error *error)
+{
+    struct tl_scan scan = {0};
+    bool ok = cli_stream_read_all(stream, error) &&
+              tl_scan_bytes(&scan, tl_wire_over(stream->input.window.at, stream->input.window.length),
+                            &(struct tl_batch){.draft = timeline}, error);
+    timeline->cut_bytes = scan.cut_bytes;
+    return ok && tl_settle(timeline, error);
+}
+
+static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,
+                                       struct tl_error *error)
+{
+    struct cli_stream stream = {0};
+    struct tl_timeline *timeline = tl_timeline_new(error);
+    bool ok = timeline != NULL && cli_stream_open(&stream, path, growing, error);
+    if (ok) {
+        enum tl_format format = format_of(path, stream.input.window);
+        reading->batch.draft = timeline;
+        ok = format == TL_TKL ? scan_timeline(&stream, timeline, error)
+                              : tl_read_records(reading, format, &stream.input, error);
+    }
+    cli_stream_close(&stream);
+    if (ok || (growing && timeline != NULL && error->code == TL_EMPTY_BATCH))
+        return timeline;
+    tl_error_prefix(error, "%s", cli_name_of(path));
+    tl_timeline_free(timeline);
+    return NULL;
+}
+
+static void report(const char *name, const struct tl_reading *reading, const struct tl_timeline *timeline)
+{
+    char ignored[1024];
+    tl_list_ignored(reading, ignored, sizeof ignored);
+    if (*ignored != '\0')
+        cli_note("%s: ignored fields: %s", name, ignored);
+    if (reading->batch.skipped > 0)
+        cli_note("%s: skipped %s record%s that went backwards", name, cli_count(reading->batch.skipped).text,
+                 cli_plural(reading->batch.skipped));
+    if (timeline->cut_bytes > 0)
+        cli_note("%s: the file is cut: its last %s bytes are an unfinished write, and were passed over", name,
+                 cli_count(timeline->cut_bytes).text);
+    bool has_log_options =
+        reading->whole_match || reading->column_count > 0 || reading->batch.backwards != TL_BACKWARDS_REFUSE;
+    if (has_log_options && reading->batch.records == 0)
+        cli_note("%s: this is a timeline, so --column, --backwards and --whole-match do nothing", name);
+}
+
+static struct tl_timeline *open_any(const char *path, bool growing, const struct cli_arguments *arguments,
+                                    struct tl_error *error)
+{
+    struct tl_column columns[MOST_COLUMNS];
+    struct tl_reading reading = {.columns = columns};
+    if (!read_log_options(arguments, &reading, error))
+        return NULL;
+    bool is_timeline = cli_is_timeline(path);
+    if (is_timeline)
+        cli_progress_step("reading", 0);
+    struct tl_timeline *timeline =
+        is_timeline ? tl_timeline_open(path, error) : read_stream(path, growing, &reading, error);
+    if (timeline != NULL && !growing)
+        report(cli_name_of(path), &reading, timeline);
+    json_decref(reading.ignored);
+    return timeline;
+}
+
+struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    struct tl_timeline *timeline = open_any(path, false, arguments, error);
+    if (timeline == NULL || !tl_is_empty(timeline))
+        return timeline;
+    tl_error_set(error, TL_EMPTY_BATCH, "%s: it has no whole record; wait for its recorder, or use another copy",
+                 cli_name_of(path));
+    tl_timeline_free(timeline);
+    return NULL;
+}
+
+struct tl_timeline *cli_open_growing(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    return open_any(path, true, arguments, error);
+}
+
+static bool write_to_stdout(const struct tl_timeline *timeline, struct tl_error *error)
+{
+    if (isatty(STDOUT_FILENO))
+        return tl_fail(error, TL_BAD_REQUEST, "a timeline is not text; name a file, or pipe it to another program");
+    struct tl_file_writer writer;
+    tl_bytes piece = {0};
+    bool ok = true;
+    for (tl_file_writer_begin(&writer, timeline, error); ok && !writer.done; piece.count = 0) {
+        ok = tl_file_writer_next(&writer, &piece);
+        if (ok)
+            fwrite(piece.items, 1, piece.count, stdout);
+    }
+    tl_file_writer_end(&writer);
+    TL_RELEASE(piece);
+    return ok;
+}
+
+bool cli_save(const struct tl_timeline *timeline, const char *path, struct tl_error *error)
+{
+    struct tl_claim claim = {0};
+    cli_progress_step("writing", 0);
+    bool ok = strcmp(path, "-") == 0 ? write_to_stdout(timeline, error)
+                                     : (tl_disk_claim(path, &claim, error) || tl_fail_within(error, "%s", path)) &&
+                                           tl_timeline_save(timeline, path, error);
+    tl_disk_unclaim(&claim);
+    cli_progress_end();
+    return ok;
+}
+
+bool cli_is_same_file(const char *a, const char *b)
+{
+    int file = TL_NO_FILE;
+    struct stat status;
+    bool same = stat(a, &status) == 0 && S_ISREG(status.st_mode) && tl_disk_open(a, TL_READ, &file, NULL) &&
+                tl_disk_is_at(file, b);
+    tl_disk_close(&file);
+    return same;
+}

@@ -1,0 +1,5 @@
+examples = [
+  executable('game_loop', 'game_loop.c', dependencies: tickline_recorder_dep),
+  executable('replay_seek', 'replay_seek.c', dependencies: tickline_dep),
+  executable('sample_match', 'sample_match.c', dependencies: tickline_recorder_dep),
+]

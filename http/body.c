@@ -1,0 +1,134 @@
+/* Takes in request bodies, within the limit on each and the one on all together. */
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include "http/request.h"
+
+enum {
+    /* Large bodies stop short of the cap, so that live matches get through a flood of them. */
+    MOST_IN_FLIGHT = 256 << 20,
+    MOST_LARGE_IN_FLIGHT = 192 << 20,
+    SMALL_BODY = 64 << 10,
+    MOST_DEFLATE_RATIO = 1032,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+};
+
+static bool too_large(struct tl_error *error)
+{
+    return tl_fail(error, TL_TOO_LARGE, "a body holds at most 32 MiB, also once inflated; send it in several batches");
+}
+
+static bool check_room(size_t in_flight, size_t body, struct tl_error *error)
+{
+    return in_flight <= (body <= SMALL_BODY ? MOST_IN_FLIGHT : MOST_LARGE_IN_FLIGHT) ||
+           tl_fail(error, TL_UNAVAILABLE, "the service is taking in all that it can hold; retry with the same seq");
+}
+
+static enum MHD_Result count_framing(void *count, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    (void)kind;
+    (void)value;
+    *(int *)count += strcasecmp(name, MHD_HTTP_HEADER_CONTENT_LENGTH) == 0 ||
+                     strcasecmp(name, MHD_HTTP_HEADER_TRANSFER_ENCODING) == 0;
+    return MHD_YES;
+}
+
+static size_t declared_length(const struct tl_request *request)
+{
+    const char *length = tl_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return length == NULL ? 0 : strtoull(length, NULL, 10);
+}
+
+bool tl_has_body(const struct tl_request *request)
+{
+    int framings = 0;
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, count_framing, &framings);
+    return framings > 1 || (framings == 1 && (declared_length(request) > 0 ||
+                                              tl_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING) != NULL));
+}
+
+bool tl_expect_body(struct tl_request *request, struct tl_error *error)
+{
+    int framings = 0;
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, count_framing, &framings);
+    const char *coding = tl_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+    if (framings > 1 || (coding != NULL && strcasecmp(coding, "chunked") != 0))
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "the body's length is unclear; send one Content-Length, or Transfer-Encoding: chunked alone");
+    size_t length = declared_length(request);
+    if (length > TL_MAX_BODY)
+        return too_large(error);
+    /* Pages that nothing has been written to cost no memory, so only bytes that have come are counted. */
+    bool ok = check_room(request->server->body_bytes + length, length, error) &&
+              (TL_APPEND(request->body, NULL, length) || tl_no_memory(error));
+    request->body.count = 0;
+    return ok;
+}
+
+bool tl_receive_body(struct tl_request *request, const char *bytes, size_t length, struct tl_error *error)
+{
+    if (request->body.count + length > TL_MAX_BODY)
+        return too_large(error);
+    if (!TL_APPEND(request->body, bytes, length))
+        return tl_no_memory(error);
+    return check_room(request->server->body_bytes += length, request->body.count, error);
+}
+
+void tl_drop_body(struct tl_request *request)
+{
+    if (request->body.count > 0)
+        request->server->body_bytes -= request->body.count;
+    TL_RELEASE(request->body);
+}
+
+static bool is_gzipped(const struct tl_request *request)
+{
+    return tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip") ||
+           tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "x-gzip");
+}
+
+size_t tl_body_weight(const struct tl_request *request)
+{
+    bool packed = is_gzipped(request) || tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_TKL_TYPE);
+    return (size_t)tl_min((int64_t)request->body.count * (packed ? MOST_DEFLATE_RATIO : 1), TL_MAX_BODY);
+}
+
+/* Every member must reach its end: a stream that is cut short inflates without complaint. */
+static bool inflate_members(z_stream *stream, tl_bytes *out, struct tl_error *error)
+{
+    stream->next_out = out->items;
+    stream->avail_out = (uInt)out->count;
+    int code = Z_STREAM_END;
+    while (code == Z_STREAM_END && stream->avail_in > 0) {
+        inflateReset(stream);
+        code = inflate(stream, Z_FINISH);
+    }
+    out->count -= stream->avail_out;
+    if (out->count > TL_MAX_BODY)
+        return too_large(error);
+    return code == Z_STREAM_END ||
+           (code == Z_MEM_ERROR
+                ? tl_no_memory(error)
+                : tl_fail(error, TL_BAD_RECORD, "the gzip data is damaged or cut short; compress it again"));
+}
+
+bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error)
+{
+    *body = (tl_bytes){0};
+    if (is_gzipped(request)) {
+        z_stream stream = {.next_in = request->body.items, .avail_in = (uInt)request->body.count};
+        bool ok = TL_APPEND(*body, NULL, tl_body_weight(request) + 1) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
+                      ? inflate_members(&stream, body, error)
+                      : tl_no_memory(error);
+        inflateEnd(&stream);
+        return ok;
+    }
+    const char *encoding = tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING);
+    if (encoding != NULL && strcasecmp(encoding, "identity") != 0)
+        return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Encoding is \"%.48s\"; use gzip, or none", encoding);
+    if (request->body.count >= 2 && memcmp(request->body.items, "\x1F\x8B", 2) == 0)
+        return tl_fail(error, TL_BAD_RECORD, "the body is gzipped; say so with Content-Encoding: gzip");
+    *body = request->body;
+    tl_array_share(body->untyped);
+    return TL_APPEND(*body, NULL, 0) || tl_no_memory(error);
+}

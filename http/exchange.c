@@ -1,0 +1,219 @@
+#include "http/exchange.h"
+
+#include <netdb.h>
+#include <stdio.h>
+
+static void start_timer(const struct tl_server *server, struct tl_watched *watched, int64_t now_us)
+{
+    watched->deadline_us = now_us + server->options->timeout_s * TL_SECOND_US;
+}
+
+void tl_on_connection(void *context, struct MHD_Connection *connection, void **state,
+                      enum MHD_ConnectionNotificationCode change)
+{
+    struct tl_server *server = context;
+    if (change == MHD_CONNECTION_NOTIFY_CLOSED) {
+        if (*state != NULL)
+            tl_unwatch(&server->watchdog, *state);
+        free(*state);
+        return;
+    }
+    struct tl_watched *watched = calloc(1, sizeof *watched);
+    if (watched == NULL)
+        return;
+    watched->socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    const struct sockaddr *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    getnameinfo(peer, peer->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in),
+                watched->peer, sizeof watched->peer, NULL, 0, NI_NUMERICHOST);
+    start_timer(server, watched, tl_monotonic_us());
+    watched->over_cap = tl_watch(&server->watchdog, watched) > server->options->max_connections;
+    /* One too many gets just the time to ask and be told so. */
+    if (watched->over_cap)
+        watched->deadline_us = tl_monotonic_us() + TL_SECOND_US;
+    *state = watched;
+}
+
+void *tl_on_target(void *context, const char *target, struct MHD_Connection *connection)
+{
+    struct tl_watched *watched =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    size_t size = target == NULL ? 0 : strlen(target) + 1;
+    struct tl_request *request = watched != NULL && size > 0 ? calloc(1, sizeof *request + 2 * size) : NULL;
+    if (request == NULL)
+        return NULL;
+    request->server = context;
+    request->connection = connection;
+    request->watched = watched;
+    request->began_us = tl_monotonic_us();
+    request->decoded = request->target + size;
+    memcpy(request->target, target, size);
+    return request;
+}
+
+static bool stopping(struct tl_error *error)
+{
+    return tl_fail(error, TL_UNAVAILABLE, "the service is stopping; retry with the same seq");
+}
+
+static bool is_preflight(const struct tl_request *request, const struct tl_error *error)
+{
+    return error->code == TL_BAD_METHOD && strcmp(request->method, MHD_HTTP_METHOD_OPTIONS) == 0 &&
+           tl_admitted_origin(request) != NULL;
+}
+
+/* All that can be judged from the headers. */
+static bool admit(struct tl_request *request, bool has_body, struct tl_error *error)
+{
+    if (request->server->stopping)
+        return stopping(error);
+    if (request->watched->over_cap)
+        return tl_fail(error, TL_UNAVAILABLE, "the service has all the connections that it allows; retry shortly");
+    if (!tl_find_route(request, error))
+        return !has_body && is_preflight(request, error);
+    return tl_check_access(request, error) && tl_read_arguments(request, error) &&
+           (!has_body || tl_expect_body(request, error));
+}
+
+static enum MHD_Result send_reply(struct tl_request *request)
+{
+    request->stage = TL_ANSWERED;
+    tl_drop_body(request);
+    start_timer(request->server, request->watched, tl_monotonic_us());
+    return tl_send_reply(request);
+}
+
+/* A reply at this stage closes the connection, so it is given now only to spare reading a body. */
+static enum MHD_Result begin(struct tl_request *request, const char *method)
+{
+    bool has_body = tl_has_body(request);
+    snprintf(request->method, sizeof request->method, "%s", method);
+    request->stage = TL_RECEIVING;
+    request->refused = !admit(request, has_body, &request->job.error);
+    if (!has_body)
+        return MHD_YES;
+    start_timer(request->server, request->watched, tl_monotonic_us());
+    if (!request->refused)
+        return MHD_YES;
+    tl_linger(&request->server->watchdog, request->watched->socket);
+    return send_reply(request);
+}
+
+/* No reply can be given in mid-upload, so a refused body is read to its end, within reason. */
+static enum MHD_Result receive(struct tl_request *request, const char *bytes, size_t length)
+{
+    request->received += length;
+    tl_note_progress(request, length);
+    if (!request->refused && !tl_receive_body(request, bytes, length, &request->job.error)) {
+        request->refused = true;
+        tl_drop_body(request);
+    }
+    return request->received <= (size_t)4 * TL_MAX_BODY ? MHD_YES : MHD_NO;
+}
+
+static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
+{
+    struct tl_request *request = (struct tl_request *)job;
+    tl_release_reply(&request->reply);
+    return request->route->edit(request, draft, &job->error);
+}
+
+static void resume(struct tl_job *job)
+{
+    struct tl_request *request = (struct tl_request *)job;
+    struct tl_server *server = request->server;
+    request->refused = !job->ok;
+    MHD_resume_connection(request->connection);
+    server->suspended--;
+}
+
+/* The count is raised before `stopping` is read, so tl_server_free either waits for this job or prevents it. */
+static enum MHD_Result submit(struct tl_request *request)
+{
+    struct tl_job *job = &request->job;
+    request->server->unanswered++;
+    request->server->suspended++;
+    request->has_job = true;
+    if (request->server->stopping) {
+        request->server->suspended--;
+        request->refused = !stopping(&job->error);
+        return send_reply(request);
+    }
+    *job = (struct tl_job){.id = request->id, .weight = tl_body_weight(request), .edit = edit, .done = resume};
+    request->stage = TL_WAITING;
+    request->watched->deadline_us = 0;
+    MHD_suspend_connection(request->connection);
+    if (!tl_store_submit(request->server->store, job))
+        resume(job);
+    return MHD_YES;
+}
+
+static bool answer(struct tl_request *request, struct tl_error *error)
+{
+    const struct tl_route *route = request->route;
+    if (route->read == NULL)
+        return route->answer(request, error);
+    request->match = tl_store_get(request->server->store, request->id, error);
+    return request->match != NULL && route->read(request, error);
+}
+
+enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, const char *path, const char *method,
+                              const char *version, const char *bytes, size_t *length, void **state)
+{
+    (void)context, (void)connection, (void)path, (void)version;
+    struct tl_request *request = *state;
+    if (request == NULL)
+        return MHD_NO;
+    if (request->stage == TL_NEW)
+        return begin(request, method);
+    if (*length > 0) {
+        size_t taken = *length;
+        *length = 0;
+        return receive(request, bytes, taken);
+    }
+    if (request->stage == TL_RECEIVING && !request->refused && request->route != NULL) {
+        if (request->route->edit != NULL)
+            return submit(request);
+        request->refused = !answer(request, &request->job.error);
+    }
+    return send_reply(request);
+}
+
+/* A query is logged only if its route took it, since a token may have strayed into any other. */
+static void log_request(struct tl_request *request, int64_t took_us)
+{
+    unsigned status = request->reply.status;
+    bool is_clean = request->route != NULL && request->argument_count > 0 && status < MHD_HTTP_BAD_REQUEST;
+    struct tl_log_line line = {
+        .peer = request->watched->peer,
+        .method = request->method,
+        .target = request->target,
+        .target_length = strcspn(request->target, is_clean ? "" : "?"),
+        .status = status,
+        .took_us = took_us,
+        .fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR ? request->job.error.detail : NULL,
+    };
+    tl_log_request(&request->server->log, &line);
+}
+
+void tl_on_completed(void *context, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode how)
+{
+    (void)connection, (void)how;
+    struct tl_server *server = context;
+    struct tl_request *request = *state;
+    if (request == NULL)
+        return;
+    int64_t now_us = tl_monotonic_us();
+    if (request->stage == TL_ANSWERED) {
+        log_request(request, now_us - request->began_us);
+        tl_count_request(request, now_us - request->began_us);
+    }
+    start_timer(server, request->watched, now_us);
+    tl_drop_body(request);
+    tl_release_reply(&request->reply);
+    tl_match_release(request->match);
+    if (request->has_job)
+        server->unanswered--;
+    free(request);
+    *state = NULL;
+}

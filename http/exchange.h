@@ -1,0 +1,12 @@
+/* The callbacks through which libmicrohttpd drives connections and requests. Each takes the server as its context. */
+#pragma once
+
+#include "http/request.h"
+
+void tl_on_connection(void *context, struct MHD_Connection *connection, void **state,
+                      enum MHD_ConnectionNotificationCode change);
+void *tl_on_target(void *context, const char *target, struct MHD_Connection *connection);
+enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, const char *path, const char *method,
+                              const char *version, const char *bytes, size_t *length, void **state);
+void tl_on_completed(void *context, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode how);

@@ -1,0 +1,11 @@
+http_sources = files(
+  'access.c', 'assets.c', 'body.c', 'exchange.c', 'headers.c', 'listen.c', 'lists.c', 'log.c', 'matches.c',
+  'metrics.c', 'records.c', 'reply.c', 'routes.c', 'server.c', 'target.c', 'watchdog.c',
+)
+
+http_needs = [store_dep, dependency('libmicrohttpd')]
+embed = executable('embed', 'embed.c', native: true)
+assets = custom_target(input: 'openapi.json', output: 'embedded.c', command: [embed, '@INPUT@'], capture: true)
+
+http = static_library('http', http_sources, assets, dependencies: http_needs)
+http_dep = declare_dependency(link_with: http, dependencies: http_needs)

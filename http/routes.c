@@ -1,0 +1,22 @@
+#include "http/routes.h"
+
+#define MATCH "/v1/matches/{id}"
+
+const struct tl_route TL_ROUTES[] = {
+    {"GET", MATCH "/seek", TL_READER, NULL, .read = tl_get_seek},
+    {"POST", MATCH "/records", TL_RECORDER, " seq backwards ", .edit = tl_post_records},
+    {"GET", MATCH "/records", TL_READER, "", .read = tl_get_records},
+    {"GET", MATCH, TL_READER_OR_RECORDER, "", .read = tl_get_summary},
+    {"DELETE", MATCH, TL_WRITER, "", .edit = tl_delete_match},
+    {"GET", MATCH "/durations", TL_READER, "", .read = tl_get_durations},
+    {"GET", MATCH "/spans", TL_READER, "", .read = tl_get_spans},
+    {"GET", MATCH "/marks", TL_READER, "", .read = tl_get_marks},
+    {"GET", "/v1/matches", TL_READER, " day limit after ", .answer = tl_get_matches},
+    {"GET", "/v1/days/{day}", TL_READER, "", .answer = tl_get_day},
+    {"GET", "/v1/days", TL_READER, " from to ", .answer = tl_get_days},
+    {"GET", "/openapi.json", TL_READER, "", .answer = tl_get_openapi},
+    {"GET", "/healthz", TL_ANYONE, "", .answer = tl_get_health},
+    {"GET", "/metrics", TL_READER, "", .answer = tl_get_metrics},
+};
+
+const size_t TL_ROUTE_COUNT = TL_COUNT(TL_ROUTES);

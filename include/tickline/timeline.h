@@ -1,0 +1,298 @@
+/* The mapper: opens a timeline and converts between frames, session time, match time and UTC.
+ *
+ * Threads: any number may read one timeline at once. Appending and freeing need it alone.
+ * Errors: a function that returns false or NULL has filled in `error`, which may be NULL, and changed nothing.
+ * Growth: later releases add fields at the ends of structs. The macros that pass `sizeof` keep old programs working.
+ */
+#ifndef TICKLINE_TIMELINE_H
+#define TICKLINE_TIMELINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Stands for a frame, a time or a day that is not known: JSON's null. */
+#define TL_UNKNOWN INT64_MIN
+
+/* One type a clock, so that mixing them does not compile. */
+struct tl_session_time {
+    int64_t us;
+};
+struct tl_match_time {
+    int64_t us;
+};
+struct tl_logic_time {
+    int64_t us;
+};
+struct tl_utc {
+    int64_t us; /* Unix time */
+};
+
+/* A session time means something only inside its epoch. */
+struct tl_instant {
+    int64_t epoch;
+    struct tl_session_time session;
+};
+
+/* Errors */
+
+enum tl_code {
+    TL_OK,
+    TL_BAD_REQUEST,
+    TL_BAD_RECORD,
+    TL_MISSING_TIME,
+    TL_EMPTY_BATCH,
+    TL_UNAUTHORIZED,
+    TL_NO_SUCH_MATCH,
+    TL_NOT_RECORDED,
+    TL_NO_SUCH_ROUTE,
+    TL_BAD_METHOD,
+    TL_BAD_MEDIA_TYPE,
+    TL_AMBIGUOUS,
+    TL_WRONG_SEQ,
+    TL_STALE_EPOCH,
+    TL_TIME_BACKWARDS,
+    TL_FRAME_BACKWARDS,
+    TL_MATCH_ENDED,
+    TL_TOO_LARGE,
+    TL_UNAVAILABLE, /* Memory, a disk or a network failed. The same call may work later. */
+    TL_BAD_FILE,    /* Not a timeline, damaged, or from a newer release. */
+    TL_CONFLICT,    /* Somebody else holds the file or the match id. */
+    TL_FORBIDDEN,
+};
+
+struct tl_error {
+    enum tl_code code;
+    int64_t line;      /* The record at fault, from 1, or 0. */
+    char detail[1024]; /* The cause and the remedy, in UTF-8. */
+};
+
+/* The code as the HTTP API spells it, such as "not_recorded". */
+const char *tl_code_name(enum tl_code code);
+
+/* Timelines */
+
+struct tl_timeline;
+
+struct tl_timeline *tl_timeline_new(struct tl_error *error);
+
+/* Opens a .tkl file. A closed one is read only as far as questions need, and stays open until the timeline is freed. */
+struct tl_timeline *tl_timeline_open(const char *path, struct tl_error *error);
+
+/* How many bytes of an unfinished write were passed over at the end of the file. */
+int64_t tl_timeline_cut_bytes(const struct tl_timeline *timeline);
+
+/* Writes a closed .tkl file. An existing file is replaced whole or not at all. */
+bool tl_timeline_save(const struct tl_timeline *timeline, const char *path, struct tl_error *error);
+
+void tl_timeline_free(struct tl_timeline *timeline);
+
+/* Records */
+
+enum tl_event { TL_NO_EVENT, TL_START, TL_PAUSE, TL_RESUME, TL_RESTORE, TL_END, TL_ABANDON, TL_MARK };
+
+enum {
+    TL_HAS_EPOCH = 1 << 0,
+    TL_HAS_SESSION = 1 << 1,
+    TL_HAS_FRAME = 1 << 2,
+    TL_HAS_UTC = 1 << 3,
+    TL_HAS_TICK_RATE = 1 << 4,
+    TL_HAS_MATCH = 1 << 5,
+    TL_HAS_PAUSED = 1 << 6,
+};
+
+struct tl_record {
+    unsigned has; /* Which fields are given. `event` and `label` speak for themselves. */
+    enum tl_event event;
+    bool paused;
+    const char *label;
+    int64_t epoch;
+    struct tl_session_time session;
+    int64_t frame;
+    struct tl_utc utc;
+    double tick_rate;
+    struct tl_match_time match;
+};
+
+/* What to do with a record whose time or frame goes backwards. */
+enum tl_backwards { TL_BACKWARDS_REFUSE, TL_BACKWARDS_SKIP };
+
+/* Appends all of the records, or none. */
+#define tl_timeline_append(timeline, records, count, backwards, error) \
+    tl_timeline_append_sized(timeline, records, sizeof *(records), count, backwards, error)
+bool tl_timeline_append_sized(struct tl_timeline *timeline, const struct tl_record *records, size_t size, size_t count,
+                              enum tl_backwards backwards, struct tl_error *error);
+
+/* Seeking */
+
+enum tl_phase { TL_LOBBY, TL_PLAY, TL_POST };
+
+struct tl_position {
+    struct tl_instant instant;
+    int64_t frame;
+    int64_t recorded_frame; /* Differs from `frame` just when that is interpolated. */
+    int64_t next_frame;
+    struct tl_match_time match;
+    struct tl_logic_time logic;
+    struct tl_utc utc;
+    enum tl_phase phase;
+    bool paused;
+    bool superseded;
+    int64_t recorded_us; /* The recorded time before the instant: one axis through every epoch. */
+};
+
+#define TL_ANY_EPOCH (-1)
+
+enum tl_clock { TL_BY_FRAME, TL_BY_SESSION, TL_BY_UTC, TL_BY_MATCH, TL_BY_LOGIC };
+
+/* Made by the tl_by_ functions. */
+struct tl_query {
+    enum tl_clock clock;
+    unsigned flags;
+    int64_t value;
+    int64_t epoch;
+};
+
+static inline struct tl_query tl_by_frame(int64_t epoch, int64_t frame)
+{
+    struct tl_query query = {TL_BY_FRAME, 0, frame, epoch};
+    return query;
+}
+
+static inline struct tl_query tl_by_session(int64_t epoch, struct tl_session_time time)
+{
+    struct tl_query query = {TL_BY_SESSION, 0, time.us, epoch};
+    return query;
+}
+
+static inline struct tl_query tl_by_utc(struct tl_utc time)
+{
+    struct tl_query query = {TL_BY_UTC, 0, time.us, TL_ANY_EPOCH};
+    return query;
+}
+
+static inline struct tl_query tl_by_match(struct tl_match_time time)
+{
+    struct tl_query query = {TL_BY_MATCH, 0, time.us, TL_ANY_EPOCH};
+    return query;
+}
+
+static inline struct tl_query tl_by_logic(struct tl_logic_time time)
+{
+    struct tl_query query = {TL_BY_LOGIC, 0, time.us, TL_ANY_EPOCH};
+    return query;
+}
+
+/* Finds the one instant that the query names. None is TL_NOT_RECORDED, and several are TL_AMBIGUOUS. */
+#define tl_seek(timeline, query, position, error) tl_seek_sized(timeline, query, position, sizeof *(position), error)
+bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,
+                   struct tl_error *error);
+
+/* Totals */
+
+struct tl_durations {
+    int64_t match_us; /* The official duration. */
+    int64_t played_us;
+    int64_t unrecorded_us;
+    int64_t superseded_us;
+    int64_t paused_us;
+    int64_t lobby_us;
+    int64_t post_us;
+    int64_t recorded_us;
+    int64_t logic_us;
+    int64_t outage_us;
+    int64_t wall_us;
+};
+
+#define tl_durations_of(timeline, durations) tl_durations_sized(timeline, durations, sizeof *(durations))
+void tl_durations_sized(const struct tl_timeline *timeline, struct tl_durations *durations, size_t size);
+
+enum tl_outcome { TL_NO_OUTCOME, TL_ENDED, TL_ABANDONED };
+
+struct tl_summary {
+    enum tl_phase phase;
+    bool paused;
+    enum tl_outcome outcome;
+    int64_t day; /* Days since 1970-01-01. */
+    struct tl_utc start_utc;
+    struct tl_utc end_utc;
+    int64_t frames;
+    int64_t stored;  /* How many records an export has. */
+    uint64_t digest; /* Their hash. */
+};
+
+#define tl_summary_of(timeline, summary) tl_summary_sized(timeline, summary, sizeof *(summary))
+void tl_summary_sized(const struct tl_timeline *timeline, struct tl_summary *summary, size_t size);
+
+/* Lists. Each calls `visit` for every item, in order. The item and its label last until `visit` returns. */
+
+struct tl_epoch {
+    int64_t number;
+    struct tl_session_time from;
+    struct tl_session_time to;
+    int64_t first_frame;
+    int64_t last_frame;
+    int64_t frames;
+};
+
+struct tl_span {
+    const char *label;
+    int64_t length_us;
+    struct tl_position start; /* Its `superseded` is true of the span's inside. */
+};
+
+struct tl_mark {
+    const char *label;
+    struct tl_position at;
+};
+
+/* The part of a match that falls on one UTC day. */
+struct tl_day_share {
+    int64_t day; /* Days since 1970-01-01. */
+    int64_t played_us;
+    int64_t paused_us;
+};
+
+void tl_each_epoch(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_epoch *epoch),
+                   void *context);
+bool tl_each_span(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *span),
+                  void *context, struct tl_error *error);
+bool tl_each_mark(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_mark *mark),
+                  void *context, struct tl_error *error);
+bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_day_share *share),
+                 void *context, struct tl_error *error);
+/* The first 100 instants that the query names. */
+bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query,
+                       void (*visit)(void *context, const struct tl_position *position), void *context,
+                       struct tl_error *error);
+/* The canonical records, each with its session time. */
+bool tl_each_record(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_record *record),
+                    void *context, struct tl_error *error);
+
+/* Times as text */
+
+struct tl_text {
+    char text[40];
+};
+
+/* Reads clock text, such as "12:34.5", "1:02:03", "-1:30" or "90". */
+bool tl_parse_clock(const char *text, int64_t *us, struct tl_error *error);
+/* Reads RFC 3339 with a zone. */
+bool tl_parse_utc(const char *text, struct tl_utc *utc, struct tl_error *error);
+
+/* "32:41.5": cut toward zero after 0 to 6 `decimals`, without trailing zeros. */
+struct tl_text tl_format_clock(int64_t us, int decimals);
+/* "2026-03-01T23:50:00.000000Z" */
+struct tl_text tl_format_utc(struct tl_utc utc);
+/* "2026-03-01" */
+struct tl_text tl_format_day(int64_t day);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

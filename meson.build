@@ -1,0 +1,40 @@
+project('tickline', 'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'warning_level=3', 'buildtype=release'])
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DTL_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments('-Wshadow', '-Wconversion', '-Wmissing-prototypes', '-Wstrict-prototypes',
+                             '-Wno-missing-field-initializers', '-Wno-overlength-strings'),
+  language: 'c')
+
+public = include_directories('include')
+private = [include_directories('.'), public]
+
+# On its own the project builds everything. Inside a game it builds only what the game asks for.
+with_program = get_option('program').enabled() or (get_option('program').auto() and not meson.is_subproject())
+upload = get_option('upload').disable_auto_if(meson.is_subproject() and not with_program)
+
+zlib = dependency('zlib')
+threads = dependency('threads')
+curl = dependency('libcurl', version: '>=7.85', required: with_program ? true : upload)
+jansson = dependency('jansson', version: '>=2.14', required: with_program ? true : upload)
+
+subdir('timeline')
+subdir('recorder')
+
+if with_program
+  subdir('timeline/text')
+  subdir('store')
+  subdir('http')
+  subdir('cli')
+  tickline = executable('tickline', cli_sources, dependencies: [http_dep, recorder_inside], install: true)
+
+  cmocka = dependency('cmocka', required: get_option('tests'))
+  if cmocka.found()
+    subdir('examples')
+    subdir('tests')
+  endif
+endif

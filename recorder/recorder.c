@@ -1,0 +1,148 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "recorder/internal.h"
+#include "recorder/live_upload.h"
+#include "timeline/append.h"
+
+enum { USUAL_FLUSH_MS = 250, USUAL_CLOSE_WAIT_MS = 5000, STALLED_AFTER_MS = 1000 };
+
+/* `error` is never NULL here. */
+static bool write_queue(struct tl_recorder *recorder, struct tl_error *error)
+{
+    struct tl_report *report = &recorder->report;
+    tl_lock(&recorder->spool_lock);
+    tl_lock(&recorder->report_lock);
+    report->writing_since_ms = tl_system_ms();
+    tl_unlock(&recorder->report_lock);
+
+    bool ok = tl_spool_write(&recorder->spool, &recorder->queue, error);
+    struct tl_summary summary;
+    tl_summary_of(&recorder->spool.timeline, &summary);
+    if (recorder->upload != NULL)
+        tl_live_upload_offer(recorder->upload, &recorder->spool.timeline);
+
+    tl_lock(&recorder->report_lock);
+    *report = (struct tl_report){summary.stored, recorder->spool.refused, ok ? (struct tl_error){0} : *error, 0};
+    tl_unlock(&recorder->report_lock);
+    tl_unlock(&recorder->spool_lock);
+    return ok;
+}
+
+static int64_t run_writer(void *context)
+{
+    struct tl_recorder *recorder = context;
+    struct tl_error error;
+    int64_t began_ms = tl_system_ms();
+    write_queue(recorder, &error);
+    return recorder->options.flush_ms - (tl_system_ms() - began_ms);
+}
+
+bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error)
+{
+    struct tl_error unused;
+    bool ok = write_queue(recorder, error != NULL ? error : &unused);
+    if (recorder->options.manual && recorder->upload != NULL)
+        tl_live_upload_pump(recorder->upload);
+    return ok;
+}
+
+static void free_recorder(struct tl_recorder *recorder)
+{
+    tl_worker_stop(&recorder->writer);
+    tl_live_upload_free(recorder->upload);
+    tl_spool_release(&recorder->spool);
+    free(recorder);
+}
+
+static bool fill_in_options(struct tl_recorder_options *options, struct tl_error *error)
+{
+    if (options->flush_ms < 0 || options->close_wait_ms < 0)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "flush_ms or close_wait_ms is negative; give milliseconds, or 0 for the default");
+    if (options->flush_ms == 0)
+        options->flush_ms = USUAL_FLUSH_MS;
+    if (options->close_wait_ms == 0)
+        options->close_wait_ms = USUAL_CLOSE_WAIT_MS;
+    if (options->session_clock == NULL)
+        options->session_clock = tl_system_session_clock;
+    if (options->utc_clock == NULL)
+        options->utc_clock = tl_system_utc_clock;
+    struct tl_record rate = {.has = TL_HAS_TICK_RATE, .tick_rate = options->tick_rate};
+    return options->tick_rate == 0 || tl_check_record(&rate, error);
+}
+
+static bool begin(struct tl_recorder *recorder, const char *path, struct tl_error *error)
+{
+    const struct tl_recorder_options *options = &recorder->options;
+    if (!fill_in_options(&recorder->options, error))
+        return false;
+    if (options->url != NULL) {
+        recorder->upload = tl_live_upload_new(options, error);
+        if (recorder->upload == NULL)
+            return false;
+    }
+    return tl_spool_open(&recorder->spool, path, error) && tl_stamp_opening(recorder, error) &&
+           write_queue(recorder, error) &&
+           (options->manual || (tl_worker_start(&recorder->writer, run_writer, recorder, error) &&
+                                (recorder->upload == NULL || tl_live_upload_start(recorder->upload, error))));
+}
+
+struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_recorder_options *options, size_t size,
+                                           struct tl_error *error)
+{
+    struct tl_error unused;
+    struct tl_recorder *recorder = calloc(1, sizeof *recorder);
+    if (recorder == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    /* Touched now, so that no frame pays for a page fault. */
+    memset(recorder->queue.frames, 0xFF, sizeof recorder->queue.frames);
+    tl_copy_sized(&recorder->options, sizeof recorder->options, options, size);
+    recorder->spool.file = TL_NO_FILE;
+    tl_lock_init(&recorder->spool_lock);
+    tl_lock_init(&recorder->report_lock);
+    if (begin(recorder, path, error != NULL ? error : &unused))
+        return recorder;
+    free_recorder(recorder);
+    return NULL;
+}
+
+void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_status *status, size_t size)
+{
+    const struct tl_refusals *dropped = &recorder->stamper.dropped;
+    tl_lock(&recorder->report_lock);
+    struct tl_report report = recorder->report;
+    tl_unlock(&recorder->report_lock);
+    struct tl_recorder_status all = {
+        .recovered = recorder->recovered,
+        .epoch = recorder->stamper.epoch,
+        .synced = report.synced,
+        .dropped_frames = dropped->frames + report.refused.frames,
+        .dropped_events = dropped->events + report.refused.events,
+        .disk = report.disk_error.code == TL_OK ? TL_DISK_OK : TL_DISK_FAILING,
+        .disk_error = report.disk_error,
+        .drop_error = report.refused.latest.code != TL_OK ? report.refused.latest : dropped->latest,
+    };
+    if (report.writing_since_ms != 0 && tl_system_ms() - report.writing_since_ms > STALLED_AFTER_MS) {
+        all.disk = TL_DISK_STALLED;
+        tl_error_set(&all.disk_error, TL_UNAVAILABLE, "a write has taken over a second; check the disk");
+    }
+    if (recorder->upload != NULL)
+        tl_live_upload_status(recorder->upload, &all);
+    tl_copy_sized(status, size, &all, sizeof all);
+}
+
+bool tl_recorder_close(struct tl_recorder *recorder, struct tl_error *error)
+{
+    struct tl_error unused;
+    if (recorder == NULL)
+        return true;
+    tl_worker_stop(&recorder->writer);
+    bool ok = write_queue(recorder, error != NULL ? error : &unused) && tl_spool_pack(&recorder->spool, error);
+    if (recorder->upload != NULL)
+        ok &= tl_live_upload_finish(recorder->upload, recorder->options.close_wait_ms, ok ? error : NULL);
+    free_recorder(recorder);
+    return ok;
+}

@@ -1,0 +1,173 @@
+#include "recorder/uploader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "recorder/system.h"
+#include "timeline/block.h"
+#include "timeline/file_write.h"
+#include "timeline/hash.h"
+
+enum {
+    BLOCK_FRAMES = 4096,
+    /* A batch stops at the first block that passes either of these. It then fits the 1 MB that proxies often allow. */
+    BATCH_BYTES = 512 << 10,
+    BATCH_RECORDS = 1000000,
+    FIRST_BACKOFF_MS = 100,
+    LONGEST_BACKOFF_MS = 10000,
+};
+
+bool tl_uploader_open(struct tl_uploader *uploader, const char *url, struct tl_credentials credentials,
+                      struct tl_error *error)
+{
+    static const char ROUTE[] = "/v1/matches/";
+    *uploader = (struct tl_uploader){.jitter = tl_hash_bytes((uint64_t)tl_system_utc_clock(NULL).us, url, strlen(url))};
+    if (!tl_client_open(&uploader->client, url, credentials, error))
+        return false;
+    const char *route = strstr(uploader->client.base, ROUTE);
+    return (route != NULL && strchr(route + sizeof ROUTE - 1, '/') == NULL) ||
+           tl_fail(error, TL_BAD_REQUEST, "the URL names no match; write it like http://127.0.0.1:8420/v1/matches/ID");
+}
+
+void tl_uploader_close(struct tl_uploader *uploader)
+{
+    tl_client_close(&uploader->client);
+}
+
+void tl_uploader_doubt(struct tl_uploader *uploader)
+{
+    uploader->in_step = false;
+    uploader->cursor = (struct tl_cursor){0};
+}
+
+static bool read_held(json_t *reply, struct tl_held *held, struct tl_error *error)
+{
+    json_int_t stored;
+    json_int_t next_seq;
+    const char *digest;
+    if (json_unpack(reply, "{sI sI ss}", "stored", &stored, "next_seq", &next_seq, "digest", &digest) != 0 ||
+        stored < 1)
+        return tl_fail(error, TL_NO_SUCH_ROUTE, "the answer has no count or digest; check that the URL is a match's");
+    *held = (struct tl_held){stored, next_seq, strtoull(digest, NULL, 16)};
+    return true;
+}
+
+static bool holds_another(struct tl_error *error)
+{
+    return tl_fail(
+        error, TL_CONFLICT,
+        "the service holds a different match under this id, or more of it than this file has; use another id, "
+        "or delete that match first");
+}
+
+/* The service's last record is either one of ours, or a trailing time that our next one has since passed. */
+static bool find_prefix(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_held held,
+                        int64_t held_until_us, struct tl_error *error)
+{
+    if (uploader->cursor.entries == held.stored && uploader->cursor.digest == held.digest)
+        return true;
+    struct tl_walk walk;
+    struct tl_entry entry;
+    tl_walk_begin(&walk, timeline, uploader->cursor.entries < held.stored ? uploader->cursor : (struct tl_cursor){0},
+                  error);
+    while (walk.at.entries < held.stored - 1 && tl_walk_next(&walk, &entry))
+        continue;
+    struct tl_cursor before = walk.at;
+    struct tl_entry time = {.kind = TL_KIND_TIME, .session_us = held_until_us};
+    bool reached = tl_walk_next(&walk, &entry);
+    if (!tl_walk_end(&walk))
+        return false;
+    if (reached && tl_digest_entry(before.digest, &entry) == held.digest)
+        uploader->cursor = walk.at;
+    else if (reached && tl_digest_entry(before.digest, &time) == held.digest && entry.kind != TL_KIND_EPOCH &&
+             entry.session_us >= held_until_us)
+        uploader->cursor = before;
+    else
+        return holds_another(error);
+    return true;
+}
+
+static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)
+{
+    json_t *summary;
+    struct tl_held held = {0};
+    if (tl_client_json(&uploader->client, &(struct tl_call){.path = ""}, &summary, error)) {
+        json_t *epochs = json_object_get(summary, "epochs");
+        json_t *until = json_object_get(json_array_get(epochs, json_array_size(epochs) - 1), "to_us");
+        uploader->in_step =
+            read_held(summary, &held, error) && find_prefix(uploader, timeline, held, json_integer_value(until), error);
+    } else if (error->code == TL_NO_SUCH_MATCH) {
+        uploader->in_step =
+            uploader->held.stored == 0 ||
+            tl_fail(error, TL_NO_SUCH_MATCH,
+                    "the match was deleted from the service during its upload; to bring it back, push the "
+                    "file again");
+    }
+    json_decref(summary);
+    if (uploader->in_step)
+        uploader->held = held;
+    return uploader->in_step;
+}
+
+static bool make_batch(struct tl_walk *walk, tl_bytes *body, struct tl_error *error)
+{
+    int64_t first = walk->at.entries;
+    bool ok = TL_APPEND(*body, TL_FILE_HEADER, TL_FILE_HEADER_BYTES) || tl_no_memory(error);
+    while (ok && !walk->done && body->count < BATCH_BYTES && walk->at.entries - first < BATCH_RECORDS)
+        ok = tl_write_records(walk, BLOCK_FRAMES, body, error);
+    return ok;
+}
+
+static bool post(struct tl_uploader *uploader, tl_bytes body, struct tl_held *held, struct tl_error *error)
+{
+    char path[64];
+    json_t *reply;
+    snprintf(path, sizeof path, "/records?seq=%" PRId64, uploader->held.next_seq);
+    struct tl_call call = {"POST", path, "Content-Type: application/vnd.tickline", body.items, body.count, NULL, NULL};
+    bool ok = tl_client_json(&uploader->client, &call, &reply, error) && read_held(reply, held, error);
+    json_decref(reply);
+    return ok;
+}
+
+static bool send_batch(struct tl_uploader *uploader, const struct tl_timeline *timeline, uint64_t whole_digest,
+                       struct tl_error *error)
+{
+    struct tl_walk walk;
+    struct tl_held held;
+    tl_bytes body = {0};
+    tl_walk_begin(&walk, timeline, uploader->cursor, error);
+    uploader->in_step = make_batch(&walk, &body, error) && post(uploader, body, &held, error) &&
+                        (held.digest == (walk.done ? whole_digest : walk.at.digest) || holds_another(error));
+    tl_walk_end(&walk);
+    TL_RELEASE(body);
+    if (!uploader->in_step)
+        return false;
+    uploader->sent += held.stored - uploader->held.stored;
+    uploader->held = held;
+    uploader->cursor = walk.at;
+    return true;
+}
+
+enum tl_progress tl_uploader_step(struct tl_uploader *uploader, const struct tl_timeline *timeline,
+                                  struct tl_error *error)
+{
+    struct tl_summary ours;
+    tl_summary_of(timeline, &ours);
+    if ((uploader->in_step || get_in_step(uploader, timeline, error)) &&
+        (uploader->held.digest == ours.digest || send_batch(uploader, timeline, ours.digest, error))) {
+        uploader->failures = 0;
+        return uploader->held.digest == ours.digest ? TL_CAUGHT_UP : TL_MORE_TO_SEND;
+    }
+    uploader->failures++;
+    /* A token may be refused only while the service's are being changed. */
+    bool may_pass = error->code == TL_UNAVAILABLE || error->code == TL_WRONG_SEQ || error->code == TL_UNAUTHORIZED;
+    return may_pass ? TL_FAILED : TL_GAVE_UP;
+}
+
+/* Jitter keeps a fleet of servers from coming back all at once. */
+int64_t tl_uploader_backoff_ms(struct tl_uploader *uploader)
+{
+    int64_t longest = tl_min((int64_t)FIRST_BACKOFF_MS << tl_min(uploader->failures, 16), LONGEST_BACKOFF_MS);
+    uploader->jitter = tl_hash_word(uploader->jitter, 0);
+    return tl_max(longest / 2, uploader->client.retry_after_ms) + (int64_t)(uploader->jitter % (uint64_t)(longest / 2));
+}

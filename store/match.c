@@ -1,0 +1,63 @@
+#include "store/match.h"
+
+#include <ctype.h>
+#include <stdio.h>
+
+static void destroy(struct tl_cached *cached)
+{
+    struct tl_match *match = (struct tl_match *)cached;
+    tl_timeline_release(&match->timeline);
+    free(match);
+}
+
+struct tl_match *tl_match_new(const char *id)
+{
+    struct tl_match *match = calloc(1, sizeof *match);
+    if (match == NULL)
+        return NULL;
+    snprintf(match->id, sizeof match->id, "%s", id);
+    match->cached =
+        (struct tl_cached){.users = 1, .destroy = destroy, .key = match->id, .key_length = strlen(match->id)};
+    match->timeline = tl_timeline_empty();
+    return match;
+}
+
+struct tl_match *tl_match_copy(const struct tl_match *match)
+{
+    struct tl_match *copy = tl_match_new(match->id);
+    if (copy == NULL)
+        return NULL;
+    copy->incarnation = match->incarnation;
+    copy->revision = match->revision;
+    copy->next_seq = match->next_seq;
+    copy->last_body = match->last_body;
+    copy->appended_us = match->appended_us;
+    copy->timeline = tl_timeline_copy(&match->timeline);
+    return copy;
+}
+
+void tl_match_release(struct tl_match *match)
+{
+    tl_cached_release((struct tl_cached *)match);
+}
+
+struct tl_cached *tl_match_weighed(struct tl_match *match)
+{
+    match->cached.weight = sizeof *match + tl_timeline_weight(&match->timeline);
+    return &match->cached;
+}
+
+bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error)
+{
+    bool ok = id.length >= 1 && id.length <= TL_MAX_ID;
+    for (size_t i = 0; ok && i < id.length; i++)
+        ok = isalnum((unsigned char)id.at[i]) || (i > 0 && id.at[i] != '\0' && strchr("._:-", id.at[i]) != NULL);
+    return ok || tl_fail(error, TL_BAD_REQUEST,
+                         "\"%.*s\" is not a %s; use 1 to 128 of A-Z a-z 0-9 . _ : - and begin with a letter or a digit",
+                         TL_QUOTE(id), what);
+}
+
+bool tl_no_such_match(const char *id, struct tl_error *error)
+{
+    return tl_fail(error, TL_NO_SUCH_MATCH, "there is no match \"%s\"; GET /v1/matches lists those that there are", id);
+}

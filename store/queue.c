@@ -1,0 +1,303 @@
+/* Group commit. Editors turn jobs into changes, and one writer commits all the changes that wait in one transaction.
+ *
+ *   submit -> to_edit -> an editor -> to_write -> the writer -> done
+ *
+ * Only one task of a match is on that path at a time. The others wait behind it, in order.
+ */
+#include "store/internal.h"
+
+enum {
+    EDITORS = 4,           /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
+    MOST_IN_COMMIT = 1024, /* Bounds how long a commit takes. */
+    MOST_LOST_RACES = 32,
+    /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
+    MOST_WEIGHT = 64 << 20,
+    LIGHT_WEIGHT = 64 << 10,
+};
+
+struct task {
+    struct tl_job *job;
+    struct tl_change change;
+    int lost_races;
+    size_t weight; /* What it adds to the queue's. */
+    struct task *prev, *next;
+    /* While it is its match's turn: */
+    UT_hash_handle hh;
+    struct task *waiting;
+};
+
+struct tl_queue {
+    struct tl_store *store;
+    pthread_mutex_t lock;
+    pthread_cond_t can_edit, can_write, is_idle;
+    struct task *to_edit, *to_write;
+    struct task *turns; /* By id. */
+    size_t weight;
+    bool stopping;
+    pthread_t threads[EDITORS + 1];
+    size_t thread_count;
+};
+
+static void enqueue(struct task **list, pthread_cond_t *condition, struct task *task)
+{
+    DL_APPEND(*list, task);
+    pthread_cond_signal(condition);
+}
+
+static struct task *dequeue(struct task **list)
+{
+    struct task *task = *list;
+    if (task != NULL)
+        DL_DELETE(*list, task);
+    return task;
+}
+
+static bool take_turn_or_wait(struct tl_queue *queue, struct task *task)
+{
+    const char *id = task->job->id;
+    unsigned length = (unsigned)strlen(id);
+    unsigned hash = tl_seeded_hash(queue->store->cache.seed, id, length);
+    struct task *ahead;
+    HASH_FIND_BYHASHVALUE(hh, queue->turns, id, length, hash, ahead);
+    if (ahead != NULL) {
+        DL_APPEND(ahead->waiting, task);
+        return true;
+    }
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, queue->turns, id, length, hash, task);
+    if (TL_WAS_ADDED(task))
+        enqueue(&queue->to_edit, &queue->can_edit, task);
+    return TL_WAS_ADDED(task);
+}
+
+bool tl_store_submit(struct tl_store *store, struct tl_job *job)
+{
+    struct task *task = calloc(1, sizeof *task);
+    if (task == NULL)
+        return tl_no_memory(&job->error);
+    task->job = job;
+    pthread_mutex_lock(&store->queue->lock);
+    bool ok = take_turn_or_wait(store->queue, task);
+    pthread_mutex_unlock(&store->queue->lock);
+    if (!ok)
+        free(task);
+    return ok || tl_no_memory(&job->error);
+}
+
+/* The task is reused for the match's next job, which keeps its turn without an allocation that could fail. */
+static void finish(struct tl_queue *queue, struct task *task, bool ok)
+{
+    struct tl_job *job = task->job;
+    tl_change_release(&task->change);
+    pthread_mutex_lock(&queue->lock);
+    if (task->weight > 0)
+        pthread_cond_broadcast(&queue->can_edit);
+    queue->weight -= task->weight;
+    task->weight = 0;
+    struct task *next = dequeue(&task->waiting);
+    if (next != NULL) {
+        task->job = next->job;
+        task->hh.key = next->job->id;
+        task->lost_races = 0;
+        enqueue(&queue->to_edit, &queue->can_edit, task);
+    } else {
+        HASH_DELETE(hh, queue->turns, task);
+        pthread_cond_signal(&queue->is_idle);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    free(next != NULL ? next : task);
+    job->ok = ok;
+    job->done(job);
+}
+
+static void hand_on(struct tl_queue *queue, struct task **list, pthread_cond_t *condition, struct task *task)
+{
+    pthread_mutex_lock(&queue->lock);
+    enqueue(list, condition, task);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static enum tl_verdict edit(struct tl_store *store, struct tl_job *job, struct tl_change *change)
+{
+    change->before = tl_store_get(store, job->id, &job->error);
+    if (change->before == NULL && job->error.code == TL_NO_SUCH_MATCH)
+        change->before = tl_store_blank(store, job->id, &job->error);
+    if (change->before == NULL)
+        return TL_REFUSE;
+    change->after = tl_match_copy(change->before);
+    if (change->after == NULL && !tl_no_memory(&job->error))
+        return TL_REFUSE;
+    change->verdict = job->edit(job, change->after);
+    if (change->verdict == TL_REFUSE || change->verdict == TL_LEAVE)
+        return change->verdict;
+    return tl_change_prepare(change, &job->error) ? change->verdict : TL_REFUSE;
+}
+
+static struct task *admit(struct tl_queue *queue)
+{
+    for (struct task *task = queue->to_edit; task != NULL; task = task->next) {
+        size_t more = task->job->weight > LIGHT_WEIGHT ? task->job->weight - task->weight : 0;
+        if (more == 0 || queue->weight == 0 || queue->weight + more <= MOST_WEIGHT) {
+            task->weight += more;
+            queue->weight += more;
+            DL_DELETE(queue->to_edit, task);
+            return task;
+        }
+    }
+    return NULL;
+}
+
+/* This and next_to_write wait for work, and give NULL when the queue stops. */
+static struct task *next_to_edit(struct tl_queue *queue)
+{
+    struct task *task;
+    pthread_mutex_lock(&queue->lock);
+    while ((task = admit(queue)) == NULL && !queue->stopping)
+        pthread_cond_wait(&queue->can_edit, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+    return task;
+}
+
+static struct task *next_to_write(struct tl_queue *queue)
+{
+    struct task *group = NULL;
+    pthread_mutex_lock(&queue->lock);
+    while (queue->to_write == NULL && !queue->stopping)
+        pthread_cond_wait(&queue->can_write, &queue->lock);
+    for (size_t i = 0; i < MOST_IN_COMMIT && queue->to_write != NULL; i++) {
+        struct task *task = dequeue(&queue->to_write);
+        DL_APPEND(group, task);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return group;
+}
+
+static void *run_editor(void *context)
+{
+    struct tl_queue *queue = context;
+    for (struct task *task; (task = next_to_edit(queue)) != NULL;) {
+        enum tl_verdict verdict = edit(queue->store, task->job, &task->change);
+        if (verdict == TL_REFUSE || verdict == TL_LEAVE)
+            finish(queue, task, verdict == TL_LEAVE);
+        else
+            hand_on(queue, &queue->to_write, &queue->can_write, task);
+    }
+    return NULL;
+}
+
+enum outcome { COMMITTED, ROLLED_BACK, UNKNOWN };
+
+static enum outcome transact(struct tl_database *database, struct task *group, struct tl_error *error)
+{
+    struct tl_connection *connection = tl_database_writer(database, error);
+    if (connection == NULL)
+        return UNKNOWN;
+    tl_sql_send(connection, database->driver->begin_write);
+    for (struct task *task = group; task != NULL; task = task->next)
+        tl_change_send_row(connection, &task->change);
+    bool ok = tl_sql_wait(connection, error);
+    for (struct task *task = group; ok && task != NULL; task = task->next) {
+        if (task->change.applied)
+            tl_change_send_rest(connection, &task->change);
+    }
+    if (!ok || !tl_sql_wait(connection, error))
+        return connection->lost ? UNKNOWN : ROLLED_BACK;
+    tl_sql_send(connection, "COMMIT");
+    return tl_sql_wait(connection, error) ? COMMITTED : UNKNOWN;
+}
+
+static enum outcome commit(struct tl_store *store, struct task *group, struct tl_error *error)
+{
+    enum outcome outcome = transact(&store->database, group, error);
+    atomic_fetch_add(outcome == COMMITTED ? &store->commits : &store->failed_commits, 1);
+    store->failing_at = outcome == COMMITTED ? 0 : time(NULL);
+    return outcome;
+}
+
+/* The cache learns the outcome before anybody is answered, so that every later read sees it. */
+static void conclude(struct tl_queue *queue, struct task *task, bool committed, const struct tl_error *error)
+{
+    struct tl_change *change = &task->change;
+    struct tl_job *job = task->job;
+    bool stored = committed && change->applied;
+    bool exists = stored && change->verdict == TL_WRITE;
+    if (exists)
+        tl_timeline_unload(&change->after->timeline);
+    tl_cache_replace(&queue->store->cache, job->id, strlen(job->id), exists ? tl_match_weighed(change->after) : NULL);
+    if (committed && !stored && ++task->lost_races <= MOST_LOST_RACES) {
+        tl_change_release(change);
+        hand_on(queue, &queue->to_edit, &queue->can_edit, task);
+        return;
+    }
+    if (!committed)
+        job->error = *error;
+    else if (!stored)
+        tl_error_set(&job->error, TL_UNAVAILABLE, "other nodes keep changing this match; try again");
+    finish(queue, task, stored);
+}
+
+static int by_id(const struct task *a, const struct task *b)
+{
+    return strcmp(a->job->id, b->job->id);
+}
+
+static void write_group(struct tl_queue *queue, struct task *group)
+{
+    struct tl_error error;
+    /* Nodes that lock rows in one order cannot deadlock. */
+    DL_SORT(group, by_id);
+    enum outcome outcome = commit(queue->store, group, &error);
+    bool try_each = outcome == ROLLED_BACK && group->next != NULL;
+    for (struct task *task; (task = dequeue(&group)) != NULL;) {
+        task->next = NULL;
+        if (try_each) {
+            outcome = commit(queue->store, task, &error);
+            try_each = outcome != UNKNOWN;
+        }
+        conclude(queue, task, outcome == COMMITTED, &error);
+    }
+}
+
+static void *run_writer(void *context)
+{
+    struct tl_queue *queue = context;
+    for (struct task *group; (group = next_to_write(queue)) != NULL;)
+        write_group(queue, group);
+    return NULL;
+}
+
+struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
+{
+    struct tl_queue *queue = malloc(sizeof *queue);
+    if (queue == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    *queue = (struct tl_queue){.store = store,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .can_edit = PTHREAD_COND_INITIALIZER,
+                               .can_write = PTHREAD_COND_INITIALIZER,
+                               .is_idle = PTHREAD_COND_INITIALIZER};
+    for (; queue->thread_count < TL_COUNT(queue->threads); queue->thread_count++) {
+        void *(*run)(void *) = queue->thread_count == 0 ? run_writer : run_editor;
+        if (pthread_create(&queue->threads[queue->thread_count], NULL, run, queue) != 0) {
+            tl_error_set(error, TL_UNAVAILABLE, "cannot start a thread; raise the limit on processes or memory");
+            tl_queue_stop(queue);
+            return NULL;
+        }
+    }
+    return queue;
+}
+
+void tl_queue_stop(struct tl_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    while (queue->turns != NULL)
+        pthread_cond_wait(&queue->is_idle, &queue->lock);
+    queue->stopping = true;
+    pthread_cond_broadcast(&queue->can_edit);
+    pthread_cond_broadcast(&queue->can_write);
+    pthread_mutex_unlock(&queue->lock);
+    for (size_t i = 0; i < queue->thread_count; i++)
+        pthread_join(queue->threads[i], NULL);
+    free(queue);
+}

@@ -1,0 +1,282 @@
+/* The embedded database. One process serves a file, and in it one connection writes and checkpoints. */
+#include <sqlite3.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "store/database.h"
+#include "store/hashing.h"
+#include "store/store.h"
+#include "timeline/disk.h"
+
+enum { APPLICATION_ID = 0x544B4C53 /* "TKLS" */, BUSY_TIMEOUT_MS = 5000 };
+
+/* The schema's version is the number of these that have run. Add to the end; never change one. */
+static const char *const MIGRATIONS[] = {
+    "CREATE TABLE matches (id TEXT NOT NULL UNIQUE, incarnation INTEGER NOT NULL, revision INTEGER NOT NULL,"
+    "  next_seq INTEGER NOT NULL, last_body INTEGER, appended_us INTEGER NOT NULL, phase INTEGER NOT NULL,"
+    "  paused INTEGER NOT NULL, outcome INTEGER NOT NULL, day INTEGER, start_utc INTEGER, end_utc INTEGER,"
+    "  frames INTEGER NOT NULL, stored INTEGER NOT NULL, digest INTEGER, match_us INTEGER, played_us INTEGER,"
+    "  unrecorded_us INTEGER, superseded_us INTEGER, paused_us INTEGER, lobby_us INTEGER, post_us INTEGER,"
+    "  recorded_us INTEGER, logic_us INTEGER, outage_us INTEGER, wall_us INTEGER, head BLOB NOT NULL);"
+    "CREATE INDEX matches_by_day ON matches (day, id);"
+    "CREATE TABLE skeletons (incarnation INTEGER, revision INTEGER, log BLOB NOT NULL,"
+    "  PRIMARY KEY (incarnation, revision)) WITHOUT ROWID;"
+    "CREATE TABLE chunks (incarnation INTEGER NOT NULL, number INTEGER NOT NULL, packed BLOB NOT NULL,"
+    "  UNIQUE (incarnation, number));"
+    "CREATE TABLE days (day INTEGER, incarnation INTEGER, matches INTEGER, ended INTEGER, timed INTEGER,"
+    "  match_us INTEGER, played_us INTEGER, paused_us INTEGER, PRIMARY KEY (day, incarnation)) WITHOUT ROWID;"
+    "CREATE INDEX days_by_match ON days (incarnation);",
+};
+
+struct prepared {
+    UT_hash_handle hh;
+    sqlite3_stmt *statement;
+    char sql[];
+};
+
+struct connection {
+    struct tl_connection base;
+    sqlite3 *handle;
+    struct prepared *prepared;
+    struct tl_claim claim;
+};
+
+static bool failed(sqlite3 *handle, struct tl_error *error)
+{
+    int code = sqlite3_errcode(handle);
+    const char *remedy = code == SQLITE_NOTADB || code == SQLITE_CORRUPT ? "name a Tickline store, or restore a backup"
+                         : code == SQLITE_CANTOPEN || code == SQLITE_READONLY ? "check the path and its permissions"
+                                                                              : "check its disk, and try again";
+    return tl_fail(error, TL_UNAVAILABLE, "the store failed: %s; %s", sqlite3_errmsg(handle), remedy);
+}
+
+static bool prepare(struct connection *self, const char *sql, sqlite3_stmt **statement)
+{
+    size_t length = strlen(sql);
+    struct prepared *entry;
+    HASH_FIND(hh, self->prepared, sql, (unsigned)length, entry);
+    if (entry != NULL) {
+        *statement = entry->statement;
+        return true;
+    }
+    entry = calloc(1, sizeof *entry + length + 1);
+    if (entry == NULL)
+        return tl_no_memory(&self->base.error);
+    /* To SQLite, $2 is a name and ?2 is a number. */
+    for (size_t i = 0; i < length; i++)
+        entry->sql[i] = (char)(sql[i] == '$' ? '?' : sql[i]);
+    bool ok =
+        sqlite3_prepare_v3(self->handle, entry->sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) == SQLITE_OK ||
+        failed(self->handle, &self->base.error);
+    memcpy(entry->sql, sql, length + 1);
+    entry->statement = *statement;
+    if (ok)
+        HASH_ADD_KEYPTR(hh, self->prepared, entry->sql, (unsigned)length, entry);
+    if (ok && TL_WAS_ADDED(entry))
+        return true;
+    sqlite3_finalize(*statement);
+    free(entry);
+    return ok && tl_no_memory(&self->base.error);
+}
+
+static int bind(sqlite3_stmt *statement, int place, const struct tl_value *value)
+{
+    switch (value->type) {
+    case TL_SQL_INTEGER:
+        return sqlite3_bind_int64(statement, place, value->integer);
+    case TL_SQL_TEXT:
+        return sqlite3_bind_text64(statement, place, value->bytes, value->length, SQLITE_STATIC, SQLITE_UTF8);
+    case TL_SQL_BLOB:
+        return sqlite3_bind_blob64(statement, place, value->bytes, value->length, SQLITE_STATIC);
+    default:
+        return sqlite3_bind_null(statement, place);
+    }
+}
+
+/* False if memory runs out. */
+static bool read_row(sqlite3_stmt *statement, struct tl_value *row)
+{
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        int type = sqlite3_column_type(statement, i);
+        row[i] = tl_sql_integer(type == SQLITE_INTEGER ? sqlite3_column_int64(statement, i) : TL_UNKNOWN);
+        if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
+            row[i].type = type == SQLITE_TEXT ? TL_SQL_TEXT : TL_SQL_BLOB;
+            row[i].bytes = type == SQLITE_TEXT ? sqlite3_column_text(statement, i) : sqlite3_column_blob(statement, i);
+            row[i].length = (size_t)sqlite3_column_bytes(statement, i);
+            if (row[i].bytes == NULL && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool run(struct connection *self, sqlite3_stmt *prepared, const struct tl_statement *statement)
+{
+    int code = SQLITE_OK;
+    for (size_t i = 0; code == SQLITE_OK && i < statement->count; i++)
+        code = bind(prepared, (int)i + 1, &statement->parameters[i]);
+    while ((code == SQLITE_OK || code == SQLITE_ROW) && (code = sqlite3_step(prepared)) == SQLITE_ROW) {
+        struct tl_value row[TL_MAX_COLUMNS];
+        if (statement->on_row != NULL && (!read_row(prepared, row) || !statement->on_row(statement->context, row)))
+            return tl_no_memory(&self->base.error);
+    }
+    return code == SQLITE_DONE || failed(self->handle, &self->base.error);
+}
+
+static void send(struct tl_connection *connection, const struct tl_statement *statement)
+{
+    struct connection *self = (struct connection *)connection;
+    sqlite3_stmt *prepared = NULL;
+    connection->failed = !prepare(self, statement->sql, &prepared);
+    if (!connection->failed) {
+        connection->failed = !run(self, prepared, statement);
+        sqlite3_reset(prepared);
+    }
+}
+
+static void wait_for_nothing(struct tl_connection *connection)
+{
+    (void)connection;
+}
+
+/* Some errors have already ended the transaction. */
+static void roll_back(struct tl_connection *connection)
+{
+    sqlite3 *handle = ((struct connection *)connection)->handle;
+    if (!sqlite3_get_autocommit(handle))
+        connection->lost = sqlite3_exec(handle, "ROLLBACK", NULL, NULL, NULL) != SQLITE_OK;
+}
+
+static void disconnect(struct tl_connection *connection)
+{
+    struct connection *self = (struct connection *)connection;
+    struct prepared *entry = self->prepared;
+    HASH_CLEAR(hh, self->prepared);
+    for (struct prepared *next = NULL; entry != NULL; entry = next) {
+        next = entry->hh.next;
+        sqlite3_finalize(entry->statement);
+        free(entry);
+    }
+    sqlite3_close(self->handle);
+    tl_disk_unclaim(&self->claim);
+    free(self);
+}
+
+static bool execute(struct connection *self, const char *sql, struct tl_error *error)
+{
+    return sqlite3_exec(self->handle, sql, NULL, NULL, NULL) == SQLITE_OK || failed(self->handle, error);
+}
+
+/* Writes nothing, so that a file that is refused stays untouched. */
+static bool read_version(struct connection *self, int64_t *version, struct tl_error *error)
+{
+    int64_t application = 0;
+    int64_t tables = 0;
+    tl_sql_send(&self->base, "PRAGMA application_id", .on_row = tl_sql_keep_integer, &application);
+    tl_sql_send(&self->base, "PRAGMA user_version", .on_row = tl_sql_keep_integer, version);
+    tl_sql_send(&self->base, "SELECT count(*) FROM sqlite_schema", .on_row = tl_sql_keep_integer, &tables);
+    if (!tl_sql_wait(&self->base, error))
+        return false;
+    if ((application != APPLICATION_ID && (application | *version | tables) != 0) || *version < 0)
+        return tl_fail(error, TL_BAD_FILE, "this is another program's database; name a Tickline store or a new file");
+    return *version <= (int64_t)TL_COUNT(MIGRATIONS) ||
+           tl_fail(error, TL_BAD_FILE,
+                   "the store has version %" PRId64 ", and this release knows up to %zu; upgrade Tickline", *version,
+                   TL_COUNT(MIGRATIONS));
+}
+
+static bool keep_is_wal(void *is_wal, const struct tl_value *row)
+{
+    *(bool *)is_wal = row[0].type == TL_SQL_TEXT && strcmp(row[0].bytes, "wal") == 0;
+    return true;
+}
+
+static bool migrate(struct connection *self, struct tl_error *error)
+{
+    int64_t version = 0;
+    bool is_wal = false;
+    if (!read_version(self, &version, error))
+        return false;
+    tl_sql_send(&self->base, "PRAGMA journal_mode = WAL", .on_row = keep_is_wal, &is_wal);
+    if (!tl_sql_wait(&self->base, error))
+        return false;
+    if (!is_wal)
+        return tl_fail(error, TL_UNAVAILABLE, "SQLite cannot keep a write-ahead log here; use a file on a local disk");
+    for (size_t next = (size_t)version; next < TL_COUNT(MIGRATIONS); next++) {
+        char stamp[96];
+        snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu; COMMIT", APPLICATION_ID,
+                 next + 1);
+        if (!execute(self, "BEGIN IMMEDIATE", error) || !execute(self, MIGRATIONS[next], error) ||
+            !execute(self, stamp, error))
+            return false;
+    }
+    return true;
+}
+
+static bool open_file(struct connection *self, const char *path, bool writer, struct tl_error *error)
+{
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (writer ? SQLITE_OPEN_CREATE : 0);
+    if (*path == '\0' || strcmp(path, ":memory:") == 0 || strncmp(path, "file:", 5) == 0)
+        return tl_fail(error, TL_BAD_REQUEST, "a store is a file; give its plain path");
+    if (writer && !tl_disk_claim(path, &self->claim, error))
+        return false;
+    if (sqlite3_open_v2(path, &self->handle, flags, NULL) != SQLITE_OK)
+        return failed(self->handle, error);
+    sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
+    /* Only FULL syncs each commit. Live matches rewrite the same pages, so rarer checkpoints copy fewer. */
+    return !writer ||
+           (execute(self,
+                    "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 16384;"
+                    "PRAGMA journal_size_limit = 134217728",
+                    error) &&
+            migrate(self, error));
+}
+
+static struct tl_connection *connect_to(const char *path, bool writer, struct tl_error *error)
+{
+    struct connection *self = calloc(1, sizeof *self);
+    if (self == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    self->base.driver = &TL_SQLITE;
+    if (open_file(self, path, writer, error))
+        return &self->base;
+    tl_error_prefix(error, "%s", path);
+    disconnect(&self->base);
+    return NULL;
+}
+
+/* VACUUM INTO copies one snapshot, and takes an empty file. It does not sync it, which tl_disk_replace does. */
+static bool vacuum_into(void *connection, int file, const char *path, struct tl_error *error)
+{
+    (void)file;
+    tl_sql_send(connection, "VACUUM INTO $1", TL_PARAMETERS(tl_sql_text(path)));
+    return tl_sql_wait(connection, error);
+}
+
+bool tl_store_backup(const char *location, const char *out, struct tl_error *error)
+{
+    if (access(out, F_OK) == 0)
+        return tl_fail(error, TL_CONFLICT, "%s exists already; name a new file", out);
+    struct tl_connection *connection = connect_to(location, false, error);
+    int64_t version = 0;
+    if (connection == NULL)
+        return false;
+    bool ok = (read_version((struct connection *)connection, &version, error) &&
+               (version > 0 || tl_fail(error, TL_BAD_FILE, "it is empty; name a Tickline store"))) ||
+              tl_fail_within(error, "%s", location);
+    ok = ok && (tl_disk_replace(out, vacuum_into, connection, error) || tl_fail_within(error, "%s", out));
+    disconnect(connection);
+    return ok;
+}
+
+const struct tl_driver TL_SQLITE = {
+    .begin_read = "BEGIN",
+    .begin_write = "BEGIN IMMEDIATE",
+    .connect = connect_to,
+    .send = send,
+    .wait = wait_for_nothing,
+    .roll_back = roll_back,
+    .close = disconnect,
+};

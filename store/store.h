@@ -1,0 +1,73 @@
+/* Matches, kept durably. Any thread may call anything here. */
+#pragma once
+
+#include "store/match.h"
+#include "timeline/days.h"
+
+struct tl_store;
+
+/* `location` is an SQLite file, which is created if it is missing. */
+struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error);
+/* Finishes the jobs that were submitted. Every match must have been released. */
+void tl_store_close(struct tl_store *store);
+
+/* Copies an SQLite store, which may be in use, to a new file. */
+bool tl_store_backup(const char *location, const char *out, struct tl_error *error);
+
+/* The match with every change that has been acknowledged. The caller releases it. NULL with TL_NO_SUCH_MATCH if absent.
+ */
+struct tl_match *tl_store_get(struct tl_store *store, const char *id, struct tl_error *error);
+
+/* Whether the database answers, and the latest commit did not fail in the last few seconds. */
+bool tl_store_check(struct tl_store *store, struct tl_error *error);
+
+struct tl_store_figures {
+    uint64_t commits, failed_commits, cached_bytes;
+};
+
+struct tl_store_figures tl_store_figures(struct tl_store *store);
+
+/* Changes */
+
+enum tl_verdict { TL_REFUSE, TL_LEAVE, TL_WRITE, TL_DELETE };
+
+/* One change to one match. Jobs for a match run in turn, and those of many matches share a commit. */
+struct tl_job {
+    const char *id;
+    size_t weight; /* The most bytes of input that it may hold at once. Heavy jobs wait for one another. */
+    /* Edits `draft`, a private copy of the match, and says what to do with it. Under TL_REFUSE it fills in `error`.
+     * It runs again on a fresh draft if another node changed the match first.
+     */
+    enum tl_verdict (*edit)(struct tl_job *job, struct tl_match *draft);
+    /* Runs once, on one of the store's threads, when the change is durable and visible or has failed. */
+    void (*done)(struct tl_job *job);
+    bool ok;
+    struct tl_error error;
+};
+
+/* If it fails, neither of the job's functions runs. */
+bool tl_store_submit(struct tl_store *store, struct tl_job *job);
+
+/* Questions about many matches */
+
+struct tl_filter {
+    int64_t day; /* TL_UNKNOWN for any. */
+    const char *after;
+    int64_t limit;
+};
+
+struct tl_listed {
+    const char *id;
+    int64_t next_seq;
+    struct tl_summary summary;
+    struct tl_durations durations;
+};
+
+/* Calls `visit` for each match, by id in byte order. */
+bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
+                   void (*visit)(void *context, const struct tl_listed *match), void *context, struct tl_error *error);
+
+typedef TL_ARRAY(struct tl_day) tl_days;
+
+/* Appends the days that are not empty, both ends included, in order. */
+bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error);

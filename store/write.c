@@ -1,0 +1,122 @@
+/* The rows that a change to a match writes. An append adds what is new, and rewrites only the match's own row. */
+#include "store/internal.h"
+#include "timeline/frames.h"
+#include "timeline/stored.h"
+
+#define ROW_COLUMNS "revision, next_seq, last_body, appended_us, head, " TL_SUMMARY_COLUMNS
+#define ROW_VALUES \
+    "$3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25"
+#define AS_READ " WHERE id = $1 AND incarnation = $2 AND revision = $3 - 1 RETURNING 1"
+
+/* The last two columns are indexed, and set apart so that most appends leave the indexes alone. */
+static const char INSERT_ROW[] = "INSERT INTO matches (id, incarnation, " ROW_COLUMNS ", day, start_utc) "
+                                 "VALUES ($1, $2, " ROW_VALUES ", $26, $27) ON CONFLICT (id) DO NOTHING RETURNING 1";
+static const char REFILE_ROW[] =
+    "UPDATE matches SET (" ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $26, $27)" AS_READ;
+static const char UPDATE_ROW[] = "UPDATE matches SET (" ROW_COLUMNS ") = (" ROW_VALUES ")" AS_READ;
+static const char DELETE_ROW[] = "DELETE FROM matches" AS_READ;
+
+static const char ADD_TO_DAY[] =
+    "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "
+    "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (day, incarnation) DO UPDATE SET matches = days.matches + $3, "
+    "ended = days.ended + $4, timed = days.timed + $5, match_us = days.match_us + $6, "
+    "played_us = days.played_us + $7, paused_us = days.paused_us + $8";
+
+static const char *const DELETE_REST[] = {
+    "DELETE FROM skeletons WHERE incarnation = $1",
+    "DELETE FROM chunks WHERE incarnation = $1",
+    "DELETE FROM days WHERE incarnation = $1",
+};
+
+bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
+{
+    const struct tl_timeline *after = &change->after->timeline;
+    change->after->revision++;
+    return change->verdict == TL_DELETE ||
+           (tl_put_head(after, &change->head) && tl_day_changes(&change->before->timeline, after, &change->days)) ||
+           tl_no_memory(error);
+}
+
+void tl_change_release(struct tl_change *change)
+{
+    tl_match_release(change->before);
+    tl_match_release(change->after);
+    TL_RELEASE(change->head);
+    TL_RELEASE(change->days);
+    *change = (struct tl_change){0};
+}
+
+void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
+{
+    const struct tl_match *match = change->after;
+    struct tl_summary old;
+    struct tl_summary summary;
+    struct tl_durations durations;
+    tl_summary_of(&change->before->timeline, &old);
+    tl_summary_of(&match->timeline, &summary);
+    tl_durations_of(&match->timeline, &durations);
+#define DURATION_VALUE(name) tl_sql_integer(durations.name),
+    struct tl_value values[] = {
+        tl_sql_text(match->id),
+        tl_sql_integer(match->incarnation),
+        tl_sql_integer(match->revision),
+        tl_sql_integer(match->next_seq),
+        tl_sql_integer((int64_t)match->last_body),
+        tl_sql_integer(match->appended_us),
+        tl_sql_blob(change->head.items, change->head.count),
+        tl_sql_integer(summary.phase),
+        tl_sql_integer(summary.paused),
+        tl_sql_integer(summary.outcome),
+        tl_sql_integer(summary.frames),
+        tl_sql_integer(summary.stored),
+        tl_sql_integer((int64_t)summary.digest),
+        tl_sql_integer(summary.end_utc.us),
+        TL_EACH_DURATION(DURATION_VALUE) tl_sql_integer(summary.day),
+        tl_sql_integer(summary.start_utc.us),
+    };
+    struct tl_statement statement = {REFILE_ROW, values, TL_COUNT(values), tl_sql_keep_integer, &change->applied};
+    if (change->verdict == TL_DELETE) {
+        statement.sql = DELETE_ROW;
+        statement.count = 3;
+    } else if (change->before->revision == 0) {
+        statement.sql = INSERT_ROW;
+    } else if (old.day == summary.day && old.start_utc.us == summary.start_utc.us) {
+        statement.sql = UPDATE_ROW;
+        statement.count -= 2;
+    }
+    change->applied = 0;
+    tl_sql_send_statement(connection, &statement);
+}
+
+static void send_records(struct tl_connection *connection, const struct tl_change *change, struct tl_value incarnation)
+{
+    const struct tl_timeline *before = &change->before->timeline;
+    const struct tl_timeline *after = &change->after->timeline;
+    if (after->log.count > before->log.count)
+        tl_sql_send(
+            connection, "INSERT INTO skeletons (incarnation, revision, log) VALUES ($1, $2, $3)",
+            TL_PARAMETERS(incarnation, tl_sql_integer(change->after->revision),
+                          tl_sql_blob(after->log.items + before->log.count, after->log.count - before->log.count)));
+    for (size_t i = before->chunks.count; i < after->chunks.count; i++) {
+        struct tl_wire packed = tl_packed_chunk(after, i);
+        tl_sql_send(connection, "INSERT INTO chunks (incarnation, number, packed) VALUES ($1, $2, $3)",
+                    TL_PARAMETERS(incarnation, tl_sql_integer((int64_t)i), tl_sql_blob(packed.at, packed.left)));
+    }
+    for (size_t i = 0; i < change->days.count; i++) {
+        const struct tl_day_part *part = &change->days.items[i];
+        tl_sql_send(connection, ADD_TO_DAY,
+                    TL_PARAMETERS(incarnation, tl_sql_integer(part->day), tl_sql_integer(part->matches),
+                                  tl_sql_integer(part->ended), tl_sql_integer(part->timed),
+                                  tl_sql_integer(part->match_us), tl_sql_integer(part->played_us),
+                                  tl_sql_integer(part->paused_us)));
+    }
+}
+
+void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)
+{
+    struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
+    if (change->verdict == TL_WRITE)
+        send_records(connection, change, incarnation);
+    for (size_t i = 0; change->verdict == TL_DELETE && i < TL_COUNT(DELETE_REST); i++)
+        tl_sql_send(connection, DELETE_REST[i], TL_PARAMETERS(incarnation));
+}

@@ -1,0 +1,80 @@
+import json
+import os
+import subprocess
+from random import Random
+
+from tests.service import BUILD, ENVIRONMENT, GOLDEN, TICKLINE, TKL, Case, lines
+
+
+class Push(Case):
+    def setUp(self):
+        super().setUp()
+        self.service = self.serve()
+        self.url = self.service.url + "/v1/matches/m"
+
+    def assertHeld(self, name):
+        summary = json.loads(self.tickline("info", name, "--json"))
+        self.assertHas(self.service.get("m"), stored=summary["stored"], digest=summary["digest"], epochs=summary["epochs"])
+
+    def start(self, *words):
+        process = self.enterContext(subprocess.Popen(words, cwd=self.folder, env=ENVIRONMENT, text=True,
+                                                     stdout=subprocess.DEVNULL, stderr=subprocess.PIPE))
+        self.addCleanup(process.kill)
+        return process
+
+    def test_only_what_is_new_is_sent(self):
+        log = [{"session_s": 1, "event": "start"}, {"session_s": 2}, {"session_s": 3}, {"frame": 1, "session_s": 4},
+               {"session_s": 5}, {"epoch": 1, "session_s": 0}, {"event": "end"}]
+        for count in range(1, len(log) + 1):
+            self.tickline("push", self.write("a.jsonl", lines(*log[:count])), self.url)
+            self.assertIn("Sent 0 records", self.tickline("push", "a.jsonl", self.url))
+            self.assertHeld("a.jsonl")
+            self.assertHas(self.service.get("m"), next_seq=count)
+
+    def test_another_match_under_the_id_is_left_alone(self):
+        held = [{"session_s": 1, "event": "start"}, {"session_s": 3}]
+        self.service.append("m", lines(*held))
+        for log in [held[:1], [held[0], {"session_s": 2, "event": "end"}], [held[0], {"epoch": 1, "session_s": 9}]]:
+            self.tickline("push", self.write("a.jsonl", lines(*log)), self.url, status=1)
+            self.assertIn("different match", self.stderr)
+        self.tickline("push", GOLDEN, self.url, status=1)
+        self.assertHas(self.service.get("m"), next_seq=1)
+
+    def test_a_large_file_goes_in_batches(self):
+        rng = Random(1)
+        self.write("a.csv", "frame,session_us\n" + "".join(f"{n},{n * 70000 + rng.getrandbits(16)}\n" for n in range(600_000)))
+        self.tickline("push", "a.csv", self.url)
+        self.assertHeld("a.csv")
+        self.assertGreater(self.service.get("m").json["next_seq"], 1)
+
+    def test_follow_tails_a_recorder_through_its_close(self):
+        self.write("live.tkl", "")
+        follower = self.start(TICKLINE, "push", "--follow", "live.tkl", self.url)
+        game = self.start(BUILD / "tests/crash_game", "live.tkl", "100000")
+        self.wait_until(lambda: self.service.get("m").json.get("next_seq", 0) > 1)
+        game.kill()
+        game.wait()
+        self.assertEqual(self.start(BUILD / "tests/crash_game", "live.tkl", "300").wait(), 0)
+        self.assertEqual(follower.wait(60), 0)
+        self.assertEqual(self.service.get("m/records", Accept=TKL).body, (self.folder / "live.tkl").read_bytes())
+
+    def test_follow_waits_for_a_whole_line_and_stops_if_the_match_is_deleted(self):
+        log = os.open(self.folder / "a.csv", os.O_WRONLY | os.O_CREAT)
+        self.addCleanup(os.close, log)
+        os.write(log, b"frame,session_ms\n1,10\n2,2")
+        follower = self.start(TICKLINE, "push", "--follow", "a.csv", self.url)
+        self.wait_until(lambda: self.service.get("m").json.get("frames") == 1)
+        os.write(log, b"0\n")
+        self.wait_until(lambda: self.service.get("m").json["frames"] == 2)
+        self.service.request("DELETE", "/v1/matches/m")
+        os.write(log, b"3,30\n")
+        self.assertEqual(follower.wait(60), 1)
+        self.assertIn("deleted", follower.stderr.read())
+        self.assertEqual(self.service.get("m").status, 404)
+
+    def test_a_recorder_says_why_its_upload_stopped(self):
+        self.tickline("push", GOLDEN, self.url)
+        game = self.start(BUILD / "tests/crash_game", "live.tkl", "50", self.url)
+        self.assertEqual(game.wait(), 1)
+        self.assertRegex(game.stderr.read(), "the file is whole.*different match")
+        self.assertIn("is closed", self.tickline("check", "live.tkl"))

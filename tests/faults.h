@@ -1,0 +1,21 @@
+/* Makes the Nth allocation, write or sync fail. Allocations are our own code's; writes and syncs are SQLite's too. */
+#pragma once
+
+#include <stdbool.h>
+
+enum fault { FAIL_ALLOCATION, FAIL_WRITE, FAIL_SYNC, FAULT_KINDS };
+
+/* Counts from 1. If `lasting`, every later one fails too. */
+void arm_fault(enum fault kind, long nth, bool lasting);
+/* Says whether anything failed. */
+bool disarm_fault(void);
+/* Counts an allocation that is made elsewhere, and says whether it is to fail. */
+bool allocation_fails(void);
+
+/* Calls `attempt` for each kind of fault, once and lasting, with N = 1, 2 ... until it meets none. `attempt` arms the
+ * fault where it is to begin, and returns what disarm_fault said. Gives the number of faults met.
+ */
+long for_every_fault(bool (*attempt)(enum fault kind, long nth, bool lasting));
+
+/* While this is set, writes wait. */
+extern _Atomic bool writes_stall;

@@ -1,0 +1,29 @@
+#include "tests/fuzz/fuzz.h"
+#include "timeline/utf8.h"
+
+static void append_one(void *timeline, const struct tl_record *record)
+{
+    require(tl_timeline_append(timeline, record, 1, TL_BACKWARDS_REFUSE, NULL));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+    for (int format = TL_CSV; format < TL_TKL; format++) {
+        struct tl_error error;
+        struct tl_timeline timeline = tl_timeline_empty();
+        struct tl_timeline exported = tl_timeline_empty();
+        struct tl_reading reading = {.batch = {.draft = &timeline, .backwards = (enum tl_backwards)(length % 2)}};
+        struct tl_input input = {.window = {(const char *)bytes, length}};
+        if (tl_read_records(&reading, (enum tl_format)format, &input, &error)) {
+            question(&timeline);
+            require(tl_each_record(&timeline, append_one, &exported, NULL));
+            assert_same_answers(&timeline, &exported);
+        } else {
+            require(error.code != TL_OK && tl_is_utf8(error.detail, strlen(error.detail)));
+        }
+        json_decref(reading.ignored);
+        tl_timeline_release(&timeline);
+        tl_timeline_release(&exported);
+    }
+    return 0;
+}

@@ -1,0 +1,135 @@
+"""Runs the real program for the tests, and holds every reply to the OpenAPI description."""
+import http.client
+import json
+import os
+import re
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BUILD", ROOT / "build"))
+TICKLINE = BUILD / "tickline"
+GOLDEN = ROOT / "fixtures/golden-v1.tkl"
+DESCRIPTION = json.loads((ROOT / "http/openapi.json").read_text())
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TICKLINE_")}
+LINES, TKL = "application/x-ndjson", "application/vnd.tickline"
+SECOND = 1_000_000
+
+
+def lines(*records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def resolved(node, closed=True):
+    """The schema with its references followed, and closed, so that a field that is not described fails too."""
+    if isinstance(node, list):
+        return [resolved(item) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        kind, name = node["$ref"].split("/")[-2:]
+        return resolved(DESCRIPTION["components"][kind][name], closed)
+    schema = {key: resolved(value) for key, value in node.items() if key != "allOf"}
+    for base in node.get("allOf", []):
+        base = resolved(base, closed=False)
+        schema["properties"] = base["properties"] | schema["properties"]
+        schema["required"] = base["required"] + schema["required"]
+    return schema | {"additionalProperties": False} if closed and "properties" in schema else schema
+
+
+PATHS = resolved(DESCRIPTION["paths"])
+
+
+def check_described(method, target, reply):
+    for path, methods in PATHS.items():
+        if re.fullmatch(re.sub(r"{\w+}", "[^/]*", path), target.split("?")[0]) and method.lower() in methods:
+            content = methods[method.lower()]["responses"][str(reply.status)].get("content")
+            if content and "schema" in content[reply.headers.get_content_type()] and reply.json is not None:
+                jsonschema.Draft202012Validator(content[reply.headers.get_content_type()]["schema"]).validate(reply.json)
+
+
+class Service:
+    def __init__(self, store, *options, port=0, env=None, **popen):
+        self.log = Path(f"{store}.log")
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                [TICKLINE, "serve", "--listen", f"127.0.0.1:{port}", "--store", store, *options],
+                stdout=subprocess.PIPE, stderr=log, text=True, env=ENVIRONMENT | (env or {}), **popen)
+        with self.process.stdout as out:
+            words = out.readline().split()
+        assert words, self.log.read_text()
+        self.url = words[-1]
+        self.port = int(self.url.rsplit(":", 1)[1])
+
+    def stop(self):
+        """Ends it as an operator would. A sanitizer's finding shows in the exit status."""
+        if self.process.poll() is None:
+            self.process.terminate()
+        assert self.process.wait(60) in (0, -9), self.log.read_text()[-4000:]
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def request(self, method, target, body=None, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+        try:
+            connection.request(method, target, body.encode() if isinstance(body, str) else body,
+                               {name.replace("_", "-"): value for name, value in headers.items()})
+            reply = connection.getresponse()
+            reply.body = reply.read()
+        finally:
+            connection.close()
+        is_json = reply.headers.get_content_type().endswith(("/json", "+json")) and "Content-Encoding" not in reply.headers
+        reply.json = json.loads(reply.body) if is_json and reply.body else None
+        check_described(method, target, reply)
+        return reply
+
+    def get(self, target, **headers):
+        return self.request("GET", target if target.startswith("/") else f"/v1/matches/{target}", **headers)
+
+    def append(self, match, body, kind=LINES, query="", **headers):
+        return self.request("POST", f"/v1/matches/{match}/records{query}", body, Content_Type=kind, **headers)
+
+
+class Case(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def serve(self, *options, store="store.db", **keywords):
+        service = Service(self.folder / store, *options, **keywords)
+        self.addCleanup(service.stop)
+        return service
+
+    def tickline(self, *words, status=0, stdin=b"", env=None):
+        """Gives standard output, and leaves standard error in `self.stderr`."""
+        done = subprocess.run([TICKLINE, *words], input=stdin, capture_output=True, cwd=self.folder,
+                              env=ENVIRONMENT | (env or {}), timeout=300)
+        self.stderr = done.stderr.decode()
+        self.assertEqual(done.returncode, status, self.stderr)
+        return done.stdout.decode(errors="surrogateescape")
+
+    def write(self, name, content):
+        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return name
+
+    def assertHas(self, answer, **fields):
+        answer = getattr(answer, "json", answer)
+        self.assertEqual({name: answer.get(name, "absent") for name in fields}, fields, answer)
+
+    def assertRefused(self, reply, status, code, **fields):
+        self.assertEqual(reply.status, status, reply.body)
+        self.assertHas(reply, code=code, **fields)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)

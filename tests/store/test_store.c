@@ -1,0 +1,194 @@
+#include <semaphore.h>
+#include <sqlite3.h>
+#include <stdio.h>
+
+#include "store/store.h"
+#include "tests/faults.h"
+#include "tests/support.h"
+
+/* Appends its records, or deletes the match if it has none. */
+struct change {
+    struct tl_job job;
+    const struct tl_record *records;
+    size_t count;
+    sem_t done;
+};
+
+static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
+{
+    struct change *change = (struct change *)job;
+    if (change->count == 0)
+        return draft->revision > 0 ? TL_DELETE : TL_LEAVE;
+    return tl_timeline_append(&draft->timeline, change->records, change->count, TL_BACKWARDS_REFUSE, &job->error)
+               ? TL_WRITE
+               : TL_REFUSE;
+}
+
+static void done(struct tl_job *job)
+{
+    sem_post(&((struct change *)job)->done);
+}
+
+static enum tl_code apply(struct tl_store *store, const char *id, const struct tl_record *records, size_t count)
+{
+    struct change change = {{.id = id, .edit = edit, .done = done}, records, count};
+    sem_init(&change.done, 0, 0);
+    if (tl_store_submit(store, &change.job))
+        sem_wait(&change.done);
+    sem_destroy(&change.done);
+    return change.job.ok ? TL_OK : change.job.error.code;
+}
+
+static struct tl_store *open_store(const char *name, size_t cache_bytes)
+{
+    struct tl_error error;
+    struct tl_store *store = tl_store_open(scratch(name), cache_bytes, &error);
+    assert_ok(store != NULL, error);
+    return store;
+}
+
+static void assert_days(struct tl_store *store, const struct tl_timeline *only_match)
+{
+    tl_days days = {0};
+    json_t *want = ask(only_match, "days");
+    require(tl_store_days(store, 0, 100000, &days, &(struct tl_error){0}));
+    assert_number((int64_t)days.count, (int64_t)json_object_size(want));
+    for (size_t i = 0; i < days.count; i++) {
+        json_t *got = tl_json_day_report(&days.items[i]);
+        require(json_equal(got, json_object_get(want, tl_format_day(days.items[i].sum.day).text)));
+        json_decref(got);
+    }
+    json_decref(want);
+    TL_RELEASE(days);
+}
+
+static void assert_holds(struct tl_store *store, record_list records, size_t count)
+{
+    struct tl_error error;
+    struct tl_timeline *want = timeline_from(records, count);
+    struct tl_match *match = tl_store_get(store, "m", &error);
+    assert_ok(match != NULL, error);
+    assert_same_answers(&match->timeline, want);
+    require(is_prefix(want, &match->timeline));
+    assert_days(store, want);
+    tl_match_release(match);
+    tl_timeline_free(want);
+}
+
+static void any_batches_and_any_cache_give_the_answers_of_memory(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 80; seed++) {
+        record_list records = random_match(seed);
+        struct tl_store *store = open_store("batches.db", seed % 2 ? 0 : 1 << 20);
+        uint64_t cuts = seed;
+        for (size_t at = 0, size = 0; at < records.count; at += size) {
+            size = 1 + (size_t)draw(&cuts, tl_min((int64_t)(records.count - at), draw(&cuts, 3) ? 3 : 2000));
+            assert_number(apply(store, "m", records.items + at, size), TL_OK);
+            if (draw(&cuts, 8) == 0) {
+                tl_store_close(store);
+                store = open_store("batches.db", seed % 2 ? 0 : 1 << 20);
+            }
+        }
+        assert_holds(store, records, records.count);
+        require(seed % 2 || tl_store_figures(store).cached_bytes <= 1 << 20);
+        assert_number(apply(store, "m", NULL, 0), TL_OK);
+        tl_store_close(store);
+        TL_RELEASE(records);
+    }
+}
+
+static void the_golden_store_opens_whole(void **state)
+{
+    (void)state;
+    struct tl_error error;
+    tl_bytes bytes = read_file(fixture("golden-v1.db"));
+    write_file(scratch("golden.db"), bytes.items, bytes.count);
+    struct tl_store *store = open_store("golden.db", 1 << 20);
+    struct tl_timeline *file = tl_timeline_open(fixture("golden-v1.tkl"), &error);
+    struct tl_match *match = tl_store_get(store, "golden", &error);
+    assert_ok(file != NULL && match != NULL, error);
+    assert_same_answers(&match->timeline, file);
+    require(is_prefix(file, &match->timeline) && match->next_seq == 2);
+    assert_days(store, file);
+    assert_number(apply(store, "golden", &(struct tl_record){.event = TL_MARK}, 1), TL_OK);
+    tl_match_release(match);
+    tl_timeline_free(file);
+    tl_store_close(store);
+    TL_RELEASE(bytes);
+}
+
+static void assert_left_untouched(const char *sql, const char *detail_has)
+{
+    sqlite3 *database;
+    struct tl_error error;
+    require(sqlite3_open(scratch("other.db"), &database) == SQLITE_OK &&
+            sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(database);
+    tl_bytes before = read_file(scratch("other.db"));
+    assert_null(tl_store_open(scratch("other.db"), 0, &error));
+    assert_refused(&error, TL_BAD_FILE, 0, detail_has);
+    tl_bytes after = read_file(scratch("other.db"));
+    require(before.count == after.count && memcmp(before.items, after.items, after.count) == 0);
+    TL_RELEASE(before);
+    TL_RELEASE(after);
+    remove(scratch("other.db"));
+}
+
+static void a_foreign_or_newer_store_is_refused_untouched(void **state)
+{
+    (void)state;
+    assert_left_untouched("CREATE TABLE recipes (name)", "another program");
+    tl_store_close(open_store("other.db", 0));
+    assert_left_untouched("PRAGMA user_version = 99", "version 99");
+}
+
+static sqlite3_mem_methods real_memory;
+
+static void *failing_malloc(int size)
+{
+    return allocation_fails() ? NULL : real_memory.xMalloc(size);
+}
+
+static bool append_through(enum fault kind, long nth, bool lasting)
+{
+    static record_list records;
+    if (records.count == 0)
+        records = long_match();
+    size_t half = records.count / 2;
+    struct tl_store *store = open_store("faults.db", 0);
+    require(apply(store, "m", NULL, 0) == TL_OK && apply(store, "m", records.items, half) == TL_OK);
+    arm_fault(kind, nth, lasting);
+    enum tl_code code = apply(store, "m", records.items + half, records.count - half);
+    bool met = disarm_fault();
+    require(code == TL_OK || (met && code == TL_UNAVAILABLE));
+    if (code != TL_OK) {
+        assert_holds(store, records, half);
+        assert_number(apply(store, "m", records.items + half, records.count - half), TL_OK);
+    }
+    assert_holds(store, records, records.count);
+    tl_store_close(store);
+    return met;
+}
+
+static void after_any_fault_a_batch_is_whole_or_absent(void **state)
+{
+    (void)state;
+    sqlite3_shutdown();
+    sqlite3_config(SQLITE_CONFIG_GETMALLOC, &real_memory);
+    sqlite3_mem_methods failing = real_memory;
+    failing.xMalloc = failing_malloc;
+    require(sqlite3_config(SQLITE_CONFIG_MALLOC, &failing) == SQLITE_OK);
+    require(for_every_fault(append_through) > 100);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_batches_and_any_cache_give_the_answers_of_memory),
+        cmocka_unit_test(the_golden_store_opens_whole),
+        cmocka_unit_test(a_foreign_or_newer_store_is_refused_untouched),
+        cmocka_unit_test(after_any_fault_a_batch_is_whole_or_absent),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

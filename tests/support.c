@@ -1,0 +1,305 @@
+#include "tests/support.h"
+
+#include <ftw.h>
+#include <stdio.h>
+
+#include "timeline/hash.h"
+#include "timeline/text/question.h"
+#include "timeline/walk.h"
+
+void fail_here(const char *what, const char *why, const char *file, int line)
+{
+    print_error("%s: %s\n", what, why);
+    _fail(file, line);
+    abort();
+}
+
+void check_number(int64_t got, int64_t want, const char *what, const char *file, int line)
+{
+    if (got != want) {
+        print_error("%s is %" PRId64 ", and should be %" PRId64 "\n", what, got, want);
+        _fail(file, line);
+    }
+}
+
+void assert_refused(const struct tl_error *error, enum tl_code code, int64_t line, const char *detail_has)
+{
+    if (error->code != code || error->line != line || strstr(error->detail, detail_has) == NULL)
+        fail_msg("got %s at line %" PRId64 " (%s), and wanted %s at line %" PRId64 " with \"%s\"",
+                 tl_code_name(error->code), error->line, error->detail, tl_code_name(code), line, detail_has);
+}
+
+static char folder[] = "/tmp/tickline-test-XXXXXX";
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static const char *path_in(const char *parent, const char *name)
+{
+    static char paths[8][512];
+    static size_t next;
+    char *path = paths[next++ % TL_COUNT(paths)];
+    snprintf(path, sizeof *paths, "%s/%s", parent, name);
+    return path;
+}
+
+const char *scratch(const char *name)
+{
+    if (strstr(folder, "XXXXXX") != NULL)
+        require(mkdtemp(folder) != NULL && atexit(remove_folder) == 0);
+    return path_in(folder, name);
+}
+
+const char *fixture(const char *name)
+{
+    require(getenv("FIXTURES") != NULL);
+    return path_in(getenv("FIXTURES"), name);
+}
+
+tl_bytes read_file(const char *path)
+{
+    tl_bytes bytes = {0};
+    char piece[4096];
+    FILE *file = fopen(path, "rb");
+    require(file != NULL);
+    for (size_t got = 1; got > 0;)
+        require(TL_APPEND(bytes, piece, got = fread(piece, 1, sizeof piece, file)));
+    fclose(file);
+    return bytes;
+}
+
+void write_file(const char *path, const void *bytes, size_t length)
+{
+    remove(path);
+    FILE *file = fopen(path, "wb");
+    require(file != NULL && fwrite(bytes, 1, length, file) == length && fclose(file) == 0);
+}
+
+int64_t draw(uint64_t *seed, int64_t bound)
+{
+    return (int64_t)(tl_hash_word(tl_hash_word(1, ++*seed), 2) % (uint64_t)bound);
+}
+
+static char *with_double_quotes(const char *text)
+{
+    char *copy = strdup(text);
+    require(copy != NULL);
+    for (char *at = copy; (at = strchr(at, '\'')) != NULL;)
+        *at = '"';
+    return copy;
+}
+
+bool append_text(struct tl_timeline *timeline, enum tl_format format, const char *text, enum tl_backwards backwards,
+                 struct tl_error *error)
+{
+    char *copy = with_double_quotes(text);
+    struct tl_timeline draft = tl_timeline_copy(timeline);
+    struct tl_reading reading = {.batch = {.draft = &draft, .backwards = backwards}};
+    bool ok = tl_read_records(&reading, format, &(struct tl_input){.window = tl_slice_of(copy)}, error);
+    json_decref(reading.ignored);
+    free(copy);
+    return tl_timeline_adopt(timeline, &draft, ok);
+}
+
+struct tl_timeline *timeline_of(const char *json_lines)
+{
+    struct tl_error error;
+    struct tl_timeline *timeline = tl_timeline_new(&error);
+    assert_ok(append_text(timeline, TL_JSON_VALUES, json_lines, TL_BACKWARDS_REFUSE, &error), error);
+    return timeline;
+}
+
+static void add_span(void *list, const struct tl_span *span)
+{
+    json_array_append_new(list, tl_json_span(span));
+}
+
+static void add_mark(void *list, const struct tl_mark *mark)
+{
+    json_array_append_new(list, tl_json_mark(mark));
+}
+
+static json_t *ask_days(const struct tl_timeline *timeline)
+{
+    struct tl_timeline nothing = tl_timeline_empty();
+    tl_day_parts parts = {0};
+    json_t *days = json_object();
+    require(tl_day_changes(&nothing, timeline, &parts));
+    for (size_t i = 0; i < parts.count; i++) {
+        struct tl_day day = {parts.items[i], tl_spread_of(&parts.items[i].match_us, (size_t)parts.items[i].timed)};
+        json_object_set_new(days, tl_format_day(day.sum.day).text, tl_json_day_report(&day));
+    }
+    TL_RELEASE(parts);
+    return days;
+}
+
+static json_t *ask_seek(const struct tl_timeline *timeline, const char *query)
+{
+    struct tl_error error;
+    struct tl_question question = {0};
+    char copy[256];
+    snprintf(copy, sizeof copy, "%s", query);
+    for (char *rest = copy, *value; (value = strsep(&rest, "&")) != NULL;) {
+        const char *name = strsep(&value, "=");
+        assert_ok(tl_question_add(&question, name, tl_slice_of(value), &error), error);
+    }
+    assert_ok(tl_question_finish(&question, &error), error);
+    struct tl_lookup lookup = tl_lookup_in(timeline, &error);
+    json_t *answer;
+    tl_json_seek(&lookup, question.query, &answer);
+    tl_lookup_end(&lookup);
+    return answer;
+}
+
+json_t *ask(const struct tl_timeline *timeline, const char *route)
+{
+    struct tl_error error;
+    struct tl_durations durations;
+    tl_durations_of(timeline, &durations);
+    if (*route == '\0')
+        return tl_json_summary(NULL, TL_UNKNOWN, timeline);
+    if (strcmp(route, "durations") == 0)
+        return tl_json_durations(&durations);
+    if (strcmp(route, "days") == 0)
+        return ask_days(timeline);
+    if (strncmp(route, "seek?", 5) == 0)
+        return ask_seek(timeline, route + 5);
+    json_t *list = json_array();
+    assert_ok(strcmp(route, "spans") == 0 ? tl_each_span(timeline, add_span, list, &error)
+                                          : tl_each_mark(timeline, add_mark, list, &error),
+              error);
+    return list;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): JSON nests. */
+static bool includes(json_t *got, json_t *want)
+{
+    const char *key;
+    size_t index;
+    json_t *value;
+    bool all = got != NULL && json_typeof(got) == json_typeof(want) && json_array_size(got) == json_array_size(want);
+    json_object_foreach(want, key, value) all &= includes(json_object_get(got, key), value);
+    json_array_foreach(want, index, value) all &= includes(json_array_get(got, index), value);
+    return json_is_object(want) || json_is_array(want) ? all : json_equal(got, want);
+}
+
+void assert_answer(const struct tl_timeline *timeline, const char *route, const char *expected)
+{
+    char *text = with_double_quotes(expected);
+    json_t *want = json_loads(text, 0, NULL);
+    json_t *got = ask(timeline, route);
+    require(want != NULL);
+    if (!includes(got, want))
+        fail_msg("\"%s\" answers %s\nand should have %s", route, json_dumps(got, 0), text);
+    json_decref(want);
+    json_decref(got);
+    free(text);
+}
+
+static void assert_same_answer(const struct tl_timeline *a, const struct tl_timeline *b, const char *route)
+{
+    json_t *first = ask(a, route);
+    json_t *second = ask(b, route);
+    if (!json_equal(first, second))
+        fail_msg("\"%s\" answers %s\nand also %s", route, json_dumps(first, 0), json_dumps(second, 0));
+    json_decref(first);
+    json_decref(second);
+}
+
+void assert_same_answers(const struct tl_timeline *a, const struct tl_timeline *b)
+{
+    static const char *const ROUTES[] = {"", "spans", "marks", "days"};
+    struct tl_durations durations;
+    tl_durations_of(a, &durations);
+    for (size_t i = 0; i < TL_COUNT(ROUTES); i++)
+        assert_same_answer(a, b, ROUTES[i]);
+    for (int64_t i = 0; i < 12; i++) {
+        char route[64];
+        snprintf(route, sizeof route, "seek?%s_us=%" PRId64, i % 2 ? "logic" : "match", durations.match_us * i / 10);
+        assert_same_answer(a, b, route);
+    }
+}
+
+static struct tl_record random_record(uint64_t *seed, const struct tl_timeline *so_far)
+{
+    static const enum tl_event EVENTS[] = {TL_START,    TL_START,    TL_PAUSE,   TL_PAUSE, TL_RESUME,
+                                           TL_RESUME,   TL_RESUME,   TL_RESTORE, TL_MARK,  TL_MARK,
+                                           TL_NO_EVENT, TL_NO_EVENT, TL_NO_EVENT};
+    static const int64_t STEPS_US[] = {0, 0, 1, 15625, 1000000, 47000000};
+    struct tl_durations durations;
+    tl_durations_of(so_far, &durations);
+    struct tl_record record = {.has = (draw(seed, 12) == 0 ? TL_HAS_EPOCH : 0) |
+                                      (draw(seed, 6) > 0 ? TL_HAS_SESSION : 0) | (draw(seed, 2) ? TL_HAS_FRAME : 0) |
+                                      (draw(seed, 5) == 0 ? TL_HAS_UTC : 0) | TL_HAS_MATCH |
+                                      (tl_is_empty(so_far) || draw(seed, 12) == 0 ? TL_HAS_TICK_RATE : 0)};
+    record.event = draw(seed, 60) == 0 ? TL_END : EVENTS[draw(seed, TL_COUNT(EVENTS))];
+    record.label = draw(seed, 3) == 0 ? "r\xC3\xA9sum\xC3\xA9" : NULL;
+    record.epoch = so_far->epoch.number + 1;
+    record.session.us = so_far->epoch.to_us + STEPS_US[draw(seed, TL_COUNT(STEPS_US))];
+    record.frame = so_far->epoch.last.frame + draw(seed, 3) * draw(seed, 200);
+    record.utc.us = SECONDS(1772409500) + record.session.us + SECONDS(40) * draw(seed, 3);
+    record.tick_rate = draw(seed, 2) ? 64 : 22.4;
+    record.match.us = durations.match_us * draw(seed, 6) / 4;
+    return record;
+}
+
+static void offer(record_list *records, struct tl_timeline *so_far, struct tl_record record)
+{
+    if (tl_timeline_append(so_far, &record, 1, TL_BACKWARDS_REFUSE, NULL))
+        require(TL_PUSH(*records, record));
+}
+
+record_list random_match(uint64_t seed)
+{
+    record_list records = {0};
+    struct tl_timeline so_far = tl_timeline_empty();
+    seed <<= 32;
+    for (int64_t left = 5 + draw(&seed, 35); left > 0 || records.count == 0; left--) {
+        offer(&records, &so_far, random_record(&seed, &so_far));
+        int64_t jitter_us = 1 + draw(&seed, 2) * 300;
+        for (int64_t run = draw(&seed, 16) == 0 ? draw(&seed, 5000) : 0; run > 0; run--)
+            offer(&records, &so_far,
+                  (struct tl_record){.has = TL_HAS_FRAME | TL_HAS_SESSION,
+                                     .frame = so_far.epoch.last.frame + 1,
+                                     .session = {so_far.epoch.to_us + 15625 + draw(&seed, jitter_us)}});
+    }
+    tl_timeline_release(&so_far);
+    return records;
+}
+
+record_list long_match(void)
+{
+    for (uint64_t seed = 0;; seed++) {
+        record_list records = random_match(seed);
+        if (records.count > 9000)
+            return records;
+        TL_RELEASE(records);
+    }
+}
+
+struct tl_timeline *timeline_from(record_list records, size_t count)
+{
+    struct tl_error error;
+    struct tl_timeline *timeline = tl_timeline_new(&error);
+    assert_ok(tl_timeline_append(timeline, records.items, count, TL_BACKWARDS_REFUSE, &error), error);
+    return timeline;
+}
+
+bool is_prefix(const struct tl_timeline *part, const struct tl_timeline *whole)
+{
+    struct tl_walk walk;
+    struct tl_entry entry;
+    struct tl_cursor end = tl_cursor_at_end(part);
+    tl_walk_begin(&walk, whole, (struct tl_cursor){0}, NULL);
+    while (walk.at.entries < end.entries && tl_walk_next(&walk, &entry))
+        continue;
+    return tl_walk_end(&walk) && walk.at.entries == end.entries && walk.at.digest == end.digest;
+}

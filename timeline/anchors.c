@@ -1,0 +1,55 @@
+#include "timeline/anchors.h"
+
+#include <stdlib.h>
+
+/* Two clocks read one after the other disagree by this much. */
+static const int64_t READING_NOISE_US = 2000;
+/* A step under a second may be a coarse clock, so it is believed only this long after the last anchor. */
+static const int64_t SMALL_STEP_WAIT_US = 60 * TL_SECOND_US;
+
+bool tl_anchor_is_noise(struct tl_anchor kept, struct tl_anchor next)
+{
+    int64_t elapsed_us = next.place - kept.place;
+    bool coarse = next.utc_us % TL_SECOND_US == 0 || elapsed_us < SMALL_STEP_WAIT_US;
+    return llabs(next.utc_us - kept.utc_us - elapsed_us) <= (coarse ? TL_SECOND_US : READING_NOISE_US);
+}
+
+size_t tl_anchors_end(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch)
+{
+    return epoch == &timeline->epoch ? timeline->anchors.count : tl_epoch_row(timeline, epoch->index + 1)->first_anchor;
+}
+
+struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, size_t anchor)
+{
+    const struct tl_anchor *row = &timeline->anchors.items[anchor];
+    return (struct tl_reach){
+        .from = anchor == epoch->first_anchor ? epoch->place : row->place,
+        .to = anchor + 1 == tl_anchors_end(timeline, epoch) ? tl_last_place(epoch) : row[1].place - 1,
+        .offset_us = row->utc_us - row->place,
+    };
+}
+
+struct tl_reach tl_reach_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place)
+{
+    size_t end = tl_anchors_end(timeline, epoch);
+    return tl_anchor_reach(timeline, epoch,
+                           TL_RANK_IN(timeline->anchors, epoch->first_anchor + 1, end, place, place) - 1);
+}
+
+int64_t tl_utc_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place)
+{
+    return tl_is_anchored(timeline, epoch) ? place + tl_reach_at(timeline, epoch, place).offset_us : TL_UNKNOWN;
+}
+
+int64_t tl_outage_us(const struct tl_timeline *timeline)
+{
+    const struct tl_epoch_row *epoch = &timeline->epoch;
+    if (epoch->index == 0)
+        return 0;
+    const struct tl_epoch_row *previous = tl_epoch_row(timeline, epoch->index - 1);
+    int64_t down = tl_utc_at(timeline, previous, tl_last_place(previous));
+    int64_t up = tl_utc_at(timeline, epoch, epoch->place);
+    if (epoch->outage_us == TL_UNKNOWN || down == TL_UNKNOWN || up == TL_UNKNOWN)
+        return TL_UNKNOWN;
+    return epoch->outage_us + tl_max(0, up - down);
+}

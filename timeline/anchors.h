@@ -1,0 +1,33 @@
+/* Ties each epoch's session clock to the calendar. */
+#pragma once
+
+#include "timeline/model.h"
+
+/* 1990-01-01. An unset clock, or seconds sent as milliseconds, lands near 1970. */
+#define TL_EARLIEST_UTC_US (INT64_C(631152000) * TL_SECOND_US)
+
+/* Whether `next` says no more than `kept` did. Their places may be on any one axis. */
+bool tl_anchor_is_noise(struct tl_anchor kept, struct tl_anchor next);
+
+/* The index after the epoch's last anchor. */
+size_t tl_anchors_end(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch);
+
+static inline bool tl_is_anchored(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch)
+{
+    return tl_anchors_end(timeline, epoch) > epoch->first_anchor;
+}
+
+/* The places, both included, whose UTC one anchor gives: place + offset_us. Empty if a later one shares its instant. */
+struct tl_reach {
+    int64_t from, to;
+    int64_t offset_us;
+};
+
+struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, size_t anchor);
+/* The epoch must be anchored. */
+struct tl_reach tl_reach_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place);
+
+/* These give TL_UNKNOWN where an anchor is missing. */
+int64_t tl_utc_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place);
+/* The gaps between all epochs so far. */
+int64_t tl_outage_us(const struct tl_timeline *timeline);

@@ -1,0 +1,25 @@
+/* The rules for records: what is refused, when a record happened, and what it changes. */
+#pragma once
+
+#include "timeline/model.h"
+
+/* A batch under way. It works on a draft, which the caller settles or drops afterwards. */
+struct tl_batch {
+    struct tl_timeline *draft;
+    enum tl_backwards backwards;
+    int64_t most_records; /* 0 for no limit. */
+    int64_t records, skipped;
+};
+
+/* A refused record leaves the draft as it was. Only TL_UNAVAILABLE spoils it. */
+bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error);
+
+/* The checks that need no timeline: types and ranges. */
+bool tl_check_record(const struct tl_record *record, struct tl_error *error);
+
+/* Adds a note that was stored before, at its old place among the frames. */
+bool tl_load_note(struct tl_timeline *timeline, const struct tl_entry *note, struct tl_error *error);
+
+/* Refusals that the recorder also makes, before its timeline sees the record. */
+bool tl_refuse_frame(int64_t frame, int64_t latest, struct tl_error *error);
+bool tl_refuse_restart(struct tl_error *error);

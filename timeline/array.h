@@ -1,0 +1,60 @@
+/* Growable arrays that are copied in constant time.
+ *
+ * Copies share their items, and an item never changes while a copy can see it. One copy at a time may grow: it does so
+ * in place if it ends where the shared items end, and on items of its own if not. Other threads may read and release
+ * the other copies meanwhile. To shorten an array, lower its `count`. A zeroed array is empty.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct tl_array {
+    void *items;
+    size_t count;
+};
+
+#define TL_ARRAY(type) \
+    union { \
+        struct tl_array untyped; \
+        struct { \
+            type *items; \
+            size_t count; \
+        }; \
+    }
+
+typedef TL_ARRAY(uint8_t) tl_bytes;
+
+/* Adds `count` items, copied from `items` unless that is NULL. False if memory runs out. */
+bool tl_array_append(struct tl_array *array, size_t size, const void *items, size_t count);
+/* Call once for each copy made by assignment. */
+void tl_array_share(struct tl_array array);
+void tl_array_release(struct tl_array *array);
+/* The memory behind the array, in bytes. */
+size_t tl_array_weight(struct tl_array array);
+
+#define TL_APPEND(array, from, n) tl_array_append(&(array).untyped, sizeof *(array).items, from, n)
+#define TL_PUSH(array, ...) (TL_APPEND(array, NULL, 1) && ((array).items[(array).count - 1] = (__VA_ARGS__), true))
+#define TL_RELEASE(array) tl_array_release(&(array).untyped)
+#define TL_LAST(array) (&(array).items[(array).count - 1])
+
+/* Binary search: `from`, plus how many of the items from `from` to before `to` have a key of at most `value`. */
+static inline size_t tl_rank(const void *items, size_t size, size_t key_offset, size_t from, size_t to, int64_t value)
+{
+    while (from < to) {
+        size_t middle = from + (to - from) / 2;
+        const int64_t *key = (const void *)((const char *)items + middle * size + key_offset);
+        if (*key <= value)
+            from = middle + 1;
+        else
+            to = middle;
+    }
+    return from;
+}
+
+#define TL_RANK_IN(array, from, to, key, value) \
+    tl_rank((array).items, sizeof *(array).items, offsetof(__typeof__(*(array).items), key), from, to, value)
+#define TL_RANK(array, key, value) TL_RANK_IN(array, 0, (array).count, key, value)
+
+#define TL_COUNT(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))

@@ -1,0 +1,41 @@
+/* What matches contribute to UTC days. */
+#pragma once
+
+#include "timeline/model.h"
+
+/* One match's part in one day, or a change in it. Every field but `day` adds up. */
+struct tl_day_part {
+    int64_t day;
+    int64_t matches; /* 1 on the day that it is filed under. */
+    int64_t ended;   /* 1 there if it ended. */
+    int64_t timed;   /* 1 there if it also started, and then `match_us` is its duration. */
+    int64_t match_us;
+    int64_t played_us, paused_us;
+};
+
+typedef TL_ARRAY(struct tl_day_part) tl_day_parts;
+
+/* What changed from `before` to `after`, which grew from it, in order of days. It looks only at what is new or was
+ * taken back. False if memory runs out.
+ */
+bool tl_day_changes(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes);
+
+struct tl_spread {
+    int64_t count, total, min, p50, p95, max;
+};
+
+/* Percentiles by nearest rank. Sorts the values. */
+struct tl_spread tl_spread_of(int64_t *values, size_t count);
+
+/* A day's report. `sum.timed` and `sum.match_us` are replaced by the spread. */
+struct tl_day {
+    struct tl_day_part sum;
+    struct tl_spread match_us;
+};
+
+void tl_day_part_add(struct tl_day_part *sum, const struct tl_day_part *part);
+
+static inline bool tl_day_is_empty(const struct tl_day_part *part)
+{
+    return (part->matches | part->ended | part->timed | part->match_us | part->played_us | part->paused_us) == 0;
+}

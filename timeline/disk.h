@@ -1,0 +1,39 @@
+/* The timeline library's only calls to the system. Errors give the system's reason; callers add the path. */
+#pragma once
+
+#include "tickline/timeline.h"
+#include "timeline/array.h"
+
+enum { TL_NO_FILE = -1 };
+
+enum tl_access { TL_READ, TL_READ_WRITE_CREATE };
+
+bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error);
+/* Does nothing for TL_NO_FILE. */
+void tl_disk_close(int *file);
+bool tl_disk_size(int file, int64_t *size, struct tl_error *error);
+/* Whether `path` still names this file. */
+bool tl_disk_is_at(int file, const char *path);
+/* Appends up to `length` bytes: fewer if the file ends. */
+bool tl_disk_read(int file, int64_t offset, int64_t length, tl_bytes *out, struct tl_error *error);
+bool tl_disk_write(int file, int64_t offset, const void *bytes, size_t length, struct tl_error *error);
+bool tl_disk_truncate(int file, int64_t size, struct tl_error *error);
+bool tl_disk_sync(int file, struct tl_error *error);
+/* Makes a new or renamed file's name durable. */
+bool tl_disk_sync_folder_of(const char *path, struct tl_error *error);
+
+typedef bool tl_fill(void *context, int file, const char *path, struct tl_error *error);
+
+/* Fills a temporary file through `fill`, and then puts it in the place of `path`, durably. */
+bool tl_disk_replace(const char *path, tl_fill *fill, void *context, struct tl_error *error);
+
+/* A claim on a path, held through a file beside it, which the system drops if the process dies. */
+struct tl_claim {
+    int file;
+    char *path;
+};
+
+/* TL_CONFLICT if somebody has it. */
+bool tl_disk_claim(const char *path, struct tl_claim *claim, struct tl_error *error);
+/* Does nothing for a zeroed claim. */
+void tl_disk_unclaim(struct tl_claim *claim);

@@ -1,0 +1,9 @@
+timeline_sources = files(
+  'anchors.c', 'append.c', 'array.c', 'block.c', 'codec.c', 'days.c', 'disk.c', 'entry.c', 'error.c', 'file_open.c',
+  'file_scan.c', 'file_write.c', 'frames.c', 'lookup.c', 'pace.c', 'seek.c', 'skeleton.c', 'spans.c', 'stored.c',
+  'stretches.c', 'summary.c', 'time_text.c', 'timeline.c', 'utf8.c', 'walk.c',
+)
+
+timeline = static_library('tickline', timeline_sources, include_directories: private, dependencies: zlib)
+tickline_dep = declare_dependency(link_with: timeline, include_directories: public, dependencies: zlib)
+timeline_inside = declare_dependency(dependencies: tickline_dep, include_directories: private)

@@ -1,0 +1,179 @@
+#include "timeline/seek.h"
+
+#include <stdio.h>
+
+#include "timeline/anchors.h"
+#include "timeline/states.h"
+#include "timeline/stretches.h"
+
+static struct tl_position describe(struct tl_lookup *lookup, int64_t place, int64_t frame)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    const struct tl_state *state = tl_state_at(timeline, place);
+    const struct tl_epoch_row *epoch = tl_epoch_of(timeline, state);
+    int64_t session_us = tl_session_at(epoch, place);
+    struct tl_position position = {
+        .instant = {epoch->number, {session_us}},
+        .frame = frame != TL_UNKNOWN ? frame : tl_frame_at(lookup, epoch, session_us),
+        .match = {tl_match_at(timeline, state, place)},
+        .logic = {TL_UNKNOWN},
+        .utc = {tl_utc_at(timeline, epoch, place)},
+        .phase = (enum tl_phase)state->phase,
+        .paused = state->paused,
+        .superseded = tl_is_superseded(timeline, state, place),
+        .recorded_us = tl_recorded_before(epoch, place),
+    };
+    struct tl_neighbours near = tl_around_frame(lookup, epoch, position.frame);
+    position.recorded_frame = near.before.frame;
+    position.next_frame = near.after.frame;
+    if (state->phase != TL_LOBBY && !position.superseded && position.match.us != TL_UNKNOWN)
+        position.logic.us = tl_logic_at(lookup, place, position.match.us);
+    return position;
+}
+
+struct tl_position tl_describe(struct tl_lookup *lookup, int64_t place)
+{
+    return describe(lookup, place, TL_UNKNOWN);
+}
+
+struct tl_position tl_describe_found(struct tl_lookup *lookup, struct tl_query query, int64_t place)
+{
+    return describe(lookup, place, query.clock == TL_BY_FRAME ? query.value : TL_UNKNOWN);
+}
+
+static void add_place(struct tl_places *found, int64_t place)
+{
+    if (place != TL_UNKNOWN && found->count < TL_MAX_CANDIDATES)
+        found->items[found->count++] = place;
+}
+
+/* The latest instant at which the clock reads `clock_us`, among states in which it passes that value at most once. */
+static int64_t latest_reading(const struct tl_timeline *timeline, size_t from, size_t to, int64_t clock_us)
+{
+    for (size_t i = TL_RANK_IN(timeline->states, from, to, clock_us, clock_us); i > from; i--) {
+        const struct tl_state *state = &timeline->states.items[i - 1];
+        int64_t last = i < timeline->states.count ? state[1].place - 1 : tl_last_place(&timeline->epoch);
+        if (last < state->place)
+            continue; /* The next state has replaced it at its only instant. */
+        int64_t place = tl_is_ticking(state) ? tl_min(state->place + (clock_us - state->clock_us), last) : last;
+        return tl_clock_at(state, place) == clock_us ? place : TL_UNKNOWN;
+    }
+    return TL_UNKNOWN;
+}
+
+/* After the last setting to `match_us` or less, the clock passes the value once and nothing takes that back. If it was
+ * set to the value and away again at one instant, the value may still have been reached before.
+ */
+static int64_t find_match(const struct tl_timeline *timeline, int64_t match_us)
+{
+    if (timeline->start == TL_UNKNOWN)
+        return TL_UNKNOWN;
+    size_t to = timeline->states.count;
+    if (timeline->end != TL_UNKNOWN && match_us == TL_LAST(timeline->states)->clock_us)
+        return timeline->end;
+    for (size_t i = TL_RANK(timeline->settings, clock_us, match_us); i > 0; i--) {
+        const struct tl_setting *setting = &timeline->settings.items[i - 1];
+        int64_t place = latest_reading(timeline, (size_t)setting->state, to, match_us);
+        if (place != TL_UNKNOWN || setting->clock_us < match_us)
+            return place;
+        to = (size_t)setting->state;
+    }
+    size_t before_start = TL_RANK(timeline->states, place, timeline->start - 1);
+    return latest_reading(timeline, 0, before_start, timeline->lobby_wait_us + match_us);
+}
+
+static void find_in_epoch(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, struct tl_query query,
+                          struct tl_places *found)
+{
+    int64_t value = query.value;
+    if (query.clock == TL_BY_FRAME && epoch->frames > 0 && epoch->first.frame <= value && value <= epoch->last.frame)
+        add_place(found, tl_place_of(epoch, tl_time_of_frame(lookup, epoch, value)));
+    if (query.clock == TL_BY_SESSION && epoch->from_us <= value && value <= epoch->to_us)
+        add_place(found, tl_place_of(epoch, value));
+    size_t anchors_end = query.clock == TL_BY_UTC ? tl_anchors_end(lookup->timeline, epoch) : 0;
+    for (size_t i = epoch->first_anchor; i < anchors_end; i++) {
+        struct tl_reach reach = tl_anchor_reach(lookup->timeline, epoch, i);
+        if (reach.from <= value - reach.offset_us && value - reach.offset_us <= reach.to)
+            add_place(found, value - reach.offset_us);
+    }
+}
+
+void tl_find(struct tl_lookup *lookup, struct tl_query query, struct tl_places *found)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    found->count = 0;
+    if (!tl_in_range(query.value))
+        return;
+    if (query.clock == TL_BY_MATCH) {
+        add_place(found, find_match(timeline, query.value));
+    } else if (query.clock == TL_BY_LOGIC) {
+        add_place(found, tl_find_logic(lookup, query.value));
+    } else {
+        for (size_t i = 0; i < tl_epoch_count(timeline) && found->count < TL_MAX_CANDIDATES; i++) {
+            const struct tl_epoch_row *epoch = tl_epoch_row(timeline, i);
+            if (query.epoch == TL_ANY_EPOCH || query.epoch == epoch->number)
+                find_in_epoch(lookup, epoch, query, found);
+        }
+    }
+}
+
+static const char *advice_on_missing(const struct tl_timeline *timeline, struct tl_query query)
+{
+    if (query.clock == TL_BY_UTC && timeline->anchors.count == 0)
+        return "the match has no utc anchor, so seek by another clock";
+    if ((query.clock == TL_BY_MATCH || query.clock == TL_BY_LOGIC) && timeline->start == TL_UNKNOWN)
+        return "the match has no start event, so seek by frame or session";
+    if (query.clock == TL_BY_LOGIC)
+        return "logic time needs frames and a tick_rate, and runs up to logic_us in the durations";
+    return query.clock == TL_BY_MATCH ? "the match's spans show which times are" : "the match's epochs show what is";
+}
+
+bool tl_check_found(const struct tl_timeline *timeline, struct tl_query query, const struct tl_places *found,
+                    struct tl_error *error)
+{
+    static const char *const CLOCKS[] = {"frame", "session time", "UTC", "match time", "logic time"};
+    if (found->count == 1)
+        return true;
+    if ((size_t)query.clock >= TL_COUNT(CLOCKS))
+        return tl_fail(error, TL_BAD_REQUEST, "the query names no clock; make it with a tl_by_ function");
+    struct tl_text value =
+        query.clock == TL_BY_UTC ? tl_format_utc((struct tl_utc){query.value}) : tl_format_clock(query.value, 6);
+    if (query.clock == TL_BY_FRAME)
+        snprintf(value.text, sizeof value.text, "%" PRId64, query.value);
+    if (found->count == 0)
+        return tl_fail(error, TL_NOT_RECORDED, "%s %s is not recorded; %s", CLOCKS[query.clock], value.text,
+                       advice_on_missing(timeline, query));
+    return tl_fail(error, TL_AMBIGUOUS, "%s %s occurs more than once; %s", CLOCKS[query.clock], value.text,
+                   query.clock == TL_BY_UTC ? "pick a candidate, and seek by its epoch and session"
+                                            : "name the epoch of one of the candidates");
+}
+
+bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,
+                   struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_places found;
+    struct tl_position answer = {0};
+    tl_find(&lookup, query, &found);
+    if (found.count == 1)
+        answer = tl_describe_found(&lookup, query, found.items[0]);
+    if (!tl_lookup_end(&lookup) || !tl_check_found(timeline, query, &found, error))
+        return false;
+    tl_copy_sized(position, size, &answer, sizeof answer);
+    return true;
+}
+
+bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query,
+                       void (*visit)(void *context, const struct tl_position *position), void *context,
+                       struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_places found;
+    tl_find(&lookup, query, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        struct tl_position position = tl_describe_found(&lookup, query, found.items[i]);
+        if (!lookup.failed)
+            visit(context, &position);
+    }
+    return tl_lookup_end(&lookup);
+}

@@ -1,0 +1,126 @@
+#include "timeline/skeleton.h"
+
+#include <string.h>
+
+#include "timeline/anchors.h"
+#include "timeline/states.h"
+#include "timeline/stretches.h"
+
+static bool log_note(struct tl_timeline *timeline, const struct tl_entry *note)
+{
+    uint8_t bytes[TL_MAX_NOTE_BYTES];
+    timeline->digest = tl_digest_entry(timeline->digest, note);
+    timeline->last_entry_us = note->session_us;
+    timeline->notes++;
+    return TL_APPEND(timeline->log, bytes, (size_t)(tl_put_note(bytes, note) - bytes));
+}
+
+/* Where the log has the label of the note that was logged last. */
+static uint32_t logged_label(const struct tl_timeline *timeline, const struct tl_entry *note)
+{
+    return note->label == NULL ? 0 : (uint32_t)(timeline->log.count - strlen(note->label) - 1);
+}
+
+/* Ends the latest state at `place`, and gives the one that would carry it on. */
+static bool end_state(struct tl_timeline *timeline, int64_t place, struct tl_state *next)
+{
+    *next = *TL_LAST(timeline->states);
+    next->clock_us = tl_clock_at(next, place);
+    next->place = place;
+    next->opens_span = false;
+    timeline->totals = tl_totals_at(timeline, place);
+    return tl_stretches_close(timeline, place);
+}
+
+static bool close_epoch(struct tl_timeline *timeline, struct tl_state *next)
+{
+    struct tl_entry time;
+    return tl_frames_seal(timeline) && (!tl_trailing_time(timeline, &time) || log_note(timeline, &time)) &&
+           end_state(timeline, tl_last_place(&timeline->epoch), next);
+}
+
+static bool open_epoch(struct tl_timeline *timeline, const struct tl_entry *note)
+{
+    struct tl_state state = {.phase = TL_LOBBY};
+    int64_t outage_us = tl_outage_us(timeline);
+    if (!tl_is_empty(timeline)) {
+        if (!close_epoch(timeline, &state) || !TL_PUSH(timeline->closed_epochs, timeline->epoch))
+            return false;
+        state.place++;
+        state.epoch++;
+    }
+    timeline->epoch = (struct tl_epoch_row){.place = state.place,
+                                            .number = note->value,
+                                            .from_us = note->session_us,
+                                            .to_us = note->session_us,
+                                            .index = state.epoch,
+                                            .first_chunk = timeline->chunks.count,
+                                            .first_anchor = timeline->anchors.count,
+                                            .outage_us = outage_us};
+    return log_note(timeline, note) && TL_PUSH(timeline->states, state);
+}
+
+static bool set_clock(struct tl_timeline *timeline, struct tl_state *state, int64_t match_us)
+{
+    if (timeline->start == TL_UNKNOWN) {
+        timeline->start = state->place;
+        timeline->lobby_wait_us = state->clock_us;
+    }
+    state->phase = TL_PLAY;
+    state->clock_us = match_us;
+    struct tl_setting setting = {state->place, match_us, (int64_t)timeline->states.count};
+    timeline->settings.count = TL_RANK(timeline->settings, clock_us, match_us);
+    return TL_PUSH(timeline->settings, setting) && tl_stretches_take_back(timeline, match_us);
+}
+
+static bool end_match(struct tl_timeline *timeline, struct tl_state *state, enum tl_kind kind)
+{
+    state->phase = TL_POST;
+    timeline->end = state->place;
+    timeline->outcome = kind == TL_KIND_END ? TL_ENDED : TL_ABANDONED;
+    /* Most matches get no more frames, and should rest packed. */
+    return tl_frames_seal(timeline);
+}
+
+static bool change_state(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)
+{
+    struct tl_state state;
+    if (!end_state(timeline, place, &state))
+        return false;
+    if (note->kind == TL_KIND_RATE) {
+        state.rate_uhz = note->value;
+        return TL_PUSH(timeline->states, state);
+    }
+    state.opens_span = true;
+    state.label = logged_label(timeline, note);
+    state.paused = note->paused || note->kind == TL_KIND_PAUSE;
+    return (!tl_sets_clock(note->kind) || set_clock(timeline, &state, note->value)) &&
+           (!tl_ends_match(note->kind) || end_match(timeline, &state, note->kind)) && TL_PUSH(timeline->states, state);
+}
+
+static bool add_mark(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)
+{
+    const struct tl_state *state = TL_LAST(timeline->states);
+    struct tl_mark_row mark = {.place = place,
+                               .clock_us = state->phase == TL_PLAY ? tl_clock_at(state, place) : TL_UNKNOWN,
+                               .state = (int64_t)timeline->states.count - 1,
+                               .label = logged_label(timeline, note)};
+    return TL_PUSH(timeline->marks, mark);
+}
+
+bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
+{
+    if (entry->kind == TL_KIND_FRAME) {
+        timeline->digest = tl_digest_entry(timeline->digest, entry);
+        return tl_frames_add(timeline, (struct tl_frame){entry->value, entry->session_us});
+    }
+    if (entry->kind == TL_KIND_EPOCH)
+        return open_epoch(timeline, entry);
+
+    int64_t place = tl_place_of(&timeline->epoch, entry->session_us);
+    if (!log_note(timeline, entry))
+        return false;
+    if (entry->kind == TL_KIND_ANCHOR)
+        return TL_PUSH(timeline->anchors, (struct tl_anchor){place, entry->value});
+    return entry->kind == TL_KIND_MARK ? add_mark(timeline, entry, place) : change_state(timeline, entry, place);
+}

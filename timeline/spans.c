@@ -1,0 +1,70 @@
+#include "timeline/spans.h"
+
+#include "timeline/seek.h"
+#include "timeline/states.h"
+
+/* The next cut after `place`, which is not its epoch's last. */
+static int64_t next_cut(const struct tl_timeline *timeline, int64_t place)
+{
+    for (const struct tl_state *state = tl_state_at(timeline, place);; state++) {
+        int64_t end = tl_state_end(timeline, state);
+        int64_t taken_back = state->place + (tl_kept_up_to(timeline, state->place) - state->clock_us);
+        if (tl_is_running(state) && taken_back > place && taken_back >= state->place && taken_back < end)
+            return taken_back;
+        const struct tl_state *next = tl_next_state(timeline, state);
+        if (next == NULL || next->opens_span)
+            return end;
+    }
+}
+
+bool tl_next_span(struct tl_lookup *lookup, int64_t *cursor, struct tl_span *span)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    int64_t last = tl_last_place(&timeline->epoch);
+    while (*cursor < last && *cursor == tl_last_place(tl_epoch_at(timeline, *cursor)))
+        ++*cursor;
+    if (*cursor >= last)
+        return false;
+
+    int64_t place = *cursor;
+    const struct tl_state *state = tl_state_at(timeline, place);
+    *cursor = next_cut(timeline, place);
+    *span = (struct tl_span){tl_label(timeline, state->label), *cursor - place, tl_describe(lookup, place)};
+    /* The instant of a restore's target is official, but the play that runs on from it is not. */
+    span->start.superseded = state->phase == TL_PLAY && tl_clock_at(state, place + 1) > tl_kept_up_to(timeline, place);
+    return !lookup->failed;
+}
+
+bool tl_next_mark(struct tl_lookup *lookup, int64_t *cursor, struct tl_mark *mark)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    if ((size_t)*cursor >= timeline->marks.count)
+        return false;
+    const struct tl_mark_row *row = &timeline->marks.items[(*cursor)++];
+    *mark = (struct tl_mark){tl_label(timeline, row->label), tl_describe(lookup, row->place)};
+    if (row->clock_us != TL_UNKNOWN) {
+        mark->at.match.us = row->clock_us;
+        mark->at.superseded = tl_kept_after_state(timeline, row->state) <= row->clock_us;
+    }
+    return !lookup->failed;
+}
+
+bool tl_each_span(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *span),
+                  void *context, struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_span span;
+    for (int64_t cursor = 0; tl_next_span(&lookup, &cursor, &span);)
+        visit(context, &span);
+    return tl_lookup_end(&lookup);
+}
+
+bool tl_each_mark(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_mark *mark),
+                  void *context, struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_mark mark;
+    for (int64_t cursor = 0; tl_next_mark(&lookup, &cursor, &mark);)
+        visit(context, &mark);
+    return tl_lookup_end(&lookup);
+}

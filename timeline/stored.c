@@ -1,0 +1,90 @@
+#include "timeline/stored.h"
+
+#include <string.h>
+
+#include "timeline/anchors.h"
+#include "timeline/append.h"
+#include "timeline/stretches.h"
+
+static bool malformed(struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_FILE, "the skeleton is malformed; restore the data from a copy");
+}
+
+static bool load_note(struct tl_timeline *timeline, const struct tl_entry *note, struct tl_error *error)
+{
+    struct tl_error cause;
+    if (tl_load_note(timeline, note, &cause))
+        return true;
+    return cause.code == TL_UNAVAILABLE ? tl_no_memory(error) : malformed(error);
+}
+
+/* Notes go through the rules for records again, and must give back the very log that they came from. */
+static bool load_log(struct tl_timeline *timeline, struct tl_wire stored, struct tl_error *error)
+{
+    for (struct tl_wire log = stored; log.left > 0;) {
+        if (tl_chunk_is_next(log)) {
+            if (!tl_frames_load_chunk(timeline, &log, error))
+                return false;
+            continue;
+        }
+        struct tl_entry note = tl_get_note(&log);
+        if (log.bad)
+            return malformed(error);
+        if (!load_note(timeline, &note, error))
+            return false;
+    }
+    tl_timeline_unload(timeline);
+    bool same = timeline->log.count == stored.left &&
+                (stored.left == 0 || memcmp(timeline->log.items, stored.at, stored.left) == 0);
+    return same || malformed(error);
+}
+
+static bool is_possible(const struct tl_timeline *timeline, const struct tl_timing *timing)
+{
+    bool has_origin = timing->by != TL_TIMED_BY_UTC || tl_is_anchored(timeline, &timeline->epoch);
+    return has_origin && tl_in_range(timing->base.session_us) && tl_in_range(timing->base.frame) &&
+           (timeline->epoch.frames == 0 || timing->base.frame <= timeline->epoch.last.frame);
+}
+
+bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
+{
+    if (!load_log(timeline, stored->log, error) || !tl_frames_load_tail(timeline, stored->tail, error))
+        return false;
+    struct tl_entry latest = {.kind = TL_KIND_TIME, .session_us = stored->to_us};
+    if (!tl_is_empty(timeline) && !load_note(timeline, &latest, error))
+        return false;
+    if (stored->timing != NULL && !is_possible(timeline, stored->timing))
+        return malformed(error);
+    if (stored->timing != NULL)
+        timeline->timing = *stored->timing;
+    timeline->digest = stored->digest;
+    return tl_settle(timeline, error);
+}
+
+bool tl_put_head(const struct tl_timeline *timeline, tl_bytes *out)
+{
+    uint8_t bytes[8 + 1 + 3 * TL_VARINT_MAX];
+    uint8_t *end = tl_put_fixed(bytes, timeline->digest, 8);
+    end = tl_put_fixed(end, timeline->timing.by, 1);
+    end = tl_put_signed(end, timeline->timing.base.frame);
+    end = tl_put_signed(end, timeline->timing.base.session_us);
+    end = tl_put_signed(end, timeline->epoch.to_us);
+    return TL_APPEND(*out, bytes, (size_t)(end - bytes)) && TL_APPEND(*out, timeline->tail.items, timeline->tail.count);
+}
+
+bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error)
+{
+    struct tl_timing timing;
+    struct tl_stored stored = {.log = log, .digest = tl_get_fixed(&head, 8), .timing = &timing};
+    uint64_t timed_by = tl_get_fixed(&head, 1);
+    timing.base.frame = tl_get_signed(&head);
+    timing.base.session_us = tl_get_signed(&head);
+    stored.to_us = tl_get_signed(&head);
+    if (head.bad || timed_by > TL_TIMED_BY_FRAMES)
+        return malformed(error);
+    timing.by = (unsigned)timed_by;
+    bool ok = tl_read_tail(head, &stored.tail, error) && tl_load_stored(timeline, &stored, error);
+    TL_RELEASE(stored.tail);
+    return ok;
+}

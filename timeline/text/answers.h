@@ -1,0 +1,34 @@
+/* Answers as JSON, the same for the HTTP API and the command line. */
+#pragma once
+
+#include "timeline/days.h"
+#include "timeline/spans.h"
+#include "timeline/text/json.h"
+
+json_t *tl_json_position(const struct tl_position *position);
+json_t *tl_json_span(const struct tl_span *span);
+json_t *tl_json_mark(const struct tl_mark *mark);
+json_t *tl_json_durations(const struct tl_durations *durations);
+json_t *tl_json_spread(const struct tl_spread *spread);
+json_t *tl_json_day_report(const struct tl_day *day);
+
+/* A summary as lists have it. A file has no `id` (NULL) and no `next_seq` (TL_UNKNOWN). */
+json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary *summary,
+                      const struct tl_durations *durations);
+/* The same with its epochs. */
+json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeline *timeline);
+json_t *tl_json_digest(uint64_t digest);
+
+/* The answer to a seek. If that fails, it is the problem, with any candidates. */
+bool tl_json_seek(struct tl_lookup *lookup, struct tl_query query, json_t **answer);
+
+/* RFC 9457. */
+json_t *tl_json_problem(const struct tl_error *error);
+unsigned tl_status_of(enum tl_code code);
+
+/* Appends an entry as a line of JSON. */
+bool tl_write_entry(const struct tl_entry *entry, tl_bytes *out);
+
+const char *tl_phase_name(enum tl_phase phase);
+/* NULL for none. */
+const char *tl_outcome_name(enum tl_outcome outcome);

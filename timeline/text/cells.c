@@ -1,0 +1,93 @@
+#include "timeline/text/cells.h"
+
+#include "timeline/error.h"
+
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+struct tl_slice tl_trim(struct tl_slice text)
+{
+    while (text.length > 0 && is_space(*text.at))
+        text = (struct tl_slice){text.at + 1, text.length - 1};
+    while (text.length > 0 && is_space(text.at[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+static const char *past_spaces(const struct tl_row *row, const char *at, const char *end)
+{
+    while (at < end && is_space(*at) && *at != row->separator)
+        at++;
+    return at;
+}
+
+static const char *closing_quote(struct tl_row *row, const char *at, const char *end)
+{
+    for (; at < end; at++) {
+        row->lines += *at == '\n';
+        if (*at != '"')
+            continue;
+        if (at + 1 == end || at[1] != '"')
+            return at;
+        at++;
+    }
+    return NULL;
+}
+
+static bool too_long(struct tl_error *error)
+{
+    return tl_fail(error, TL_TOO_LARGE, "the row is longer than 2 MiB; look for a quote that is never closed");
+}
+
+/* `at` is just after a cell. */
+static bool end_cell(struct tl_row *row, const char *at, const char *end, struct tl_error *error)
+{
+    const char *line_end = at;
+    while (line_end < end && *line_end == '\r')
+        line_end++;
+    row->over = line_end == end || *line_end == '\n';
+    if (line_end == end && row->more_input)
+        return too_long(error);
+    if (!row->over && *at == '\r')
+        return tl_fail(error, TL_BAD_RECORD,
+                       "a line ends in a carriage return alone; save it with LF or CRLF line ends");
+    if (!row->over && *at != row->separator)
+        return tl_fail(error, TL_BAD_RECORD, "text follows a closing quote; double the quotes inside a quoted cell");
+    at = line_end + (line_end < end);
+    row->lines += row->over;
+    row->rest = (struct tl_slice){at, (size_t)(end - at)};
+    return true;
+}
+
+bool tl_next_cell(struct tl_row *row, struct tl_cell *cell, struct tl_error *error)
+{
+    const char *end = row->rest.at + row->rest.length;
+    const char *start = past_spaces(row, row->rest.at, end);
+    if (start < end && *start == '"') {
+        const char *close = closing_quote(row, start + 1, end);
+        if (close == NULL)
+            return row->more_input ? too_long(error)
+                                   : tl_fail(error, TL_BAD_RECORD, "a quote is never closed; add the closing one");
+        *cell = (struct tl_cell){{start + 1, (size_t)(close - start - 1)}, true};
+        return end_cell(row, past_spaces(row, close + 1, end), end, error);
+    }
+    const char *at = start;
+    while (at < end && *at != row->separator && *at != '\n' && *at != '\r')
+        at++;
+    *cell = (struct tl_cell){tl_trim((struct tl_slice){start, (size_t)(at - start)}), false};
+    return end_cell(row, at, end, error);
+}
+
+struct tl_slice tl_cell_text(struct tl_cell cell, char *out, size_t size)
+{
+    if (!cell.quoted)
+        return cell.text;
+    size_t length = 0;
+    for (size_t i = 0; i < cell.text.length && length < size; i++) {
+        out[length++] = cell.text.at[i];
+        i += cell.text.at[i] == '"';
+    }
+    return (struct tl_slice){out, length};
+}

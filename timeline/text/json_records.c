@@ -1,0 +1,110 @@
+/* Records from JSON, parsed one at a time so that memory stays bounded. */
+#include "timeline/text/json.h"
+#include "timeline/text/reading.h"
+
+static bool wrong_type(const struct tl_field *field, const char *expected, struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_RECORD, "%s has the wrong type; give %s", field->name, expected);
+}
+
+static bool set_field(struct tl_fields *fields, const struct tl_field *field, const json_t *value,
+                      struct tl_error *error)
+{
+    if (field->id == TL_FIELD_PAUSED)
+        return json_is_boolean(value) ? tl_set_value(fields, field, json_is_true(value), error)
+                                      : wrong_type(field, "true or false, without quotes", error);
+    if (field->form == TL_AS_WORDS && !json_is_string(value))
+        return wrong_type(field, "a string", error);
+    if (json_is_integer(value) && (field->form == 0 || field->form == TL_AS_WHOLE) &&
+        tl_in_range(json_integer_value(value)))
+        return tl_set_value(fields, field, json_integer_value(value), error);
+    struct tl_text buffer;
+    struct tl_slice text;
+    return tl_json_scalar_text(value, &buffer, &text) ? tl_set_text(fields, field, text, false, error)
+                                                      : wrong_type(field, "a number or a string", error);
+}
+
+/* The times after the first in an array, each for the next frame. */
+static bool add_later_frames(struct tl_reading *reading, const struct tl_field *field, const json_t *times,
+                             int64_t first_frame, struct tl_error *error)
+{
+    for (size_t i = 1; i < json_array_size(times); i++) {
+        struct tl_fields fields;
+        tl_fields_clear(&fields);
+        fields.record = (struct tl_record){.has = TL_HAS_FRAME, .frame = first_frame + (int64_t)i};
+        if (!set_field(&fields, field, json_array_get(times, i), error) ||
+            !tl_add_record(reading, &fields.record, error))
+            return tl_fail_within(error, "time %zu of the array", i + 1);
+    }
+    return true;
+}
+
+static bool add_object(void *context, json_t *object, struct tl_error *error)
+{
+    struct tl_reading *reading = context;
+    if (!json_is_object(object))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "a record must be a JSON object, like {\"frame\": 0, \"session_ms\": 1500}");
+    struct tl_fields fields;
+    const struct tl_field *times_field = NULL;
+    const json_t *times = NULL;
+    bool any_known = false;
+    const char *key;
+    json_t *value;
+    tl_fields_clear(&fields);
+    json_object_foreach(object, key, value)
+    {
+        const struct tl_field *field = tl_field_for(reading, tl_slice_of(key), false);
+        any_known |= field != NULL;
+        if (field == NULL) {
+            tl_note_ignored(reading, tl_slice_of(key));
+        } else if (field->id == TL_FIELD_SESSION && json_array_size(value) > 0) {
+            times_field = field;
+            times = value;
+            if (!set_field(&fields, field, json_array_get(times, 0), error))
+                return false;
+        } else if (!json_is_null(value) && !set_field(&fields, field, value, error)) {
+            return false;
+        }
+    }
+    if (!any_known && json_object_size(object) > 0)
+        return tl_refuse_unknown_names(reading, "key", error);
+    if (times != NULL && !(fields.record.has & TL_HAS_FRAME))
+        return tl_fail(error, TL_BAD_RECORD, "an array of times has no frame; add the frame of its first time");
+    return tl_add_record(reading, &fields.record, error) &&
+           (times == NULL || add_later_frames(reading, times_field, times, fields.record.frame, error));
+}
+
+/* Parses the next record, which under TL_JSON_LINES must fill its line, and under TL_JSON the input. */
+static json_t *next_object(struct tl_input *input, enum tl_format format, int64_t *lines, struct tl_error *error)
+{
+    struct tl_slice text = input->window;
+    const char *line_end = format == TL_JSON_LINES ? memchr(text.at, '\n', text.length) : NULL;
+    size_t used = line_end != NULL ? (size_t)(line_end - text.at) : text.length;
+    json_t *object = format == TL_JSON_VALUES ? tl_json_parse(text, &used, error)
+                                              : tl_json_parse_all((struct tl_slice){text.at, used}, error);
+    for (size_t i = 0; format == TL_JSON_VALUES && i < used; i++)
+        *lines += text.at[i] == '\n';
+    tl_input_skip(input, used);
+    return object;
+}
+
+bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
+{
+    int64_t line = 1;
+    if (!tl_json_skip_space(input, &line, error))
+        return false;
+    if (format != TL_JSON_LINES && tl_input_starts_with(input, "["))
+        return tl_json_each_element(input, add_object, reading, error);
+    while (input->window.length > 0) {
+        int64_t first_line = format == TL_JSON ? 1 : line;
+        json_t *object = next_object(input, format, &line, error);
+        bool ok = object != NULL && add_object(reading, object, error);
+        json_decref(object);
+        if (!ok)
+            return tl_fail_at_line(error, first_line);
+        if (!tl_json_skip_space(input, &line, error))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,6 @@
+text_sources = files(
+  'answers.c', 'cells.c', 'csv.c', 'fields.c', 'json.c', 'json_records.c', 'question.c', 'reading.c',
+)
+
+text = static_library('text', text_sources, dependencies: [timeline_inside, jansson])
+text_dep = declare_dependency(link_with: text, dependencies: [timeline_inside, jansson])

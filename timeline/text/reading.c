@@ -1,0 +1,143 @@
+#include "timeline/text/reading.h"
+
+#include <stdio.h>
+
+#include "timeline/file_scan.h"
+#include "timeline/stretches.h"
+#include "timeline/utf8.h"
+
+enum { MOST_IGNORED = 1000, MOST_NAME_BYTES = 256, NAMES_IN_MESSAGE_BYTES = 600 };
+
+const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case)
+{
+    const struct tl_field *field = tl_field_named(name, any_case);
+    for (size_t i = 0; i < reading->column_count; i++) {
+        struct tl_column *column = &reading->columns[i];
+        if (tl_same_name(name, column->header, any_case)) {
+            column->found = true;
+            return column->field;
+        }
+        if (field != NULL && field->id == column->field->id)
+            field = NULL; /* The user has said that another column holds this field. */
+    }
+    return field;
+}
+
+void tl_note_ignored(struct tl_reading *reading, struct tl_slice name)
+{
+    char key[MOST_NAME_BYTES + 1];
+    size_t length = name.length < MOST_NAME_BYTES ? name.length : MOST_NAME_BYTES;
+    memcpy(key, name.at, length);
+    key[length] = '\0';
+    if (!tl_is_utf8(key, length))
+        tl_make_printable(key);
+    if (reading->ignored == NULL)
+        reading->ignored = json_object();
+    if (json_object_size(reading->ignored) < MOST_IGNORED)
+        json_object_set_new_nocheck(reading->ignored, key, json_null());
+}
+
+void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size)
+{
+    const char *name;
+    json_t *unused;
+    size_t length = 0;
+    *out = '\0';
+    json_object_foreach(reading->ignored, name, unused)
+    {
+        int added = snprintf(out + length, size - length, "%s%.48s", length > 0 ? ", " : "", name);
+        length += (size_t)added;
+        if (length + 64 > size) {
+            snprintf(out + length, size - length, " ...");
+            break;
+        }
+    }
+}
+
+static const char *ignored_name_with(const struct tl_reading *reading, const char *part)
+{
+    const char *name;
+    json_t *unused;
+    json_object_foreach(reading->ignored, name, unused)
+    {
+        if (strcasestr(name, part) != NULL)
+            return name;
+    }
+    return NULL;
+}
+
+bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error)
+{
+    char names[NAMES_IN_MESSAGE_BYTES];
+    tl_list_ignored(reading, names, sizeof names);
+    const char *time = ignored_name_with(reading, "time");
+    const char *tick = ignored_name_with(reading, "tick");
+    const char *unit = time != NULL && strcasestr(time, "_ms") != NULL ? "ms" : "s";
+    return tl_fail(error, TL_BAD_RECORD,
+                   "no %s is a known field, such as frame, session_s or event; there are: %s. Rename them, or on the "
+                   "command line name the one that holds each field, with its unit: --column session_%s=%.48s%s%.48s",
+                   what, names, unit, time != NULL ? time : "NAME", tick != NULL ? " --column frame=" : "",
+                   tick != NULL ? tick : "");
+}
+
+bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error)
+{
+    char names[NAMES_IN_MESSAGE_BYTES];
+    for (size_t i = 0; i < reading->column_count; i++) {
+        if (reading->columns[i].found)
+            continue;
+        tl_list_ignored(reading, names, sizeof names);
+        return tl_fail(error, TL_BAD_RECORD,
+                       "the log has no column \"%.48s\"; correct --column. Its unused columns: %s",
+                       reading->columns[i].header, *names != '\0' ? names : "none");
+    }
+    return true;
+}
+
+bool tl_add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
+{
+    if (!tl_batch_add(&reading->batch, record, error))
+        return false;
+    const struct tl_state *state = TL_LAST(reading->batch.draft->states);
+    if (!reading->whole_match || state->phase != TL_LOBBY)
+        return true;
+    struct tl_record start = {.event = TL_START, .has = TL_HAS_PAUSED, .paused = state->paused};
+    return tl_batch_add(&reading->batch, &start, error);
+}
+
+static bool read_tkl(struct tl_reading *reading, struct tl_slice bytes, struct tl_error *error)
+{
+    struct tl_scan scan = {0};
+    if (!tl_scan_bytes(&scan, tl_wire_over(bytes.at, bytes.length), &reading->batch, error))
+        return error->code == TL_BAD_FILE && tl_fail_as(error, TL_BAD_RECORD);
+    return scan.cut_bytes == 0 ||
+           tl_fail(error, TL_BAD_RECORD,
+                   "the timeline is cut after byte %" PRId64 "; send all of it, or its whole blocks with tickline push",
+                   scan.offset);
+}
+
+static bool read_text(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
+{
+    if (!tl_input_fill(input, error))
+        return false;
+    if (tl_input_starts_with(input, "\xFF\xFE") || tl_input_starts_with(input, "\xFE\xFF")) {
+        tl_error_set(error, TL_BAD_RECORD, "the text is UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16");
+        return tl_fail_at_line(error, 1);
+    }
+    if (tl_input_starts_with(input, "\xEF\xBB\xBF"))
+        tl_input_skip(input, 3);
+    return format == TL_CSV ? tl_read_csv(reading, input, error) : tl_read_json(reading, format, input, error);
+}
+
+bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
+{
+    struct tl_batch *batch = &reading->batch;
+    if (!(format == TL_TKL ? read_tkl(reading, input->window, error) : read_text(reading, format, input, error)))
+        return false;
+    if (batch->records + batch->skipped == 0)
+        return tl_fail(error, TL_EMPTY_BATCH,
+                       "there are no records in it; give at least one, such as a frame and its time");
+    return tl_check_columns_found(reading, error) &&
+           (!reading->whole_match || tl_batch_add(batch, &(struct tl_record){.event = TL_END}, error)) &&
+           tl_settle(batch->draft, error);
+}

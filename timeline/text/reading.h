@@ -1,0 +1,51 @@
+/* Reads records in any format into a batch. */
+#pragma once
+
+#include <jansson.h>
+
+#include "timeline/append.h"
+#include "timeline/text/fields.h"
+#include "timeline/text/input.h"
+
+enum tl_format {
+    TL_CSV,
+    TL_JSON,        /* One record, or an array of them. */
+    TL_JSON_LINES,  /* One record a line. */
+    TL_JSON_VALUES, /* Records one after another, however they are laid out. */
+    TL_TKL,         /* All in memory. */
+};
+
+/* A log's own name for a field. */
+struct tl_column {
+    const struct tl_field *field;
+    const char *header;
+    bool found;
+};
+
+struct tl_reading {
+    struct tl_batch batch;
+    struct tl_column *columns;
+    size_t column_count;
+    bool whole_match;
+    json_t *ignored; /* Its keys are the unknown names, up to 1,000. The caller releases it. */
+};
+
+/* Reads all of the input, and settles the batch's draft. */
+bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error);
+
+/* The ignored names, with commas, or as many as fit. */
+void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size);
+
+/* What the readers of each format share */
+
+bool tl_read_csv(struct tl_reading *reading, struct tl_input *input, struct tl_error *error);
+bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error);
+
+/* The field that a column or key stands for, or NULL. */
+const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case);
+void tl_note_ignored(struct tl_reading *reading, struct tl_slice name);
+bool tl_add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error);
+
+/* Both list the ignored names, and say how to map one to a field. */
+bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error);
+bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error);

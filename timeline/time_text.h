@@ -1,0 +1,40 @@
+/* Reading numbers and times from text, exactly. The writers are in the public header. */
+#pragma once
+
+#include <string.h>
+
+#include "tickline/timeline.h"
+
+/* Text that need not end in a NUL. */
+struct tl_slice {
+    const char *at;
+    size_t length;
+};
+
+static inline struct tl_slice tl_slice_of(const char *text)
+{
+    return (struct tl_slice){text, strlen(text)};
+}
+
+static inline bool tl_slice_is(struct tl_slice slice, const char *text)
+{
+    return slice.length == strlen(text) && memcmp(slice.at, text, slice.length) == 0;
+}
+
+/* The arguments for "%.*s" that quote the start of a slice in a message. */
+#define TL_QUOTE(slice) (int)((slice).length < 48 ? (slice).length : 48), (slice).at
+
+/* All of these fail with TL_BAD_RECORD, and give values within +-TL_MAX_VALUE. */
+
+/* A decimal number times 10^`power`, to the nearest whole, halves toward +infinity. */
+bool tl_read_decimal(struct tl_slice text, int power, int64_t *value, struct tl_error *error);
+/* A whole number, also as "5.0". */
+bool tl_read_integer(struct tl_slice text, int64_t *value, struct tl_error *error);
+bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error);
+bool tl_read_utc(struct tl_slice text, int64_t *us, struct tl_error *error);
+/* YYYY-MM-DD, as days since 1970-01-01. */
+bool tl_read_day(struct tl_slice text, int64_t *day, struct tl_error *error);
+
+/* A named argument that is a whole number in a range. It fails with TL_BAD_REQUEST, and does nothing for NULL. */
+bool tl_read_bounded(const char *name, const char *text, int64_t least, int64_t most, int64_t *value,
+                     struct tl_error *error);
