@@ -22,6 +22,10 @@ threads = dependency('threads')
 curl = dependency('libcurl', version: '>=7.85', required: with_program ? true : upload)
 jansson = dependency('jansson', version: '>=2.14', required: with_program ? true : upload)
 
+if not meson.is_subproject()
+  install_headers('include/tickline/timeline.h', 'include/tickline/recorder.h', subdir: 'tickline')
+endif
+
 subdir('timeline')
 subdir('recorder')
 

@@ -5,13 +5,13 @@
 #include "timeline/text/json.h"
 
 static const struct cli_command *const COMMANDS[] = {
-    &CLI_IMPORT, &CLI_INFO, &CLI_SEEK, &CLI_CHECK, &CLI_PUSH, &CLI_SERVE, &CLI_BACKUP,
+    &CLI_IMPORT, &CLI_INFO, &CLI_SEEK, &CLI_CHECK, &CLI_PUSH, &CLI_SERVE, &CLI_BACKUP, NULL,
 };
 
 static void print_usage(FILE *out)
 {
     fputs("Usage: tickline COMMAND ...\n\nTickline is the authority on time in a game match.\n\nCommands:\n", out);
-    for (size_t i = 0; i < TL_COUNT(COMMANDS); i++)
+    for (size_t i = 0; COMMANDS[i] != NULL; i++)
         fprintf(out, "  %-14s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nRun 'tickline COMMAND --help' for its options and an example, and 'tickline --version' for the version.\n",
           out);
@@ -32,7 +32,7 @@ static int dispatch(int argc, char **argv)
 {
     bool asks_help =
         argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0);
-    for (size_t i = 0; i < TL_COUNT(COMMANDS); i++) {
+    for (size_t i = 0; COMMANDS[i] != NULL; i++) {
         int words = words_naming(COMMANDS[i], argc - 1 - asks_help, argv + 1 + asks_help);
         if (words > 0)
             return asks_help ? cli_run(COMMANDS[i], 2, (char *[]){argv[0], "--help", NULL})

@@ -71,7 +71,7 @@ bool tl_receive_body(struct tl_request *request, const char *bytes, size_t lengt
         return too_large(error);
     if (!TL_APPEND(request->body, bytes, length))
         return tl_no_memory(error);
-    return check_room(request->server->body_bytes += length, request->body.count, error);
+    return check_room(atomic_fetch_add(&request->server->body_bytes, length) + length, request->body.count, error);
 }
 
 void tl_drop_body(struct tl_request *request)

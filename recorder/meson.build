@@ -7,6 +7,7 @@ else
   recorder_sources += files('no_upload.c')
 endif
 
-recorder = static_library('tickline-recorder', recorder_sources, dependencies: [timeline_inside, recorder_needs])
+recorder = static_library('tickline-recorder', recorder_sources, dependencies: [timeline_inside, recorder_needs],
+                          install: not meson.is_subproject())
 tickline_recorder_dep = declare_dependency(link_with: recorder, dependencies: [tickline_dep, recorder_needs])
 recorder_inside = declare_dependency(dependencies: tickline_recorder_dep, include_directories: private)

@@ -50,7 +50,9 @@ def check_described(method, target, reply):
         if re.fullmatch(re.sub(r"{\w+}", "[^/]*", path), target.split("?")[0]) and method.lower() in methods:
             content = methods[method.lower()]["responses"][str(reply.status)].get("content")
             if content and "schema" in content[reply.headers.get_content_type()] and reply.json is not None:
-                jsonschema.Draft202012Validator(content[reply.headers.get_content_type()]["schema"]).validate(reply.json)
+                jsonschema.Draft202012Validator(content[reply.headers.get_content_type()]["schema"]).validate(
+                    reply.json
+                )
 
 
 class Service:
@@ -59,7 +61,12 @@ class Service:
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [TICKLINE, "serve", "--listen", f"127.0.0.1:{port}", "--store", store, *options],
-                stdout=subprocess.PIPE, stderr=log, text=True, env=ENVIRONMENT | (env or {}), **popen)
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+                env=ENVIRONMENT | (env or {}),
+                **popen,
+            )
         with self.process.stdout as out:
             words = out.readline().split()
         assert words, self.log.read_text()
@@ -79,13 +86,19 @@ class Service:
     def request(self, method, target, body=None, **headers):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
         try:
-            connection.request(method, target, body.encode() if isinstance(body, str) else body,
-                               {name.replace("_", "-"): value for name, value in headers.items()})
+            connection.request(
+                method,
+                target,
+                body.encode() if isinstance(body, str) else body,
+                {name.replace("_", "-"): value for name, value in headers.items()},
+            )
             reply = connection.getresponse()
             reply.body = reply.read()
         finally:
             connection.close()
-        is_json = reply.headers.get_content_type().endswith(("/json", "+json")) and "Content-Encoding" not in reply.headers
+        is_json = (
+            reply.headers.get_content_type().endswith(("/json", "+json")) and "Content-Encoding" not in reply.headers
+        )
         reply.json = json.loads(reply.body) if is_json and reply.body else None
         check_described(method, target, reply)
         return reply
@@ -110,8 +123,14 @@ class Case(unittest.TestCase):
 
     def tickline(self, *words, status=0, stdin=b"", env=None):
         """Gives standard output, and leaves standard error in `self.stderr`."""
-        done = subprocess.run([TICKLINE, *words], input=stdin, capture_output=True, cwd=self.folder,
-                              env=ENVIRONMENT | (env or {}), timeout=300)
+        done = subprocess.run(
+            [TICKLINE, *words],
+            input=stdin,
+            capture_output=True,
+            cwd=self.folder,
+            env=ENVIRONMENT | (env or {}),
+            timeout=300,
+        )
         self.stderr = done.stderr.decode()
         self.assertEqual(done.returncode, status, self.stderr)
         return done.stdout.decode(errors="surrogateescape")

@@ -19,7 +19,7 @@ struct tl_array {
     union { \
         struct tl_array untyped; \
         struct { \
-            type *items; \
+            __typeof__(type) *items; \
             size_t count; \
         }; \
     }

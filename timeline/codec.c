@@ -182,7 +182,7 @@ static uint8_t *put_frames(uint8_t *out, z_stream *stream, const struct tl_frame
     out = tl_put_varint(out, count);
     out = tl_put_signed(out, frames[0].frame);
     out = tl_put_signed(out, frames[0].session_us);
-    if (count == 1)
+    if (count < 2)
         return out;
     for (size_t i = 0; i < count; i++) {
         column.x[i] = i;

@@ -4,6 +4,7 @@ timeline_sources = files(
   'stretches.c', 'summary.c', 'time_text.c', 'timeline.c', 'utf8.c', 'walk.c',
 )
 
-timeline = static_library('tickline', timeline_sources, include_directories: private, dependencies: zlib)
+timeline = static_library('tickline', timeline_sources, include_directories: private, dependencies: zlib,
+                          install: not meson.is_subproject())
 tickline_dep = declare_dependency(link_with: timeline, include_directories: public, dependencies: zlib)
 timeline_inside = declare_dependency(dependencies: tickline_dep, include_directories: private)

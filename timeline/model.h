@@ -21,11 +21,11 @@
 enum { TL_MAX_FRAME_RECORDS = 50000000, TL_MAX_EPOCHS = 1000, TL_MAX_NOTES = 100000, TL_MAX_CANDIDATES = 100 };
 
 /* The fields of struct tl_durations, whose names are also those in JSON and in the store. */
+/* clang-format off */
 #define TL_EACH_DURATION(X) \
-    X(match_us) \
-    X(played_us) \
-    X(unrecorded_us) X(superseded_us) X(paused_us) X(lobby_us) X(post_us) X(recorded_us) X(logic_us) X(outage_us) \
-        X(wall_us)
+    X(match_us) X(played_us) X(unrecorded_us) X(superseded_us) X(paused_us) X(lobby_us) X(post_us) X(recorded_us) \
+    X(logic_us) X(outage_us) X(wall_us)
+/* clang-format on */
 
 struct tl_epoch_row {
     int64_t place;

@@ -12,14 +12,18 @@ class CommandLine(Case):
     def test_the_sample_match_shows_where_its_time_went(self):
         subprocess.run([BUILD / "examples/sample_match", self.folder / "sample.tkl"], check=True)
         info = self.tickline("info", "sample.tkl")
-        self.assertRegex(info, r"^Official duration +32:41.5 \(ended\)\nLobby +3:00\nPauses +1:45\n"
-                               r"Superseded play +1:40\nOutages +2:30\n")
+        self.assertRegex(
+            info,
+            r"^Official duration +32:41.5 \(ended\)\nLobby +3:00\nPauses +1:45\n"
+            r"Superseded play +1:40\nOutages +2:30\n",
+        )
         self.assertRegex(info, r"\n\[\.+=+p+=+x+\|p*=+_+\]\n")
         self.assertEqual(self.stderr, "")
         self.assertRegex(self.tickline("seek", "sample.tkl", "--match", "-1:30"), r"Frame +5759\n")
         self.assertEqual(self.tickline("seek", "sample.tkl", "--frame", "9", status=1).count("Candidate"), 2)
-        self.assertHas(json.loads(self.tickline("seek", "sample.tkl", "--match", "40:00", "--json", status=1)),
-                       code="not_recorded")
+        self.assertHas(
+            json.loads(self.tickline("seek", "sample.tkl", "--match", "40:00", "--json", status=1)), code="not_recorded"
+        )
 
     def test_the_examples_in_the_docs_run(self):
         self.assertIn((ROOT / "examples/game_loop.c").read_text(), (ROOT / "README.md").read_text())
@@ -36,22 +40,38 @@ class CommandLine(Case):
             self.assertIn(f"Example:\n  tickline {command} ", self.tickline(*command.split(), "--help"))
             self.tickline(*command.split(), "--no-such-option", status=2)
         self.assertRegex(self.tickline("--version"), r"^tickline \d+\.\d+\.\d+\n$")
-        for words in [[], ["play"], ["info"], ["import", GOLDEN], ["seek", GOLDEN], ["seek", GOLDEN, "--match", "1:75"],
-                      ["info", GOLDEN, "--column", "time"], ["push", GOLDEN, "file:///x"], ["serve", "--listen", "8420"]]:
+        for words in [
+            [],
+            ["play"],
+            ["info"],
+            ["import", GOLDEN],
+            ["seek", GOLDEN],
+            ["seek", GOLDEN, "--match", "1:75"],
+            ["info", GOLDEN, "--column", "time"],
+            ["push", GOLDEN, "file:///x"],
+            ["serve", "--listen", "8420"],
+        ]:
             self.tickline(*words, status=2)
 
     def test_every_form_of_a_log_gives_the_same_file(self):
         log = (ROOT / "fixtures/golden.jsonl").read_bytes()
         array = json.dumps([json.loads(line) for line in log.splitlines()], indent=1).encode()
-        for name, content in [("a.JSONL.gz", gzip.compress(log)), ("a.json", array), ("log", log), ("-", log),
-                              ("-", gzip.compress(GOLDEN.read_bytes()))]:
+        for name, content in [
+            ("a.JSONL.gz", gzip.compress(log)),
+            ("a.json", array),
+            ("log", log),
+            ("-", log),
+            ("-", gzip.compress(GOLDEN.read_bytes())),
+        ]:
             out = self.tickline("import", name if name == "-" else self.write(name, content), "-o", "-", stdin=content)
             self.assertEqual(out.encode(errors="surrogateescape"), GOLDEN.read_bytes())
 
     def test_a_log_longer_than_the_window_is_read_whole(self):
         rows = "".join(f'{frame},{frame * 10},"a\nb"\n' for frame in range(500_000))
-        self.assertHas(json.loads(self.tickline("info", "-", "--json", stdin=f"frame,session_ms,x\n{rows}".encode())),
-                       frames=500_000)
+        self.assertHas(
+            json.loads(self.tickline("info", "-", "--json", stdin=f"frame,session_ms,x\n{rows}".encode())),
+            frames=500_000,
+        )
         self.tickline("info", self.write("a.csv", f"frame,session_ms,x\n{rows}1,1\n"), status=1)
         self.assertIn("a.csv: line 1000002: time goes back", self.stderr)
 
@@ -61,21 +81,28 @@ class CommandLine(Case):
         self.assertRegex(self.stderr, "App, TimeInSeconds, Kind.*--column session_s=TimeInSeconds")
         self.tickline("info", "a.csv", "--column", "session_s=Time", status=1)
         self.assertIn('no column "Time"', self.stderr)
-        info = self.tickline("info", "a.csv", "--column", "session_s=TimeInSeconds", "--whole-match", "--backwards", "skip")
+        info = self.tickline(
+            "info", "a.csv", "--column", "session_s=TimeInSeconds", "--whole-match", "--backwards", "skip"
+        )
         self.assertIn("0:02.5 (ended)", info)
         self.assertRegex(self.stderr, "ignored fields: App, Kind\n.*skipped 1 record ")
 
     def test_a_wrong_tick_rate_is_warned_of(self):
         for frames, warns in [(6280, False), (6260, True), (6540, True)]:
-            log = lines({"frame": 0, "session_s": 0, "tick_rate": 64, "event": "start"}, {"frame": frames, "session_s": 100})
+            log = lines(
+                {"frame": 0, "session_s": 0, "tick_rate": 64, "event": "start"}, {"frame": frames, "session_s": 100}
+            )
             self.tickline("info", "-", stdin=log.encode())
             self.assertEqual("tick_rate of 64" in self.stderr, warns)
 
     def test_a_failed_import_harms_nothing(self):
         self.write("old.tkl", GOLDEN.read_bytes())
         self.write("good.csv", "frame,session_s\n1,1\n")
-        for name, content in [("bad.csv", "frame,session_s\n1,1\n2,soon\n"), ("bad.tkl", "frame\n1\n"),
-                              ("cut.csv.gz", gzip.compress(b"frame,session_s\n1,1\n")[:-3])]:
+        for name, content in [
+            ("bad.csv", "frame,session_s\n1,1\n2,soon\n"),
+            ("bad.tkl", "frame\n1\n"),
+            ("cut.csv.gz", gzip.compress(b"frame,session_s\n1,1\n")[:-3]),
+        ]:
             self.tickline("import", self.write(name, content), "-o", "old.tkl", status=1)
             self.tickline("import", name, "-o", "new.tkl", status=1)
             (self.folder / name).unlink()
@@ -95,7 +122,9 @@ class CommandLine(Case):
 
     def test_slow_work_shows_progress_on_a_terminal(self):
         screen, terminal = pty.openpty()
-        with subprocess.Popen([TICKLINE, "info", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal) as info:
+        with subprocess.Popen(
+            [TICKLINE, "info", "-"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=terminal
+        ) as info:
             self.assertIn(b"reading", os.read(screen, 100))
             self.assertIn(b"Official duration", info.communicate(b"frame\n1\n")[0])
         os.close(screen)

@@ -14,17 +14,29 @@ class Push(Case):
 
     def assertHeld(self, name):
         summary = json.loads(self.tickline("info", name, "--json"))
-        self.assertHas(self.service.get("m"), stored=summary["stored"], digest=summary["digest"], epochs=summary["epochs"])
+        self.assertHas(
+            self.service.get("m"), stored=summary["stored"], digest=summary["digest"], epochs=summary["epochs"]
+        )
 
     def start(self, *words):
-        process = self.enterContext(subprocess.Popen(words, cwd=self.folder, env=ENVIRONMENT, text=True,
-                                                     stdout=subprocess.DEVNULL, stderr=subprocess.PIPE))
+        process = self.enterContext(
+            subprocess.Popen(
+                words, cwd=self.folder, env=ENVIRONMENT, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            )
+        )
         self.addCleanup(process.kill)
         return process
 
     def test_only_what_is_new_is_sent(self):
-        log = [{"session_s": 1, "event": "start"}, {"session_s": 2}, {"session_s": 3}, {"frame": 1, "session_s": 4},
-               {"session_s": 5}, {"epoch": 1, "session_s": 0}, {"event": "end"}]
+        log = [
+            {"session_s": 1, "event": "start"},
+            {"session_s": 2},
+            {"session_s": 3},
+            {"frame": 1, "session_s": 4},
+            {"session_s": 5},
+            {"epoch": 1, "session_s": 0},
+            {"event": "end"},
+        ]
         for count in range(1, len(log) + 1):
             self.tickline("push", self.write("a.jsonl", lines(*log[:count])), self.url)
             self.assertIn("Sent 0 records", self.tickline("push", "a.jsonl", self.url))
@@ -42,7 +54,9 @@ class Push(Case):
 
     def test_a_large_file_goes_in_batches(self):
         rng = Random(1)
-        self.write("a.csv", "frame,session_us\n" + "".join(f"{n},{n * 70000 + rng.getrandbits(16)}\n" for n in range(600_000)))
+        self.write(
+            "a.csv", "frame,session_us\n" + "".join(f"{n},{n * 70000 + rng.getrandbits(16)}\n" for n in range(600_000))
+        )
         self.tickline("push", "a.csv", self.url)
         self.assertHeld("a.csv")
         self.assertGreater(self.service.get("m").json["next_seq"], 1)

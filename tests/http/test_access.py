@@ -4,7 +4,11 @@ import subprocess
 from tests.service import DESCRIPTION, GOLDEN, Case
 
 MARK = '{"event":"mark"}'
-TOKENS = {"TICKLINE_WRITE_TOKEN": "w-old, w-new", "TICKLINE_READ_TOKEN": "r-secret", "TICKLINE_APPEND_TOKEN": "a-secret"}
+TOKENS = {
+    "TICKLINE_WRITE_TOKEN": "w-old, w-new",
+    "TICKLINE_READ_TOKEN": "r-secret",
+    "TICKLINE_APPEND_TOKEN": "a-secret",
+}
 
 
 class Access(Case):
@@ -17,8 +21,9 @@ class Access(Case):
                 allowed = {"w-old", "w-new"} | ({"r-secret"} if reads else set())
                 allowed |= {"a-secret"} if name in ("appendRecords", "getMatch") else set()
                 for token in ["", "w", "w-old, w-new", "w-neww", "w-old", "w-new", "r-secret", "a-secret"]:
-                    reply = service.request(method.upper(), path.format(id="m", day="2026-01-01", name="v"),
-                                            Authorization=f"Bearer {token}")
+                    reply = service.request(
+                        method.upper(), path.format(id="m", day="2026-01-01", name="v"), Authorization=f"Bearer {token}"
+                    )
                     self.assertEqual(reply.status != 401, token in allowed or "security" in operation, (name, token))
         service.get("m?token=r-secret", Authorization="Bearer r-secret")
         service.stop()
@@ -40,22 +45,49 @@ class Access(Case):
         service = self.serve("--cors-origin", "https://player.example")
         for host, status in [("localhost:1", 200), ("[::1]", 200), ("page.example", 403), ("127.0.0.1.example", 403)]:
             self.assertEqual(service.get("/v1/days", Host=host).status, status)
-        for origin, status in [(service.url, 200), ("https://player.example", 200), ("http://page.example", 403),
-                               ("null", 403)]:
+        for origin, status in [
+            (service.url, 200),
+            ("https://player.example", 200),
+            ("http://page.example", 403),
+            ("null", 403),
+        ]:
             self.assertEqual(service.append("m", MARK, Origin=origin).status, status)
         self.assertNotIn("Access-Control-Allow-Origin", service.get("m", Origin="http://page.example").headers)
         preflight = service.request("OPTIONS", "/v1/matches/m/seek", Origin="https://player.example")
-        self.assertEqual((preflight.status, preflight.headers["Access-Control-Allow-Origin"]), (204, "https://player.example"))
+        self.assertEqual(
+            (preflight.status, preflight.headers["Access-Control-Allow-Origin"]), (204, "https://player.example")
+        )
 
     def test_https(self):
         cert, key = self.folder / "cert.pem", self.folder / "key.pem"
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-                        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", cert],
-                       check=True, capture_output=True)
+        subprocess.run(
+            [
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "ec",
+                "-pkeyopt",
+                "ec_paramgen_curve:P-256",
+                "-nodes",
+                "-subj",
+                "/CN=test",
+                "-addext",
+                "subjectAltName=IP:127.0.0.1",
+                "-keyout",
+                key,
+                "-out",
+                cert,
+            ],
+            check=True,
+            capture_output=True,
+        )
         url = self.serve("--tls-cert", cert, "--tls-key", key, env=TOKENS).url + "/v1/matches/m"
         self.assertTrue(url.startswith("https://"))
         self.tickline("push", GOLDEN, url, status=1, env={"TICKLINE_TOKEN": "a-secret"})
         self.assertIn("certificate", self.stderr)
         self.tickline("push", GOLDEN, url, status=1, env={"CURL_CA_BUNDLE": str(cert)})
         self.assertIn("TICKLINE_TOKEN", self.stderr)
-        self.assertIn("1,717", self.tickline("push", GOLDEN, url, env={"TICKLINE_TOKEN": "a-secret", "CURL_CA_BUNDLE": str(cert)}))
+        self.assertIn(
+            "1,717", self.tickline("push", GOLDEN, url, env={"TICKLINE_TOKEN": "a-secret", "CURL_CA_BUNDLE": str(cert)})
+        )

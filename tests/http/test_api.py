@@ -16,8 +16,10 @@ class Api(Case):
         self.assertHas(self.service.append("m", GOLDEN.read_bytes(), TKL), records=1717, next_seq=1)
         self.assertHas(self.service.get("m"), id="m", **json.loads((ROOT / "fixtures/golden.json").read_text()))
         self.assertHas(self.service.get("m/durations"), match_us=50 * SECOND, outage_us=60 * SECOND)
-        self.assertEqual(self.service.get("m/seek?match=35").json,
-                         json.loads(self.tickline("seek", GOLDEN, "--match", "35", "--json")))
+        self.assertEqual(
+            self.service.get("m/seek?match=35").json,
+            json.loads(self.tickline("seek", GOLDEN, "--match", "35", "--json")),
+        )
         self.assertHas(self.service.get("m/seek?utc=2026-03-02T02:01:49+02:00"), epoch=4, frame=224)
         self.assertEqual(len(self.service.get("m/seek?frame=5").json["candidates"]), 2)
         self.assertEqual([mark["label"] for mark in self.service.get("m/marks").json["marks"]], ["but é"])
@@ -26,7 +28,9 @@ class Api(Case):
 
     def test_a_long_export_is_streamed_and_gives_the_same_match(self):
         times = [frame * 15625 + frame * frame % 97 for frame in range(30000)]
-        self.service.append("m", lines({"frame": 0, "session_us": times}, *[{"event": "mark"}] * 900, {"session_s": 500}))
+        self.service.append(
+            "m", lines({"frame": 0, "session_us": times}, *[{"event": "mark"}] * 900, {"session_s": 500})
+        )
         export = self.service.get("m/records")
         self.assertEqual(export.headers["Transfer-Encoding"], "chunked")
         rows = export.body.splitlines(keepends=True)
@@ -62,8 +66,18 @@ class Api(Case):
 
     def test_bad_requests_are_told_apart(self):
         self.service.append("m", OPENING)
-        for target in ["m/seek", "m/seek?match=1&frame=1", "m/seek?match=1&epoch=0", "m/seek?match=%zz", "m%00x", "m%2Fspans",
-                       "m?pretty", "/v1/matches?limit=1&limit=2", "/v1/matches?LIMIT=1", "/v1/days?from=soon"]:
+        for target in [
+            "m/seek",
+            "m/seek?match=1&frame=1",
+            "m/seek?match=1&epoch=0",
+            "m/seek?match=%zz",
+            "m%00x",
+            "m%2Fspans",
+            "m?pretty",
+            "/v1/matches?limit=1&limit=2",
+            "/v1/matches?LIMIT=1",
+            "/v1/days?from=soon",
+        ]:
             self.assertRefused(self.service.get(target), 400, "bad_request")
         self.assertRefused(self.service.get("m/seek?match=1"), 404, "not_recorded")
         self.assertRefused(self.service.get("m/"), 404, "no_such_route")

@@ -17,8 +17,10 @@ class Operations(Case):
     def test_idle_and_slow_connections_are_closed(self):
         service = self.serve("--timeout", "1")
         self.assertEqual(self.connect(service).recv(1), b"")
-        for opening in [b"GET /healthz HTTP/1.1\r\nX-Slow: ",
-                        b"POST /v1/matches/m/records HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\n"]:
+        for opening in [
+            b"GET /healthz HTTP/1.1\r\nX-Slow: ",
+            b"POST /v1/matches/m/records HTTP/1.1\r\nHost: localhost\r\nContent-Length: 999\r\n\r\n",
+        ]:
             client = self.connect(service)
             client.sendall(opening)
             with self.assertRaises(ConnectionError):
@@ -37,8 +39,10 @@ class Operations(Case):
     def test_past_the_cap_on_bytes_small_batches_still_get_through(self):
         service = self.serve()
         for _ in range(6):
-            self.connect(service).sendall(b"POST /v1/matches/big/records HTTP/1.1\r\nHost: localhost\r\n"
-                                          b"Content-Length: 33554432\r\n\r\n" + b"\n" * (31 << 20))
+            self.connect(service).sendall(
+                b"POST /v1/matches/big/records HTTP/1.1\r\nHost: localhost\r\n"
+                b"Content-Length: 33554432\r\n\r\n" + b"\n" * (31 << 20)
+            )
         self.wait_until(lambda: f"body_bytes {6 * 31 << 20}".encode() in service.get("/metrics").body)
         self.assertRefused(service.append("m", b"\n" * (20 << 20)), 503, "unavailable")
         self.assertHas(service.append("m", MARK), records=1)
@@ -70,8 +74,10 @@ class Operations(Case):
             self.wait_until(lambda: len(service.get("/v1/matches").json["matches"]) == 8)
             service.stop()
         self.assertEqual(service.process.returncode, 0)
-        self.assertEqual({match["id"]: match["next_seq"] for match in self.serve().get("/v1/matches").json["matches"]},
-                         {match: count.result() for match, count in counts.items()})
+        self.assertEqual(
+            {match["id"]: match["next_seq"] for match in self.serve().get("/v1/matches").json["matches"]},
+            {match: count.result() for match, count in counts.items()},
+        )
 
     def test_a_store_has_one_server_and_is_backed_up_while_served(self):
         self.serve().append("m", GOLDEN.read_bytes(), TKL)
@@ -85,7 +91,7 @@ class Operations(Case):
     def test_requests_are_counted_and_logged_a_line_each(self):
         service = self.serve()
         client = self.connect(service)
-        client.sendall(b"GET /a%0Ab\x1b[2J\"\xff HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        client.sendall(b'GET /a%0Ab\x1b[2J"\xff HTTP/1.1\r\nHost: localhost\r\n\r\n')
         client.recv(100)
         service.get("absent")
         counted = b'tickline_requests_total{method="GET",route="/v1/matches/{id}",status="404"} 1\n'

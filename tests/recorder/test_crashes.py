@@ -37,7 +37,9 @@ class LossyProxy(http.server.BaseHTTPRequestHandler):
 
 class Crashes(Case):
     def game(self, path, frames, url):
-        return subprocess.Popen([BUILD / "tests/crash_game", path, str(frames), url], stdout=subprocess.PIPE, env=ENVIRONMENT)
+        return subprocess.Popen(
+            [BUILD / "tests/crash_game", path, str(frames), url], stdout=subprocess.PIPE, env=ENVIRONMENT
+        )
 
     def crash_a_few_times(self, rng, proxy, store, path, url):
         for _ in range(rng.randint(1, 4)):

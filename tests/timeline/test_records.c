@@ -80,6 +80,8 @@ static void csv_that_would_lose_data_is_refused(void **state)
         {"frame,session_s\r101,11\r", TL_BAD_RECORD, 1, "carriage return"},
         {"frame;session_s\n101;1.234,5\n", TL_BAD_RECORD, 2, "not a number"},
         {"Log\nTick,GameTime_ms\n1,2\n", TL_BAD_RECORD, 2, "--column session_ms=GameTime_ms --column frame=Tick"},
+        {"Runtime,TimeInSeconds,QPCTime\n", TL_BAD_RECORD, 1, "--column session_s=TimeInSeconds"},
+        {"Frame,Session Ms\n101,11000\n", TL_MISSING_TIME, 2, "ignored: Session Ms"},
         {"frame,session_s\n", TL_EMPTY_BATCH, 0, "no records"},
     };
     assert_all_refused(TL_CSV, REFUSALS, TL_COUNT(REFUSALS));

@@ -54,16 +54,42 @@ void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size)
     }
 }
 
+/* The ignored name that has `part` nearest its start, or NULL. */
 static const char *ignored_name_with(const struct tl_reading *reading, const char *part)
 {
+    const char *best = NULL;
     const char *name;
     json_t *unused;
     json_object_foreach(reading->ignored, name, unused)
     {
-        if (strcasestr(name, part) != NULL)
-            return name;
+        const char *found = strcasestr(name, part);
+        if (found != NULL && (best == NULL || found - name < strcasestr(best, part) - best))
+            best = name;
     }
-    return NULL;
+    return best;
+}
+
+static const char *unit_in(const char *name)
+{
+    static const char *const HINTS[][2] = {{"_ms", "ms"},   {"milli", "ms"}, {"_us", "us"},
+                                           {"micro", "us"}, {"_ns", "ns"},   {"nano", "ns"}};
+    for (size_t i = 0; name != NULL && i < TL_COUNT(HINTS); i++) {
+        if (strcasestr(name, HINTS[i][0]) != NULL)
+            return HINTS[i][1];
+    }
+    return "s";
+}
+
+/* A missing time is often a column under a name that we do not know. */
+static bool mention_ignored(const struct tl_reading *reading, struct tl_error *error)
+{
+    char names[NAMES_IN_MESSAGE_BYTES];
+    struct tl_error cause = *error;
+    tl_list_ignored(reading, names, sizeof names);
+    if (cause.code == TL_MISSING_TIME && *names != '\0')
+        tl_error_set(error, cause.code, "%s. These names are not fields, and were ignored: %s", cause.detail, names);
+    error->line = cause.line;
+    return false;
 }
 
 bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error)
@@ -72,7 +98,7 @@ bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what,
     tl_list_ignored(reading, names, sizeof names);
     const char *time = ignored_name_with(reading, "time");
     const char *tick = ignored_name_with(reading, "tick");
-    const char *unit = time != NULL && strcasestr(time, "_ms") != NULL ? "ms" : "s";
+    const char *unit = unit_in(time);
     return tl_fail(error, TL_BAD_RECORD,
                    "no %s is a known field, such as frame, session_s or event; there are: %s. Rename them, or on the "
                    "command line name the one that holds each field, with its unit: --column session_%s=%.48s%s%.48s",
@@ -133,7 +159,7 @@ bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct t
 {
     struct tl_batch *batch = &reading->batch;
     if (!(format == TL_TKL ? read_tkl(reading, input->window, error) : read_text(reading, format, input, error)))
-        return false;
+        return mention_ignored(reading, error);
     if (batch->records + batch->skipped == 0)
         return tl_fail(error, TL_EMPTY_BATCH,
                        "there are no records in it; give at least one, such as a frame and its time");
