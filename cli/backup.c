@@ -4,6 +4,8 @@
 
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
+    if (strcmp(arguments->operands[1], "-") == 0)
+        return tl_fail(error, TL_BAD_REQUEST, "a store cannot go to standard output; name a file");
     cli_progress_step("copying", 0);
     if (!tl_store_backup(arguments->operands[0], arguments->operands[1], error))
         return false;

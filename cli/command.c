@@ -34,6 +34,20 @@ void cli_note(const char *format, ...)
     fprintf(stderr, "tickline: %s\n", text);
 }
 
+struct cli_label cli_label(const char *text)
+{
+    struct cli_label out;
+    snprintf(out.text, sizeof out.text, "%s", text != NULL ? text : "-");
+    tl_make_printable(out.text);
+    return out;
+}
+
+struct tl_text cli_clock(const json_t *object, const char *key)
+{
+    const json_t *us = json_object_get(object, key);
+    return json_is_integer(us) ? tl_format_clock(json_integer_value(us), 1) : (struct tl_text){"-"};
+}
+
 struct tl_text cli_count(int64_t count)
 {
     struct tl_text out = {0};

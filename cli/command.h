@@ -54,6 +54,14 @@ void cli_print_json(json_t *value);
 /* Prints a line on standard error, with anything unprintable in it replaced. */
 TL_PRINTF(1) void cli_note(const char *format, ...);
 
+/* A label or a tag as it is safe to show on a terminal. NULL gives "-". */
+struct cli_label {
+    char text[260];
+};
+struct cli_label cli_label(const char *text);
+/* A field of microseconds as clock text, or "-". */
+struct tl_text cli_clock(const json_t *object, const char *key);
+
 /* "1,234,567" */
 struct tl_text cli_count(int64_t count);
 static inline const char *cli_plural(int64_t count)
@@ -61,4 +69,5 @@ static inline const char *cli_plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-extern const struct cli_command CLI_SERVE, CLI_IMPORT, CLI_INFO, CLI_SEEK, CLI_PUSH, CLI_CHECK, CLI_BACKUP;
+extern const struct cli_command CLI_SERVE, CLI_IMPORT, CLI_INFO, CLI_SEEK, CLI_PUSH, CLI_CHECK, CLI_BACKUP, CLI_PERIODS,
+    CLI_PAUSES, CLI_CHAPTERS, CLI_ANNOTATE, CLI_LIST, CLI_DAYS, CLI_ARCHIVE, CLI_UNARCHIVE;

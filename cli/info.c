@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/progress.h"
+#include "cli/remote.h"
 #include "cli/source.h"
 #include "timeline/pace.h"
 #include "timeline/text/answers.h"
@@ -136,10 +137,21 @@ static bool warn_of_pace(const struct tl_timeline *timeline, struct tl_error *er
     return true;
 }
 
+static bool print_served_summary(const char *url, struct tl_error *error)
+{
+    json_t *summary;
+    bool ok = cli_ask_match(url, "", &summary, error);
+    if (summary != NULL)
+        cli_print_json(summary);
+    return ok;
+}
+
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
-    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
     bool as_json = cli_option(arguments, "json") != NULL;
+    if (as_json && cli_is_url(arguments->operands[0]))
+        return print_served_summary(arguments->operands[0], error);
+    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
     bool ok = timeline != NULL && (as_json || print_info(timeline, error)) && warn_of_pace(timeline, error);
     if (ok && as_json)
         cli_print_json(tl_json_summary(NULL, TL_UNKNOWN, timeline));

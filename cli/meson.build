@@ -1,4 +1,5 @@
 cli_sources = files(
-  'backup.c', 'check.c', 'command.c', 'import.c', 'info.c', 'main.c', 'progress.c', 'push.c', 'remote.c', 'seek.c',
-  'serve.c', 'source.c', 'stream.c',
+  'annotate.c', 'archive.c', 'backup.c', 'chapters.c', 'check.c', 'command.c', 'days.c', 'import.c', 'info.c',
+  'list.c', 'main.c', 'pauses.c', 'periods.c', 'progress.c', 'push.c', 'remote.c', 'seek.c', 'serve.c', 'shelf.c',
+  'source.c', 'stream.c', 'unarchive.c',
 )

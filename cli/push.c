@@ -7,7 +7,7 @@
 #include "timeline/disk.h"
 #include "timeline/file_scan.h"
 
-enum { POLL_MS = 250, ENDED_AND_IDLE_MS = 3000 };
+enum { POLL_MS = 250, IDLE_MS = 3000 };
 
 struct follower {
     const char *path;
@@ -17,6 +17,7 @@ struct follower {
     int file;
     struct tl_scan scan;
     int64_t size, grew_ms;
+    bool is_log, is_idle;
 };
 
 static void start_over(struct follower *follower)
@@ -39,15 +40,24 @@ static bool read_timeline(struct follower *follower, struct tl_error *error)
     return !from_start || tl_fail_within(error, "%s", follower->path);
 }
 
-static bool read_log(struct follower *follower, struct tl_error *error)
+static bool read_log(struct follower *follower, unsigned how, struct tl_error *error)
 {
-    struct tl_timeline *timeline = cli_open_growing(follower->path, follower->arguments, error);
+    struct tl_timeline *timeline = cli_open_as(follower->path, how, follower->arguments, error);
     if (timeline == NULL)
         return false;
-    tl_timeline_adopt(&follower->timeline, timeline, true);
+    /* A last line without its end is believed only if the match has ended. */
+    tl_timeline_adopt(&follower->timeline, timeline, (how & CLI_WHOLE_LINES) || timeline->outcome != TL_NO_OUTCOME);
     free(timeline);
     tl_uploader_doubt(follower->uploader);
     return true;
+}
+
+/* While a log grows, an error may only mean that it is half written. Once it rests, what is wrong with it is said. */
+static bool read_resting_log(struct follower *follower, struct tl_error *error)
+{
+    if (read_log(follower, CLI_QUIETLY, error) && follower->timeline.outcome != TL_NO_OUTCOME)
+        return read_log(follower, 0, error);
+    return read_log(follower, CLI_WHOLE_LINES, error);
 }
 
 /* What goes up must survive a power cut here, or the service would hold more than the file. */
@@ -63,18 +73,23 @@ static bool catch_up(struct follower *follower, struct tl_error *error)
         start_over(follower);
         return true;
     }
-    if (size == follower->size)
-        return true;
+    bool was_idle = follower->is_idle;
+    bool grew = size != follower->size;
     follower->size = size;
-    follower->grew_ms = tl_system_ms();
-    bool ok = cli_is_timeline(follower->path) ? read_timeline(follower, error) : read_log(follower, error);
+    follower->grew_ms = grew ? tl_system_ms() : follower->grew_ms;
+    follower->is_idle = tl_system_ms() - follower->grew_ms > IDLE_MS;
+    if (!grew)
+        return !follower->is_log || was_idle || !follower->is_idle || read_resting_log(follower, error);
+    follower->is_log = !cli_is_timeline(follower->path);
+    bool ok = follower->is_log
+                  ? read_log(follower, CLI_WHOLE_LINES | CLI_QUIETLY, error) || error->code != TL_BAD_REQUEST
+                  : read_timeline(follower, error);
     return ok && (follower->file == TL_NO_FILE || tl_disk_sync(follower->file, error));
 }
 
 static bool is_over(const struct follower *follower)
 {
-    return follower->timeline.outcome != TL_NO_OUTCOME &&
-           (follower->scan.closed || tl_system_ms() - follower->grew_ms > ENDED_AND_IDLE_MS);
+    return follower->timeline.outcome != TL_NO_OUTCOME && (follower->scan.closed || follower->is_idle);
 }
 
 static bool follow(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
@@ -86,6 +101,8 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
     bool ok;
     while ((ok = catch_up(&follower, error))) {
         bool over = is_over(&follower);
+        if (over)
+            tl_uploader_doubt(uploader);
         ok = tl_is_empty(&follower.timeline) || cli_upload(uploader, &follower.timeline, true, error);
         if (!ok || over)
             break;

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "recorder/system.h"
 #include "recorder/uploader.h"
+#include "timeline/file_scan.h"
 
 /* A service that has never answered is more likely a wrong URL than an outage. */
 enum { UNREACHED_PATIENCE_MS = 4000, PATIENCE_MS = 60000 };
@@ -26,4 +27,103 @@ bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline
             cli_note("retrying: %s", error->detail);
         tl_sleep_ms(backoff_ms);
     }
+}
+
+bool cli_connect(struct tl_client *client, const char *url, struct tl_error *error)
+{
+    if (!tl_client_open(client, url, cli_credentials(), error))
+        return false;
+    char *api = strstr(client->base + strlen("http://") + 1, "/v1");
+    if (api != NULL && (strcmp(api, "/v1") == 0 || strcmp(api, "/v1/matches") == 0 || strcmp(api, "/v1/days") == 0))
+        *api = '\0';
+    return true;
+}
+
+static bool connect_to_match(struct tl_client *client, const char *url, struct tl_error *error)
+{
+    return tl_client_open(client, url, cli_credentials(), error) && tl_check_match_url(client, error);
+}
+
+bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error)
+{
+    struct tl_client client;
+    *reply = NULL;
+    bool ok =
+        connect_to_match(&client, url, error) && tl_client_json(&client, &(struct tl_call){.path = path}, reply, error);
+    tl_client_close(&client);
+    return ok;
+}
+
+struct tl_timeline *cli_download_from(struct tl_client *client, const char *match_path, struct tl_error *error)
+{
+    struct cli_path path;
+    tl_bytes bytes = {0};
+    snprintf(path.text, sizeof path.text, "%s/records", match_path);
+    struct tl_timeline *timeline = tl_timeline_new(error);
+    bool ok = timeline != NULL &&
+              tl_client_call(client, &(struct tl_call){.path = path.text, .header = "Accept: application/vnd.tickline"},
+                             &bytes, error) &&
+              tl_scan_whole(tl_wire_over(bytes.items, bytes.count), timeline, error);
+    TL_RELEASE(bytes);
+    if (ok)
+        return timeline;
+    tl_timeline_free(timeline);
+    return NULL;
+}
+
+struct tl_timeline *cli_download(const char *url, struct tl_error *error)
+{
+    struct tl_client client;
+    cli_progress_step("downloading", 0);
+    struct tl_timeline *timeline = connect_to_match(&client, url, error) ? cli_download_from(&client, "", error) : NULL;
+    tl_client_close(&client);
+    return timeline;
+}
+
+void cli_add_argument(struct cli_path *path, const char *name, const char *value)
+{
+    size_t length = strlen(path->text);
+    char *escaped = value != NULL ? curl_easy_escape(NULL, value, 0) : NULL;
+    if (escaped != NULL)
+        snprintf(path->text + length, sizeof path->text - length, "%c%s=%s",
+                 strchr(path->text, '?') != NULL ? '&' : '?', name, escaped);
+    for (char *at = path->text + length; *at != '\0' && *at != '='; at++)
+        *at = (char)(*at == '-' ? '_' : *at);
+    curl_free(escaped);
+}
+
+void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments)
+{
+    for (; strcmp(options->name, "json") != 0; options++) {
+        for (size_t i = 0; i < arguments->given_count; i++) {
+            if (strcmp(arguments->given[i].name, options->name) == 0)
+                cli_add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
+        }
+    }
+}
+
+bool cli_each_match(struct tl_client *client, const struct cli_path *list, int64_t limit,
+                    bool (*visit)(void *context, json_t *summary, struct tl_error *error), void *context, json_t **next,
+                    struct tl_error *error)
+{
+    enum { PAGE = 1000 };
+    bool ok = true;
+    int64_t left = limit > 0 ? limit : INT64_MAX;
+    *next = NULL;
+    do {
+        struct cli_path path = *list;
+        char size[24];
+        json_t *page;
+        snprintf(size, sizeof size, "%" PRId64, tl_min(left, PAGE));
+        cli_add_argument(&path, "limit", size);
+        cli_add_argument(&path, "after", json_string_value(*next));
+        ok = tl_client_json(client, &(struct tl_call){.path = path.text}, &page, error);
+        json_t *matches = json_object_get(page, "matches");
+        for (size_t i = 0; ok && i < json_array_size(matches); i++, left--)
+            ok = visit(context, json_array_get(matches, i), error);
+        json_decref(*next);
+        *next = json_incref(json_object_get(page, "next"));
+        json_decref(page);
+    } while (ok && left > 0 && json_is_string(*next));
+    return ok;
 }

@@ -14,6 +14,34 @@ static inline struct tl_credentials cli_credentials(void)
     return (struct tl_credentials){getenv("TICKLINE_TOKEN"), getenv("CURL_CA_BUNDLE")};
 }
 
+static inline bool cli_is_url(const char *operand)
+{
+    return strncmp(operand, "http://", 7) == 0 || strncmp(operand, "https://", 8) == 0;
+}
+
+/* Opens a client for a service's own URL, which may also end in /v1 or /v1/matches. Close it whatever the result. */
+bool cli_connect(struct tl_client *client, const char *url, struct tl_error *error);
+
+/* GETs a path under a match's URL. The reply may be the problem, or NULL. */
+bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error);
+/* The match at a URL, or at a path under a client. */
+struct tl_timeline *cli_download(const char *url, struct tl_error *error);
+struct tl_timeline *cli_download_from(struct tl_client *client, const char *match_path, struct tl_error *error);
+
+/* A path and its query. Once it is full, it takes no more, and no service will know it. */
+struct cli_path {
+    char text[8192];
+};
+
+void cli_add_argument(struct cli_path *path, const char *name, const char *value);
+/* Adds each option that is given, as the argument of the same name, up to the one called "json". */
+void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments);
+
+/* Pages through a list of matches until `visit` fails or `limit` are seen. 0 is no limit. */
+bool cli_each_match(struct tl_client *client, const struct cli_path *list, int64_t limit,
+                    bool (*visit)(void *context, json_t *summary, struct tl_error *error), void *context, json_t **next,
+                    struct tl_error *error);
+
 struct tl_uploader;
 
 /* Sends a timeline until the service has all of it. `patient` never gives up on a failure that may pass. */

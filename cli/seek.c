@@ -1,4 +1,5 @@
 #include "cli/progress.h"
+#include "cli/remote.h"
 #include "cli/source.h"
 #include "timeline/text/answers.h"
 #include "timeline/text/question.h"
@@ -10,6 +11,12 @@ static const struct cli_option OPTIONS[] = {
     {"frame", "N", "by frame number", 0, false},
     {"session", "T", "by the game server's clock", 0, false},
     {"epoch", "N", "with --frame or --session: in this epoch only", 0, false},
+    {"recorded", "T", "by recorded time, which runs through the lobby, pauses and every epoch", 0, false},
+    {"period", "LABEL", "to the beginning of a period", 0, false},
+    {"elapsed", "T", "with --period: this far into it", 0, false},
+    {"video", "T", "with --in: by the video's time", 0, false},
+    CLI_IN_OPTION,
+    {"snap", .help = "where the time is not recorded, find the nearest that is"},
     CLI_JSON_OPTION,
     CLI_LOG_OPTIONS,
     {0},
@@ -19,7 +26,8 @@ static bool read_question(const struct cli_arguments *arguments, struct tl_quest
 {
     for (const struct cli_option *option = OPTIONS; strcmp(option->name, "json") != 0; option++) {
         const char *value = cli_option(arguments, option->name);
-        if (value != NULL && !tl_question_add(question, option->name, tl_slice_of(value), error))
+        if (value != NULL &&
+            !tl_question_add(question, option->name, tl_slice_of(option->value != NULL ? value : "true"), error))
             return false;
     }
     return tl_question_finish(question, error);
@@ -48,16 +56,21 @@ static void print_frame(const json_t *position)
 static void print_position(const json_t *position)
 {
     const char *utc = json_string_value(json_object_get(position, "utc"));
+    const char *video_url = json_string_value(json_object_get(position, "video_url"));
     print_time("Match time", position, "match_us");
     print_frame(position);
     printf("%-14s%lld\n", "Epoch", json_integer_value(json_object_get(position, "epoch")));
     print_time("Session time", position, "session_us");
     print_time("Logic time", position, "logic_us");
+    print_time("Video time", position, "video_us");
+    if (video_url != NULL)
+        printf("%-14s%s\n", "Video", video_url);
     if (utc != NULL)
         printf("%-14s%s\n", "UTC", utc);
-    printf("%-14s%s%s%s\n", "State", json_string_value(json_object_get(position, "phase")),
+    printf("%-14s%s%s%s%s\n", "State", json_string_value(json_object_get(position, "phase")),
            json_is_true(json_object_get(position, "paused")) ? ", paused" : "",
-           json_is_true(json_object_get(position, "superseded")) ? ", superseded" : "");
+           json_is_true(json_object_get(position, "superseded")) ? ", superseded" : "",
+           json_is_true(json_object_get(position, "snapped")) ? " (the nearest recorded instant)" : "");
 }
 
 static void print_answer(const struct cli_arguments *arguments, json_t *answer, bool found)
@@ -78,26 +91,38 @@ static void print_answer(const struct cli_arguments *arguments, json_t *answer, 
     fflush(stdout);
 }
 
+static bool seek_in_file(const struct cli_arguments *arguments, const struct tl_question *question, json_t **answer,
+                         struct tl_error *error)
+{
+    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
+    if (timeline == NULL)
+        return false;
+    struct tl_seeker seeker = cli_seeker(arguments->operands[0], timeline, error);
+    bool found = tl_seeker_answer(&seeker, question, answer);
+    tl_seeker_end(&seeker);
+    tl_timeline_free(timeline);
+    return found;
+}
+
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     struct tl_question question = {0};
-    struct tl_timeline *timeline =
-        read_question(arguments, &question, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
-    if (timeline == NULL)
+    struct cli_path path = {"/seek"};
+    json_t *answer = NULL;
+    if (!read_question(arguments, &question, error))
         return false;
-    struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    json_t *answer;
-    bool found = tl_json_seek(&lookup, question.query, &answer);
-    print_answer(arguments, answer, found);
+    cli_add_options(&path, OPTIONS, arguments);
+    bool found = cli_is_url(arguments->operands[0]) ? cli_ask_match(arguments->operands[0], path.text, &answer, error)
+                                                    : seek_in_file(arguments, &question, &answer, error);
+    if (answer != NULL)
+        print_answer(arguments, answer, found);
     json_decref(answer);
-    tl_lookup_end(&lookup);
-    tl_timeline_free(timeline);
     return found;
 }
 
 const struct cli_command CLI_SEEK = {
     .name = "seek",
-    .synopsis = "FILE (--match T | --logic T | --utc T | --frame N | --session T)",
+    .synopsis = "FILE (--match T | --logic T | --utc T | --frame N | --session T | ...)",
     .operands = 1,
     .summary = "Find an instant by one clock, and show it on all of them",
     .details = CLI_FILE_HELP,

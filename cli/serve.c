@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "http/server.h"
+#include "recorder/client.h"
 #include "timeline/disk.h"
 
 enum {
@@ -28,6 +29,11 @@ static const char *tokens_in(const char *variable)
 {
     const char *tokens = getenv(variable);
     return tokens != NULL && tokens[strspn(tokens, ", \t")] != '\0' ? tokens : NULL;
+}
+
+static bool check_tokens(const char *tokens, struct tl_error *error)
+{
+    return tokens == NULL || tl_check_token(tokens, error);
 }
 
 static bool read_pem(const char *path, tl_bytes *text, struct tl_error *error)
@@ -104,7 +110,9 @@ static bool read_settings(const struct cli_arguments *arguments, struct settings
         .timeout_s = (unsigned)timeout_s,
         .log_file = cli_option(arguments, "quiet") != NULL ? -1 : STDERR_FILENO,
     };
-    return read_origins(arguments, settings, error) && read_tls(arguments, settings, error);
+    return check_tokens(settings->server.write_tokens, error) && check_tokens(settings->server.read_tokens, error) &&
+           check_tokens(settings->server.append_tokens, error) && read_origins(arguments, settings, error) &&
+           read_tls(arguments, settings, error);
 }
 
 static bool serve(const struct settings *settings, struct tl_error *error)

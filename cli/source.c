@@ -5,12 +5,13 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
+#include "cli/remote.h"
 #include "cli/stream.h"
 #include "timeline/block.h"
 #include "timeline/disk.h"
 #include "timeline/file_scan.h"
 #include "timeline/file_write.h"
-#include "timeline/stretches.h"
+#include "timeline/text/json.h"
 #include "timeline/text/reading.h"
 
 enum { MOST_COLUMNS = 16 };
@@ -75,16 +76,6 @@ static bool read_log_options(const struct cli_arguments *arguments, struct tl_re
     return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
 }
 
-static bool scan_timeline(struct cli_stream *stream, struct tl_timeline *timeline, struct tl_error *error)
-{
-    struct tl_scan scan = {0};
-    bool ok = cli_stream_read_all(stream, error) &&
-              tl_scan_bytes(&scan, tl_wire_over(stream->input.window.at, stream->input.window.length),
-                            &(struct tl_batch){.draft = timeline}, error);
-    timeline->cut_bytes = scan.cut_bytes;
-    return ok && tl_settle(timeline, error);
-}
-
 static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,
                                        struct tl_error *error)
 {
@@ -94,8 +85,10 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
     if (ok) {
         enum tl_format format = format_of(path, stream.input.window);
         reading->batch.draft = timeline;
-        ok = format == TL_TKL ? scan_timeline(&stream, timeline, error)
-                              : tl_read_records(reading, format, &stream.input, error);
+        ok = format == TL_TKL
+                 ? cli_stream_read_all(&stream, error) &&
+                       tl_scan_whole(tl_wire_over(stream.input.window.at, stream.input.window.length), timeline, error)
+                 : tl_read_records(reading, format, &stream.input, error);
     }
     cli_stream_close(&stream);
     if (ok || (growing && timeline != NULL && error->code == TL_EMPTY_BATCH))
@@ -114,20 +107,24 @@ static void report(const char *name, const struct tl_reading *reading, const str
     if (reading->batch.skipped > 0)
         cli_note("%s: skipped %s record%s that went backwards", name, cli_count(reading->batch.skipped).text,
                  cli_plural(reading->batch.skipped));
+    if (reading->batch.clamped > 0)
+        cli_note("%s: moved %s late record%s to the latest time", name, cli_count(reading->batch.clamped).text,
+                 cli_plural(reading->batch.clamped));
     if (timeline->cut_bytes > 0)
         cli_note("%s: the file is cut: its last %s bytes are an unfinished write, and were passed over", name,
                  cli_count(timeline->cut_bytes).text);
     bool has_log_options =
         reading->whole_match || reading->column_count > 0 || reading->batch.backwards != TL_BACKWARDS_REFUSE;
-    if (has_log_options && reading->batch.records == 0)
+    if (has_log_options && reading->batch.records == 0 && !tl_is_empty(timeline))
         cli_note("%s: this is a timeline, so --column, --backwards and --whole-match do nothing", name);
 }
 
-static struct tl_timeline *open_any(const char *path, bool growing, const struct cli_arguments *arguments,
-                                    struct tl_error *error)
+struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
+                                struct tl_error *error)
 {
     struct tl_column columns[MOST_COLUMNS];
-    struct tl_reading reading = {.columns = columns};
+    bool growing = how & CLI_WHOLE_LINES;
+    struct tl_reading reading = {.columns = columns, .unfinished = growing};
     if (!read_log_options(arguments, &reading, error))
         return NULL;
     bool is_timeline = cli_is_timeline(path);
@@ -135,7 +132,7 @@ static struct tl_timeline *open_any(const char *path, bool growing, const struct
         cli_progress_step("reading", 0);
     struct tl_timeline *timeline =
         is_timeline ? tl_timeline_open(path, error) : read_stream(path, growing, &reading, error);
-    if (timeline != NULL && !growing)
+    if (timeline != NULL && !(how & CLI_QUIETLY))
         report(cli_name_of(path), &reading, timeline);
     json_decref(reading.ignored);
     return timeline;
@@ -143,7 +140,8 @@ static struct tl_timeline *open_any(const char *path, bool growing, const struct
 
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
 {
-    struct tl_timeline *timeline = open_any(path, false, arguments, error);
+    struct tl_timeline *timeline =
+        cli_is_url(path) ? cli_download(path, error) : cli_open_as(path, 0, arguments, error);
     if (timeline == NULL || !tl_is_empty(timeline))
         return timeline;
     tl_error_set(error, TL_EMPTY_BATCH, "%s: it has no whole record; wait for its recorder, or use another copy",
@@ -152,9 +150,31 @@ struct tl_timeline *cli_open(const char *path, const struct cli_arguments *argum
     return NULL;
 }
 
-struct tl_timeline *cli_open_growing(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
+static json_t *fetch_video(const void *operand, const char *name, struct tl_error *error)
 {
-    return open_any(path, true, arguments, error);
+    json_t *video = NULL;
+    if (cli_is_url(operand)) {
+        struct cli_path path;
+        snprintf(path.text, sizeof path.text, "/videos/%s", name);
+        if (cli_ask_match(operand, path.text, &video, error))
+            return video;
+        json_decref(video);
+        return NULL;
+    }
+    struct cli_stream stream;
+    if (cli_stream_open(&stream, name, false, error)) {
+        tl_input_skip_mark(&stream.input);
+        video = tl_json_parse_all(stream.input.window, error);
+    }
+    cli_stream_close(&stream);
+    if (video == NULL)
+        tl_error_prefix(error, "%s", name);
+    return video;
+}
+
+struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline, struct tl_error *error)
+{
+    return (struct tl_seeker){.lookup = tl_lookup_in(timeline, error), .fetch_video = fetch_video, .context = path};
 }
 
 static bool write_to_stdout(const struct tl_timeline *timeline, struct tl_error *error)
@@ -190,6 +210,7 @@ bool cli_is_same_file(const char *a, const char *b)
 {
     int file = TL_NO_FILE;
     struct stat status;
+    a = strcmp(a, "-") == 0 ? "/dev/stdin" : a;
     bool same = stat(a, &status) == 0 && S_ISREG(status.st_mode) && tl_disk_open(a, TL_READ, &file, NULL) &&
                 tl_disk_is_at(file, b);
     tl_disk_close(&file);

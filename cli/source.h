@@ -2,24 +2,37 @@
 #pragma once
 
 #include "cli/command.h"
-#include "timeline/model.h"
+#include "timeline/text/seeker.h"
 
 #define CLI_FILE_HELP \
-    "FILE is a timeline (.tkl) or a log of records (.csv, .tsv, .jsonl or .json, each also .gz), or - for standard " \
-    "input."
+    "FILE is a timeline (.tkl), a log of records (.csv, .tsv, .jsonl or .json, each also .gz),\n" \
+    "- for standard input, or a match's URL: http://HOST:PORT/v1/matches/ID."
 
 #define CLI_LOG_OPTIONS \
     {"column", "FIELD=HEADER", "read a field from a log's own column, as in session_ms=Time; repeatable", \
      .repeats = true}, \
-        {"backwards", "skip", "drop a log's frames that go backwards", 0, false}, \
+        {"backwards", "skip|clamp", "drop a log's frames that go backwards, or keep what is up to 1 s late", 0, \
+         false}, \
     { \
         "whole-match", .help = "start at a log's first record, and end at its last" \
     }
 
 /* Reports ignored fields, skipped records and a cut on standard error. */
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error);
-/* For a log that is still being written: it reads whole lines, and reports nothing. */
-struct tl_timeline *cli_open_growing(const char *path, const struct cli_arguments *arguments, struct tl_error *error);
+
+/* How to read a log that may still be written to. */
+enum { CLI_WHOLE_LINES = 1, CLI_QUIETLY = 2 };
+/* The timeline may be empty. */
+struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
+                                struct tl_error *error);
+
+#define CLI_IN_OPTION \
+    { \
+        "in", "VIDEO", "a video's name at a URL, or for a file its description, VIDEO.json", 0, false \
+    }
+
+/* A seeker for what cli_open gave for this path. */
+struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline, struct tl_error *error);
 
 /* Whether this is an ordinary file that is a timeline, by its first bytes or else by its name. */
 bool cli_is_timeline(const char *path);

@@ -37,7 +37,7 @@ static bool refill(struct tl_input *input, struct tl_error *error)
     input->window = (struct tl_slice){(char *)stream->buffer.items, kept + (got > 0 ? (size_t)got : 0)};
     if (code == Z_ERRNO)
         return cannot_read(error);
-    if (code != Z_OK)
+    if (code != Z_OK && !(code == Z_BUF_ERROR && stream->whole_lines))
         return tl_fail(error, TL_BAD_RECORD, "the gzip data is damaged or cut short; copy or compress the file again");
     cli_progress_at(gzoffset(stream->file));
     if (got < READ_BYTES)

@@ -132,3 +132,16 @@ bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_
     tl_array_share(body->untyped);
     return TL_APPEND(*body, NULL, 0) || tl_no_memory(error);
 }
+
+bool tl_json_body(const struct tl_request *request, struct tl_slice *text, struct tl_error *error)
+{
+    if (!tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_JSON_TYPE) ||
+        tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING) != NULL)
+        return tl_fail(error, TL_BAD_MEDIA_TYPE,
+                       "this route takes JSON; send Content-Type: " TL_JSON_TYPE ", and no Content-Encoding");
+    struct tl_input input = {
+        .window = {request->body.count > 0 ? (const char *)request->body.items : "", request->body.count}};
+    tl_input_skip_mark(&input);
+    *text = input.window;
+    return true;
+}

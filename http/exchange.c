@@ -37,6 +37,9 @@ void *tl_on_target(void *context, const char *target, struct MHD_Connection *con
 {
     struct tl_watched *watched =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    const char *scheme = target != NULL && *target != '/' ? strstr(target, "://") : NULL;
+    if (scheme != NULL)
+        target = scheme + 3 + strcspn(scheme + 3, "/");
     size_t size = target == NULL ? 0 : strlen(target) + 1;
     struct tl_request *request = watched != NULL && size > 0 ? calloc(1, sizeof *request + 2 * size) : NULL;
     if (request == NULL)
@@ -77,7 +80,8 @@ static bool admit(struct tl_request *request, bool has_body, struct tl_error *er
 static enum MHD_Result send_reply(struct tl_request *request)
 {
     request->stage = TL_ANSWERED;
-    tl_drop_body(request);
+    if (!request->keeps_body)
+        tl_drop_body(request);
     start_timer(request->server, request->watched, tl_monotonic_us());
     return tl_send_reply(request);
 }
@@ -153,7 +157,10 @@ static bool answer(struct tl_request *request, struct tl_error *error)
     if (route->read == NULL)
         return route->answer(request, error);
     request->match = tl_store_get(request->server->store, request->id, error);
-    return request->match != NULL && route->read(request, error);
+    if (request->match == NULL || !route->read(request, error))
+        return false;
+    tl_tag_reply(request);
+    return true;
 }
 
 enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, const char *path, const char *method,

@@ -1,41 +1,157 @@
-/* Questions about many matches: the list of them, and days. */
+/* Questions about many matches: the list of them, their totals, and days. */
+#include <ctype.h>
+#include <stdio.h>
+
+#include "http/filter.h"
 #include "http/routes.h"
+#include "timeline/text/table.h"
 
-enum { USUAL_LIMIT = 100, MOST_LIMIT = 1000 };
+#define CSV_REPLY_TYPE TL_CSV_TYPE "; charset=utf-8"
 
-static void add_match(void *matches, const struct tl_listed *match)
+/* Rows are written as they are read, so that a page is never held as JSON values. */
+struct page {
+    const struct tl_filter *filter;
+    bool as_csv, ok;
+    int64_t count;
+    tl_bytes *out;
+    json_t *after, *next;
+};
+
+static bool wants_csv(const struct tl_request *request)
 {
-    json_array_append_new(matches, tl_json_brief(match->id, match->next_seq, &match->summary, &match->durations));
+    return tl_header_lists(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE);
+}
+
+/* It releases the answer. */
+static bool write_flat(json_t *answer, json_t *(*flatten)(json_t *answer), bool is_header, tl_bytes *out)
+{
+    json_t *row = flatten(answer);
+    bool ok = (is_header ? tl_write_csv_header : tl_write_csv_row)(row, out);
+    json_decref(row);
+    json_decref(answer);
+    return ok;
+}
+
+/* The filter asks for one match more than the page holds, which shows that there is another. */
+static void add_match(void *context, const struct tl_listed *match)
+{
+    struct page *page = context;
+    if (++page->count == page->filter->limit) {
+        page->next = page->after;
+        return;
+    }
+    json_t *brief =
+        tl_with_extras(tl_json_brief(match->id, match->next_seq, &match->summary, &match->durations), match->extras);
+    if (page->count == page->filter->limit - 1)
+        page->after = tl_json_after(page->filter, match);
+    if (!page->as_csv)
+        page->ok &= TL_APPEND(*page->out, ",", page->count > 1);
+    page->ok &= page->as_csv ? write_flat(brief, tl_flat_match, false, page->out) : tl_json_write(brief, page->out);
+}
+
+/* CSV has no place for `next`, so the next page is also in a header: the same query with another `after`. */
+static void link_next(struct tl_request *request, const char *after)
+{
+    FILE *link = fmemopen(request->reply.link, sizeof request->reply.link, "w");
+    if (link == NULL)
+        return;
+    fprintf(link, "<?after=%s", after);
+    for (const struct tl_argument *argument = request->arguments;
+         argument < request->arguments + request->argument_count; argument++) {
+        if (strcmp(argument->name, "after") == 0)
+            continue;
+        fprintf(link, "&%s=", argument->name);
+        for (const unsigned char *at = (const unsigned char *)argument->value; *at != '\0'; at++)
+            fprintf(link, isalnum(*at) || strchr("-.:_", *at) != NULL ? "%c" : "%%%02X", *at);
+    }
+    fputs(">; rel=\"next\"", link);
+    if (fclose(link) != 0 || strchr(request->reply.link, '>') == NULL)
+        *request->reply.link = '\0';
 }
 
 bool tl_get_matches(struct tl_request *request, struct tl_error *error)
 {
-    struct tl_filter filter = {.day = TL_UNKNOWN, .after = tl_argument(request, "after"), .limit = USUAL_LIMIT};
-    if (!tl_day_argument(request, "day", &filter.day, error) ||
-        !tl_integer_argument(request, "limit", 1, MOST_LIMIT, &filter.limit, error) ||
-        (filter.after != NULL && !tl_check_id(tl_slice_of(filter.after), "match id", error)))
+    static const char OPENING[] = "{\"matches\":[";
+    static const char NEXT[] = "],\"next\":";
+    struct tl_filter filter;
+    if (!tl_read_filter(request, &filter, error) || !tl_read_paging(request, &filter, error))
         return false;
-    size_t limit = (size_t)filter.limit++; /* One more shows whether there is another page. */
-    json_t *matches = json_array();
-    if (!tl_store_list(request->server->store, &filter, add_match, matches, error)) {
-        json_decref(matches);
-        return false;
-    }
-    json_t *next =
-        json_array_remove(matches, limit) == 0 ? json_object_get(json_array_get(matches, limit - 1), "id") : NULL;
-    return tl_reply_json(request, json_pack("{so sO?}", "matches", matches, "next", next), error);
+    filter.limit++;
+    struct page page = {&filter, wants_csv(request), .out = &request->reply.body};
+    request->reply.type = page.as_csv ? CSV_REPLY_TYPE : TL_JSON_TYPE;
+    page.ok = page.as_csv ? write_flat(tl_json_brief("", 0, &(struct tl_summary){0}, &(struct tl_durations){0}),
+                                       tl_flat_match, true, page.out)
+                          : TL_APPEND(*page.out, OPENING, sizeof OPENING - 1);
+    bool listed = tl_store_list(request->server->store, &filter, add_match, &page, error);
+    if (page.next != NULL)
+        link_next(request, json_string_value(page.next));
+    page.ok &= page.as_csv ||
+               (TL_APPEND(*page.out, NEXT, sizeof NEXT - 1) &&
+                tl_json_write(tl_json_text(json_string_value(page.next)), page.out) && TL_APPEND(*page.out, "}\n", 2));
+    json_decref(page.after);
+    return listed && (page.ok || tl_no_memory(error));
+}
+
+#define DURATION_VALUES(name) TL_ARRAY(int64_t) name;
+
+struct totals {
+    int64_t count, ended;
+    bool failed;
+    TL_EACH_DURATION(DURATION_VALUES)
+};
+
+static void add_to_totals(void *context, const struct tl_listed *match)
+{
+    struct totals *totals = context;
+    totals->count++;
+    totals->ended += match->summary.outcome == TL_ENDED;
+#define ADD_DURATION(name) \
+    totals->failed |= match->durations.name != TL_UNKNOWN && !TL_PUSH(totals->name, match->durations.name);
+    TL_EACH_DURATION(ADD_DURATION)
+}
+
+static void put_spread(json_t *reply, const char *name, struct tl_array *values)
+{
+    struct tl_spread spread = tl_spread_of(values->items, values->count);
+    json_object_set_new(reply, name, tl_json_spread(&spread));
+    tl_array_release(values);
+}
+
+bool tl_get_totals(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_filter filter;
+    struct totals totals = {0};
+    bool ok = tl_read_filter(request, &filter, error) &&
+              tl_store_list(request->server->store, &filter, add_to_totals, &totals, error) &&
+              (!totals.failed || tl_no_memory(error));
+    json_t *reply = json_pack("{sI sI}", "count", (json_int_t)totals.count, "ended", (json_int_t)totals.ended);
+#define PUT_SPREAD(name) put_spread(reply, #name, &totals.name.untyped);
+    TL_EACH_DURATION(PUT_SPREAD)
+    return tl_reply_json(request, reply, error) && ok;
+}
+
+static bool reply_days_as_csv(struct tl_request *request, const struct tl_day *days, size_t count,
+                              struct tl_error *error)
+{
+    bool ok = write_flat(tl_json_day_report(&(struct tl_day){0}), tl_flat_day, true, &request->reply.body);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = write_flat(tl_json_day_report(&days[i]), tl_flat_day, false, &request->reply.body);
+    request->reply.type = CSV_REPLY_TYPE;
+    return ok || tl_no_memory(error);
 }
 
 bool tl_get_day(struct tl_request *request, struct tl_error *error)
 {
-    struct tl_day empty = {0};
-    if (!tl_read_day(tl_slice_of(request->id), &empty.sum.day, error))
+    struct tl_day day = {0};
+    if (!tl_read_day(tl_slice_of(request->id), &day.sum.day, error))
         return tl_fail_as(error, TL_BAD_REQUEST);
     tl_days days = {0};
-    bool ok = tl_store_days(request->server->store, empty.sum.day, empty.sum.day, &days, error) &&
-              tl_reply_json(request, tl_json_day_report(days.count > 0 ? days.items : &empty), error);
+    bool ok = tl_store_days(request->server->store, day.sum.day, day.sum.day, &days, error);
+    if (days.count > 0)
+        day = days.items[0];
     TL_RELEASE(days);
-    return ok;
+    return ok && (wants_csv(request) ? reply_days_as_csv(request, &day, 1, error)
+                                     : tl_reply_json(request, tl_json_day_report(&day), error));
 }
 
 static json_t *next_day(struct tl_list *list)
@@ -49,9 +165,11 @@ bool tl_get_days(struct tl_request *request, struct tl_error *error)
     int64_t from = -TL_MAX_VALUE;
     int64_t to = TL_MAX_VALUE;
     tl_days days = {0};
-    if (tl_day_argument(request, "from", &from, error) && tl_day_argument(request, "to", &to, error) &&
-        tl_store_days(request->server->store, from, to, &days, error))
+    bool ok = tl_day_argument(request, "from", &from, error) && tl_day_argument(request, "to", &to, error) &&
+              tl_store_days(request->server->store, from, to, &days, error);
+    if (ok && !wants_csv(request))
         return tl_reply_list(request, (struct tl_list){.key = "days", .next = next_day, .items = days.untyped}, error);
+    ok = ok && reply_days_as_csv(request, days.items, days.count, error);
     TL_RELEASE(days);
-    return false;
+    return ok;
 }

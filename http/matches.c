@@ -1,11 +1,13 @@
 /* Questions about one match, and deleting it. */
 #include "http/routes.h"
-#include "timeline/text/question.h"
+#include "timeline/text/chapters.h"
 
 bool tl_get_summary(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_match *match = request->match;
-    return tl_reply_json(request, tl_json_summary(match->id, match->next_seq, &match->timeline), error);
+    return tl_reply_json(
+        request, tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline), tl_extras_of(match)),
+        error);
 }
 
 bool tl_get_durations(struct tl_request *request, struct tl_error *error)
@@ -13,25 +15,6 @@ bool tl_get_durations(struct tl_request *request, struct tl_error *error)
     struct tl_durations durations;
     tl_durations_of(&request->match->timeline, &durations);
     return tl_reply_json(request, tl_json_durations(&durations), error);
-}
-
-bool tl_get_seek(struct tl_request *request, struct tl_error *error)
-{
-    struct tl_question question = {0};
-    for (size_t i = 0; i < request->argument_count; i++) {
-        if (!tl_question_add(&question, request->arguments[i].name, tl_slice_of(request->arguments[i].value), error))
-            return false;
-    }
-    if (!tl_question_finish(&question, error))
-        return false;
-    struct tl_lookup lookup = tl_lookup_in(&request->match->timeline, error);
-    json_t *answer;
-    bool found = tl_json_seek(&lookup, question.query, &answer);
-    tl_lookup_end(&lookup);
-    if (found)
-        return tl_reply_json(request, answer, error);
-    request->reply.problem = answer;
-    return false;
 }
 
 static json_t *next_span(struct tl_list *list)
@@ -54,6 +37,82 @@ static json_t *next_mark(struct tl_list *list)
 bool tl_get_marks(struct tl_request *request, struct tl_error *error)
 {
     return tl_reply_list(request, (struct tl_list){.key = "marks", .next = next_mark}, error);
+}
+
+static json_t *next_period(struct tl_list *list)
+{
+    const struct tl_period_row *rows = list->items.items;
+    if ((size_t)list->cursor == list->items.count)
+        return NULL;
+    struct tl_period period = tl_describe_period(&list->lookup, &rows[list->cursor++]);
+    return tl_json_period(&period);
+}
+
+bool tl_get_periods(struct tl_request *request, struct tl_error *error)
+{
+    tl_periods periods = {0};
+    if (tl_list_periods(&request->match->timeline, &periods, error))
+        return tl_reply_list(request, (struct tl_list){.key = "periods", .next = next_period, .items = periods.untyped},
+                             error);
+    TL_RELEASE(periods);
+    return false;
+}
+
+static json_t *next_pause(struct tl_list *list)
+{
+    struct tl_span pause;
+    if (!tl_next_pause(&list->lookup, &list->cursor, &pause))
+        return NULL;
+    tl_tally_pause(&list->pauses, &pause);
+    return tl_json_span(&pause);
+}
+
+static json_t *pause_totals(struct tl_list *list)
+{
+    return tl_json_pause_totals(&list->pauses);
+}
+
+bool tl_get_pauses(struct tl_request *request, struct tl_error *error)
+{
+    return tl_reply_list(request, (struct tl_list){.key = "pauses", .next = next_pause, .more_fields = pause_totals},
+                         error);
+}
+
+struct chapter_stream {
+    struct tl_stream stream;
+    struct tl_chapters chapters;
+    size_t next;
+    struct tl_error *error;
+};
+
+static bool next_chapter(struct tl_stream *stream, tl_bytes *out)
+{
+    struct chapter_stream *self = (struct chapter_stream *)stream;
+    stream->done = self->next + 1 == self->chapters.list.count;
+    return tl_write_chapter(&self->chapters, self->next++, out) || tl_no_memory(self->error);
+}
+
+static void close_chapters(struct tl_stream *stream)
+{
+    TL_RELEASE(((struct chapter_stream *)stream)->chapters.list);
+    free(stream);
+}
+
+bool tl_get_chapters(struct tl_request *request, struct tl_error *error)
+{
+    struct chapter_stream *self = malloc(sizeof *self);
+    if (self == NULL)
+        return tl_no_memory(error);
+    *self = (struct chapter_stream){{.next = next_chapter, .close = close_chapters}, .error = error};
+    request->reply.stream = &self->stream;
+    const char *video = tl_argument(request, "in");
+    struct tl_seeker seeker = tl_seeker_of(request->match, error);
+    bool ok = tl_read_chapter_format(tl_argument(request, "format"), &self->chapters.format, error) &&
+              (video == NULL || tl_seeker_use_video(&seeker, video)) &&
+              tl_list_chapters(&request->match->timeline, seeker.link.video, &self->chapters, error);
+    tl_seeker_end(&seeker);
+    const char *type = self->chapters.format == TL_WEBVTT ? "text/vtt; charset=utf-8" : "text/plain; charset=utf-8";
+    return ok && tl_reply_stream(request, type, &self->stream, error);
 }
 
 enum tl_verdict tl_delete_match(struct tl_request *request, struct tl_match *draft, struct tl_error *error)

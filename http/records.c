@@ -8,7 +8,7 @@ enum { MOST_RECORDS = 5000000 };
 static bool read_format(const struct tl_request *request, enum tl_format *format, struct tl_error *error)
 {
     static const char *const TYPES[] = {
-        [TL_CSV] = "text/csv", [TL_JSON] = TL_JSON_TYPE, [TL_JSON_LINES] = TL_LINES_TYPE, [TL_TKL] = TL_TKL_TYPE};
+        [TL_CSV] = TL_CSV_TYPE, [TL_JSON] = TL_JSON_TYPE, [TL_JSON_LINES] = TL_LINES_TYPE, [TL_TKL] = TL_TKL_TYPE};
     for (size_t i = 0; i < TL_COUNT(TYPES); i++) {
         *format = (enum tl_format)i;
         if (TYPES[i] != NULL && tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TYPES[i]))
@@ -33,8 +33,9 @@ static bool acknowledge(struct tl_request *request, const struct tl_match *match
         json_array_append_new(ignored, json_string(name));
     }
     return tl_reply_json(request,
-                         json_pack("{sI sI so sb sI sI so}", "records", (json_int_t)reading->batch.records, "skipped",
-                                   (json_int_t)reading->batch.skipped, "ignored", ignored, "duplicate", duplicate,
+                         json_pack("{sI sI sI so sb sI sI so}", "records", (json_int_t)reading->batch.records,
+                                   "skipped", (json_int_t)reading->batch.skipped, "clamped",
+                                   (json_int_t)reading->batch.clamped, "ignored", ignored, "duplicate", duplicate,
                                    "next_seq", (json_int_t)match->next_seq, "stored", (json_int_t)summary.stored,
                                    "digest", tl_json_digest(summary.digest)),
                          error);

@@ -3,7 +3,7 @@
 
 #include "http/request.h"
 
-enum { PIECE_BYTES = 64 << 10 };
+enum { PIECE_BYTES = 64 << 10, LEAST_GZIPPED_BYTES = 1024 };
 
 bool tl_reply_json(struct tl_request *request, json_t *value, struct tl_error *error)
 {
@@ -44,6 +44,17 @@ static bool append_text(tl_bytes *out, const char *text)
     return TL_APPEND(*out, text, strlen(text));
 }
 
+static bool end_list(struct tl_list *list, tl_bytes *out)
+{
+    if (list->more_fields == NULL)
+        return append_text(out, "]}\n");
+    size_t brace = out->count + 1;
+    if (!append_text(out, "]") || !tl_json_write(list->more_fields(list), out))
+        return false;
+    out->items[brace] = ','; /* So the two objects become one. */
+    return append_text(out, "\n");
+}
+
 static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
 {
     struct tl_list *list = (struct tl_list *)stream;
@@ -53,7 +64,7 @@ static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
         return tl_no_memory(list->lookup.error);
     json_t *item = list->next(list);
     stream->done = item == NULL;
-    bool ok = append_text(out, stream->done ? "]}\n" : first ? "" : ",");
+    bool ok = stream->done ? end_list(list, out) : append_text(out, first ? "" : ",");
     ok &= stream->done || tl_json_write(item, out);
     return !list->lookup.failed && (ok || tl_no_memory(list->lookup.error));
 }
@@ -63,6 +74,7 @@ static void close_list(struct tl_stream *stream)
     struct tl_list *list = (struct tl_list *)stream;
     tl_lookup_end(&list->lookup);
     tl_array_release(&list->items);
+    json_decref(list->pauses.labels);
     free(list);
 }
 
@@ -87,6 +99,21 @@ void tl_release_reply(struct tl_reply *reply)
     TL_RELEASE(reply->body);
     json_decref(reply->problem);
     reply->problem = NULL;
+}
+
+/* Weak, as it stands for the plain and the gzipped bytes alike. A new release may correct answers, so it counts too. */
+void tl_tag_reply(struct tl_request *request)
+{
+    struct tl_reply *reply = &request->reply;
+    uint64_t view = tl_hash_bytes((uint64_t)request->match->incarnation, reply->type, strlen(reply->type));
+    snprintf(reply->etag, sizeof reply->etag, "W/\"%" PRIx64 "-%" PRId64 "\"",
+             tl_hash_bytes(view, TL_VERSION, sizeof TL_VERSION), request->match->revision);
+    const char *known = tl_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
+    if (known != NULL && (strcmp(known, "*") == 0 || strstr(known, reply->etag + 2) != NULL)) {
+        tl_release_reply(reply);
+        reply->status = MHD_HTTP_NOT_MODIFIED;
+        reply->type = NULL;
+    }
 }
 
 void tl_note_progress(const struct tl_request *request, size_t bytes)
@@ -135,7 +162,7 @@ static void add_cors_headers(const struct tl_request *request, struct MHD_Respon
     if (origin == NULL)
         return;
     MHD_add_response_header(response, MHD_HTTP_HEADER_ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-    MHD_add_response_header(response, "Access-Control-Expose-Headers", "ETag, Retry-After");
+    MHD_add_response_header(response, "Access-Control-Expose-Headers", "ETag, Link, Retry-After");
     if (strcmp(request->method, MHD_HTTP_METHOD_OPTIONS) == 0) {
         MHD_add_response_header(response, "Access-Control-Allow-Methods", request->reply.allow);
         MHD_add_response_header(response, "Access-Control-Allow-Headers",
@@ -147,6 +174,13 @@ static void add_cors_headers(const struct tl_request *request, struct MHD_Respon
 static void add_headers(const struct tl_request *request, struct MHD_Response *response)
 {
     const struct tl_reply *reply = &request->reply;
+    if (*reply->etag != '\0' && !request->refused) {
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ETAG, reply->etag);
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
+    }
+    if (*reply->link != '\0' && !request->refused)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_LINK, reply->link);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept, Accept-Encoding");
     if (reply->type != NULL)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
@@ -164,6 +198,11 @@ static void add_headers(const struct tl_request *request, struct MHD_Response *r
 enum MHD_Result tl_send_reply(struct tl_request *request)
 {
     struct tl_reply *reply = &request->reply;
+    bool gzips = !request->refused && reply->body.count >= LEAST_GZIPPED_BYTES &&
+                 strcmp(reply->type, TL_TKL_TYPE) != 0 &&
+                 tl_header_lists(request, MHD_HTTP_HEADER_ACCEPT_ENCODING, "gzip");
+    if (gzips)
+        request->refused = !tl_gzip_reply(reply, &request->job.error) || !pull(reply);
     if (request->refused)
         make_problem(request);
     else if (reply->status == 0)
@@ -175,6 +214,8 @@ enum MHD_Result tl_send_reply(struct tl_request *request)
     if (response == NULL)
         return MHD_NO;
     add_headers(request, response);
+    if (gzips && !request->refused)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
     enum MHD_Result result = MHD_queue_response(request->connection, reply->status, response);
     MHD_destroy_response(response);
     return result;

@@ -13,6 +13,7 @@ enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
 
 #define TL_JSON_TYPE "application/json"
 #define TL_LINES_TYPE "application/x-ndjson"
+#define TL_CSV_TYPE "text/csv"
 #define TL_TKL_TYPE "application/vnd.tickline"
 
 struct tl_server {
@@ -45,6 +46,8 @@ struct tl_reply {
     struct tl_stream *stream;
     json_t *problem; /* Fields that a problem has besides the usual ones. */
     char allow[48];
+    char etag[64];
+    char link[1024]; /* To a list's next page. */
 };
 
 struct tl_argument {
@@ -57,7 +60,7 @@ struct tl_request {
     struct MHD_Connection *connection;
     struct tl_watched *watched;
     enum { TL_NEW, TL_RECEIVING, TL_WAITING, TL_ANSWERED } stage;
-    bool refused, has_job;
+    bool refused, has_job, keeps_body;
     int64_t began_us;
     char method[16];
     const struct tl_route *route;
@@ -133,6 +136,9 @@ size_t tl_body_weight(const struct tl_request *request);
 /* Gives `body`, for the caller to release, the bytes without their Content-Encoding. */
 bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error);
 
+/* The body of a route that takes plain JSON alone. It lasts as long as the request's. */
+bool tl_json_body(const struct tl_request *request, struct tl_slice *text, struct tl_error *error);
+
 /* reply.c */
 
 /* Each takes over what it is given. */
@@ -149,10 +155,15 @@ struct tl_list {
     struct tl_lookup lookup;
     int64_t cursor;
     struct tl_array items; /* For a list that is already in memory. */
+    struct tl_pause_tally pauses;
+    json_t *(*more_fields)(struct tl_list *list); /* Optional: an object, to go after the list. */
     bool begun;
 };
 
 bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_error *error);
+
+/* Marks the reply as one view of the request's match, so that it can be cached until that changes. */
+void tl_tag_reply(struct tl_request *request);
 
 /* Queues the reply, or the problem in the request's error if it was refused. */
 enum MHD_Result tl_send_reply(struct tl_request *request);
@@ -160,6 +171,11 @@ void tl_release_reply(struct tl_reply *reply);
 
 /* Gives the connection more time for having moved `bytes`. */
 void tl_note_progress(const struct tl_request *request, size_t bytes);
+
+/* gzip.c */
+
+/* Turns the reply into a stream of its gzipped bytes. */
+bool tl_gzip_reply(struct tl_reply *reply, struct tl_error *error);
 
 /* metrics.c */
 

@@ -1,6 +1,7 @@
 #include "http/routes.h"
 
 #define MATCH "/v1/matches/{id}"
+#define FILTERS " day from to tag+ phase outcome idle_for idle_for_s idle_for_ms idle_for_us idle_for_ns "
 
 const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/seek", TL_READER, NULL, .read = tl_get_seek},
@@ -11,7 +12,18 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/durations", TL_READER, "", .read = tl_get_durations},
     {"GET", MATCH "/spans", TL_READER, "", .read = tl_get_spans},
     {"GET", MATCH "/marks", TL_READER, "", .read = tl_get_marks},
-    {"GET", "/v1/matches", TL_READER, " day limit after ", .answer = tl_get_matches},
+    {"GET", MATCH "/periods", TL_READER, "", .read = tl_get_periods},
+    {"GET", MATCH "/pauses", TL_READER, "", .read = tl_get_pauses},
+    {"GET", MATCH "/chapters", TL_READER, " format in ", .read = tl_get_chapters},
+    {"POST", MATCH "/seek", TL_READER, " snap in ", .edit = tl_post_seeks},
+    {"GET", MATCH "/tags", TL_READER, "", .read = tl_get_tags},
+    {"PUT", MATCH "/tags", TL_WRITER, "", .edit = tl_put_tags},
+    {"GET", MATCH "/videos/{name}", TL_READER, "", .read = tl_get_video},
+    {"PUT", MATCH "/videos/{name}", TL_WRITER, "", .edit = tl_put_video},
+    {"DELETE", MATCH "/videos/{name}", TL_WRITER, "", .edit = tl_delete_video},
+    {"GET", "/v1/matches", TL_READER, FILTERS "order limit after ", .answer = tl_get_matches},
+    {"GET", "/v1/durations", TL_READER, FILTERS, .answer = tl_get_totals},
+    {"GET", "/v1/changes", TL_READER, " after limit ", .answer = tl_get_changes},
     {"GET", "/v1/days/{day}", TL_READER, "", .answer = tl_get_day},
     {"GET", "/v1/days", TL_READER, " from to ", .answer = tl_get_days},
     {"GET", "/openapi.json", TL_READER, "", .answer = tl_get_openapi},

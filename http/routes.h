@@ -2,6 +2,7 @@
 #pragma once
 
 #include "http/request.h"
+#include "timeline/text/seeker.h"
 
 typedef bool tl_handler(struct tl_request *request, struct tl_error *error);
 typedef enum tl_verdict tl_editor(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
@@ -11,11 +12,27 @@ tl_editor tl_post_records;
 tl_handler tl_get_records;
 
 /* matches.c */
-tl_handler tl_get_summary, tl_get_durations, tl_get_seek, tl_get_spans, tl_get_marks;
+tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_periods, tl_get_pauses, tl_get_chapters;
 tl_editor tl_delete_match;
 
+/* seeks.c */
+tl_handler tl_get_seek;
+tl_editor tl_post_seeks;
+
+/* extras.c */
+tl_handler tl_get_tags, tl_get_video;
+tl_editor tl_put_tags, tl_put_video, tl_delete_video;
+/* Adds a match's tags and videos to its summary, and returns that. */
+json_t *tl_with_extras(json_t *summary, struct tl_slice extras);
+struct tl_slice tl_extras_of(const struct tl_match *match);
+/* A seeker for a match, which finds its videos by name. */
+struct tl_seeker tl_seeker_of(const struct tl_match *match, struct tl_error *error);
+
+/* changes.c */
+tl_handler tl_get_changes;
+
 /* lists.c */
-tl_handler tl_get_matches, tl_get_day, tl_get_days;
+tl_handler tl_get_matches, tl_get_totals, tl_get_day, tl_get_days;
 
 /* assets.c */
 tl_handler tl_get_openapi;

@@ -26,11 +26,11 @@ static bool check_url(const char *url, struct tl_error *error)
            tl_fail(error, TL_BAD_REQUEST, "the URL is malformed; begin it like http://127.0.0.1:8420, with no query");
 }
 
-static bool check_token(const char *token, struct tl_error *error)
+bool tl_check_token(const char *token, struct tl_error *error)
 {
     for (const char *at = token; *at != '\0'; at++) {
         if (*at < ' ' || *at > '~')
-            return tl_fail(error, TL_BAD_REQUEST, "the token holds a line end or another odd character; copy it again");
+            return tl_fail(error, TL_BAD_REQUEST, "a token holds a line end or another odd character; copy it again");
     }
     return true;
 }
@@ -85,7 +85,7 @@ bool tl_client_open(struct tl_client *client, const char *url, struct tl_credent
 {
     *client = (struct tl_client){0};
     bool has_token = credentials.token != NULL && *credentials.token != '\0';
-    if (!check_url(url, error) || (has_token && !check_token(credentials.token, error)))
+    if (!check_url(url, error) || (has_token && !tl_check_token(credentials.token, error)))
         return false;
     size_t length = strlen(url);
     client->base = strndup(url, length - (url[length - 1] == '/'));
@@ -100,6 +100,14 @@ bool tl_client_open(struct tl_client *client, const char *url, struct tl_credent
     if (credentials.ca_file != NULL)
         curl_easy_setopt(client->curl, CURLOPT_CAINFO, credentials.ca_file);
     return true;
+}
+
+bool tl_check_match_url(const struct tl_client *client, struct tl_error *error)
+{
+    static const char ROUTE[] = "/v1/matches/";
+    const char *route = strstr(client->base, ROUTE);
+    return (route != NULL && strchr(route + sizeof ROUTE - 1, '/') == NULL) ||
+           tl_fail(error, TL_BAD_REQUEST, "the URL names no match; write it like http://127.0.0.1:8420/v1/matches/ID");
 }
 
 void tl_client_close(struct tl_client *client)

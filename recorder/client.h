@@ -21,9 +21,13 @@ struct tl_client {
     int64_t retry_after_ms;      /* As the latest reply asked. */
 };
 
+/* Refuses what no header can carry. */
+bool tl_check_token(const char *token, struct tl_error *error);
+
 /* Close the client whatever the result. */
 bool tl_client_open(struct tl_client *client, const char *url, struct tl_credentials credentials,
                     struct tl_error *error);
+bool tl_check_match_url(const struct tl_client *client, struct tl_error *error);
 void tl_client_close(struct tl_client *client);
 
 struct tl_call {

@@ -4,6 +4,7 @@
 #include "recorder/internal.h"
 #include "recorder/live_upload.h"
 #include "timeline/append.h"
+#include "timeline/to_frame.h"
 
 enum { USUAL_FLUSH_MS = 250, USUAL_CLOSE_WAIT_MS = 5000, STALLED_AFTER_MS = 1000 };
 
@@ -45,6 +46,19 @@ bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error)
     if (recorder->options.manual && recorder->upload != NULL)
         tl_live_upload_pump(recorder->upload);
     return ok;
+}
+
+/* Resolved here and not by the writer, so that the game learns at once if the frame is refused. */
+enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame, const char *label)
+{
+    struct tl_refusals *dropped = &recorder->stamper.dropped;
+    struct tl_match_time to;
+    write_queue(recorder, &(struct tl_error){0});
+    tl_lock(&recorder->spool_lock);
+    bool found = tl_match_time_of_frame(&recorder->spool.timeline, epoch, frame, &to, &dropped->latest);
+    tl_unlock(&recorder->spool_lock);
+    dropped->events += !found;
+    return found ? tl_recorder_restore(recorder, to, label) : dropped->latest.code;
 }
 
 static void free_recorder(struct tl_recorder *recorder)
@@ -99,7 +113,8 @@ struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_rec
     }
     /* Touched now, so that no frame pays for a page fault. */
     memset(recorder->queue.frames, 0xFF, sizeof recorder->queue.frames);
-    tl_copy_sized(&recorder->options, sizeof recorder->options, options, size);
+    if (options != NULL)
+        tl_copy_sized(&recorder->options, sizeof recorder->options, options, size);
     recorder->spool.file = TL_NO_FILE;
     tl_lock_init(&recorder->spool_lock);
     tl_lock_init(&recorder->report_lock);

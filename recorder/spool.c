@@ -44,10 +44,11 @@ static bool recover(struct tl_spool *spool, struct tl_error *error)
 
 bool tl_spool_open(struct tl_spool *spool, const char *path, struct tl_error *error)
 {
-    *spool = (struct tl_spool){.path = strdup(path), .file = TL_NO_FILE, .timeline = tl_timeline_empty()};
+    *spool =
+        (struct tl_spool){.path = tl_disk_absolute(path, error), .file = TL_NO_FILE, .timeline = tl_timeline_empty()};
     tl_bytes start = {0};
-    bool ok = (spool->path != NULL || tl_no_memory(error)) && tl_disk_claim(path, &spool->claim, error) &&
-              tl_disk_open(path, TL_READ_WRITE_CREATE, &spool->file, error) &&
+    bool ok = spool->path != NULL && tl_disk_claim(spool->path, &spool->claim, error) &&
+              tl_disk_open(path, TL_READ_WRITE_CREATE, &spool->file, error) && tl_disk_lock(spool->file, error) &&
               tl_disk_read(spool->file, 0, TL_FILE_HEADER_BYTES + 1, &start, error) &&
               (is_unborn(start) ? append(spool, TL_FILE_HEADER, TL_FILE_HEADER_BYTES, error) : recover(spool, error)) &&
               tl_disk_sync_folder_of(path, error);

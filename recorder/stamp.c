@@ -1,7 +1,10 @@
 /* The calls that a game makes as it plays. Nothing here waits, allocates or does I/O. */
+#include <string.h>
+
 #include "recorder/internal.h"
 #include "timeline/anchors.h"
 #include "timeline/append.h"
+#include "timeline/hash.h"
 
 /* How closely a step of the wall clock is located. Reading it on every frame would double the call's cost. */
 static const int64_t CALENDAR_CHECK_US = 100000;
@@ -24,12 +27,52 @@ static bool queue_is_full(struct tl_error *error)
     return tl_fail(error, TL_UNAVAILABLE, "the queue is full, since the file is not being written; check the disk");
 }
 
+static uint64_t hash_of(const char *label)
+{
+    return label == NULL ? 0 : tl_hash_bytes(1, label, strlen(label));
+}
+
+/* What the record may count against the match's limit, which is never less than it will. */
+static int64_t notes_in(const struct tl_stamper *stamper, const struct tl_record *record)
+{
+    bool is_idle = record->event == TL_NO_EVENT || record->event == TL_END || record->event == TL_ABANDON ||
+                   (record->event == TL_RESUME && !stamper->paused) ||
+                   (record->event == TL_PAUSE && stamper->paused &&
+                    (record->label == NULL || hash_of(record->label) == stamper->pause_label));
+    return !is_idle + ((record->has & TL_HAS_UTC) != 0) +
+           ((record->has & TL_HAS_TICK_RATE) && record->tick_rate != stamper->tick_rate);
+}
+
+/* Marks stop short of the limit, so that the records which decide the duration still fit. */
+static bool check_room(const struct tl_stamper *stamper, const struct tl_record *record, struct tl_error *error)
+{
+    enum { KEPT_FOR_STATE = 1000 };
+    return notes_in(stamper, record) <= stamper->notes_left - (record->event == TL_MARK ? KEPT_FOR_STATE : 0) ||
+           tl_fail(error, TL_TOO_LARGE,
+                   "the match is full of marks and changes of state; end it, and record a new one");
+}
+
+static void follow_state(struct tl_stamper *stamper, const struct tl_record *record)
+{
+    stamper->notes_left -= notes_in(stamper, record);
+    if (record->has & TL_HAS_TICK_RATE)
+        stamper->tick_rate = record->tick_rate;
+    if (record->event == TL_RESTORE || (record->event == TL_PAUSE && (record->label != NULL || !stamper->paused)))
+        stamper->pause_label = hash_of(record->label);
+    stamper->paused = tl_paused_after(record, stamper->paused);
+    stamper->ended |= record->event == TL_END || record->event == TL_ABANDON;
+}
+
 static bool queue(struct tl_recorder *recorder, struct tl_record record, int64_t now_us)
 {
     struct tl_error *error = &recorder->stamper.dropped.latest;
     record.has |= TL_HAS_SESSION;
     record.session.us = now_us;
-    return tl_check_record(&record, error) && (tl_queue_event(&recorder->queue, &record) || queue_is_full(error));
+    if (!tl_check_record(&record, error) || !check_room(&recorder->stamper, &record, error) ||
+        !(tl_queue_event(&recorder->queue, &record) || queue_is_full(error)))
+        return false;
+    follow_state(&recorder->stamper, &record);
+    return true;
 }
 
 static void check_calendar(struct tl_recorder *recorder, int64_t now_us)
@@ -84,7 +127,9 @@ bool tl_stamp_opening(struct tl_recorder *recorder, struct tl_error *error)
     struct tl_record record = {.tick_rate = recorder->options.tick_rate};
     record.has = record.tick_rate != 0 ? TL_HAS_TICK_RATE : 0;
     recorder->recovered = !tl_is_empty(timeline);
-    if (recorder->recovered && !TL_LAST(timeline->states)->paused) {
+    recorder->stamper.paused = recorder->recovered && TL_LAST(timeline->states)->paused;
+    recorder->stamper.notes_left = TL_MAX_NOTES - timeline->limited_notes;
+    if (recorder->recovered && !recorder->stamper.paused) {
         record.event = TL_PAUSE;
         record.label = "restart";
     }
@@ -113,10 +158,11 @@ static enum tl_code record_event(struct tl_recorder *recorder, struct tl_record 
     struct tl_stamper *stamper = &recorder->stamper;
     bool restarts = stamper->ended && (record.event == TL_START || record.event == TL_RESTORE);
     int64_t now_us;
-    if ((restarts && !tl_refuse_restart(&stamper->dropped.latest)) || !stamp(recorder, &now_us) ||
-        !queue(recorder, record, now_us))
+    /* A match that can open no more epochs can still be closed, at its latest time. */
+    bool stamped = stamp(recorder, &now_us) || record.event == TL_END || record.event == TL_ABANDON;
+    if ((restarts && !tl_refuse_restart(&stamper->dropped.latest)) || !stamped ||
+        !queue(recorder, record, stamper->latest_us))
         return drop(recorder, &stamper->dropped.events);
-    stamper->ended |= record.event == TL_END || record.event == TL_ABANDON;
     return TL_OK;
 }
 
@@ -139,6 +185,11 @@ enum tl_code tl_recorder_restore(struct tl_recorder *recorder, struct tl_match_t
 {
     return record_event(recorder,
                         (struct tl_record){.has = TL_HAS_MATCH, .event = TL_RESTORE, .match = to, .label = label});
+}
+
+enum tl_code tl_recorder_period(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_PERIOD, .label = label});
 }
 
 enum tl_code tl_recorder_mark(struct tl_recorder *recorder, const char *label)

@@ -20,13 +20,8 @@ enum {
 bool tl_uploader_open(struct tl_uploader *uploader, const char *url, struct tl_credentials credentials,
                       struct tl_error *error)
 {
-    static const char ROUTE[] = "/v1/matches/";
     *uploader = (struct tl_uploader){.jitter = tl_hash_bytes((uint64_t)tl_system_utc_clock(NULL).us, url, strlen(url))};
-    if (!tl_client_open(&uploader->client, url, credentials, error))
-        return false;
-    const char *route = strstr(uploader->client.base, ROUTE);
-    return (route != NULL && strchr(route + sizeof ROUTE - 1, '/') == NULL) ||
-           tl_fail(error, TL_BAD_REQUEST, "the URL names no match; write it like http://127.0.0.1:8420/v1/matches/ID");
+    return tl_client_open(&uploader->client, url, credentials, error) && tl_check_match_url(&uploader->client, error);
 }
 
 void tl_uploader_close(struct tl_uploader *uploader)
@@ -60,31 +55,12 @@ static bool holds_another(struct tl_error *error)
         "or delete that match first");
 }
 
-/* The service's last record is either one of ours, or a trailing time that our next one has since passed. */
 static bool find_prefix(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_held held,
                         int64_t held_until_us, struct tl_error *error)
 {
-    if (uploader->cursor.entries == held.stored && uploader->cursor.digest == held.digest)
-        return true;
-    struct tl_walk walk;
-    struct tl_entry entry;
-    tl_walk_begin(&walk, timeline, uploader->cursor.entries < held.stored ? uploader->cursor : (struct tl_cursor){0},
-                  error);
-    while (walk.at.entries < held.stored - 1 && tl_walk_next(&walk, &entry))
-        continue;
-    struct tl_cursor before = walk.at;
-    struct tl_entry time = {.kind = TL_KIND_TIME, .session_us = held_until_us};
-    bool reached = tl_walk_next(&walk, &entry);
-    if (!tl_walk_end(&walk))
-        return false;
-    if (reached && tl_digest_entry(before.digest, &entry) == held.digest)
-        uploader->cursor = walk.at;
-    else if (reached && tl_digest_entry(before.digest, &time) == held.digest && entry.kind != TL_KIND_EPOCH &&
-             entry.session_us >= held_until_us)
-        uploader->cursor = before;
-    else
-        return holds_another(error);
-    return true;
+    bool found;
+    struct tl_prefix prefix = {held.stored, held.digest, held_until_us};
+    return tl_find_prefix(timeline, prefix, &uploader->cursor, &found, error) && (found || holds_another(error));
 }
 
 static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)

@@ -26,6 +26,8 @@ struct tl_match *tl_store_get_cached(struct tl_store *store, const char *id, str
 struct tl_change {
     enum tl_verdict verdict; /* TL_WRITE or TL_DELETE. */
     struct tl_match *before, *after;
+    struct tl_summary old_summary, summary;
+    struct json_t *extras; /* If they changed. */
     tl_bytes head;
     tl_day_parts days;
     int64_t applied; /* 1 if the match was still as `before` has it. Otherwise nothing is written. */

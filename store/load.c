@@ -116,6 +116,11 @@ static bool keep_row(void *context, const struct tl_value *row)
     return tl_sql_keep_bytes(&loading->head, &row[5]);
 }
 
+static bool keep_document(void *match, const struct tl_value *row)
+{
+    return tl_match_set_document(match, row[0].bytes, row[1].bytes, row[1].length);
+}
+
 #define OF_MATCH "WHERE incarnation = (SELECT incarnation FROM matches WHERE id = $1)"
 
 static bool read_rows(struct tl_database *database, struct loading *loading, struct tl_error *error)
@@ -130,6 +135,8 @@ static bool read_rows(struct tl_database *database, struct loading *loading, str
                 TL_PARAMETERS(id), keep_row, loading);
     tl_sql_send(connection, "SELECT log FROM skeletons " OF_MATCH " ORDER BY revision", TL_PARAMETERS(id),
                 tl_sql_keep_bytes, &loading->log);
+    tl_sql_send(connection, "SELECT name, body FROM documents " OF_MATCH, TL_PARAMETERS(id), keep_document,
+                loading->match);
     tl_sql_send(connection, "COMMIT");
     return tl_database_finish(database, connection, error);
 }

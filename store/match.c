@@ -7,6 +7,9 @@ static void destroy(struct tl_cached *cached)
 {
     struct tl_match *match = (struct tl_match *)cached;
     tl_timeline_release(&match->timeline);
+    for (size_t i = 0; i < match->documents.count; i++)
+        TL_RELEASE(match->documents.items[i].body);
+    TL_RELEASE(match->documents);
     free(match);
 }
 
@@ -33,7 +36,37 @@ struct tl_match *tl_match_copy(const struct tl_match *match)
     copy->last_body = match->last_body;
     copy->appended_us = match->appended_us;
     copy->timeline = tl_timeline_copy(&match->timeline);
+    if (match->documents.count > 0 && !TL_APPEND(copy->documents, match->documents.items, match->documents.count)) {
+        tl_match_release(copy);
+        return NULL;
+    }
+    for (size_t i = 0; i < copy->documents.count; i++)
+        tl_array_share(copy->documents.items[i].body.untyped);
     return copy;
+}
+
+const struct tl_document *tl_match_document(const struct tl_match *match, const char *name)
+{
+    for (size_t i = 0; i < match->documents.count; i++) {
+        if (strcmp(match->documents.items[i].name, name) == 0)
+            return &match->documents.items[i];
+    }
+    return NULL;
+}
+
+bool tl_match_set_document(struct tl_match *draft, const char *name, const void *body, size_t length)
+{
+    struct tl_document *old = (struct tl_document *)tl_match_document(draft, name);
+    if (old != NULL) {
+        TL_RELEASE(old->body);
+        *old = draft->documents.items[--draft->documents.count];
+    }
+    struct tl_document document = {0};
+    snprintf(document.name, sizeof document.name, "%s", name);
+    if (length == 0 || (TL_APPEND(document.body, body, length) && TL_PUSH(draft->documents, document)))
+        return true;
+    TL_RELEASE(document.body);
+    return false;
 }
 
 void tl_match_release(struct tl_match *match)
@@ -44,6 +77,8 @@ void tl_match_release(struct tl_match *match)
 struct tl_cached *tl_match_weighed(struct tl_match *match)
 {
     match->cached.weight = sizeof *match + tl_timeline_weight(&match->timeline);
+    for (size_t i = 0; i < match->documents.count; i++)
+        match->cached.weight += sizeof(struct tl_document) + match->documents.items[i].body.count;
     return &match->cached;
 }
 

@@ -5,7 +5,16 @@
 #include "timeline/model.h"
 #include "timeline/time_text.h"
 
-enum { TL_MAX_ID = 128 };
+enum { TL_MAX_ID = 128, TL_MAX_TAG_NAME = 64, TL_MAX_TAG_VALUE = 256 };
+
+/* Something that is kept with a match under a name, such as a video. */
+struct tl_document {
+    char name[TL_MAX_ID + 16];
+    tl_bytes body;
+};
+
+/* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
+#define TL_EXTRAS "extras"
 
 struct tl_match {
     struct tl_cached cached;
@@ -16,12 +25,18 @@ struct tl_match {
     uint64_t last_body;  /* The hash of the latest batch, which tells a retry from a clash. */
     int64_t appended_us; /* When that came, by the service's calendar. */
     struct tl_timeline timeline;
+    TL_ARRAY(struct tl_document) documents;
 };
 
 /* Each is NULL if memory runs out. */
 struct tl_match *tl_match_new(const char *id);
 struct tl_match *tl_match_copy(const struct tl_match *match);
 void tl_match_release(struct tl_match *match);
+
+/* NULL if there is none. */
+const struct tl_document *tl_match_document(const struct tl_match *match, const char *name);
+/* Sets a draft's document, or with no bytes removes it. False if memory runs out. */
+bool tl_match_set_document(struct tl_match *draft, const char *name, const void *body, size_t length);
 
 /* Readies a match for the cache, after its last edit. */
 struct tl_cached *tl_match_weighed(struct tl_match *match);

@@ -26,6 +26,17 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE days (day INTEGER, incarnation INTEGER, matches INTEGER, ended INTEGER, timed INTEGER,"
     "  match_us INTEGER, played_us INTEGER, paused_us INTEGER, PRIMARY KEY (day, incarnation)) WITHOUT ROWID;"
     "CREATE INDEX days_by_match ON days (incarnation);",
+
+    "CREATE INDEX matches_by_start ON matches (coalesce(start_utc, day * 86400000000, 0), id);"
+    "CREATE TABLE documents (incarnation INTEGER NOT NULL, name TEXT NOT NULL, body BLOB NOT NULL,"
+    "  UNIQUE (incarnation, name));"
+    "CREATE TABLE tags (tag TEXT, id TEXT, incarnation INTEGER NOT NULL, PRIMARY KEY (tag, id)) WITHOUT ROWID;"
+    "CREATE INDEX tags_by_match ON tags (incarnation);"
+    "CREATE TABLE changes (incarnation INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, id TEXT NOT NULL,"
+    "  deleted INTEGER NOT NULL, day INTEGER, old_day INTEGER);"
+    "CREATE INDEX changes_in_order ON changes (stamp);"
+    "INSERT INTO changes SELECT incarnation, rowid, id, 0, day, NULL FROM matches;"
+    "CREATE TABLE deleted_days (incarnation INTEGER, day INTEGER, PRIMARY KEY (incarnation, day)) WITHOUT ROWID;",
 };
 
 struct prepared {

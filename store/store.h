@@ -50,20 +50,32 @@ bool tl_store_submit(struct tl_store *store, struct tl_job *job);
 
 /* Questions about many matches */
 
+enum { TL_MAX_TAG_FILTERS = 8 };
+
+/* Every number is TL_UNKNOWN for any. */
 struct tl_filter {
-    int64_t day; /* TL_UNKNOWN for any. */
-    const char *after;
+    int64_t from_day, to_day;
+    int64_t phase, outcome;
+    int64_t idle_since_us;                /* Not over, and with no append after this. */
+    const char *tags[TL_MAX_TAG_FILTERS]; /* Each NAME:VALUE. */
+    size_t tag_count;
+
+    bool newest_first;
+    int64_t after_rank; /* With `after`, when the newest come first. */
+    const char *after;  /* The last id of the page before, or NULL. */
     int64_t limit;
 };
 
 struct tl_listed {
     const char *id;
+    int64_t rank; /* Its start, or failing that its day's midnight, or 0. */
+    struct tl_slice extras;
     int64_t next_seq;
     struct tl_summary summary;
     struct tl_durations durations;
 };
 
-/* Calls `visit` for each match, by id in byte order. */
+/* Calls `visit` for each match, by id in byte order unless the newest are to come first. */
 bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
                    void (*visit)(void *context, const struct tl_listed *match), void *context, struct tl_error *error);
 
@@ -71,3 +83,19 @@ typedef TL_ARRAY(struct tl_day) tl_days;
 
 /* Appends the days that are not empty, both ends included, in order. */
 bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error);
+
+/* The feed of changes. A match is in it once, at its latest change. */
+
+struct tl_changed {
+    int64_t stamp; /* Its place in the feed, from 1. */
+    char id[TL_MAX_ID + 1];
+    int64_t incarnation;
+    bool deleted;
+    int64_t day, old_day;             /* Where it is filed, and where it last was before that, or TL_UNKNOWN. */
+    TL_ARRAY(int64_t) days, old_days; /* Those that it counts in now, and those that it no longer does. */
+};
+
+/* Calls `visit` for up to `limit` changes after a stamp, in order. TL_BAD_REQUEST if the feed has not got that far. */
+bool tl_store_changes(struct tl_store *store, int64_t after, int64_t limit,
+                      void (*visit)(void *context, const struct tl_changed *change), void *context,
+                      struct tl_error *error);

@@ -1,4 +1,7 @@
 /* The rows that a change to a match writes. An append adds what is new, and rewrites only the match's own row. */
+#include <jansson.h>
+#include <stdio.h>
+
 #include "store/internal.h"
 #include "timeline/frames.h"
 #include "timeline/stored.h"
@@ -22,16 +25,39 @@ static const char ADD_TO_DAY[] =
     "ended = days.ended + $4, timed = days.timed + $5, match_us = days.match_us + $6, "
     "played_us = days.played_us + $7, paused_us = days.paused_us + $8";
 
+static const char DELETE_TAGS[] = "DELETE FROM tags WHERE incarnation = $1";
 static const char *const DELETE_REST[] = {
     "DELETE FROM skeletons WHERE incarnation = $1",
     "DELETE FROM chunks WHERE incarnation = $1",
+    "DELETE FROM documents WHERE incarnation = $1",
+    DELETE_TAGS,
+    "INSERT INTO deleted_days (incarnation, day) SELECT incarnation, day FROM days WHERE incarnation = $1",
     "DELETE FROM days WHERE incarnation = $1",
 };
+
+/* A match has one row in the feed, which each change moves to the end. With one writer, stamps commit in order. */
+static const char NOTE_CHANGE[] =
+    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day) "
+    "VALUES ($1, (SELECT coalesce(max(stamp), 0) + 1 FROM changes), $2, $3, $4, $5) ON CONFLICT (incarnation) "
+    "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day)";
+
+/* Documents that a draft left alone still share their bytes with the match that it came from. */
+static bool has_changed(const struct tl_change *change, const char *name)
+{
+    const struct tl_document *before = tl_match_document(change->before, name);
+    const struct tl_document *after = tl_match_document(change->after, name);
+    return before == NULL || after == NULL ? before != after : before->body.items != after->body.items;
+}
 
 bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
 {
     const struct tl_timeline *after = &change->after->timeline;
+    const struct tl_document *extras = tl_match_document(change->after, TL_EXTRAS);
     change->after->revision++;
+    tl_summary_of(&change->before->timeline, &change->old_summary);
+    tl_summary_of(after, &change->summary);
+    if (extras != NULL && has_changed(change, TL_EXTRAS))
+        change->extras = json_loadb((const char *)extras->body.items, extras->body.count, 0, NULL);
     return change->verdict == TL_DELETE ||
            (tl_put_head(after, &change->head) && tl_day_changes(&change->before->timeline, after, &change->days)) ||
            tl_no_memory(error);
@@ -43,17 +69,16 @@ void tl_change_release(struct tl_change *change)
     tl_match_release(change->after);
     TL_RELEASE(change->head);
     TL_RELEASE(change->days);
+    json_decref(change->extras);
     *change = (struct tl_change){0};
 }
 
 void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
 {
     const struct tl_match *match = change->after;
-    struct tl_summary old;
-    struct tl_summary summary;
+    struct tl_summary old = change->old_summary;
+    struct tl_summary summary = change->summary;
     struct tl_durations durations;
-    tl_summary_of(&change->before->timeline, &old);
-    tl_summary_of(&match->timeline, &summary);
     tl_durations_of(&match->timeline, &durations);
 #define DURATION_VALUE(name) tl_sql_integer(durations.name),
     struct tl_value values[] = {
@@ -112,11 +137,52 @@ static void send_records(struct tl_connection *connection, const struct tl_chang
     }
 }
 
+static void send_tags(struct tl_connection *connection, const struct tl_change *change, struct tl_value incarnation)
+{
+    const char *name;
+    json_t *value;
+    tl_sql_send(connection, DELETE_TAGS, TL_PARAMETERS(incarnation));
+    json_object_foreach(json_object_get(change->extras, "tags"), name, value)
+    {
+        char tag[TL_MAX_TAG_NAME + TL_MAX_TAG_VALUE + 2];
+        snprintf(tag, sizeof tag, "%s:%s", name, json_string_value(value));
+        tl_sql_send(connection, "INSERT INTO tags (tag, id, incarnation) VALUES ($1, $2, $3)",
+                    TL_PARAMETERS(tl_sql_text(tag), tl_sql_text(change->after->id), incarnation));
+    }
+}
+
+static void send_documents(struct tl_connection *connection, const struct tl_change *change,
+                           struct tl_value incarnation)
+{
+    for (size_t i = 0; i < change->before->documents.count; i++) {
+        const char *name = change->before->documents.items[i].name;
+        if (has_changed(change, name))
+            tl_sql_send(connection, "DELETE FROM documents WHERE incarnation = $1 AND name = $2",
+                        TL_PARAMETERS(incarnation, tl_sql_text(name)));
+    }
+    for (size_t i = 0; i < change->after->documents.count; i++) {
+        const struct tl_document *document = &change->after->documents.items[i];
+        if (has_changed(change, document->name))
+            tl_sql_send(connection, "INSERT INTO documents (incarnation, name, body) VALUES ($1, $2, $3)",
+                        TL_PARAMETERS(incarnation, tl_sql_text(document->name),
+                                      tl_sql_blob(document->body.items, document->body.count)));
+    }
+    if (has_changed(change, TL_EXTRAS))
+        send_tags(connection, change, incarnation);
+}
+
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)
 {
     struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
-    if (change->verdict == TL_WRITE)
+    bool deletes = change->verdict == TL_DELETE;
+    int64_t day = deletes ? TL_UNKNOWN : change->summary.day;
+    if (!deletes) {
         send_records(connection, change, incarnation);
-    for (size_t i = 0; change->verdict == TL_DELETE && i < TL_COUNT(DELETE_REST); i++)
+        send_documents(connection, change, incarnation);
+    }
+    for (size_t i = 0; deletes && i < TL_COUNT(DELETE_REST); i++)
         tl_sql_send(connection, DELETE_REST[i], TL_PARAMETERS(incarnation));
+    tl_sql_send(connection, NOTE_CHANGE,
+                TL_PARAMETERS(incarnation, tl_sql_text(change->after->id), tl_sql_integer(deletes), tl_sql_integer(day),
+                              tl_sql_integer(change->old_summary.day != day ? change->old_summary.day : TL_UNKNOWN)));
 }

@@ -9,6 +9,7 @@ foreach path, kind : {
   'timeline/test_cases': [],
   'timeline/test_time_text': [],
   'timeline/test_records': [],
+  'timeline/test_jobs': [],
   'timeline/test_properties': [],
   'timeline/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
@@ -27,7 +28,10 @@ crash_game = executable('crash_game', 'recorder/crash_game.c', dependencies: rec
 python = find_program('/usr/bin/python3', 'python3')
 foreach path, kind : {
   'http/test_api': ['threads'],
+  'http/test_jobs': ['threads'],
   'http/test_access': [],
+  'cli/test_archive': [],
+  'cli/test_guides': [],
   'http/test_operations': [],
   'cli/test_cli': [],
   'cli/test_push': [],

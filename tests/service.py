@@ -106,6 +106,9 @@ class Service:
     def get(self, target, **headers):
         return self.request("GET", target if target.startswith("/") else f"/v1/matches/{target}", **headers)
 
+    def put(self, target, value):
+        return self.request("PUT", f"/v1/matches/{target}", json.dumps(value), Content_Type="application/json")
+
     def append(self, match, body, kind=LINES, query="", **headers):
         return self.request("POST", f"/v1/matches/{match}/records{query}", body, Content_Type=kind, **headers)
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "timeline/hash.h"
-#include "timeline/text/question.h"
+#include "timeline/text/seeker.h"
 #include "timeline/walk.h"
 
 void fail_here(const char *what, const char *why, const char *file, int line)
@@ -152,10 +152,10 @@ static json_t *ask_seek(const struct tl_timeline *timeline, const char *query)
         assert_ok(tl_question_add(&question, name, tl_slice_of(value), &error), error);
     }
     assert_ok(tl_question_finish(&question, &error), error);
-    struct tl_lookup lookup = tl_lookup_in(timeline, &error);
+    struct tl_seeker seeker = {.lookup = tl_lookup_in(timeline, &error)};
     json_t *answer;
-    tl_json_seek(&lookup, question.query, &answer);
-    tl_lookup_end(&lookup);
+    tl_seeker_answer(&seeker, &question, &answer);
+    tl_seeker_end(&seeker);
     return answer;
 }
 
@@ -231,7 +231,7 @@ void assert_same_answers(const struct tl_timeline *a, const struct tl_timeline *
 static struct tl_record random_record(uint64_t *seed, const struct tl_timeline *so_far)
 {
     static const enum tl_event EVENTS[] = {TL_START,    TL_START,    TL_PAUSE,   TL_PAUSE, TL_RESUME,
-                                           TL_RESUME,   TL_RESUME,   TL_RESTORE, TL_MARK,  TL_MARK,
+                                           TL_RESUME,   TL_RESUME,   TL_RESTORE, TL_MARK,  TL_PERIOD,
                                            TL_NO_EVENT, TL_NO_EVENT, TL_NO_EVENT};
     static const int64_t STEPS_US[] = {0, 0, 1, 15625, 1000000, 47000000};
     struct tl_durations durations;

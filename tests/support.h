@@ -12,7 +12,7 @@
 #include "timeline/text/answers.h"
 #include "timeline/text/reading.h"
 
-#define SECONDS(n) ((int64_t)((n)*1000000.0))
+#define SECONDS(n) ((n)*INT64_C(1000000))
 
 /* cmocka's own comparisons are unsigned, and its failures do not tell an analyser that they never return. */
 _Noreturn void fail_here(const char *what, const char *why, const char *file, int line);

@@ -41,15 +41,19 @@ int64_t tl_utc_at(const struct tl_timeline *timeline, const struct tl_epoch_row 
     return tl_is_anchored(timeline, epoch) ? place + tl_reach_at(timeline, epoch, place).offset_us : TL_UNKNOWN;
 }
 
-int64_t tl_outage_us(const struct tl_timeline *timeline)
+int64_t tl_gap_before(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch)
 {
-    const struct tl_epoch_row *epoch = &timeline->epoch;
     if (epoch->index == 0)
         return 0;
     const struct tl_epoch_row *previous = tl_epoch_row(timeline, epoch->index - 1);
     int64_t down = tl_utc_at(timeline, previous, tl_last_place(previous));
     int64_t up = tl_utc_at(timeline, epoch, epoch->place);
-    if (epoch->outage_us == TL_UNKNOWN || down == TL_UNKNOWN || up == TL_UNKNOWN)
-        return TL_UNKNOWN;
-    return epoch->outage_us + tl_max(0, up - down);
+    return down == TL_UNKNOWN || up == TL_UNKNOWN ? TL_UNKNOWN : tl_max(0, up - down);
+}
+
+int64_t tl_outage_us(const struct tl_timeline *timeline)
+{
+    int64_t gap_us = tl_gap_before(timeline, &timeline->epoch);
+    return gap_us == TL_UNKNOWN || timeline->epoch.outage_us == TL_UNKNOWN ? TL_UNKNOWN
+                                                                           : timeline->epoch.outage_us + gap_us;
 }

@@ -29,5 +29,7 @@ struct tl_reach tl_reach_at(const struct tl_timeline *timeline, const struct tl_
 
 /* These give TL_UNKNOWN where an anchor is missing. */
 int64_t tl_utc_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place);
+/* The gap between an epoch and the one before it. */
+int64_t tl_gap_before(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch);
 /* The gaps between all epochs so far. */
 int64_t tl_outage_us(const struct tl_timeline *timeline);

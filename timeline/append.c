@@ -6,9 +6,11 @@
 #include "timeline/skeleton.h"
 #include "timeline/states.h"
 #include "timeline/stretches.h"
+#include "timeline/to_frame.h"
 #include "timeline/utf8.h"
 
 static const int64_t MAX_MATCH_US = 366 * TL_DAY_US;
+static const int64_t MOST_CLAMPED_US = TL_SECOND_US;
 static const int64_t MIN_RATE_UHZ = 1000;
 static const int64_t MAX_RATE_UHZ = INT64_C(1000000) * 1000000;
 
@@ -20,6 +22,7 @@ struct plan {
     bool measured; /* Its time was read from a clock, not derived. */
     bool new_rate;
     int64_t session_us;
+    int64_t late_us; /* How far it was moved to keep it in order. */
     int64_t limited_notes;
     size_t count;
     struct tl_entry *entries;
@@ -47,8 +50,11 @@ static bool check_event(const struct tl_record *record, struct tl_error *error)
 {
     if (record->event != TL_NO_EVENT && tl_kind_of(record->event) == TL_KIND_FRAME)
         return tl_fail(error, TL_BAD_RECORD, "event %d is unknown; use one of enum tl_event", (int)record->event);
-    if (record->event == TL_RESTORE && !has(record, TL_HAS_MATCH))
-        return tl_fail(error, TL_BAD_RECORD, "restore has no match time; add the one to go back to, as in match=10:00");
+    if (record->event == TL_RESTORE && has(record, TL_HAS_MATCH) == has(record, TL_HAS_TO_FRAME))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "restore needs one target; give either a match time, as in match=10:00, or to_frame");
+    if (record->event == TL_PERIOD && record->label == NULL)
+        return tl_fail(error, TL_BAD_RECORD, "period has no label; name it, as in label=round 1");
     if (sets_clock(record) && has(record, TL_HAS_MATCH) && (record->match.us < 0 || record->match.us > MAX_MATCH_US))
         return tl_fail(error, TL_BAD_RECORD, "match is %s; the clock can be set to 0 to 366 days, so check the unit",
                        tl_format_clock(record->match.us, 6).text);
@@ -69,6 +75,12 @@ bool tl_check_record(const struct tl_record *record, struct tl_error *error)
         return tl_fail(error, TL_BAD_RECORD, "a frame or a time is beyond +-(2^53 - 1); check its unit");
     if (has(record, TL_HAS_EPOCH) && (record->epoch < 0 || record->epoch > TL_MAX_VALUE))
         return tl_fail(error, TL_BAD_RECORD, "epoch is %" PRId64 "; number epochs from 0 to 2^53 - 1", record->epoch);
+    if (has(record, TL_HAS_TO_FRAME | TL_HAS_TO_EPOCH) &&
+        (record->event != TL_RESTORE || !has(record, TL_HAS_TO_FRAME)))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "to_frame goes only with restore, and to_epoch only with to_frame; leave it out");
+    if (has(record, TL_HAS_TO_EPOCH) && record->to_epoch < 0)
+        return tl_fail(error, TL_BAD_RECORD, "to_epoch is negative; epochs count from 0");
     if (has(record, TL_HAS_UTC) && record->utc.us < TL_EARLIEST_UTC_US)
         return tl_fail(error, TL_BAD_RECORD,
                        "utc is %s, before 1990; set the server's clock, or check the unit in the field's name",
@@ -161,8 +173,8 @@ static bool check_order(const struct plan *plan, struct tl_error *error)
     const struct tl_epoch_row *epoch = &plan->timeline->epoch;
     if (time_goes_back(plan))
         return tl_fail(error, TL_TIME_BACKWARDS,
-                       "time goes back from %s to %s; open a new epoch if the clock was reset, or drop late frames "
-                       "with backwards=skip",
+                       "time goes back from %s to %s; open a new epoch if the clock was reset, drop late frames "
+                       "with backwards=skip, or keep what is up to 1 s late with backwards=clamp",
                        tl_format_clock(epoch->to_us, 6).text, tl_format_clock(plan->session_us, 6).text);
     if (frame_goes_back(plan))
         return tl_refuse_frame(plan->record->frame, epoch->last.frame, error);
@@ -183,16 +195,23 @@ static struct tl_entry *add_entry(struct plan *plan, enum tl_kind kind, int64_t 
     return &plan->entries[plan->count++];
 }
 
+/* An anchor moves with its record, and so keeps its offset. A whole second is too coarse for that to matter. */
+static int64_t utc_of(const struct plan *plan)
+{
+    int64_t utc_us = plan->record->utc.us;
+    return utc_us % TL_SECOND_US == 0 ? utc_us : tl_min(utc_us + plan->late_us, TL_MAX_VALUE);
+}
+
 static bool keeps_anchor(const struct plan *plan)
 {
     const struct tl_timeline *timeline = plan->timeline;
     if (plan->opens_epoch || !tl_is_anchored(timeline, &timeline->epoch))
         return true;
-    struct tl_anchor anchor = {tl_place_of(&timeline->epoch, plan->session_us), plan->record->utc.us};
+    struct tl_anchor anchor = {tl_place_of(&timeline->epoch, plan->session_us), utc_of(plan)};
     return !tl_anchor_is_noise(*TL_LAST(timeline->anchors), anchor);
 }
 
-static bool paused_after(const struct tl_record *record, bool paused)
+bool tl_paused_after(const struct tl_record *record, bool paused)
 {
     if (has(record, TL_HAS_PAUSED))
         return record->paused;
@@ -209,7 +228,7 @@ static bool relabels_pause(const struct tl_record *record, const char *label, co
 static void plan_state(struct plan *plan, const struct tl_state *state, const char *label)
 {
     const struct tl_record *record = plan->record;
-    bool paused = paused_after(record, state->paused);
+    bool paused = tl_paused_after(record, state->paused);
     if (record->event == TL_END || record->event == TL_ABANDON)
         add_entry(plan, tl_kind_of(record->event), 0, label);
     else if (sets_clock(record))
@@ -225,14 +244,14 @@ static void plan_entries(struct plan *plan)
     static const struct tl_state AT_FIRST = {.phase = TL_LOBBY};
     const struct tl_record *record = plan->record;
     const struct tl_state *state = tl_is_empty(plan->timeline) ? &AT_FIRST : TL_LAST(plan->timeline->states);
-    bool is_mark = record->event == TL_MARK;
+    bool is_mark = record->event != TL_NO_EVENT && tl_names_moment(tl_kind_of(record->event));
     plan->new_rate = has(record, TL_HAS_TICK_RATE) && rate_of(record) != state->rate_uhz;
     if (plan->opens_epoch)
         add_entry(plan, TL_KIND_EPOCH, has(record, TL_HAS_EPOCH) ? record->epoch : 0, NULL);
     if (has(record, TL_HAS_FRAME))
         add_entry(plan, TL_KIND_FRAME, record->frame, NULL);
     if (has(record, TL_HAS_UTC) && keeps_anchor(plan))
-        add_entry(plan, TL_KIND_ANCHOR, record->utc.us, NULL);
+        add_entry(plan, TL_KIND_ANCHOR, utc_of(plan), NULL);
     if (plan->new_rate)
         add_entry(plan, TL_KIND_RATE, rate_of(record), NULL);
     if (is_mark)
@@ -297,13 +316,45 @@ static bool add(struct tl_batch *batch, const struct tl_record *record, int64_t 
         batch->skipped++;
         return true;
     }
+    if (batch->backwards == TL_BACKWARDS_CLAMP && time_goes_back(&plan) &&
+        batch->draft->epoch.to_us - plan.session_us <= MOST_CLAMPED_US) {
+        plan.late_us = batch->draft->epoch.to_us - plan.session_us;
+        plan.session_us += plan.late_us;
+    }
     if (!check_order(&plan, error))
         return false;
     plan_entries(&plan);
     if (!check_limits(&plan, error) || !carry_out(batch->draft, &plan, unloaded, error))
         return false;
     batch->records++;
+    batch->clamped += plan.late_us > 0;
     return true;
+}
+
+/* A frame that the record itself brings to its epoch may be needed to place the target, so it goes in first. */
+static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
+{
+    static const unsigned WHEN = TL_HAS_EPOCH | TL_HAS_SESSION | TL_HAS_FRAME | TL_HAS_UTC | TL_HAS_TICK_RATE;
+    struct plan plan = {.timeline = batch->draft, .record = record};
+    struct tl_record restore = *record;
+    if (!tl_check_record(record, error) || !choose_epoch(&plan, error) || !resolve_time(&plan, error))
+        return false;
+    if (!plan.opens_epoch && has(record, WHEN)) {
+        struct tl_record when = *record;
+        struct tl_batch part = {.draft = batch->draft,
+                                .backwards =
+                                    batch->backwards == TL_BACKWARDS_CLAMP ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_REFUSE};
+        when.has &= WHEN;
+        when.event = TL_NO_EVENT;
+        restore.has &= ~WHEN;
+        if (!add(&part, &when, 0, error))
+            return false;
+        batch->clamped += part.clamped;
+    }
+    int64_t epoch = has(record, TL_HAS_TO_EPOCH) ? record->to_epoch : TL_ANY_EPOCH;
+    restore.has = (restore.has & ~(unsigned)(TL_HAS_TO_FRAME | TL_HAS_TO_EPOCH)) | TL_HAS_MATCH;
+    return tl_match_time_of_frame(batch->draft, epoch, record->to_frame, &restore.match, error) &&
+           add(batch, &restore, 0, error);
 }
 
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
@@ -311,7 +362,7 @@ bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct
     if (batch->most_records > 0 && batch->records + batch->skipped >= batch->most_records)
         return tl_fail(error, TL_TOO_LARGE, "a batch holds at most %" PRId64 " records; send them in several",
                        batch->most_records);
-    return add(batch, record, 0, error);
+    return has(record, TL_HAS_TO_FRAME) ? restore_to_frame(batch, record, error) : add(batch, record, 0, error);
 }
 
 bool tl_load_note(struct tl_timeline *timeline, const struct tl_entry *note, struct tl_error *error)

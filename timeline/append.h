@@ -8,10 +8,10 @@ struct tl_batch {
     struct tl_timeline *draft;
     enum tl_backwards backwards;
     int64_t most_records; /* 0 for no limit. */
-    int64_t records, skipped;
+    int64_t records, skipped, clamped;
 };
 
-/* A refused record leaves the draft as it was. Only TL_UNAVAILABLE spoils it. */
+/* A refused record leaves the draft as it was, unless it has `to_frame`. TL_UNAVAILABLE spoils the draft. */
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error);
 
 /* The checks that need no timeline: types and ranges. */
@@ -20,6 +20,7 @@ bool tl_check_record(const struct tl_record *record, struct tl_error *error);
 /* Adds a note that was stored before, at its old place among the frames. */
 bool tl_load_note(struct tl_timeline *timeline, const struct tl_entry *note, struct tl_error *error);
 
-/* Refusals that the recorder also makes, before its timeline sees the record. */
+/* Rules that the recorder also applies, before its timeline sees the record. */
+bool tl_paused_after(const struct tl_record *record, bool paused);
 bool tl_refuse_frame(int64_t frame, int64_t latest, struct tl_error *error);
 bool tl_refuse_restart(struct tl_error *error);

@@ -39,6 +39,31 @@ bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_
     return not_a_file(error);
 }
 
+char *tl_disk_absolute(const char *path, struct tl_error *error)
+{
+    char folder[PATH_MAX] = "";
+    if (path[0] != '/' && getcwd(folder, sizeof folder) == NULL) {
+        failed("find its folder", error);
+        return NULL;
+    }
+    size_t size = strlen(folder) + strlen(path) + 2;
+    char *absolute = malloc(size);
+    if (absolute != NULL)
+        snprintf(absolute, size, "%s%s%s", folder, *folder != '\0' ? "/" : "", path);
+    else
+        tl_no_memory(error);
+    return absolute;
+}
+
+bool tl_disk_lock(int file, struct tl_error *error)
+{
+    if (flock(file, LOCK_EX | LOCK_NB) == 0)
+        return true;
+    return errno == EWOULDBLOCK
+               ? tl_fail(error, TL_CONFLICT, "it is in use by another writer; stop that one, or use another file")
+               : failed("lock it", error);
+}
+
 void tl_disk_close(int *file)
 {
     if (*file != TL_NO_FILE)
@@ -150,11 +175,7 @@ static bool lock(const char *name, int *file, struct tl_error *error)
     for (;;) {
         if (!tl_disk_open(name, TL_READ_WRITE_CREATE, file, error))
             return false;
-        bool locked =
-            flock(*file, LOCK_EX | LOCK_NB) == 0 ||
-            (errno == EWOULDBLOCK
-                 ? tl_fail(error, TL_CONFLICT, "it is in use by another writer; stop that one, or use another file")
-                 : failed("lock it", error));
+        bool locked = tl_disk_lock(*file, error);
         if (locked && tl_disk_is_at(*file, name))
             return true;
         tl_disk_close(file);
@@ -182,7 +203,10 @@ void tl_disk_unclaim(struct tl_claim *claim)
 {
     if (claim->path == NULL)
         return;
-    unlink(claim->path);
+    int64_t size = 0;
+    /* One with content is somebody else's file. */
+    if (tl_disk_size(claim->file, &size, NULL) && size == 0)
+        unlink(claim->path);
     tl_disk_close(&claim->file);
     free(claim->path);
     claim->path = NULL;

@@ -9,6 +9,10 @@ enum { TL_NO_FILE = -1 };
 enum tl_access { TL_READ, TL_READ_WRITE_CREATE };
 
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error);
+/* A path that still holds when the working folder changes, for the caller to free. */
+char *tl_disk_absolute(const char *path, struct tl_error *error);
+/* Holds the file, under any of its names, until it is closed. TL_CONFLICT if somebody has it. */
+bool tl_disk_lock(int file, struct tl_error *error);
 /* Does nothing for TL_NO_FILE. */
 void tl_disk_close(int *file);
 bool tl_disk_size(int file, int64_t *size, struct tl_error *error);

@@ -10,7 +10,7 @@ enum { KIND_BITS = 0x3F, PAUSED_BIT = 0x40, LABEL_BIT = 0x80 };
 static const enum tl_event EVENT_OF_KIND[TL_KINDS] = {
     [TL_KIND_MARK] = TL_MARK,       [TL_KIND_START] = TL_START,   [TL_KIND_RESTORE] = TL_RESTORE,
     [TL_KIND_PAUSE] = TL_PAUSE,     [TL_KIND_RESUME] = TL_RESUME, [TL_KIND_END] = TL_END,
-    [TL_KIND_ABANDON] = TL_ABANDON,
+    [TL_KIND_ABANDON] = TL_ABANDON, [TL_KIND_PERIOD] = TL_PERIOD,
 };
 
 static uint8_t tag_of(const struct tl_entry *entry)

@@ -20,6 +20,7 @@ enum tl_kind {
     TL_KIND_RESUME = 9,
     TL_KIND_END = 10,
     TL_KIND_ABANDON = 11,
+    TL_KIND_PERIOD = 12,
     TL_KINDS
 };
 
@@ -37,6 +38,12 @@ struct tl_entry {
 static inline bool tl_sets_clock(enum tl_kind kind)
 {
     return kind == TL_KIND_START || kind == TL_KIND_RESTORE;
+}
+
+/* These name a moment, and change no state. */
+static inline bool tl_names_moment(enum tl_kind kind)
+{
+    return kind == TL_KIND_MARK || kind == TL_KIND_PERIOD;
 }
 
 static inline bool tl_ends_match(enum tl_kind kind)

@@ -31,6 +31,7 @@ const char *tl_code_name(enum tl_code code)
         [TL_BAD_FILE] = "bad_file",
         [TL_CONFLICT] = "conflict",
         [TL_FORBIDDEN] = "forbidden",
+        [TL_NO_SUCH_VIDEO] = "no_such_video",
     };
     return (size_t)code < sizeof NAMES / sizeof *NAMES ? NAMES[code] : "unknown";
 }

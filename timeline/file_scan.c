@@ -94,15 +94,26 @@ bool tl_scan_bytes(struct tl_scan *scan, struct tl_wire bytes, struct tl_batch *
     return !has_valid_block(bytes) || damaged(scan, error);
 }
 
+static bool scan_into(struct tl_scan *scan, struct tl_wire bytes, struct tl_timeline *timeline, struct tl_error *error)
+{
+    if (!tl_scan_bytes(scan, bytes, &(struct tl_batch){.draft = timeline}, error))
+        return tl_fail_as(error, TL_BAD_FILE);
+    timeline->cut_bytes = scan->cut_bytes;
+    return tl_settle(timeline, error);
+}
+
+bool tl_scan_whole(struct tl_wire bytes, struct tl_timeline *timeline, struct tl_error *error)
+{
+    return scan_into(&(struct tl_scan){0}, bytes, timeline, error);
+}
+
 bool tl_scan_file(struct tl_scan *scan, int file, struct tl_timeline *timeline, struct tl_error *error)
 {
-    struct tl_batch batch = {.draft = timeline};
     tl_bytes bytes = {0};
     int64_t size;
     bool ok = tl_disk_size(file, &size, error) &&
               tl_disk_read(file, scan->offset, tl_max(0, size - scan->offset), &bytes, error) &&
-              tl_scan_bytes(scan, tl_wire_over(bytes.items, bytes.count), &batch, error);
+              scan_into(scan, tl_wire_over(bytes.items, bytes.count), timeline, error);
     TL_RELEASE(bytes);
-    timeline->cut_bytes = scan->cut_bytes;
-    return ok ? tl_settle(timeline, error) : tl_fail_as(error, TL_BAD_FILE);
+    return ok;
 }

@@ -16,3 +16,5 @@ bool tl_scan_bytes(struct tl_scan *scan, struct tl_wire bytes, struct tl_batch *
 
 /* Adds what an open file has beyond `scan->offset` to `timeline`, and settles it. */
 bool tl_scan_file(struct tl_scan *scan, int file, struct tl_timeline *timeline, struct tl_error *error);
+/* The same for a whole file that is in memory. */
+bool tl_scan_whole(struct tl_wire bytes, struct tl_timeline *timeline, struct tl_error *error);

@@ -123,6 +123,7 @@ bool tl_timeline_save(const struct tl_timeline *timeline, const char *path, stru
     struct tl_file_writer writer;
     tl_file_writer_begin(&writer, timeline, error);
     bool ok = tl_disk_replace(path, fill, &writer, error);
+    bool source_failed = writer.walk.lookup.failed;
     tl_file_writer_end(&writer);
-    return ok || tl_fail_within(error, "%s", path);
+    return ok || (!source_failed && tl_fail_within(error, "%s", path));
 }

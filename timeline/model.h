@@ -118,7 +118,7 @@ struct tl_timeline {
     TL_ARRAY(struct tl_epoch_row) closed_epochs;
     TL_ARRAY(struct tl_state) states;
     TL_ARRAY(struct tl_anchor) anchors;
-    TL_ARRAY(struct tl_mark_row) marks;
+    TL_ARRAY(struct tl_mark_row) marks, periods;
     TL_ARRAY(struct tl_setting) settings;
     TL_ARRAY(struct tl_edge) edges;
     TL_ARRAY(struct tl_count) counts; /* One for each edge whose frame no later record can change. */

@@ -36,9 +36,13 @@ struct tl_position tl_describe(struct tl_lookup *lookup, int64_t place)
     return describe(lookup, place, TL_UNKNOWN);
 }
 
-struct tl_position tl_describe_found(struct tl_lookup *lookup, struct tl_query query, int64_t place)
+struct tl_position tl_describe_found(struct tl_lookup *lookup, const struct tl_places *found, size_t index)
 {
-    return describe(lookup, place, query.clock == TL_BY_FRAME ? query.value : TL_UNKNOWN);
+    struct tl_query query = found->query;
+    struct tl_position position =
+        describe(lookup, found->items[index], query.clock == TL_BY_FRAME ? query.value : TL_UNKNOWN);
+    position.snapped = found->snapped;
+    return position;
 }
 
 static void add_place(struct tl_places *found, int64_t place)
@@ -64,7 +68,7 @@ static int64_t latest_reading(const struct tl_timeline *timeline, size_t from, s
 /* After the last setting to `match_us` or less, the clock passes the value once and nothing takes that back. If it was
  * set to the value and away again at one instant, the value may still have been reached before.
  */
-static int64_t find_match(const struct tl_timeline *timeline, int64_t match_us)
+int64_t tl_find_match(const struct tl_timeline *timeline, int64_t match_us)
 {
     if (timeline->start == TL_UNKNOWN)
         return TL_UNKNOWN;
@@ -98,14 +102,37 @@ static void find_in_epoch(struct tl_lookup *lookup, const struct tl_epoch_row *e
     }
 }
 
-void tl_find(struct tl_lookup *lookup, struct tl_query query, struct tl_places *found)
+int64_t tl_find_instant(const struct tl_timeline *timeline, struct tl_instant instant)
+{
+    const struct tl_epoch_row *epoch =
+        tl_epoch_row(timeline, TL_RANK(timeline->closed_epochs, number, tl_max(instant.epoch, 0) - 1));
+    bool inside =
+        epoch->number == instant.epoch && epoch->from_us <= instant.session.us && instant.session.us <= epoch->to_us;
+    return inside && !tl_is_empty(timeline) ? tl_place_of(epoch, instant.session.us) : TL_UNKNOWN;
+}
+
+static int64_t find_recorded(const struct tl_timeline *timeline, int64_t recorded_us)
+{
+    for (size_t i = tl_epoch_count(timeline); i-- > 0;) {
+        const struct tl_epoch_row *epoch = tl_epoch_row(timeline, i);
+        int64_t inside_us = recorded_us - tl_recorded_before(epoch, epoch->place);
+        if (inside_us >= 0)
+            return inside_us <= epoch->to_us - epoch->from_us ? epoch->place + inside_us : TL_UNKNOWN;
+    }
+    return TL_UNKNOWN;
+}
+
+static void find_exactly(struct tl_lookup *lookup, struct tl_query query, struct tl_places *found)
 {
     const struct tl_timeline *timeline = lookup->timeline;
+    found->query = query;
     found->count = 0;
     if (!tl_in_range(query.value))
         return;
     if (query.clock == TL_BY_MATCH) {
-        add_place(found, find_match(timeline, query.value));
+        add_place(found, tl_find_match(timeline, query.value));
+    } else if (query.clock == TL_BY_RECORDED) {
+        add_place(found, find_recorded(timeline, query.value));
     } else if (query.clock == TL_BY_LOGIC) {
         add_place(found, tl_find_logic(lookup, query.value));
     } else {
@@ -117,6 +144,17 @@ void tl_find(struct tl_lookup *lookup, struct tl_query query, struct tl_places *
     }
 }
 
+void tl_find(struct tl_lookup *lookup, struct tl_query query, struct tl_places *found)
+{
+    find_exactly(lookup, query, found);
+    found->snapped = found->count == 0 && (query.flags & TL_SNAP) && tl_in_range(query.value);
+    if (found->snapped)
+        query.value = tl_nearest_value(lookup, query);
+    if (found->snapped && query.value != TL_UNKNOWN)
+        find_exactly(lookup, query, found);
+    found->snapped |= (query.flags & TL_WAS_SNAPPED) != 0;
+}
+
 static const char *advice_on_missing(const struct tl_timeline *timeline, struct tl_query query)
 {
     if (query.clock == TL_BY_UTC && timeline->anchors.count == 0)
@@ -125,13 +163,14 @@ static const char *advice_on_missing(const struct tl_timeline *timeline, struct 
         return "the match has no start event, so seek by frame or session";
     if (query.clock == TL_BY_LOGIC)
         return "logic time needs frames and a tick_rate, and runs up to logic_us in the durations";
-    return query.clock == TL_BY_MATCH ? "the match's spans show which times are" : "the match's epochs show what is";
+    return query.clock == TL_BY_MATCH ? "the match's spans show which times are, and snap finds the nearest"
+                                      : "the match's epochs show what is, and snap finds the nearest";
 }
 
-bool tl_check_found(const struct tl_timeline *timeline, struct tl_query query, const struct tl_places *found,
-                    struct tl_error *error)
+bool tl_check_found(const struct tl_timeline *timeline, const struct tl_places *found, struct tl_error *error)
 {
-    static const char *const CLOCKS[] = {"frame", "session time", "UTC", "match time", "logic time"};
+    static const char *const CLOCKS[] = {"frame", "session time", "UTC", "match time", "logic time", "recorded time"};
+    struct tl_query query = found->query;
     if (found->count == 1)
         return true;
     if ((size_t)query.clock >= TL_COUNT(CLOCKS))
@@ -156,8 +195,8 @@ bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, st
     struct tl_position answer = {0};
     tl_find(&lookup, query, &found);
     if (found.count == 1)
-        answer = tl_describe_found(&lookup, query, found.items[0]);
-    if (!tl_lookup_end(&lookup) || !tl_check_found(timeline, query, &found, error))
+        answer = tl_describe_found(&lookup, &found, 0);
+    if (!tl_lookup_end(&lookup) || !tl_check_found(timeline, &found, error))
         return false;
     tl_copy_sized(position, size, &answer, sizeof answer);
     return true;
@@ -171,7 +210,7 @@ bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query
     struct tl_places found;
     tl_find(&lookup, query, &found);
     for (size_t i = 0; i < found.count; i++) {
-        struct tl_position position = tl_describe_found(&lookup, query, found.items[i]);
+        struct tl_position position = tl_describe_found(&lookup, &found, i);
         if (!lookup.failed)
             visit(context, &position);
     }

@@ -105,7 +105,7 @@ static bool add_mark(struct tl_timeline *timeline, const struct tl_entry *note, 
                                .clock_us = state->phase == TL_PLAY ? tl_clock_at(state, place) : TL_UNKNOWN,
                                .state = (int64_t)timeline->states.count - 1,
                                .label = logged_label(timeline, note)};
-    return TL_PUSH(timeline->marks, mark);
+    return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, mark) : TL_PUSH(timeline->periods, mark);
 }
 
 bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
@@ -122,5 +122,5 @@ bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
         return false;
     if (entry->kind == TL_KIND_ANCHOR)
         return TL_PUSH(timeline->anchors, (struct tl_anchor){place, entry->value});
-    return entry->kind == TL_KIND_MARK ? add_mark(timeline, entry, place) : change_state(timeline, entry, place);
+    return tl_names_moment(entry->kind) ? add_mark(timeline, entry, place) : change_state(timeline, entry, place);
 }

@@ -1,5 +1,7 @@
 #include "timeline/spans.h"
 
+#include <string.h>
+
 #include "timeline/seek.h"
 #include "timeline/states.h"
 
@@ -35,18 +37,61 @@ bool tl_next_span(struct tl_lookup *lookup, int64_t *cursor, struct tl_span *spa
     return !lookup->failed;
 }
 
+bool tl_same_label(const char *a, const char *b)
+{
+    return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
+}
+
+bool tl_next_pause(struct tl_lookup *lookup, int64_t *cursor, struct tl_span *pause)
+{
+    bool found = false;
+    struct tl_span span;
+    for (int64_t ahead = *cursor; tl_next_span(lookup, &ahead, &span); *cursor = ahead) {
+        bool is_pause = span.start.phase == TL_PLAY && span.start.paused;
+        if (found && !(is_pause && tl_same_label(span.label, pause->label)))
+            break;
+        if (found)
+            pause->length_us += span.length_us;
+        else
+            *pause = span;
+        found = is_pause;
+    }
+    return found && !lookup->failed;
+}
+
+bool tl_mark_is_superseded(const struct tl_timeline *timeline, const struct tl_mark_row *row)
+{
+    return row->clock_us != TL_UNKNOWN && tl_kept_after_state(timeline, row->state) <= row->clock_us;
+}
+
+struct tl_position tl_describe_mark(struct tl_lookup *lookup, const struct tl_mark_row *row)
+{
+    struct tl_position position = tl_describe(lookup, row->place);
+    if (row->clock_us != TL_UNKNOWN) {
+        position.match.us = row->clock_us;
+        position.superseded = tl_mark_is_superseded(lookup->timeline, row);
+    }
+    return position;
+}
+
 bool tl_next_mark(struct tl_lookup *lookup, int64_t *cursor, struct tl_mark *mark)
 {
     const struct tl_timeline *timeline = lookup->timeline;
     if ((size_t)*cursor >= timeline->marks.count)
         return false;
     const struct tl_mark_row *row = &timeline->marks.items[(*cursor)++];
-    *mark = (struct tl_mark){tl_label(timeline, row->label), tl_describe(lookup, row->place)};
-    if (row->clock_us != TL_UNKNOWN) {
-        mark->at.match.us = row->clock_us;
-        mark->at.superseded = tl_kept_after_state(timeline, row->state) <= row->clock_us;
-    }
+    *mark = (struct tl_mark){tl_label(timeline, row->label), tl_describe_mark(lookup, row)};
     return !lookup->failed;
+}
+
+bool tl_each_pause(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *pause),
+                   void *context, struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_span pause;
+    for (int64_t cursor = 0; tl_next_pause(&lookup, &cursor, &pause);)
+        visit(context, &pause);
+    return tl_lookup_end(&lookup);
 }
 
 bool tl_each_span(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *span),

@@ -34,6 +34,12 @@ static inline const struct tl_epoch_row *tl_epoch_at(const struct tl_timeline *t
     return tl_epoch_of(timeline, tl_state_at(timeline, place));
 }
 
+static inline struct tl_instant tl_instant_at(const struct tl_timeline *timeline, int64_t place)
+{
+    const struct tl_epoch_row *epoch = tl_epoch_at(timeline, place);
+    return (struct tl_instant){epoch->number, {tl_session_at(epoch, place)}};
+}
+
 /* The next state in the same epoch, or NULL. */
 static inline const struct tl_state *tl_next_state(const struct tl_timeline *timeline, const struct tl_state *state)
 {

@@ -109,10 +109,10 @@ static int64_t played_at(const struct tl_timeline *timeline, size_t edge, int64_
     return row->played_us + (edge % 2 == 0 ? place - row->place : 0);
 }
 
-int64_t tl_played_us(const struct tl_timeline *timeline)
+int64_t tl_played_before(const struct tl_timeline *timeline, int64_t place)
 {
-    size_t count = timeline->edges.count;
-    return count == 0 ? 0 : played_at(timeline, count - 1, tl_last_place(&timeline->epoch));
+    size_t passed = TL_RANK(timeline->edges, place, place);
+    return passed == 0 ? 0 : played_at(timeline, passed - 1, place);
 }
 
 static bool has_logic(const struct tl_timeline *timeline)
@@ -169,4 +169,11 @@ int64_t tl_find_logic(struct tl_lookup *lookup, int64_t logic_us)
     int64_t frame = count_at(timeline, edge).frame + tl_us_to_frames(ahead_us - 1, beginning->rate_uhz) + 1;
     int64_t place = tl_place_of(epoch, tl_time_of_frame(lookup, epoch, frame));
     return tl_is_superseded(timeline, tl_state_at(timeline, place), place) ? TL_UNKNOWN : place;
+}
+
+void tl_logic_around(const struct tl_timeline *timeline, int64_t logic_us, int64_t *below_us, int64_t *above_us)
+{
+    size_t edge = 2 * first_stretch_reaching(timeline, logic_us);
+    *below_us = edge > 0 ? logic_at_edge(timeline, edge - 1) : TL_UNKNOWN;
+    *above_us = edge < timeline->edges.count ? logic_at_edge(timeline, edge) : TL_UNKNOWN;
 }

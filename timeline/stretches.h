@@ -20,9 +20,12 @@ static inline size_t tl_stretch_count(const struct tl_timeline *timeline)
 
 /* Where a stretch ends. The last may still be open, and then ends at the latest record. */
 int64_t tl_stretch_end(const struct tl_timeline *timeline, size_t stretch);
-int64_t tl_played_us(const struct tl_timeline *timeline);
+/* Official play before a place. */
+int64_t tl_played_before(const struct tl_timeline *timeline, int64_t place);
 
 /* The logic time at an official instant in play or after it, or TL_UNKNOWN. At the latest one it reads no chunk. */
 int64_t tl_logic_at(struct tl_lookup *lookup, int64_t place, int64_t match_us);
 /* The place at which logic time reaches a value, or TL_UNKNOWN. */
 int64_t tl_find_logic(struct tl_lookup *lookup, int64_t logic_us);
+/* For a value that it does not reach: the nearest on either side that it does, or TL_UNKNOWN. */
+void tl_logic_around(const struct tl_timeline *timeline, int64_t logic_us, int64_t *below_us, int64_t *above_us);

@@ -15,7 +15,7 @@ static struct tl_durations durations_of(const struct tl_timeline *timeline)
     struct tl_totals totals = tl_totals_at(timeline, now);
     bool started = timeline->start != TL_UNKNOWN;
     int64_t match_us = started ? tl_clock_at(TL_LAST(timeline->states), now) : 0;
-    int64_t played_us = tl_played_us(timeline);
+    int64_t played_us = tl_played_before(timeline, now);
     int64_t from = utc_of(timeline, timeline->start);
     int64_t to = utc_of(timeline, timeline->end != TL_UNKNOWN ? timeline->end : now);
     struct tl_lookup unused = tl_lookup_in(timeline, NULL);

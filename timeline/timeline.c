@@ -7,9 +7,9 @@
 #define ARRAYS_OF(timeline) \
     { \
         (timeline)->log.untyped, (timeline)->closed_epochs.untyped, (timeline)->states.untyped, \
-            (timeline)->anchors.untyped, (timeline)->marks.untyped, (timeline)->settings.untyped, \
-            (timeline)->edges.untyped, (timeline)->counts.untyped, (timeline)->chunks.untyped, \
-            (timeline)->packed.untyped, (timeline)->tail.untyped \
+            (timeline)->anchors.untyped, (timeline)->marks.untyped, (timeline)->periods.untyped, \
+            (timeline)->settings.untyped, (timeline)->edges.untyped, (timeline)->counts.untyped, \
+            (timeline)->chunks.untyped, (timeline)->packed.untyped, (timeline)->tail.untyped \
     }
 
 struct tl_timeline tl_timeline_empty(void)

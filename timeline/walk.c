@@ -63,6 +63,30 @@ bool tl_walk_next(struct tl_walk *walk, struct tl_entry *entry)
     return true;
 }
 
+/* The prefix's last record is either one of ours, or a trailing time that our next one has since passed. */
+bool tl_find_prefix(const struct tl_timeline *timeline, struct tl_prefix prefix, struct tl_cursor *cursor, bool *found,
+                    struct tl_error *error)
+{
+    *found = cursor->entries == prefix.stored && cursor->digest == prefix.digest;
+    if (*found)
+        return true;
+    struct tl_walk walk;
+    struct tl_entry entry;
+    tl_walk_begin(&walk, timeline, cursor->entries < prefix.stored ? *cursor : (struct tl_cursor){0}, error);
+    while (walk.at.entries < prefix.stored - 1 && tl_walk_next(&walk, &entry))
+        continue;
+    struct tl_cursor before = walk.at;
+    struct tl_entry time = {.kind = TL_KIND_TIME, .session_us = prefix.until_us};
+    if (tl_walk_next(&walk, &entry)) {
+        bool is_ours = tl_digest_entry(before.digest, &entry) == prefix.digest;
+        *found = is_ours || (tl_digest_entry(before.digest, &time) == prefix.digest && entry.kind != TL_KIND_EPOCH &&
+                             entry.session_us >= prefix.until_us);
+        if (*found)
+            *cursor = is_ours ? walk.at : before;
+    }
+    return tl_walk_end(&walk);
+}
+
 bool tl_each_record(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_record *record),
                     void *context, struct tl_error *error)
 {

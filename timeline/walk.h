@@ -43,3 +43,16 @@ static inline bool tl_walk_end(struct tl_walk *walk)
 {
     return tl_lookup_end(&walk->lookup);
 }
+
+/* What a summary says of a match's records. */
+struct tl_prefix {
+    int64_t stored;
+    uint64_t digest;
+    int64_t until_us; /* Its latest epoch's last time. */
+};
+
+/* Sets `found` if the timeline is that match or grew from it, and then moves `cursor`, which may be anywhere in the
+ * timeline, to where the two part.
+ */
+bool tl_find_prefix(const struct tl_timeline *timeline, struct tl_prefix prefix, struct tl_cursor *cursor, bool *found,
+                    struct tl_error *error);

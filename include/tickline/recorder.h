@@ -1,7 +1,7 @@
 /* The recorder: what a game server calls to record a match into a .tkl file.
  *
  * Threads: call a recorder from one thread at a time. tl_recorder_pump alone may run beside the others.
- * Only open, pump and close block, allocate or touch the disk. The other calls stamp the time and queue a record.
+ * Only open, pump, close and restore_to_frame block, allocate or touch the disk. The other calls queue a record.
  */
 #ifndef TICKLINE_RECORDER_H
 #define TICKLINE_RECORDER_H
@@ -14,7 +14,7 @@ extern "C" {
 
 struct tl_recorder;
 
-/* Zero means the default in every field. */
+/* Zero means the default in every field, and a null pointer in all of them. */
 struct tl_recorder_options {
     double tick_rate; /* Nominal frames a second. Without one there is no logic time. */
 
@@ -46,6 +46,11 @@ enum tl_code tl_recorder_pause(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_resume(struct tl_recorder *recorder, const char *label);
 /* Sets the match clock. It does not lift a pause. */
 enum tl_code tl_recorder_restore(struct tl_recorder *recorder, struct tl_match_time to, const char *label);
+/* The same for a backup that knows its frame. `epoch` may be TL_ANY_EPOCH. It pumps first, and so may block. */
+enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame,
+                                          const char *label);
+/* Begins a round, a half or an overtime. This one needs its label. */
+enum tl_code tl_recorder_period(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_mark(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_end(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label);

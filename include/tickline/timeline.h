@@ -63,6 +63,7 @@ enum tl_code {
     TL_BAD_FILE,    /* Not a timeline, damaged, or from a newer release. */
     TL_CONFLICT,    /* Somebody else holds the file or the match id. */
     TL_FORBIDDEN,
+    TL_NO_SUCH_VIDEO,
 };
 
 struct tl_error {
@@ -93,7 +94,7 @@ void tl_timeline_free(struct tl_timeline *timeline);
 
 /* Records */
 
-enum tl_event { TL_NO_EVENT, TL_START, TL_PAUSE, TL_RESUME, TL_RESTORE, TL_END, TL_ABANDON, TL_MARK };
+enum tl_event { TL_NO_EVENT, TL_START, TL_PAUSE, TL_RESUME, TL_RESTORE, TL_END, TL_ABANDON, TL_MARK, TL_PERIOD };
 
 enum {
     TL_HAS_EPOCH = 1 << 0,
@@ -103,6 +104,8 @@ enum {
     TL_HAS_TICK_RATE = 1 << 4,
     TL_HAS_MATCH = 1 << 5,
     TL_HAS_PAUSED = 1 << 6,
+    TL_HAS_TO_FRAME = 1 << 7,
+    TL_HAS_TO_EPOCH = 1 << 8,
 };
 
 struct tl_record {
@@ -116,10 +119,16 @@ struct tl_record {
     struct tl_utc utc;
     double tick_rate;
     struct tl_match_time match;
+    int64_t to_frame; /* A restore may name its target by frame, in place of `match`. */
+    int64_t to_epoch;
 };
 
 /* What to do with a record whose time or frame goes backwards. */
-enum tl_backwards { TL_BACKWARDS_REFUSE, TL_BACKWARDS_SKIP };
+enum tl_backwards {
+    TL_BACKWARDS_REFUSE,
+    TL_BACKWARDS_SKIP,  /* Drop it, if it has only an epoch, a frame and a time. */
+    TL_BACKWARDS_CLAMP, /* Keep it at the latest time, if it is at most a second late. */
+};
 
 /* Appends all of the records, or none. */
 #define tl_timeline_append(timeline, records, count, backwards, error) \
@@ -143,11 +152,14 @@ struct tl_position {
     bool paused;
     bool superseded;
     int64_t recorded_us; /* The recorded time before the instant: one axis through every epoch. */
+    bool snapped;
 };
 
 #define TL_ANY_EPOCH (-1)
 
-enum tl_clock { TL_BY_FRAME, TL_BY_SESSION, TL_BY_UTC, TL_BY_MATCH, TL_BY_LOGIC };
+enum tl_clock { TL_BY_FRAME, TL_BY_SESSION, TL_BY_UTC, TL_BY_MATCH, TL_BY_LOGIC, TL_BY_RECORDED };
+
+enum { TL_SNAP = 1 };
 
 /* Made by the tl_by_ functions. */
 struct tl_query {
@@ -184,6 +196,20 @@ static inline struct tl_query tl_by_match(struct tl_match_time time)
 static inline struct tl_query tl_by_logic(struct tl_logic_time time)
 {
     struct tl_query query = {TL_BY_LOGIC, 0, time.us, TL_ANY_EPOCH};
+    return query;
+}
+
+/* Where one epoch ends and the next begins, it finds the next. */
+static inline struct tl_query tl_by_recorded(int64_t recorded_us)
+{
+    struct tl_query query = {TL_BY_RECORDED, 0, recorded_us, TL_ANY_EPOCH};
+    return query;
+}
+
+/* Where the query's value is not recorded, this finds the nearest that is, and sets `snapped`. */
+static inline struct tl_query tl_snapped(struct tl_query query)
+{
+    query.flags |= TL_SNAP;
     return query;
 }
 
@@ -250,6 +276,14 @@ struct tl_mark {
     struct tl_position at;
 };
 
+/* A round, a half or an overtime. It lasts until the next, or the end. */
+struct tl_period {
+    const char *label;
+    int64_t played_us;
+    int64_t paused_us;
+    struct tl_position start;
+};
+
 /* The part of a match that falls on one UTC day. */
 struct tl_day_share {
     int64_t day; /* Days since 1970-01-01. */
@@ -263,6 +297,12 @@ bool tl_each_span(const struct tl_timeline *timeline, void (*visit)(void *contex
                   void *context, struct tl_error *error);
 bool tl_each_mark(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_mark *mark),
                   void *context, struct tl_error *error);
+/* The official ones. */
+bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
+                    void *context, struct tl_error *error);
+/* The paused spans of play, with neighbours of one label joined. */
+bool tl_each_pause(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *pause),
+                   void *context, struct tl_error *error);
 bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_day_share *share),
                  void *context, struct tl_error *error);
 /* The first 100 instants that the query names. */
@@ -272,6 +312,29 @@ bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query
 /* The canonical records, each with its session time. */
 bool tl_each_record(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_record *record),
                     void *context, struct tl_error *error);
+
+/* Video. From each point on, a video runs with real time until the next point. The first also reaches back. */
+
+struct tl_video_time {
+    int64_t us;
+};
+
+struct tl_video_point {
+    struct tl_video_time video;
+    struct tl_instant instant;
+};
+
+struct tl_video;
+
+/* Takes 1 to 1,000 points, in order on both clocks. It maps the timeline as it is now. */
+struct tl_video *tl_video_new(const struct tl_timeline *timeline, const struct tl_video_point *points, size_t count,
+                              struct tl_error *error);
+/* TL_UNKNOWN where the instant is not in the video. */
+struct tl_video_time tl_video_time_of(const struct tl_video *video, struct tl_instant instant);
+/* Makes the query that finds what the video shows at `time`. `flags` is 0 or TL_SNAP. */
+bool tl_by_video(const struct tl_video *video, struct tl_video_time time, unsigned flags, struct tl_query *query,
+                 struct tl_error *error);
+void tl_video_free(struct tl_video *video);
 
 /* Times as text */
 

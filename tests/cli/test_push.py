@@ -86,6 +86,11 @@ class Push(Case):
         self.assertIn("deleted", follower.stderr.read())
         self.assertEqual(self.service.get("m").status, 404)
 
+    def test_follow_takes_a_last_line_that_has_no_end_and_reports_what_it_ignored(self):
+        self.tickline("push", "--follow", self.write("a.csv", "session_s,event,ping\n0,start,1\n9,end"), self.url)
+        self.assertIn("ignored fields: ping", self.stderr)
+        self.assertHas(self.service.get("m"), outcome="ended")
+
     def test_a_recorder_says_why_its_upload_stopped(self):
         self.tickline("push", GOLDEN, self.url)
         game = self.start(BUILD / "tests/crash_game", "live.tkl", "50", self.url)

@@ -1,4 +1,6 @@
 #include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "recorder/queue.h"
 #include "recorder/system.h"
@@ -147,6 +149,54 @@ static void the_calendar_is_anchored_when_it_is_set_and_when_it_steps(void **sta
     assert_file("steps.tkl", "seek?frame=201", "{'utc':'2026-03-01T20:00:15.100000Z'}");
 }
 
+static void a_backup_is_restored_by_its_frame(void **state)
+{
+    (void)state;
+    struct game game;
+    boot(&game, "frame.tkl", EVENING_US);
+    tl_recorder_start(game.recorder, NULL);
+    tl_recorder_period(game.recorder, "round 1");
+    tick(&game, 300);
+    assert_number(tl_recorder_restore_to_frame(game.recorder, TL_ANY_EPOCH, 311, NULL), TL_NOT_RECORDED);
+    assert_number(tl_recorder_restore_to_frame(game.recorder, 0, 120, NULL), TL_OK);
+    shut_down(&game);
+    assert_file("frame.tkl", "seek?period=round 1&elapsed=99&snap=true", "{'match_us':12000000}");
+}
+
+static void marks_never_crowd_out_what_decides_the_duration(void **state)
+{
+    (void)state;
+    struct game game;
+    boot(&game, "crowded.tkl", EVENING_US);
+    tl_recorder_start(game.recorder, NULL);
+    tick(&game, 20);
+    enum tl_code code = TL_OK;
+    for (int marks = 1; code == TL_OK; marks++) {
+        code = tl_recorder_mark(game.recorder, NULL);
+        require(marks % 500 != 0 || tl_recorder_pump(game.recorder, NULL));
+    }
+    assert_number(code, TL_TOO_LARGE);
+    shut_down(&game);
+    boot(&game, "crowded.tkl", EVENING_US + SECONDS(600));
+    tick(&game, 50);
+    shut_down(&game);
+    assert_file("crowded.tkl", "", "{'frames':70, 'durations':{'match_us':2000000}}");
+}
+
+static void a_file_is_held_whatever_it_is_called_and_wherever_the_game_goes(void **state)
+{
+    (void)state;
+    struct tl_error error;
+    require(chdir(scratch("")) == 0 && mkdir("elsewhere", 0700) == 0);
+    write_file("elsewhere/held.tkl", "mine", 4);
+    struct tl_recorder *recorder = tl_recorder_open_sized("held.tkl", NULL, 0, &error);
+    require(link("held.tkl", "alias.tkl") == 0 && tl_recorder_open_sized("alias.tkl", NULL, 0, &error) == NULL);
+    require(error.code == TL_CONFLICT && chdir("elsewhere") == 0 && tl_recorder_close(recorder, &error));
+    tl_bytes other = read_file("held.tkl");
+    require(other.count == 4 && access("../held.tkl.lock", F_OK) != 0);
+    TL_RELEASE(other);
+}
+
 static void await_disk(struct game *game, enum tl_disk_state wanted)
 {
     for (int waited_ms = 0; status_of(game).disk != wanted; waited_ms++) {
@@ -250,6 +300,9 @@ int main(void)
         cmocka_unit_test(a_match_is_recorded_as_it_is_played),
         cmocka_unit_test(a_cut_or_closed_file_goes_on_in_a_new_epoch_paused),
         cmocka_unit_test(the_calendar_is_anchored_when_it_is_set_and_when_it_steps),
+        cmocka_unit_test(a_backup_is_restored_by_its_frame),
+        cmocka_unit_test(marks_never_crowd_out_what_decides_the_duration),
+        cmocka_unit_test(a_file_is_held_whatever_it_is_called_and_wherever_the_game_goes),
         cmocka_unit_test(a_bad_disk_sheds_frames_before_events_and_recording_goes_on),
         cmocka_unit_test(the_game_never_allocates_or_writes),
         cmocka_unit_test(the_writer_keeps_the_order_of_frames_and_events),

@@ -98,11 +98,10 @@ static void any_batches_and_any_cache_give_the_answers_of_memory(void **state)
     }
 }
 
-static void the_golden_store_opens_whole(void **state)
+static void assert_golden(const char *name)
 {
-    (void)state;
     struct tl_error error;
-    tl_bytes bytes = read_file(fixture("golden-v1.db"));
+    tl_bytes bytes = read_file(fixture(name));
     write_file(scratch("golden.db"), bytes.items, bytes.count);
     struct tl_store *store = open_store("golden.db", 1 << 20);
     struct tl_timeline *file = tl_timeline_open(fixture("golden-v1.tkl"), &error);
@@ -116,6 +115,13 @@ static void the_golden_store_opens_whole(void **state)
     tl_timeline_free(file);
     tl_store_close(store);
     TL_RELEASE(bytes);
+}
+
+static void the_golden_stores_open_whole(void **state)
+{
+    (void)state;
+    assert_golden("golden-v1.db");
+    assert_golden("golden-v2.db");
 }
 
 static void assert_left_untouched(const char *sql, const char *detail_has)
@@ -186,7 +192,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_batches_and_any_cache_give_the_answers_of_memory),
-        cmocka_unit_test(the_golden_store_opens_whole),
+        cmocka_unit_test(the_golden_stores_open_whole),
         cmocka_unit_test(a_foreign_or_newer_store_is_refused_untouched),
         cmocka_unit_test(after_any_fault_a_batch_is_whole_or_absent),
     };

@@ -2,7 +2,6 @@
 
 #include <stdio.h>
 
-#include "timeline/seek.h"
 #include "timeline/text/fields.h"
 
 static void put(json_t *object, const char *key, json_t *value)
@@ -56,6 +55,44 @@ json_t *tl_json_mark(const struct tl_mark *mark)
     json_t *object = tl_json_position(&mark->at);
     put(object, "label", tl_json_text(mark->label));
     return object;
+}
+
+json_t *tl_json_period(const struct tl_period *period)
+{
+    json_t *object = tl_json_position(&period->start);
+    put(object, "label", tl_json_text(period->label));
+    put_number(object, "played_us", period->played_us);
+    put_number(object, "paused_us", period->paused_us);
+    return object;
+}
+
+static void count_pause(json_t *tally, int64_t length_us)
+{
+    put_number(tally, "count", json_integer_value(json_object_get(tally, "count")) + 1);
+    put_number(tally, "total_us", json_integer_value(json_object_get(tally, "total_us")) + length_us);
+}
+
+void tl_tally_pause(struct tl_pause_tally *tally, const struct tl_span *pause)
+{
+    /* No label is this, since it is not UTF-8. */
+    const char *key = pause->label != NULL ? pause->label : "\xFF";
+    if (tally->labels == NULL)
+        tally->labels = json_object();
+    if (json_object_get(tally->labels, key) == NULL)
+        put(tally->labels, key, json_pack("{ss?}", "label", pause->label));
+    count_pause(json_object_get(tally->labels, key), pause->length_us);
+    tally->count++;
+    tally->total_us += pause->length_us;
+}
+
+json_t *tl_json_pause_totals(const struct tl_pause_tally *tally)
+{
+    json_t *by_label = json_array();
+    const char *key;
+    json_t *totals;
+    json_object_foreach(tally->labels, key, totals) json_array_append(by_label, totals);
+    return json_pack("{sI sI so}", "count", (json_int_t)tally->count, "total_us", (json_int_t)tally->total_us,
+                     "by_label", by_label);
 }
 
 json_t *tl_json_durations(const struct tl_durations *durations)
@@ -113,6 +150,8 @@ json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary 
     put_number(object, "stored", summary->stored);
     put(object, "digest", tl_json_digest(summary->digest));
     put(object, "durations", tl_json_durations(durations));
+    put(object, "tags", json_object());
+    put(object, "videos", json_object());
     return object;
 }
 
@@ -141,23 +180,6 @@ json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeli
     return object;
 }
 
-bool tl_json_seek(struct tl_lookup *lookup, struct tl_query query, json_t **answer)
-{
-    struct tl_places found;
-    json_t *positions = json_array();
-    tl_find(lookup, query, &found);
-    for (size_t i = 0; i < found.count; i++) {
-        struct tl_position position = tl_describe_found(lookup, query, found.items[i]);
-        json_array_append_new(positions, tl_json_position(&position));
-    }
-    bool ok = !lookup->failed && tl_check_found(lookup->timeline, query, &found, lookup->error);
-    *answer = ok ? json_incref(json_array_get(positions, 0)) : tl_json_problem(lookup->error);
-    if (!ok && lookup->error->code == TL_AMBIGUOUS)
-        json_object_set(*answer, "candidates", positions);
-    json_decref(positions);
-    return ok;
-}
-
 unsigned tl_status_of(enum tl_code code)
 {
     switch (code) {
@@ -171,6 +193,7 @@ unsigned tl_status_of(enum tl_code code)
     case TL_FORBIDDEN:
         return 403;
     case TL_NO_SUCH_MATCH:
+    case TL_NO_SUCH_VIDEO:
     case TL_NOT_RECORDED:
     case TL_NO_SUCH_ROUTE:
         return 404;

@@ -8,19 +8,26 @@
 json_t *tl_json_position(const struct tl_position *position);
 json_t *tl_json_span(const struct tl_span *span);
 json_t *tl_json_mark(const struct tl_mark *mark);
+json_t *tl_json_period(const struct tl_period *period);
 json_t *tl_json_durations(const struct tl_durations *durations);
 json_t *tl_json_spread(const struct tl_spread *spread);
 json_t *tl_json_day_report(const struct tl_day *day);
 
-/* A summary as lists have it. A file has no `id` (NULL) and no `next_seq` (TL_UNKNOWN). */
+/* A summary as lists have it, with no tags or videos yet. A file has no `id` (NULL) and no `next_seq` (TL_UNKNOWN). */
 json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary *summary,
                       const struct tl_durations *durations);
 /* The same with its epochs. */
 json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeline *timeline);
 json_t *tl_json_digest(uint64_t digest);
 
-/* The answer to a seek. If that fails, it is the problem, with any candidates. */
-bool tl_json_seek(struct tl_lookup *lookup, struct tl_query query, json_t **answer);
+/* Pauses, counted by label as they are listed. Zeroed, it is empty. The caller releases `labels`. */
+struct tl_pause_tally {
+    int64_t count, total_us;
+    json_t *labels;
+};
+
+void tl_tally_pause(struct tl_pause_tally *tally, const struct tl_span *pause);
+json_t *tl_json_pause_totals(const struct tl_pause_tally *tally);
 
 /* RFC 9457. */
 json_t *tl_json_problem(const struct tl_error *error);

@@ -91,3 +91,53 @@ struct tl_slice tl_cell_text(struct tl_cell cell, char *out, size_t size)
     }
     return (struct tl_slice){out, length};
 }
+
+static bool try_separator(const struct tl_input *input, tl_is_name *is_name, void *context, char separator,
+                          struct tl_guess *guess, struct tl_error *error)
+{
+    *guess = (struct tl_guess){.row = tl_row_at(input, separator)};
+    for (size_t column = 1; !guess->row.over; column++) {
+        struct tl_cell cell;
+        if (!tl_next_cell(&guess->row, &cell, error))
+            return false;
+        if (tl_trim(cell.text).length == 0)
+            continue;
+        guess->named += is_name(context, tl_trim(cell.text));
+        guess->filled++;
+        guess->width = column;
+    }
+    return true;
+}
+
+bool tl_guess_row(const struct tl_input *input, tl_is_name *is_name, void *context, struct tl_guess *best,
+                  struct tl_error *error)
+{
+    bool cut = try_separator(input, is_name, context, ',', best, error);
+    for (const char *separator = ";\t"; *separator != '\0'; separator++) {
+        struct tl_guess other;
+        if (!try_separator(input, is_name, context, *separator, &other, NULL))
+            continue;
+        bool more_cells = other.filled > best->filled || other.filled == 0;
+        if (!cut || other.named > best->named || (other.named == best->named && more_cells))
+            *best = other;
+        cut = true;
+    }
+    /* A title may begin with a quote. It is then one cell, up to its line's end. */
+    struct tl_slice text = input->window;
+    const char *line_end = cut || *text.at != '"' ? NULL : memchr(text.at, '\n', text.length);
+    if (line_end != NULL)
+        *best = (struct tl_guess){.filled = 1,
+                                  .row = {{line_end + 1, text.length - (size_t)(line_end + 1 - text.at)}, .lines = 1}};
+    return cut || line_end != NULL;
+}
+
+struct tl_slice tl_with_decimal_point(struct tl_slice text, char *buffer)
+{
+    const char *comma = memchr(text.at, ',', text.length);
+    if (comma == NULL || text.length > TL_CELL_BYTES)
+        return text;
+    size_t comma_at = (size_t)(comma - text.at);
+    memmove(buffer, text.at, text.length);
+    buffer[comma_at] = '.';
+    return (struct tl_slice){buffer, text.length};
+}

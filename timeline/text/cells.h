@@ -28,3 +28,21 @@ bool tl_next_cell(struct tl_row *row, struct tl_cell *cell, struct tl_error *err
 /* The cell's own text, or as much as fits in `out`. */
 struct tl_slice tl_cell_text(struct tl_cell cell, char *out, size_t size);
 struct tl_slice tl_trim(struct tl_slice text);
+
+enum { TL_HEADER_WITHIN_ROWS = 20, TL_CELL_BYTES = 257 /* Enough to tell that a label is too long. */ };
+
+/* For a table whose separator is not a comma. `buffer` has TL_CELL_BYTES. */
+struct tl_slice tl_with_decimal_point(struct tl_slice text, char *buffer);
+
+/* A row that may be a header, as one separator cuts it. */
+struct tl_guess {
+    size_t named, filled;
+    size_t width; /* Up to its last filled cell. */
+    struct tl_row row;
+};
+
+typedef bool tl_is_name(void *context, struct tl_slice cell);
+
+/* Picks the separator under which the first row has most names. If none can cut it, the error is the comma's. */
+bool tl_guess_row(const struct tl_input *input, tl_is_name *is_name, void *context, struct tl_guess *best,
+                  struct tl_error *error);

@@ -6,9 +6,7 @@
 #include "timeline/utf8.h"
 
 enum {
-    HEADER_WITHIN_ROWS = 20,
     MOST_COLUMNS = 16384, /* As many as a spreadsheet has. */
-    CELL_BYTES = TL_MAX_LABEL + 1,
 };
 
 struct table {
@@ -18,13 +16,6 @@ struct table {
     char separator;
     size_t width;
     const struct tl_field **fields;
-};
-
-/* A row as one separator would cut it. */
-struct guess {
-    char separator;
-    size_t named, filled, width;
-    struct tl_row row;
 };
 
 static bool check_text(const struct table *table, const struct tl_row *row, struct tl_error *error)
@@ -43,40 +34,13 @@ static void pass_row(struct table *table, const struct tl_row *row)
     table->line += row->lines;
 }
 
-static bool try_separator(struct table *table, char separator, struct guess *guess, struct tl_error *error)
+static bool names_field(void *reading, struct tl_slice name)
 {
-    *guess = (struct guess){.separator = separator, .row = tl_row_at(table->input, separator)};
-    for (size_t column = 1; !guess->row.over; column++) {
-        struct tl_cell cell;
-        if (!tl_next_cell(&guess->row, &cell, error))
-            return false;
-        if (tl_trim(cell.text).length == 0)
-            continue;
-        guess->named += tl_field_for(table->reading, tl_trim(cell.text), true) != NULL;
-        guess->filled++;
-        guess->width = column;
-    }
-    return true;
-}
-
-/* The separator under which the row names most fields. False if none can cut it, with the comma's complaint. */
-static bool guess_row(struct table *table, struct guess *best, struct tl_error *error)
-{
-    bool cut = try_separator(table, ',', best, error);
-    for (const char *separator = ";\t"; *separator != '\0'; separator++) {
-        struct guess other;
-        if (!try_separator(table, *separator, &other, NULL))
-            continue;
-        bool more_cells = other.filled > best->filled || other.filled == 0;
-        if (!cut || other.named > best->named || (other.named == best->named && more_cells))
-            *best = other;
-        cut = true;
-    }
-    return cut;
+    return tl_field_for(reading, name, true) != NULL;
 }
 
 /* Takes the row at the start of the window as the header, and notes the names that are not fields. */
-static bool read_names(struct table *table, const struct guess *guess, struct tl_error *error)
+static bool read_names(struct table *table, const struct tl_guess *guess, struct tl_error *error)
 {
     if (guess->width > MOST_COLUMNS)
         return tl_fail(error, TL_TOO_LARGE, "the header has over %d columns; drop the unused ones", MOST_COLUMNS);
@@ -84,13 +48,13 @@ static bool read_names(struct table *table, const struct guess *guess, struct tl
     table->fields = calloc(guess->width + 1, sizeof(const struct tl_field *));
     if (table->fields == NULL)
         return tl_no_memory(error);
-    table->separator = guess->separator;
+    table->separator = guess->row.separator;
     table->width = guess->width;
     json_object_clear(table->reading->ignored);
-    struct tl_row row = tl_row_at(table->input, guess->separator);
+    struct tl_row row = tl_row_at(table->input, guess->row.separator);
     struct tl_cell cell;
     for (size_t column = 0; column < guess->width && tl_next_cell(&row, &cell, error); column++) {
-        char buffer[CELL_BYTES];
+        char buffer[TL_CELL_BYTES];
         struct tl_slice name = tl_trim(tl_cell_text(cell, buffer, sizeof buffer));
         table->fields[column] = tl_field_for(table->reading, name, true);
         if (table->fields[column] == NULL)
@@ -104,13 +68,14 @@ static bool find_header(struct table *table, struct tl_error *error)
 {
     int64_t widest_line = 0;
     size_t widest = 0;
-    for (int rows = 0; rows < HEADER_WITHIN_ROWS;) {
-        struct guess guess;
+    for (int rows = 0; rows < TL_HEADER_WITHIN_ROWS;) {
+        struct tl_guess guess;
         if (!tl_input_fill(table->input, error))
             return false;
         if (table->input->window.length == 0)
             break;
-        if (!guess_row(table, &guess, error) || !check_text(table, &guess.row, error) ||
+        if (!tl_guess_row(table->input, names_field, table->reading, &guess, error) ||
+            !check_text(table, &guess.row, error) ||
             ((guess.named > 0 || guess.filled > widest) && !read_names(table, &guess, error)))
             return tl_fail_at_line(error, table->line);
         if (guess.filled > widest) {
@@ -129,17 +94,6 @@ static bool find_header(struct table *table, struct tl_error *error)
     return tl_fail_at_line(error, widest_line);
 }
 
-static struct tl_slice with_decimal_point(struct tl_slice text, char *buffer)
-{
-    const char *comma = memchr(text.at, ',', text.length);
-    if (comma == NULL || text.length > CELL_BYTES)
-        return text;
-    size_t comma_at = (size_t)(comma - text.at);
-    memmove(buffer, text.at, text.length);
-    buffer[comma_at] = '.';
-    return (struct tl_slice){buffer, text.length};
-}
-
 static bool has_exponent(struct tl_slice text)
 {
     return memchr(text.at, 'e', text.length) != NULL || memchr(text.at, 'E', text.length) != NULL;
@@ -148,10 +102,10 @@ static bool has_exponent(struct tl_slice text)
 static bool read_cell(const struct table *table, const struct tl_field *field, struct tl_cell cell,
                       struct tl_fields *fields, struct tl_error *error)
 {
-    char buffer[CELL_BYTES];
+    char buffer[TL_CELL_BYTES];
     struct tl_slice text = field->id == TL_FIELD_LABEL ? tl_cell_text(cell, buffer, sizeof buffer) : tl_trim(cell.text);
     if (table->separator != ',' && field->form != TL_AS_WORDS)
-        text = with_decimal_point(text, buffer);
+        text = tl_with_decimal_point(text, buffer);
     if (!tl_set_text(fields, field, text, true, error))
         return false;
     return field->id != TL_FIELD_UTC || !has_exponent(text) ||

@@ -16,12 +16,13 @@ static const struct tl_field FIELDS[] = {
     TIME_FIELD("utc", TL_FIELD_UTC, TL_AS_RFC_3339), TIME_FIELD("match", TL_FIELD_MATCH, TL_AS_CLOCK),
     {"epoch", TL_FIELD_EPOCH, TL_AS_WHOLE},          {"tick_rate", TL_FIELD_TICK_RATE, 6},
     {"event", TL_FIELD_EVENT, TL_AS_WORDS},          {"paused", TL_FIELD_PAUSED, TL_AS_WORDS},
-    {"label", TL_FIELD_LABEL, TL_AS_WORDS},
+    {"label", TL_FIELD_LABEL, TL_AS_WORDS},          {"to_frame", TL_FIELD_TO_FRAME, TL_AS_WHOLE},
+    {"to_epoch", TL_FIELD_TO_EPOCH, TL_AS_WHOLE},
 };
 
 static const char *const EVENTS[] = {
     [TL_START] = "start", [TL_PAUSE] = "pause",     [TL_RESUME] = "resume", [TL_RESTORE] = "restore",
-    [TL_END] = "end",     [TL_ABANDON] = "abandon", [TL_MARK] = "mark",
+    [TL_END] = "end",     [TL_ABANDON] = "abandon", [TL_MARK] = "mark",     [TL_PERIOD] = "period",
 };
 
 bool tl_same_name(struct tl_slice name, const char *other, bool any_case)
@@ -104,6 +105,14 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
         record->has |= TL_HAS_PAUSED;
         record->paused = value != 0;
         break;
+    case TL_FIELD_TO_FRAME:
+        record->has |= TL_HAS_TO_FRAME;
+        record->to_frame = value;
+        break;
+    case TL_FIELD_TO_EPOCH:
+        record->has |= TL_HAS_TO_EPOCH;
+        record->to_epoch = value;
+        break;
     case TL_FIELD_EVENT:
         record->event = (enum tl_event)value;
         break;
@@ -119,9 +128,10 @@ static bool read_event(struct tl_slice text, bool any_case, int64_t *event, stru
         if (tl_same_name(text, EVENTS[*event], any_case))
             return true;
     }
-    return tl_fail(error, TL_BAD_RECORD,
-                   "\"%.*s\" is unknown; use start, pause, resume, restore, end or abandon, or mark with a label",
-                   TL_QUOTE(text));
+    return tl_fail(
+        error, TL_BAD_RECORD,
+        "\"%.*s\" is unknown; use start, pause, resume, restore, end or abandon, or mark or period with a label",
+        TL_QUOTE(text));
 }
 
 static bool read_words(struct tl_fields *fields, enum tl_field_id id, struct tl_slice text, bool any_case,
@@ -157,7 +167,7 @@ const char *tl_event_name(enum tl_event event)
 
 bool tl_read_backwards(const char *text, enum tl_backwards *backwards, struct tl_error *error)
 {
-    *backwards = TL_BACKWARDS_SKIP;
-    return strcmp(text, "skip") == 0 ||
-           tl_fail(error, TL_BAD_REQUEST, "backwards is \"%.48s\"; use skip, or leave it out", text);
+    *backwards = strcmp(text, "clamp") == 0 ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_SKIP;
+    return *backwards == TL_BACKWARDS_CLAMP || strcmp(text, "skip") == 0 ||
+           tl_fail(error, TL_BAD_REQUEST, "backwards is \"%.48s\"; use skip or clamp, or leave it out", text);
 }

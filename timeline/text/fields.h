@@ -13,6 +13,8 @@ enum tl_field_id {
     TL_FIELD_TICK_RATE,
     TL_FIELD_MATCH,
     TL_FIELD_PAUSED,
+    TL_FIELD_TO_FRAME,
+    TL_FIELD_TO_EPOCH,
     TL_FIELD_EVENT,
     TL_FIELD_LABEL,
 };

@@ -27,3 +27,9 @@ static inline bool tl_input_starts_with(const struct tl_input *input, const char
 {
     return input->window.length >= strlen(text) && memcmp(input->window.at, text, strlen(text)) == 0;
 }
+
+/* Passes a UTF-8 byte-order mark. */
+static inline void tl_input_skip_mark(struct tl_input *input)
+{
+    tl_input_skip(input, tl_input_starts_with(input, "\xEF\xBB\xBF") ? 3 : 0);
+}

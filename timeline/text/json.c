@@ -38,6 +38,8 @@ json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error
         return value;
     if (length < text.length && *used + LONGEST_CHARACTER >= length)
         tl_error_set(error, TL_TOO_LARGE, "a JSON record holds at most 1 MiB; split its array of times");
+    else if (json_error_code(&complaint) == json_error_numeric_overflow)
+        tl_error_set(error, TL_BAD_RECORD, "a number is too large to read (%s); write it as a string", complaint.text);
     else if (json_error_code(&complaint) == json_error_null_character)
         tl_error_set(error, TL_BAD_RECORD, "a string holds \\u0000; take it out");
     else
@@ -100,23 +102,15 @@ static bool before_element(struct tl_input *input, int64_t place, bool *ended, s
                           (found || tl_fail(error, TL_BAD_RECORD, "the array lacks a comma or its closing ]; add it")));
 }
 
-bool tl_json_each_element(struct tl_input *input, bool (*visit)(void *context, json_t *element, struct tl_error *error),
-                          void *context, struct tl_error *error)
+bool tl_json_next_element(struct tl_input *input, int64_t place, json_t **element, struct tl_error *error)
 {
-    for (int64_t place = 1;; place++) {
-        bool ended = false;
-        size_t used;
-        if (!before_element(input, place, &ended, error))
-            return tl_fail_at_line(error, place);
-        if (ended)
-            return true;
-        json_t *element = tl_json_parse(input->window, &used, error);
-        bool ok = element != NULL && visit(context, element, error);
-        json_decref(element);
-        if (!ok)
-            return tl_fail_at_line(error, place);
-        tl_input_skip(input, used);
-    }
+    bool ended = false;
+    size_t used = 0;
+    *element = NULL;
+    if (before_element(input, place, &ended, error) && !ended)
+        *element = tl_json_parse(input->window, &used, error);
+    tl_input_skip(input, used);
+    return *element != NULL || (ended && input->window.length == 0) || tl_fail_at_line(error, place);
 }
 
 /* jansson keeps only a real's double. The shortest text that gives it back is what was written, up to 15 digits. */

@@ -14,11 +14,9 @@ json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error
 /* The same where nothing but white space may follow. */
 json_t *tl_json_parse_all(struct tl_slice text, struct tl_error *error);
 
-/* Calls `visit` for each element of the array that the input holds, parsing one at a time. An error gets the element's
- * place as its line.
+/* Parses the array that the input holds an element at a time, for `place` = 1, 2 ... After the last, `element` is NULL.
  */
-bool tl_json_each_element(struct tl_input *input, bool (*visit)(void *context, json_t *element, struct tl_error *error),
-                          void *context, struct tl_error *error);
+bool tl_json_next_element(struct tl_input *input, int64_t place, json_t **element, struct tl_error *error);
 /* Passes white space, and adds the line ends in it to `lines`. */
 bool tl_json_skip_space(struct tl_input *input, int64_t *lines, struct tl_error *error);
 

@@ -39,9 +39,8 @@ static bool add_later_frames(struct tl_reading *reading, const struct tl_field *
     return true;
 }
 
-static bool add_object(void *context, json_t *object, struct tl_error *error)
+static bool add_object(struct tl_reading *reading, json_t *object, struct tl_error *error)
 {
-    struct tl_reading *reading = context;
     if (!json_is_object(object))
         return tl_fail(error, TL_BAD_RECORD,
                        "a record must be a JSON object, like {\"frame\": 0, \"session_ms\": 1500}");
@@ -75,6 +74,20 @@ static bool add_object(void *context, json_t *object, struct tl_error *error)
            (times == NULL || add_later_frames(reading, times_field, times, fields.record.frame, error));
 }
 
+static bool read_array(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
+{
+    json_t *element;
+    for (int64_t place = 1; tl_json_next_element(input, place, &element, error); place++) {
+        if (element == NULL)
+            return true;
+        bool ok = add_object(reading, element, error);
+        json_decref(element);
+        if (!ok)
+            return tl_fail_at_line(error, place);
+    }
+    return false;
+}
+
 /* Parses the next record, which under TL_JSON_LINES must fill its line, and under TL_JSON the input. */
 static json_t *next_object(struct tl_input *input, enum tl_format format, int64_t *lines, struct tl_error *error)
 {
@@ -95,7 +108,7 @@ bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_i
     if (!tl_json_skip_space(input, &line, error))
         return false;
     if (format != TL_JSON_LINES && tl_input_starts_with(input, "["))
-        return tl_json_each_element(input, add_object, reading, error);
+        return read_array(reading, input, error);
     while (input->window.length > 0) {
         int64_t first_line = format == TL_JSON ? 1 : line;
         json_t *object = next_object(input, format, &line, error);

@@ -3,11 +3,15 @@
 #include "timeline/array.h"
 #include "timeline/error.h"
 #include "timeline/text/fields.h"
+#include "timeline/text/json.h"
 
-#define CLOCK_NAMES "match, frame, session, logic or utc"
+#define CLOCK_NAMES "match, frame, session, logic, utc, recorded, period or video"
 
-static const char *const TIME_CLOCKS[] = {
-    [TL_BY_SESSION] = "session", [TL_BY_UTC] = "utc", [TL_BY_MATCH] = "match", [TL_BY_LOGIC] = "logic"};
+static const char *const TIME_CLOCKS[] = {[TL_BY_SESSION] = "session",
+                                          [TL_BY_UTC] = "utc",
+                                          [TL_BY_MATCH] = "match",
+                                          [TL_BY_LOGIC] = "logic",
+                                          [TL_BY_RECORDED] = "recorded"};
 
 static bool names_clock(const char *name, enum tl_clock *clock, int *form)
 {
@@ -31,7 +35,7 @@ static struct tl_slice with_plus_zone(struct tl_slice text, char *buffer, size_t
     return (struct tl_slice){buffer, text.length};
 }
 
-static bool read_argument(const char *name, struct tl_slice text, int form, int64_t *value, struct tl_error *error)
+bool tl_read_argument(const char *name, struct tl_slice text, int form, int64_t *value, struct tl_error *error)
 {
     char buffer[96];
     if (tl_read_value(form == TL_AS_RFC_3339 ? with_plus_zone(text, buffer, sizeof buffer) : text, form, value, error))
@@ -40,32 +44,96 @@ static bool read_argument(const char *name, struct tl_slice text, int form, int6
     return tl_fail_as(error, TL_BAD_REQUEST);
 }
 
+static bool give(struct tl_question *question, unsigned part, const char *name, struct tl_error *error)
+{
+    bool is_new = !(question->given & part);
+    question->given |= part;
+    return is_new || tl_fail(error, TL_BAD_REQUEST, "%s repeats what the seek already has; name one clock, once", name);
+}
+
+static bool read_count(const char *name, struct tl_slice text, int form, int64_t *value, struct tl_error *error)
+{
+    return tl_read_argument(name, text, form, value, error) &&
+           (*value >= 0 || tl_fail(error, TL_BAD_REQUEST, "%s is negative; it counts from 0", name));
+}
+
+static bool read_name(const char *name, struct tl_slice text, char *out, struct tl_error *error)
+{
+    if (text.length > TL_MAX_LABEL)
+        return tl_fail(error, TL_BAD_REQUEST, "%s is over %d bytes, so nothing has that name; check it", name,
+                       TL_MAX_LABEL);
+    memcpy(out, text.at, text.length);
+    out[text.length] = '\0';
+    return true;
+}
+
+static bool read_snap(struct tl_slice text, struct tl_query *query, struct tl_error *error)
+{
+    query->flags |= tl_slice_is(text, "true") ? TL_SNAP : 0;
+    return tl_slice_is(text, "true") || tl_slice_is(text, "false") ||
+           tl_fail(error, TL_BAD_REQUEST, "snap is \"%.*s\"; write true or false", TL_QUOTE(text));
+}
+
 bool tl_question_add(struct tl_question *question, const char *name, struct tl_slice value, struct tl_error *error)
 {
     struct tl_query *query = &question->query;
-    if (strcmp(name, "epoch") == 0) {
-        if (question->has_epoch)
-            return tl_fail(error, TL_BAD_REQUEST, "epoch is given twice; give it once");
-        question->has_epoch = true;
-        return read_argument(name, value, TL_AS_WHOLE, &query->epoch, error) &&
-               (query->epoch >= 0 || tl_fail(error, TL_BAD_REQUEST, "epoch is negative; epochs count from 0"));
-    }
+    enum tl_clock clock;
     int form;
-    if (!names_clock(name, &query->clock, &form))
-        return tl_fail(error, TL_BAD_REQUEST, "a seek has no argument \"%.48s\"; seek by " CLOCK_NAMES, name);
-    if (question->has_clock)
-        return tl_fail(error, TL_BAD_REQUEST, "%s is a second clock; seek by just one", name);
-    question->has_clock = true;
-    return read_argument(name, value, form, &query->value, error);
+    if (names_clock(name, &clock, &form)) {
+        query->clock = clock;
+        return give(question, TL_ASKS_CLOCK, name, error) && tl_read_argument(name, value, form, &query->value, error);
+    }
+    if (strcmp(name, "epoch") == 0)
+        return give(question, TL_ASKS_EPOCH, name, error) && read_count(name, value, TL_AS_WHOLE, &query->epoch, error);
+    if (strcmp(name, "snap") == 0)
+        return give(question, TL_ASKS_SNAP, name, error) && read_snap(value, query, error);
+    if (strcmp(name, "period") == 0)
+        return give(question, TL_ASKS_PERIOD, name, error) && read_name(name, value, question->period, error);
+    if (strcmp(name, "in") == 0)
+        return give(question, TL_ASKS_IN, name, error) && read_name(name, value, question->in, error);
+    if (tl_is_time_name(tl_slice_of(name), "elapsed", &form))
+        return give(question, TL_ASKS_ELAPSED, name, error) &&
+               read_count(name, value, form, &question->elapsed_us, error);
+    if (tl_is_time_name(tl_slice_of(name), "video", &form))
+        return give(question, TL_ASKS_VIDEO, name, error) && read_count(name, value, form, &question->video_us, error);
+    return tl_fail(error, TL_BAD_REQUEST, "a seek has no argument \"%.48s\"; seek by " CLOCK_NAMES, name);
+}
+
+bool tl_question_add_object(struct tl_question *question, json_t *object, struct tl_error *error)
+{
+    const char *name;
+    json_t *value;
+    if (!json_is_object(object))
+        return tl_fail(error, TL_BAD_REQUEST, "a seek must be a JSON object, like {\"frame\": 6400}");
+    json_object_foreach(object, name, value)
+    {
+        struct tl_text buffer;
+        struct tl_slice text = tl_slice_of(json_is_true(value) ? "true" : "false");
+        if (json_is_null(value))
+            continue;
+        if (!json_is_boolean(value) && !tl_json_scalar_text(value, &buffer, &text))
+            return tl_fail(error, TL_BAD_REQUEST, "%.48s has the wrong type; give a number or a string", name);
+        if (!tl_question_add(question, name, text, error))
+            return false;
+    }
+    return true;
 }
 
 bool tl_question_finish(struct tl_question *question, struct tl_error *error)
 {
     struct tl_query *query = &question->query;
-    if (!question->has_clock)
-        return tl_fail(error, TL_BAD_REQUEST, "the seek names no clock; give one of " CLOCK_NAMES);
-    if (!question->has_epoch)
+    unsigned given = question->given;
+    unsigned by = given & (TL_ASKS_CLOCK | TL_ASKS_PERIOD | TL_ASKS_VIDEO);
+    if (by != TL_ASKS_CLOCK && by != TL_ASKS_PERIOD && by != TL_ASKS_VIDEO)
+        return tl_fail(error, TL_BAD_REQUEST, "the seek names %s; give one of " CLOCK_NAMES,
+                       by == 0 ? "no clock" : "two clocks");
+    if ((given & TL_ASKS_EPOCH) &&
+        (by != TL_ASKS_CLOCK || (query->clock != TL_BY_FRAME && query->clock != TL_BY_SESSION)))
+        return tl_fail(error, TL_BAD_REQUEST, "epoch goes only with frame or session; leave it out");
+    if ((given & TL_ASKS_ELAPSED) && by != TL_ASKS_PERIOD)
+        return tl_fail(error, TL_BAD_REQUEST, "elapsed goes only with period; leave it out");
+    if (!(given & TL_ASKS_EPOCH))
         query->epoch = TL_ANY_EPOCH;
-    return !question->has_epoch || query->clock == TL_BY_FRAME || query->clock == TL_BY_SESSION ||
-           tl_fail(error, TL_BAD_REQUEST, "epoch goes only with frame or session; leave it out");
+    return by != TL_ASKS_VIDEO || (given & TL_ASKS_IN) ||
+           tl_fail(error, TL_BAD_REQUEST, "a seek by video must say which; add in, with the video's name");
 }

@@ -77,7 +77,7 @@ static const char *unit_in(const char *name)
         if (strcasestr(name, HINTS[i][0]) != NULL)
             return HINTS[i][1];
     }
-    return "s";
+    return name != NULL && strstr(name, "Ms") != NULL ? "ms" : "s";
 }
 
 /* A missing time is often a column under a name that we do not know. */
@@ -87,7 +87,9 @@ static bool mention_ignored(const struct tl_reading *reading, struct tl_error *e
     struct tl_error cause = *error;
     tl_list_ignored(reading, names, sizeof names);
     if (cause.code == TL_MISSING_TIME && *names != '\0')
-        tl_error_set(error, cause.code, "%s. These names are not fields, and were ignored: %s", cause.detail, names);
+        tl_error_set(error, cause.code,
+                     "%s. If one of these holds the time, rename it or use --column; they were ignored: %s",
+                     cause.detail, names);
     error->line = cause.line;
     return false;
 }
@@ -101,7 +103,8 @@ bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what,
     const char *unit = unit_in(time);
     return tl_fail(error, TL_BAD_RECORD,
                    "no %s is a known field, such as frame, session_s or event; there are: %s. Rename them, or on the "
-                   "command line name the one that holds each field, with its unit: --column session_%s=%.48s%s%.48s",
+                   "command line name the one that holds each field, with its unit (_s, _ms, _us or _ns): --column "
+                   "session_%s=%.48s%s%.48s",
                    what, names, unit, time != NULL ? time : "NAME", tick != NULL ? " --column frame=" : "",
                    tick != NULL ? tick : "");
 }
@@ -150,8 +153,7 @@ static bool read_text(struct tl_reading *reading, enum tl_format format, struct 
         tl_error_set(error, TL_BAD_RECORD, "the text is UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16");
         return tl_fail_at_line(error, 1);
     }
-    if (tl_input_starts_with(input, "\xEF\xBB\xBF"))
-        tl_input_skip(input, 3);
+    tl_input_skip_mark(input);
     return format == TL_CSV ? tl_read_csv(reading, input, error) : tl_read_json(reading, format, input, error);
 }
 
@@ -163,7 +165,7 @@ bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct t
     if (batch->records + batch->skipped == 0)
         return tl_fail(error, TL_EMPTY_BATCH,
                        "there are no records in it; give at least one, such as a frame and its time");
-    return tl_check_columns_found(reading, error) &&
+    return (reading->unfinished || tl_check_columns_found(reading, error)) &&
            (!reading->whole_match || tl_batch_add(batch, &(struct tl_record){.event = TL_END}, error)) &&
            tl_settle(batch->draft, error);
 }

@@ -27,6 +27,7 @@ struct tl_reading {
     struct tl_column *columns;
     size_t column_count;
     bool whole_match;
+    bool unfinished; /* A key that no record has had may yet come. */
     json_t *ignored; /* Its keys are the unknown names, up to 1,000. The caller releases it. */
 };
 

@@ -1,0 +1,32 @@
+/* An archive on disk (docs/stats.md): a folder for each day, which is only ever replaced whole. */
+#pragma once
+
+#include "cli/remote.h"
+#include "timeline/disk.h"
+
+/* Hive's name for no value, which DuckDB and Spark read as NULL. */
+#define CLI_NO_DAY "__HIVE_DEFAULT_PARTITION__"
+#define CLI_ROWS_FILE "matches.jsonl.gz"
+#define CLI_EXTRAS_SUFFIX ".extras.json"
+
+TL_PRINTF(1) struct cli_path cli_path(const char *format, ...);
+/* Gives the system's reason for the last failure. */
+bool cli_disk_failed(const char *path, struct tl_error *error);
+
+/* The names in a folder that begin with `prefix`, in order. A folder that is missing has none. */
+json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *error);
+/* A day's rows by id, or NULL after an error. A day that is missing has none. */
+json_t *cli_read_rows(const char *folder, struct tl_error *error);
+
+/* These write a new file and sync it. */
+bool cli_write_json(const char *path, const json_t *value, struct tl_error *error);
+/* In the order of their ids. */
+bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error);
+
+bool cli_make_folder(const char *path, struct tl_error *error);
+/* Removes a folder and the files in it, if it exists. */
+bool cli_remove_folder(const char *path, struct tl_error *error);
+/* Exchanges `staged` for `path`, or moves it there, in one step. */
+bool cli_publish_folder(const char *staged, const char *path, struct tl_error *error);
+/* A second name for a file that never changes. */
+bool cli_link(const char *from, const char *to, struct tl_error *error);

@@ -1,0 +1,118 @@
+/* Seeking: one query in the URL, or many in a body. */
+#include "http/routes.h"
+
+enum { MOST_QUERIES = 100000, MOST_QUERY_BYTES = 2048 };
+
+/* A query's own `snap` or `in` goes before the URL's. */
+static bool add_arguments(const struct tl_request *request, struct tl_question *question, struct tl_error *error)
+{
+    unsigned own = question->given;
+    for (const struct tl_argument *argument = request->arguments;
+         argument < request->arguments + request->argument_count; argument++) {
+        bool is_overridden = own & (strcmp(argument->name, "in") == 0 ? TL_ASKS_IN : TL_ASKS_SNAP);
+        if (!is_overridden && !tl_question_add(question, argument->name, tl_slice_of(argument->value), error))
+            return false;
+    }
+    return true;
+}
+
+bool tl_get_seek(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_question question = {0};
+    if (!add_arguments(request, &question, error) || !tl_question_finish(&question, error))
+        return false;
+    struct tl_seeker seeker = tl_seeker_of(request->match, error);
+    json_t *answer;
+    bool found = tl_seeker_answer(&seeker, &question, &answer);
+    tl_seeker_end(&seeker);
+    if (found)
+        return tl_reply_json(request, answer, error);
+    request->reply.problem = answer;
+    return false;
+}
+
+/* The body is parsed twice, once to check it and once as the answers go out, so that no query is held parsed. */
+struct bulk {
+    struct tl_stream stream;
+    const struct tl_request *request;
+    struct tl_seeker seeker;
+    struct tl_input input;
+    int64_t place;
+};
+
+static bool check_queries(struct tl_input input, struct tl_error *error)
+{
+    for (int64_t place = 1;; place++) {
+        size_t left = input.window.length;
+        json_t *query;
+        if (!tl_json_next_element(&input, place, &query, error))
+            return false;
+        if (query == NULL)
+            return true;
+        json_decref(query);
+        if (place > MOST_QUERIES || left - input.window.length > MOST_QUERY_BYTES) {
+            tl_error_set(error, TL_TOO_LARGE,
+                         "a request holds at most 100,000 queries, of 2 KiB each; send fewer or less");
+            return tl_fail_at_line(error, place);
+        }
+    }
+}
+
+static json_t *answer_query(struct bulk *bulk, json_t *query)
+{
+    struct tl_error *error = bulk->seeker.lookup.error;
+    struct tl_question question = {0};
+    json_t *answer;
+    if (!tl_question_add_object(&question, query, error) || !add_arguments(bulk->request, &question, error) ||
+        !tl_question_finish(&question, error))
+        return tl_json_problem(error);
+    tl_seeker_answer(&bulk->seeker, &question, &answer);
+    return answer;
+}
+
+static bool next_answer(struct tl_stream *stream, tl_bytes *out)
+{
+    static const char OPENING[] = "{\"answers\":[";
+    struct bulk *bulk = (struct bulk *)stream;
+    struct tl_error *error = bulk->seeker.lookup.error;
+    json_t *query;
+    if (!tl_json_next_element(&bulk->input, ++bulk->place, &query, error))
+        return false;
+    stream->done = query == NULL;
+    bool ok = (bulk->place > 1 || TL_APPEND(*out, OPENING, sizeof OPENING - 1)) &&
+              (stream->done ? TL_APPEND(*out, "]}\n", 3)
+                            : TL_APPEND(*out, ",", bulk->place > 1) && tl_json_write(answer_query(bulk, query), out));
+    json_decref(query);
+    return !bulk->seeker.lookup.failed && (ok || tl_no_memory(error));
+}
+
+static void close_bulk(struct tl_stream *stream)
+{
+    struct bulk *bulk = (struct bulk *)stream;
+    tl_seeker_end(&bulk->seeker);
+    free(bulk);
+}
+
+static bool begin_bulk(struct tl_request *request, struct tl_error *error)
+{
+    struct bulk *bulk = malloc(sizeof *bulk);
+    if (bulk == NULL)
+        return tl_no_memory(error);
+    *bulk = (struct bulk){{.next = next_answer, .close = close_bulk}, request, tl_seeker_of(request->match, error)};
+    request->reply.stream = &bulk->stream;
+    request->keeps_body = true;
+    struct tl_question defaults = {0};
+    return add_arguments(request, &defaults, error) &&
+           (!(defaults.given & TL_ASKS_IN) || tl_seeker_use_video(&bulk->seeker, defaults.in)) &&
+           tl_json_body(request, &bulk->input.window, error) && check_queries(bulk->input, error) &&
+           tl_reply_stream(request, TL_JSON_TYPE, &bulk->stream, error);
+}
+
+/* It changes nothing. It is a job so that checking a large body does not hold up a thread that answers seeks. */
+enum tl_verdict tl_post_seeks(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
+{
+    if (draft->revision == 0 && !tl_no_such_match(request->id, error))
+        return TL_REFUSE;
+    request->match = tl_match_copy(draft);
+    return (request->match != NULL ? begin_bulk(request, error) : tl_no_memory(error)) ? TL_LEAVE : TL_REFUSE;
+}

@@ -1,0 +1,120 @@
+import gzip
+import json
+import shutil
+import subprocess
+import time
+import unittest
+from datetime import date, timedelta
+from random import Random
+
+from tests.service import ENVIRONMENT, ROOT, SECOND, TICKLINE, Case, lines
+
+VIDEO = {"url": "https://video.example/a.mp4", "points": [{"video": 5, "match": 0}]}
+
+
+def match(day, seconds=60, hour="12:00"):
+    return lines({"session_s": 0, "utc": f"{day}T{hour}:00Z", "event": "start"}, {"session_s": seconds})
+
+
+class Archive(Case):
+    def setUp(self):
+        super().setUp()
+        self.service = self.serve()
+        self.service.append("final", (ROOT / "fixtures/final.jsonl").read_text())
+        self.service.append("day", match("2026-03-05"))
+        self.service.append("undated", lines({"session_s": 0, "event": "start"}, {"session_s": 9}))
+        self.service.put("final/tags", {"series": "final"})
+        self.service.put("final/videos/vod", VIDEO)
+
+    def archive(self, *options, folder="a", service=None, **keywords):
+        return self.tickline("archive", (service or self.service).url, folder, *options, **keywords)
+
+    def files(self, folder="a"):
+        root = self.folder / folder
+        return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+    def assertFresh(self):
+        shutil.rmtree(self.folder / "fresh", ignore_errors=True)
+        self.archive(folder="fresh", env={"TZ": "Pacific/Kiritimati"})
+        self.assertEqual(self.files(), self.files("fresh"))
+
+    def test_a_rerun_fetches_only_what_changed_and_equals_a_fresh_run(self):
+        self.assertIn("Fetched 3 matches, and rewrote 4 days", self.archive())
+        for change, report in [
+            (lambda: self.service.put("day/tags", {"a": "b"}), "0 matches, and rewrote 1 day"),
+            (
+                lambda: self.service.put("final/videos/vod", VIDEO | {"url": "http://b.example"}),
+                "0 matches, and rewrote 1",
+            ),
+            (lambda: self.service.append("late", match("2026-03-04", 120, "23:59")), "1 match, and rewrote 2 days"),
+            (
+                lambda: self.service.append("late", lines({"event": "restore", "match": 5})),
+                "1 match, and rewrote 2 days",
+            ),
+            (
+                lambda: self.service.append("undated", lines({"utc": "2026-03-05T01:00:00Z"})),
+                "1 match, and rewrote 2 days",
+            ),
+        ]:
+            self.assertEqual(change().status, 200)
+            self.assertIn(report, self.archive())
+            self.assertFresh()
+
+    def test_what_was_deleted_stays_until_it_is_pruned(self):
+        self.archive()
+        before = self.files()
+        self.service.request("DELETE", "/v1/matches/final")
+        self.archive()
+        self.assertEqual(self.files(), before)
+        self.service.append("final", match("2026-03-01"))
+        self.archive()
+        self.assertIn(before["day=2026-03-01/final.tkl"], [data for name, data in self.files().items() if "~" in name])
+        self.archive("--prune")
+        self.assertFresh()
+
+    def test_a_range_leaves_other_days_alone(self):
+        self.archive("--from", "2026-03-02", "--to", "2026-03-04")
+        self.assertEqual(sorted(self.files()), ["day=2026-03-02/day.json", "day=2026-03-02/matches.jsonl.gz"])
+        self.assertHas(json.loads(self.files()["day=2026-03-02/day.json"]), matches=0, played_us=90 * SECOND)
+        self.archive("--from", "March", status=2)
+
+    def test_unarchive_gives_the_same_answers(self):
+        self.archive()
+        copy = self.serve(store="copy.db")
+        for _ in range(2):
+            self.tickline("unarchive", "a", copy.url)
+        for target in ["/v1/days", "/v1/matches", "final/spans", "final/seek?match=3:00&in=vod"]:
+            self.assertEqual(copy.get(target).json, self.service.get(target).json)
+        self.archive(folder="again", service=copy)
+        self.assertEqual(self.files("again"), self.files())
+
+    def fill_days(self, count):
+        for n in range(count):
+            self.service.append(f"m{n}", match(date(2026, 4, 1) + timedelta(n)))
+
+    def test_a_killed_run_leaves_only_whole_days(self):
+        self.fill_days(30)
+        rng = Random(1)
+        for _ in range(12):
+            with subprocess.Popen(
+                [TICKLINE, "archive", self.service.url, "a"], cwd=self.folder, env=ENVIRONMENT
+            ) as run:
+                time.sleep(rng.uniform(0.01, 0.06))
+                run.kill()
+            for day in self.folder.glob("a/day=*"):
+                rows = gzip.decompress((day / "matches.jsonl.gz").read_bytes()).splitlines()
+                self.assertEqual(len(list(day.iterdir())), 2 + 2 * len(rows))
+        self.archive()
+        self.assertFresh()
+
+    @unittest.skipUnless(shutil.which("duckdb"), "duckdb is not installed")
+    def test_duckdb_loads_it_as_it_is(self):
+        self.fill_days(40)
+        self.service.put("m39/tags", {"late": "key"})
+        self.archive()
+        query = """SELECT count(*) AS n, count(day) AS dated, sum(match_us)::BIGINT AS us, max(tags->>'late') AS late
+                   FROM read_json('a/*/matches.jsonl.gz', hive_partitioning=true)"""
+        self.assertEqual(
+            json.loads(subprocess.check_output(["duckdb", "-json", "-c", query], cwd=self.folder)),
+            [{"n": 43, "dated": 42, "us": (210 + 9 + 41 * 60) * SECOND, "late": "key"}],
+        )

@@ -1,0 +1,95 @@
+/* Finds the recorded value on a clock that is nearest to one that is not recorded. */
+#include <stdlib.h>
+
+#include "timeline/anchors.h"
+#include "timeline/seek.h"
+#include "timeline/states.h"
+#include "timeline/stretches.h"
+
+struct nearest {
+    int64_t wanted, best;
+};
+
+/* Of two that are as near, the earlier wins. */
+static bool is_nearer(const struct nearest *nearest, int64_t value)
+{
+    if (nearest->best == TL_UNKNOWN)
+        return true;
+    int64_t gain = llabs(nearest->best - nearest->wanted) - llabs(value - nearest->wanted);
+    return gain > 0 || (gain == 0 && value < nearest->best);
+}
+
+static void offer_range(struct nearest *nearest, int64_t from, int64_t to)
+{
+    int64_t value = tl_max(from, tl_min(nearest->wanted, to));
+    if (from <= to && tl_in_range(value) && is_nearer(nearest, value))
+        nearest->best = value;
+}
+
+static void offer_epoch(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, enum tl_clock clock,
+                        struct nearest *nearest)
+{
+    if (clock == TL_BY_FRAME && epoch->frames > 0)
+        offer_range(nearest, epoch->first.frame, epoch->last.frame);
+    if (clock == TL_BY_SESSION)
+        offer_range(nearest, epoch->from_us, epoch->to_us);
+    if (clock == TL_BY_RECORDED)
+        offer_range(nearest, 0, tl_recorded_before(epoch, tl_last_place(epoch)));
+    for (size_t i = epoch->first_anchor; clock == TL_BY_UTC && i < tl_anchors_end(timeline, epoch); i++) {
+        struct tl_reach reach = tl_anchor_reach(timeline, epoch, i);
+        offer_range(nearest, reach.from + reach.offset_us, reach.to + reach.offset_us);
+    }
+}
+
+/* False once nothing further out on this side can be nearer. */
+static bool offer_match(const struct tl_timeline *timeline, struct nearest *nearest, int64_t match_us)
+{
+    if (!is_nearer(nearest, match_us))
+        return false;
+    if (tl_find_match(timeline, match_us) != TL_UNKNOWN)
+        nearest->best = match_us;
+    return true;
+}
+
+/* The nearest match time is an end of the lobby or of a stretch, or one that the clock was set to. An end at which the
+ * clock was set forward belongs to the new value, and then the microsecond before it stands in.
+ */
+static void offer_match_times(const struct tl_timeline *timeline, struct nearest *nearest)
+{
+    size_t edge = TL_RANK(timeline->edges, match_us, nearest->wanted);
+    size_t setting = TL_RANK(timeline->settings, clock_us, nearest->wanted);
+    int64_t ends[] = {-timeline->lobby_wait_us, 0,
+                      tl_clock_at(TL_LAST(timeline->states), tl_last_place(&timeline->epoch)),
+                      edge > 0 ? timeline->edges.items[edge - 1].match_us : 0,
+                      edge < timeline->edges.count ? timeline->edges.items[edge].match_us : 0};
+    for (size_t i = 0; i < TL_COUNT(ends); i++) {
+        offer_match(timeline, nearest, ends[i]);
+        offer_match(timeline, nearest, ends[i] - 1);
+    }
+    for (size_t i = setting; i > 0 && offer_match(timeline, nearest, tl_setting_value(timeline, i - 1));)
+        i--;
+    for (size_t i = setting;
+         i < timeline->settings.count && offer_match(timeline, nearest, tl_setting_value(timeline, i));)
+        i++;
+}
+
+int64_t tl_nearest_value(struct tl_lookup *lookup, struct tl_query query)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    struct nearest nearest = {query.value, TL_UNKNOWN};
+    if (query.clock == TL_BY_MATCH && timeline->start != TL_UNKNOWN)
+        offer_match_times(timeline, &nearest);
+    if (query.clock == TL_BY_LOGIC) {
+        int64_t below_us;
+        int64_t above_us;
+        tl_logic_around(timeline, query.value, &below_us, &above_us);
+        offer_range(&nearest, below_us, below_us);
+        offer_range(&nearest, above_us, above_us);
+    }
+    for (size_t i = 0; i < tl_epoch_count(timeline); i++) {
+        const struct tl_epoch_row *epoch = tl_epoch_row(timeline, i);
+        if (query.epoch == TL_ANY_EPOCH || query.epoch == epoch->number)
+            offer_epoch(timeline, epoch, query.clock, &nearest);
+    }
+    return nearest.best;
+}

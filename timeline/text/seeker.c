@@ -1,0 +1,89 @@
+#include "timeline/text/seeker.h"
+
+#include "timeline/text/answers.h"
+
+void tl_seeker_end(struct tl_seeker *seeker)
+{
+    tl_lookup_end(&seeker->lookup);
+    TL_RELEASE(seeker->periods);
+    tl_video_link_release(&seeker->link);
+}
+
+bool tl_seeker_use_video(struct tl_seeker *seeker, const char *name)
+{
+    if (seeker->link.video != NULL && strcmp(seeker->video_name, name) == 0)
+        return true;
+    tl_video_link_release(&seeker->link);
+    snprintf(seeker->video_name, sizeof seeker->video_name, "%s", name);
+    json_t *json = seeker->fetch_video(seeker->context, name, seeker->lookup.error);
+    bool ok = json != NULL && tl_video_link_read(&seeker->link, json, seeker->lookup.timeline, seeker->lookup.error);
+    json_decref(json);
+    return ok;
+}
+
+static bool find_in_period(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found)
+{
+    struct tl_lookup *lookup = &seeker->lookup;
+    if (!seeker->has_periods) {
+        seeker->periods.count = 0;
+        seeker->has_periods = tl_list_periods(lookup->timeline, &seeker->periods, lookup->error);
+        if (!seeker->has_periods)
+            return false;
+    }
+    tl_find_in_period(lookup, seeker->periods, question->period, question->elapsed_us, question->query.flags, found);
+    if (found->count == 0)
+        return tl_fail(lookup->error, TL_NOT_RECORDED,
+                       "no official period \"%s\" has %s recorded; the match's periods show their labels and lengths",
+                       question->period, tl_format_clock(question->elapsed_us, 6).text);
+    return found->count == 1 ||
+           tl_fail(lookup->error, TL_AMBIGUOUS,
+                   "several periods are called \"%s\"; seek by the match time of one of the candidates",
+                   question->period);
+}
+
+bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found)
+{
+    struct tl_lookup *lookup = &seeker->lookup;
+    struct tl_query query = question->query;
+    found->count = 0;
+    if ((question->given & TL_ASKS_IN) && !tl_seeker_use_video(seeker, question->in))
+        return false;
+    if (question->given & TL_ASKS_PERIOD)
+        return find_in_period(seeker, question, found);
+    if ((question->given & TL_ASKS_VIDEO) &&
+        !tl_by_video(seeker->link.video, (struct tl_video_time){question->video_us}, query.flags, &query,
+                     lookup->error))
+        return false;
+    tl_find(lookup, query, found);
+    return !lookup->failed && tl_check_found(lookup->timeline, found, lookup->error);
+}
+
+static json_t *describe(struct tl_seeker *seeker, const struct tl_question *question, const struct tl_places *found,
+                        size_t index)
+{
+    struct tl_position position = tl_describe_found(&seeker->lookup, found, index);
+    json_t *object = tl_json_position(&position);
+    if (question->given & TL_ASKS_SNAP)
+        json_object_set_new(object, "snapped", json_boolean(position.snapped));
+    if (question->given & TL_ASKS_IN) {
+        int64_t video_us = tl_video_at(seeker->link.video, found->items[index]);
+        json_object_set_new(object, "video_us", tl_json_number(video_us));
+        json_object_set_new(object, "video_url", tl_video_url_at(&seeker->link, video_us));
+    }
+    return object;
+}
+
+bool tl_seeker_answer(struct tl_seeker *seeker, const struct tl_question *question, json_t **answer)
+{
+    struct tl_places found;
+    bool ok = tl_seeker_find(seeker, question, &found);
+    json_t *positions = ok ? describe(seeker, question, &found, 0) : json_array();
+    for (size_t i = 0; !ok && i < found.count; i++)
+        json_array_append_new(positions, describe(seeker, question, &found, i));
+    ok &= !seeker->lookup.failed;
+    *answer = ok ? json_incref(positions) : tl_json_problem(seeker->lookup.error);
+    if (!ok && seeker->lookup.error->code == TL_AMBIGUOUS)
+        json_object_set(*answer, "candidates", positions);
+    json_decref(positions);
+    return ok;
+}

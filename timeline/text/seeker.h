@@ -1,0 +1,27 @@
+/* Answers questions about one timeline, and keeps between them what it had to work out. */
+#pragma once
+
+#include "timeline/periods.h"
+#include "timeline/text/question.h"
+#include "timeline/text/video_link.h"
+
+struct tl_seeker {
+    struct tl_lookup lookup;
+    /* Gives the JSON of the video with this name, for the seeker to release, or fails with NULL. */
+    json_t *(*fetch_video)(const void *context, const char *name, struct tl_error *error);
+    const void *context;
+
+    tl_periods periods;
+    bool has_periods;
+    char video_name[TL_MAX_LABEL + 1];
+    struct tl_video_link link;
+};
+
+void tl_seeker_end(struct tl_seeker *seeker);
+
+/* Makes `link` the video with this name. */
+bool tl_seeker_use_video(struct tl_seeker *seeker, const char *name);
+/* Fails unless it finds exactly one place. */
+bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found);
+/* Gives the position or, if the seek fails, the problem with any candidates. */
+bool tl_seeker_answer(struct tl_seeker *seeker, const struct tl_question *question, json_t **answer);
