@@ -10,7 +10,7 @@ add_project_arguments('-D_GNU_SOURCE', '-D_FILE_OFFSET_BITS=64', '-DTL_VERSION="
                              '-Wno-missing-field-initializers', '-Wno-overlength-strings'),
   language: 'c')
 
-public = include_directories('include')
+public = include_directories('include', 'timeline/clock')
 private = [include_directories('.'), public]
 
 # On its own the project builds everything. Inside a game it builds only what the game asks for.

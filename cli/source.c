@@ -12,7 +12,6 @@
 #include "timeline/file_scan.h"
 #include "timeline/file_write.h"
 #include "timeline/text/json.h"
-#include "timeline/text/reading.h"
 
 enum { MOST_COLUMNS = 16 };
 
@@ -39,7 +38,7 @@ bool cli_is_timeline(const char *path)
     return is_timeline;
 }
 
-static enum tl_format format_of(const char *path, struct tl_slice start)
+enum tl_format cli_format_of(const char *path, struct tl_slice start)
 {
     if (tl_has_magic(tl_wire_over(start.at, start.length)) || has_extension(path, ".tkl"))
         return TL_TKL;
@@ -83,7 +82,7 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
     struct tl_timeline *timeline = tl_timeline_new(error);
     bool ok = timeline != NULL && cli_stream_open(&stream, path, growing, error);
     if (ok) {
-        enum tl_format format = format_of(path, stream.input.window);
+        enum tl_format format = cli_format_of(path, stream.input.window);
         reading->batch.draft = timeline;
         ok = format == TL_TKL
                  ? cli_stream_read_all(&stream, error) &&
@@ -98,12 +97,17 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
     return NULL;
 }
 
-static void report(const char *name, const struct tl_reading *reading, const struct tl_timeline *timeline)
+void cli_note_ignored(const char *name, const struct tl_reading *reading)
 {
     char ignored[1024];
     tl_list_ignored(reading, ignored, sizeof ignored);
     if (*ignored != '\0')
         cli_note("%s: ignored fields: %s", name, ignored);
+}
+
+static void report(const char *name, const struct tl_reading *reading, const struct tl_timeline *timeline)
+{
+    cli_note_ignored(name, reading);
     if (reading->batch.skipped > 0)
         cli_note("%s: skipped %s record%s that went backwards", name, cli_count(reading->batch.skipped).text,
                  cli_plural(reading->batch.skipped));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "timeline/text/reading.h"
 #include "timeline/text/seeker.h"
 
 #define CLI_FILE_HELP \
@@ -33,6 +34,10 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
 
 /* A seeker for what cli_open gave for this path. */
 struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline, struct tl_error *error);
+
+/* By the extension, or else by how the content starts. */
+enum tl_format cli_format_of(const char *path, struct tl_slice start);
+void cli_note_ignored(const char *name, const struct tl_reading *reading);
 
 /* Whether this is an ordinary file that is a timeline, by its first bytes or else by its name. */
 bool cli_is_timeline(const char *path);

@@ -114,11 +114,23 @@ static enum MHD_Result receive(struct tl_request *request, const char *bytes, si
     return request->received <= (size_t)4 * TL_MAX_BODY ? MHD_YES : MHD_NO;
 }
 
+static enum tl_verdict study(struct tl_request *request, const struct tl_match *draft, struct tl_error *error)
+{
+    if (draft->revision == 0 && !tl_no_such_match(request->id, error))
+        return TL_REFUSE;
+    request->match = tl_match_copy(draft);
+    if (!(request->match != NULL ? request->route->study(request, error) : tl_no_memory(error)))
+        return TL_REFUSE;
+    if (strcmp(request->route->method, MHD_HTTP_METHOD_GET) == 0)
+        tl_tag_reply(request);
+    return TL_LEAVE;
+}
+
 static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
 {
     struct tl_request *request = (struct tl_request *)job;
     tl_release_reply(&request->reply);
-    return request->route->edit(request, draft, &job->error);
+    return job->only_reads ? study(request, draft, &job->error) : request->route->edit(request, draft, &job->error);
 }
 
 static void resume(struct tl_job *job)
@@ -142,7 +154,9 @@ static enum MHD_Result submit(struct tl_request *request)
         request->refused = !stopping(&job->error);
         return send_reply(request);
     }
-    *job = (struct tl_job){.id = request->id, .weight = tl_body_weight(request), .edit = edit, .done = resume};
+    /* Studies count as the heaviest, so that they leave editors free for live matches. */
+    bool studies = request->route->study != NULL;
+    *job = (struct tl_job){request->id, studies ? TL_MAX_BODY : tl_body_weight(request), studies, edit, resume};
     request->stage = TL_WAITING;
     request->watched->deadline_us = 0;
     MHD_suspend_connection(request->connection);
@@ -178,7 +192,7 @@ enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, 
         return receive(request, bytes, taken);
     }
     if (request->stage == TL_RECEIVING && !request->refused && request->route != NULL) {
-        if (request->route->edit != NULL)
+        if (request->route->edit != NULL || request->route->study != NULL)
             return submit(request);
         request->refused = !answer(request, &request->job.error);
     }

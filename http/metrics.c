@@ -91,6 +91,7 @@ bool tl_get_metrics(struct tl_request *request, struct tl_error *error)
     print_heading(out, "request_seconds", "histogram", "Time from a request's first line to the end of its reply.");
     print_routes(out, server, print_times);
     print_value(out, "connections", "Open connections.", server->watchdog.connections);
+    print_value(out, "live_streams", "Open event streams.", tl_hub_streams(server->hub));
     print_value(out, "body_bytes", "Request bodies held in memory.", server->body_bytes);
     print_value(out, "waiting_changes", "Changes that wait for a commit.", server->suspended);
     print_value(out, "commits_total", "Transactions committed.", store.commits);

@@ -1,89 +1,51 @@
 /* A match's records: appending a batch, and exporting them all. */
 #include "http/routes.h"
 #include "timeline/file_write.h"
-#include "timeline/text/reading.h"
 
 enum { MOST_RECORDS = 5000000 };
-
-static bool read_format(const struct tl_request *request, enum tl_format *format, struct tl_error *error)
-{
-    static const char *const TYPES[] = {
-        [TL_CSV] = TL_CSV_TYPE, [TL_JSON] = TL_JSON_TYPE, [TL_JSON_LINES] = TL_LINES_TYPE, [TL_TKL] = TL_TKL_TYPE};
-    for (size_t i = 0; i < TL_COUNT(TYPES); i++) {
-        *format = (enum tl_format)i;
-        if (TYPES[i] != NULL && tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TYPES[i]))
-            return true;
-    }
-    const char *type = tl_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
-    return tl_fail(error, TL_BAD_MEDIA_TYPE,
-                   "Content-Type is \"%.64s\"; use " TL_LINES_TYPE ", " TL_JSON_TYPE ", text/csv or " TL_TKL_TYPE,
-                   type != NULL ? type : "");
-}
 
 static bool acknowledge(struct tl_request *request, const struct tl_match *match, const struct tl_reading *reading,
                         bool duplicate, struct tl_error *error)
 {
     struct tl_summary summary;
-    json_t *ignored = json_array();
-    const char *name;
-    json_t *unused;
     tl_summary_of(&match->timeline, &summary);
-    json_object_foreach(reading->ignored, name, unused)
-    {
-        json_array_append_new(ignored, json_string(name));
-    }
     return tl_reply_json(request,
                          json_pack("{sI sI sI so sb sI sI so}", "records", (json_int_t)reading->batch.records,
                                    "skipped", (json_int_t)reading->batch.skipped, "clamped",
-                                   (json_int_t)reading->batch.clamped, "ignored", ignored, "duplicate", duplicate,
-                                   "next_seq", (json_int_t)match->next_seq, "stored", (json_int_t)summary.stored,
-                                   "digest", tl_json_digest(summary.digest)),
+                                   (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "duplicate",
+                                   duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
+                                   (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest)),
                          error);
 }
 
-static enum tl_verdict refuse_seq(struct tl_request *request, int64_t seq, int64_t next_seq, struct tl_error *error)
+static bool append(struct tl_match *draft, struct tl_reading *reading, const struct tl_posted *posted,
+                   struct tl_error *error)
 {
-    request->reply.problem = json_pack("{sI}", "next_seq", (json_int_t)next_seq);
-    tl_error_set(error, TL_WRONG_SEQ,
-                 "seq is %" PRId64 "%s, and the match expects %" PRId64
-                 "; read its summary, and go on from what it has",
-                 seq, seq == next_seq - 1 ? " with another body than before" : "", next_seq);
-    return TL_REFUSE;
-}
-
-static enum tl_verdict append(struct tl_request *request, struct tl_match *draft, struct tl_reading *reading,
-                              tl_bytes *body, struct tl_error *error)
-{
-    const char *backwards = tl_argument(request, "backwards");
-    int64_t seq = draft->next_seq;
-    enum tl_format format;
-    if (!tl_integer_argument(request, "seq", 0, TL_MAX_VALUE, &seq, error) ||
-        (backwards != NULL && !tl_read_backwards(backwards, &reading->batch.backwards, error)) ||
-        !read_format(request, &format, error) || !tl_decode_body(request, body, error))
-        return TL_REFUSE;
-    uint64_t hash = tl_hash_bytes(0, body->items, body->count);
-    if (seq == draft->next_seq - 1 && hash == draft->last_body)
-        return acknowledge(request, draft, reading, true, error) ? TL_LEAVE : TL_REFUSE;
-    if (seq != draft->next_seq)
-        return refuse_seq(request, seq, draft->next_seq, error);
-
+    struct tl_epoch_row before = draft->timeline.epoch;
+    struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count}};
+    int64_t now_us = tl_calendar_us();
+    if (!tl_read_records(reading, posted->format, &input, error))
+        return false;
+    draft->arrival =
+        tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
     draft->next_seq++;
-    draft->last_body = hash;
-    draft->appended_us = tl_calendar_us();
-    struct tl_input input = {.window = {(const char *)body->items, body->count}};
-    return tl_read_records(reading, format, &input, error) && acknowledge(request, draft, reading, false, error)
-               ? TL_WRITE
-               : TL_REFUSE;
+    draft->last_body = posted->hash;
+    return true;
 }
 
 enum tl_verdict tl_post_records(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
     struct tl_reading reading = {.batch = {.draft = &draft->timeline, .most_records = MOST_RECORDS}};
-    tl_bytes body = {0};
-    enum tl_verdict verdict = append(request, draft, &reading, &body, error);
+    struct tl_posted posted = {0};
+    const char *backwards = tl_argument(request, "backwards");
+    if (backwards != NULL && !tl_read_backwards(backwards, &reading.batch.backwards, error))
+        return TL_REFUSE;
+    enum tl_verdict verdict = tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error);
+    bool ok = (verdict == TL_LEAVE || (verdict == TL_WRITE && append(draft, &reading, &posted, error))) &&
+              acknowledge(request, draft, &reading, verdict == TL_LEAVE, error);
     json_decref(reading.ignored);
-    TL_RELEASE(body);
-    return verdict;
+    TL_RELEASE(posted.body);
+    return ok ? verdict : TL_REFUSE;
 }
 
 struct export

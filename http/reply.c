@@ -127,9 +127,10 @@ void tl_note_progress(const struct tl_request *request, size_t bytes)
 /* A failure now can only break the connection off, which a client sees as a reply without its end. */
 static ssize_t read_stream(void *context, uint64_t position, char *out, size_t room)
 {
-    (void)position;
     struct tl_request *request = context;
     struct tl_reply *reply = &request->reply;
+    if (reply->stream->read != NULL)
+        return reply->stream->read(reply->stream, position, out, room);
     if (reply->sent == reply->body.count) {
         reply->sent = reply->body.count = 0;
         if (!pull(reply))
@@ -178,6 +179,8 @@ static void add_headers(const struct tl_request *request, struct MHD_Response *r
         MHD_add_response_header(response, MHD_HTTP_HEADER_ETAG, reply->etag);
         MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
     }
+    for (const char *const *header = reply->headers; header != NULL && *header != NULL; header += 2)
+        MHD_add_response_header(response, header[0], header[1]);
     if (*reply->link != '\0' && !request->refused)
         MHD_add_response_header(response, MHD_HTTP_HEADER_LINK, reply->link);
     MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept, Accept-Encoding");

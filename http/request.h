@@ -24,6 +24,7 @@ struct tl_server {
     struct tl_watchdog watchdog;
     struct tl_log log;
     struct tl_metrics *metrics;
+    struct tl_hub *hub;
     atomic_size_t body_bytes; /* Held by all requests together. */
     atomic_bool stopping;
     atomic_uint suspended, unanswered; /* Requests that wait for the store, and those with its answer still to send. */
@@ -36,6 +37,7 @@ struct tl_stream {
     bool (*next)(struct tl_stream *stream, tl_bytes *out);
     void (*close)(struct tl_stream *stream);
     bool done;
+    MHD_ContentReaderCallback read; /* In place of `next`, for a stream that waits for its pieces. */
 };
 
 struct tl_reply {
@@ -44,7 +46,8 @@ struct tl_reply {
     tl_bytes body;
     size_t sent;
     struct tl_stream *stream;
-    json_t *problem; /* Fields that a problem has besides the usual ones. */
+    json_t *problem;            /* Fields that a problem has besides the usual ones. */
+    const char *const *headers; /* More of them: names and values in turn, and then NULL. */
     char allow[48];
     char etag[64];
     char link[1024]; /* To a list's next page. */
@@ -84,7 +87,9 @@ struct tl_route {
     /* The query's names with a space around each, and + after one that may repeat. NULL if the route checks them. */
     const char *arguments;
     /* A route has one of these. `read` and `answer` run at once, the first with `match` loaded. `edit` is a store's
-     * job. */
+     * job. `study` is a `read` that may take long, and so runs on one of the store's threads.
+     */
+    bool (*study)(struct tl_request *request, struct tl_error *error);
     bool (*read)(struct tl_request *request, struct tl_error *error);
     bool (*answer)(struct tl_request *request, struct tl_error *error);
     enum tl_verdict (*edit)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
@@ -176,6 +181,14 @@ void tl_note_progress(const struct tl_request *request, size_t bytes);
 
 /* Turns the reply into a stream of its gzipped bytes. */
 bool tl_gzip_reply(struct tl_reply *reply, struct tl_error *error);
+
+/* live.c */
+
+struct tl_hub *tl_hub_start(struct tl_store *store, struct tl_error *error);
+/* Ends every event stream, and lets none wait again. Both take NULL too. */
+void tl_hub_stop(struct tl_hub *hub);
+void tl_hub_free(struct tl_hub *hub);
+size_t tl_hub_streams(const struct tl_hub *hub);
 
 /* metrics.c */
 

@@ -2,10 +2,25 @@
 #pragma once
 
 #include "http/request.h"
+#include "timeline/text/reading.h"
 #include "timeline/text/seeker.h"
 
 typedef bool tl_handler(struct tl_request *request, struct tl_error *error);
 typedef enum tl_verdict tl_editor(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
+
+/* batch.c */
+
+/* A body that is appended to a sequence, where `seq` makes a retry safe. */
+struct tl_posted {
+    enum tl_format format;
+    tl_bytes body; /* Inflated. The caller releases it. */
+    uint64_t hash;
+};
+
+/* TL_WRITE if it is the next batch, and TL_LEAVE if it is the last one again. */
+enum tl_verdict tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash,
+                              struct tl_posted *posted, struct tl_error *error);
+json_t *tl_json_ignored(const struct tl_reading *reading);
 
 /* records.c */
 tl_editor tl_post_records;
@@ -16,8 +31,14 @@ tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_
 tl_editor tl_delete_match;
 
 /* seeks.c */
-tl_handler tl_get_seek;
-tl_editor tl_post_seeks;
+tl_handler tl_get_seek, tl_post_seeks;
+
+/* claims.c */
+tl_editor tl_post_claims;
+tl_handler tl_get_claims, tl_get_clients;
+
+/* live.c */
+tl_handler tl_get_time, tl_get_live;
 
 /* extras.c */
 tl_handler tl_get_tags, tl_get_video;

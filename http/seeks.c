@@ -93,7 +93,7 @@ static void close_bulk(struct tl_stream *stream)
     free(bulk);
 }
 
-static bool begin_bulk(struct tl_request *request, struct tl_error *error)
+bool tl_post_seeks(struct tl_request *request, struct tl_error *error)
 {
     struct bulk *bulk = malloc(sizeof *bulk);
     if (bulk == NULL)
@@ -106,13 +106,4 @@ static bool begin_bulk(struct tl_request *request, struct tl_error *error)
            (!(defaults.given & TL_ASKS_IN) || tl_seeker_use_video(&bulk->seeker, defaults.in)) &&
            tl_json_body(request, &bulk->input.window, error) && check_queries(bulk->input, error) &&
            tl_reply_stream(request, TL_JSON_TYPE, &bulk->stream, error);
-}
-
-/* It changes nothing. It is a job so that checking a large body does not hold up a thread that answers seeks. */
-enum tl_verdict tl_post_seeks(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
-{
-    if (draft->revision == 0 && !tl_no_such_match(request->id, error))
-        return TL_REFUSE;
-    request->match = tl_match_copy(draft);
-    return (request->match != NULL ? begin_bulk(request, error) : tl_no_memory(error)) ? TL_LEAVE : TL_REFUSE;
 }

@@ -60,7 +60,8 @@ bool tl_server_start(struct tl_server *server, struct tl_store *store, struct tl
     server->store = store;
     server->watchdog.tick = tick;
     server->watchdog.context = server;
-    if (!tl_listen(&server->listener, error) || !tl_watchdog_start(&server->watchdog, error))
+    server->hub = tl_hub_start(store, error);
+    if (server->hub == NULL || !tl_listen(&server->listener, error) || !tl_watchdog_start(&server->watchdog, error))
         return false;
     server->daemon = start_daemon(server);
     server->listener.socket = -1; /* libmicrohttpd has it now. */
@@ -81,6 +82,7 @@ void tl_server_free(struct tl_server *server)
         return;
     server->stopping = true;
     /* libmicrohttpd aborts if it is stopped with a connection suspended. */
+    tl_hub_stop(server->hub);
     while (server->suspended > 0)
         poll(NULL, 0, 1);
     for (int waited_ms = 0; server->unanswered > 0 && waited_ms < LAST_REPLIES_MS; waited_ms++)
@@ -90,6 +92,7 @@ void tl_server_free(struct tl_server *server)
     if (server->listener.socket >= 0)
         close(server->listener.socket);
     tl_watchdog_stop(&server->watchdog);
+    tl_hub_free(server->hub);
     tl_log_close(&server->log);
     free(server->metrics);
     free(server);

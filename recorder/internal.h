@@ -13,7 +13,10 @@ struct tl_stamper {
     int64_t latest_frame;    /* TL_UNKNOWN, which is below every frame, if the epoch has none. */
     struct tl_anchor anchor; /* The epoch's latest, by session time. Its UTC is 0 if there is none. */
     int64_t next_calendar_check_us;
-    bool ended, paused;
+    bool started, ended, paused;
+    int64_t match_us, match_at_us; /* What the match clock read, and when. */
+    int64_t queued_us;             /* The time of the latest record, where the timeline will end this epoch. */
+    int64_t restores;
     uint64_t pause_label; /* Its hash. */
     double tick_rate;
     int64_t notes_left; /* Under the match's limit. */

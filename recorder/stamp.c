@@ -1,5 +1,6 @@
 /* The calls that a game makes as it plays. Nothing here waits, allocates or does I/O. */
 #include <string.h>
+#include <tickline_clock.h>
 
 #include "recorder/internal.h"
 #include "timeline/anchors.h"
@@ -52,6 +53,26 @@ static bool check_room(const struct tl_stamper *stamper, const struct tl_record 
                    "the match is full of marks and changes of state; end it, and record a new one");
 }
 
+static bool is_running(const struct tl_stamper *stamper)
+{
+    return stamper->started && !stamper->paused && !stamper->ended;
+}
+
+static int64_t match_time_at(const struct tl_stamper *stamper, int64_t session_us)
+{
+    return stamper->match_us + (is_running(stamper) ? session_us - stamper->match_at_us : 0);
+}
+
+static void follow_clock(struct tl_stamper *stamper, const struct tl_record *record)
+{
+    bool sets_clock = record->event == TL_START || record->event == TL_RESTORE;
+    int64_t until_us = record->has & TL_HAS_EPOCH ? stamper->queued_us : record->session.us;
+    stamper->match_us = sets_clock ? record->match.us : match_time_at(stamper, until_us);
+    stamper->match_at_us = stamper->queued_us = record->session.us;
+    stamper->restores += sets_clock && tl_is_restore(tl_kind_of(record->event), stamper->started);
+    stamper->started |= sets_clock;
+}
+
 static void follow_state(struct tl_stamper *stamper, const struct tl_record *record)
 {
     stamper->notes_left -= notes_in(stamper, record);
@@ -71,6 +92,7 @@ static bool queue(struct tl_recorder *recorder, struct tl_record record, int64_t
     if (!tl_check_record(&record, error) || !check_room(&recorder->stamper, &record, error) ||
         !(tl_queue_event(&recorder->queue, &record) || queue_is_full(error)))
         return false;
+    follow_clock(&recorder->stamper, &record);
     follow_state(&recorder->stamper, &record);
     return true;
 }
@@ -121,6 +143,15 @@ static bool stamp(struct tl_recorder *recorder, int64_t *now_us)
     return true;
 }
 
+static void recall_clock(struct tl_stamper *stamper, const struct tl_timeline *timeline)
+{
+    struct tl_durations durations;
+    tl_durations_of(timeline, &durations);
+    stamper->match_us = durations.match_us;
+    stamper->started = timeline->start != TL_UNKNOWN;
+    stamper->restores = timeline->restores;
+}
+
 bool tl_stamp_opening(struct tl_recorder *recorder, struct tl_error *error)
 {
     const struct tl_timeline *timeline = &recorder->spool.timeline;
@@ -129,6 +160,7 @@ bool tl_stamp_opening(struct tl_recorder *recorder, struct tl_error *error)
     recorder->recovered = !tl_is_empty(timeline);
     recorder->stamper.paused = recorder->recovered && TL_LAST(timeline->states)->paused;
     recorder->stamper.notes_left = TL_MAX_NOTES - timeline->limited_notes;
+    recall_clock(&recorder->stamper, timeline);
     if (recorder->recovered && !recorder->stamper.paused) {
         record.event = TL_PAUSE;
         record.label = "restart";
@@ -149,8 +181,10 @@ enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame)
         !(frame >= stamper->latest_frame || tl_refuse_frame(frame, stamper->latest_frame, error)))
         return drop(recorder, &stamper->dropped.frames);
     stamper->latest_frame = frame;
-    bool queued = tl_queue_frame(&recorder->queue, (struct tl_frame){frame, now_us}) || queue_is_full(error);
-    return queued ? TL_OK : drop(recorder, &stamper->dropped.frames);
+    if (!tl_queue_frame(&recorder->queue, (struct tl_frame){frame, now_us}) && !queue_is_full(error))
+        return drop(recorder, &stamper->dropped.frames);
+    stamper->queued_us = now_us;
+    return TL_OK;
 }
 
 static enum tl_code record_event(struct tl_recorder *recorder, struct tl_record record)
@@ -216,4 +250,31 @@ enum tl_code tl_recorder_new_epoch(struct tl_recorder *recorder)
 {
     bool opened = open_epoch(recorder, (struct tl_record){0}, read_clock(recorder));
     return opened ? TL_OK : drop(recorder, &recorder->stamper.dropped.events);
+}
+
+struct tl_instant tl_recorder_now(struct tl_recorder *recorder)
+{
+    stamp(recorder, &(int64_t){0});
+    return (struct tl_instant){recorder->stamper.epoch, {recorder->stamper.latest_us}};
+}
+
+void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snapshot)
+{
+    const struct tl_stamper *stamper = &recorder->stamper;
+    struct tl_instant now = tl_recorder_now(recorder);
+    *snapshot = (struct tl_snapshot){.epoch = now.epoch,
+                                     .server = {now.session.us},
+                                     .frame = stamper->latest_frame,
+                                     .match = {match_time_at(stamper, now.session.us)},
+                                     .restores = stamper->restores,
+                                     .paused = !is_running(stamper)};
+}
+
+/* A receipt in another epoch says nothing on this one's clock, and one timestamp is always safe. */
+void tl_recorder_answer(struct tl_recorder *recorder, int64_t request, struct tl_instant received,
+                        struct tl_time_reply *reply)
+{
+    struct tl_instant now = tl_recorder_now(recorder);
+    int64_t received_us = received.epoch == now.epoch ? tl_min(received.session.us, now.session.us) : now.session.us;
+    *reply = (struct tl_time_reply){request, now.epoch, {received_us}, {now.session.us}};
 }

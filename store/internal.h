@@ -14,6 +14,11 @@ struct tl_store {
 
 uint64_t tl_random(void);
 
+static inline bool tl_deleted_meanwhile(struct tl_error *error)
+{
+    return tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again");
+}
+
 /* load.c */
 
 /* A match that has no records yet, under a new incarnation. */

@@ -48,7 +48,7 @@ static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const stru
         tl_database_read(&store->database, error, "SELECT packed FROM chunks WHERE incarnation = $1 AND number = $2",
                          TL_PARAMETERS(tl_sql_integer(key.incarnation), tl_sql_integer(key.number)), tl_sql_keep_bytes,
                          &packed) &&
-        (packed.count > 0 || tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again")) &&
+        (packed.count > 0 || tl_deleted_meanwhile(error)) &&
         tl_unpack_chunk(tl_wire_over(packed.items, packed.count), chunk, records, error);
     TL_RELEASE(packed);
     return ok;
@@ -112,7 +112,7 @@ static bool keep_row(void *context, const struct tl_value *row)
     match->revision = row[1].integer;
     match->next_seq = row[2].integer;
     match->last_body = (uint64_t)row[3].integer;
-    match->appended_us = row[4].integer;
+    match->arrival = (struct tl_arrival){row[4].integer, row[6].type == TL_SQL_NULL ? row[4].integer : row[6].integer};
     return tl_sql_keep_bytes(&loading->head, &row[5]);
 }
 
@@ -130,9 +130,10 @@ static bool read_rows(struct tl_database *database, struct loading *loading, str
     if (connection == NULL)
         return false;
     tl_sql_send(connection, database->driver->begin_read);
-    tl_sql_send(connection,
-                "SELECT incarnation, revision, next_seq, last_body, appended_us, head FROM matches WHERE id = $1",
-                TL_PARAMETERS(id), keep_row, loading);
+    tl_sql_send(
+        connection,
+        "SELECT incarnation, revision, next_seq, last_body, appended_us, head, latest_us FROM matches WHERE id = $1",
+        TL_PARAMETERS(id), keep_row, loading);
     tl_sql_send(connection, "SELECT log FROM skeletons " OF_MATCH " ORDER BY revision", TL_PARAMETERS(id),
                 tl_sql_keep_bytes, &loading->log);
     tl_sql_send(connection, "SELECT name, body FROM documents " OF_MATCH, TL_PARAMETERS(id), keep_document,

@@ -10,6 +10,7 @@ static void destroy(struct tl_cached *cached)
     for (size_t i = 0; i < match->documents.count; i++)
         TL_RELEASE(match->documents.items[i].body);
     TL_RELEASE(match->documents);
+    free(match->claims);
     free(match);
 }
 
@@ -34,7 +35,7 @@ struct tl_match *tl_match_copy(const struct tl_match *match)
     copy->revision = match->revision;
     copy->next_seq = match->next_seq;
     copy->last_body = match->last_body;
-    copy->appended_us = match->appended_us;
+    copy->arrival = match->arrival;
     copy->timeline = tl_timeline_copy(&match->timeline);
     if (match->documents.count > 0 && !TL_APPEND(copy->documents, match->documents.items, match->documents.count)) {
         tl_match_release(copy);
@@ -76,6 +77,8 @@ void tl_match_release(struct tl_match *match)
 
 struct tl_cached *tl_match_weighed(struct tl_match *match)
 {
+    free(match->claims);
+    match->claims = NULL;
     match->cached.weight = sizeof *match + tl_timeline_weight(&match->timeline);
     for (size_t i = 0; i < match->documents.count; i++)
         match->cached.weight += sizeof(struct tl_document) + match->documents.items[i].body.count;

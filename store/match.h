@@ -2,7 +2,7 @@
 #pragma once
 
 #include "store/cache.h"
-#include "timeline/model.h"
+#include "timeline/live.h"
 #include "timeline/time_text.h"
 
 enum { TL_MAX_ID = 128, TL_MAX_TAG_NAME = 64, TL_MAX_TAG_VALUE = 256 };
@@ -16,16 +16,24 @@ struct tl_document {
 /* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
 #define TL_EXTRAS "extras"
 
+struct tl_claim_batch {
+    char client[TL_MAX_ID + 1];
+    int64_t number; /* Among that client's, from 0. */
+    size_t length;
+    uint8_t packed[];
+};
+
 struct tl_match {
     struct tl_cached cached;
     char id[TL_MAX_ID + 1];
     int64_t incarnation; /* New when the id is created again. */
     int64_t revision;    /* Raised by every change. 0 in the draft of a match that does not exist. */
     int64_t next_seq;
-    uint64_t last_body;  /* The hash of the latest batch, which tells a retry from a clash. */
-    int64_t appended_us; /* When that came, by the service's calendar. */
+    uint64_t last_body;        /* The hash of the latest batch, which tells a retry from a clash. */
+    struct tl_arrival arrival; /* When that came, by the service's calendar. */
     struct tl_timeline timeline;
     TL_ARRAY(struct tl_document) documents;
+    struct tl_claim_batch *claims; /* What a draft adds. It is written once, and not copied. */
 };
 
 /* Each is NULL if memory runs out. */

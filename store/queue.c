@@ -32,7 +32,7 @@ struct tl_queue {
     pthread_cond_t can_edit, can_write, is_idle;
     struct task *to_edit, *to_write;
     struct task *turns; /* By id. */
-    size_t weight;
+    size_t weight, readers;
     bool stopping;
     pthread_t threads[EDITORS + 1];
     size_t thread_count;
@@ -54,6 +54,11 @@ static struct task *dequeue(struct task **list)
 
 static bool take_turn_or_wait(struct tl_queue *queue, struct task *task)
 {
+    if (task->job->only_reads) {
+        queue->readers++;
+        enqueue(&queue->to_edit, &queue->can_edit, task);
+        return true;
+    }
     const char *id = task->job->id;
     unsigned length = (unsigned)strlen(id);
     unsigned hash = tl_seeded_hash(queue->store->cache.seed, id, length);
@@ -100,7 +105,10 @@ static void finish(struct tl_queue *queue, struct task *task, bool ok)
         task->lost_races = 0;
         enqueue(&queue->to_edit, &queue->can_edit, task);
     } else {
-        HASH_DELETE(hh, queue->turns, task);
+        if (job->only_reads)
+            queue->readers--;
+        else
+            HASH_DELETE(hh, queue->turns, task);
         pthread_cond_signal(&queue->is_idle);
     }
     pthread_mutex_unlock(&queue->lock);
@@ -291,7 +299,7 @@ struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
 void tl_queue_stop(struct tl_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    while (queue->turns != NULL)
+    while (queue->turns != NULL || queue->readers > 0)
         pthread_cond_wait(&queue->is_idle, &queue->lock);
     queue->stopping = true;
     pthread_cond_broadcast(&queue->can_edit);

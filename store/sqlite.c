@@ -37,6 +37,10 @@ static const char *const MIGRATIONS[] = {
     "CREATE INDEX changes_in_order ON changes (stamp);"
     "INSERT INTO changes SELECT incarnation, rowid, id, 0, day, NULL FROM matches;"
     "CREATE TABLE deleted_days (incarnation INTEGER, day INTEGER, PRIMARY KEY (incarnation, day)) WITHOUT ROWID;",
+
+    "ALTER TABLE matches ADD COLUMN latest_us INTEGER;"
+    "CREATE TABLE claims (incarnation INTEGER, client TEXT, number INTEGER, packed BLOB NOT NULL,"
+    "  PRIMARY KEY (incarnation, client, number)) WITHOUT ROWID;",
 };
 
 struct prepared {

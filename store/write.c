@@ -6,16 +6,16 @@
 #include "timeline/frames.h"
 #include "timeline/stored.h"
 
-#define ROW_COLUMNS "revision, next_seq, last_body, appended_us, head, " TL_SUMMARY_COLUMNS
+#define ROW_COLUMNS "revision, next_seq, last_body, appended_us, latest_us, head, " TL_SUMMARY_COLUMNS
 #define ROW_VALUES \
-    "$3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25"
+    "$3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26"
 #define AS_READ " WHERE id = $1 AND incarnation = $2 AND revision = $3 - 1 RETURNING 1"
 
 /* The last two columns are indexed, and set apart so that most appends leave the indexes alone. */
 static const char INSERT_ROW[] = "INSERT INTO matches (id, incarnation, " ROW_COLUMNS ", day, start_utc) "
-                                 "VALUES ($1, $2, " ROW_VALUES ", $26, $27) ON CONFLICT (id) DO NOTHING RETURNING 1";
+                                 "VALUES ($1, $2, " ROW_VALUES ", $27, $28) ON CONFLICT (id) DO NOTHING RETURNING 1";
 static const char REFILE_ROW[] =
-    "UPDATE matches SET (" ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $26, $27)" AS_READ;
+    "UPDATE matches SET (" ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $27, $28)" AS_READ;
 static const char UPDATE_ROW[] = "UPDATE matches SET (" ROW_COLUMNS ") = (" ROW_VALUES ")" AS_READ;
 static const char DELETE_ROW[] = "DELETE FROM matches" AS_READ;
 
@@ -30,6 +30,7 @@ static const char *const DELETE_REST[] = {
     "DELETE FROM skeletons WHERE incarnation = $1",
     "DELETE FROM chunks WHERE incarnation = $1",
     "DELETE FROM documents WHERE incarnation = $1",
+    "DELETE FROM claims WHERE incarnation = $1",
     DELETE_TAGS,
     "INSERT INTO deleted_days (incarnation, day) SELECT incarnation, day FROM days WHERE incarnation = $1",
     "DELETE FROM days WHERE incarnation = $1",
@@ -87,7 +88,8 @@ void tl_change_send_row(struct tl_connection *connection, struct tl_change *chan
         tl_sql_integer(match->revision),
         tl_sql_integer(match->next_seq),
         tl_sql_integer((int64_t)match->last_body),
-        tl_sql_integer(match->appended_us),
+        tl_sql_integer(match->arrival.at_us),
+        tl_sql_integer(match->arrival.latest_us),
         tl_sql_blob(change->head.items, change->head.count),
         tl_sql_integer(summary.phase),
         tl_sql_integer(summary.paused),
@@ -174,12 +176,17 @@ static void send_documents(struct tl_connection *connection, const struct tl_cha
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)
 {
     struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
+    const struct tl_claim_batch *claims = change->after->claims;
     bool deletes = change->verdict == TL_DELETE;
     int64_t day = deletes ? TL_UNKNOWN : change->summary.day;
     if (!deletes) {
         send_records(connection, change, incarnation);
         send_documents(connection, change, incarnation);
     }
+    if (claims != NULL)
+        tl_sql_send(connection, "INSERT INTO claims (incarnation, client, number, packed) VALUES ($1, $2, $3, $4)",
+                    TL_PARAMETERS(incarnation, tl_sql_text(claims->client), tl_sql_integer(claims->number),
+                                  tl_sql_blob(claims->packed, claims->length)));
     for (size_t i = 0; deletes && i < TL_COUNT(DELETE_REST); i++)
         tl_sql_send(connection, DELETE_REST[i], TL_PARAMETERS(incarnation));
     tl_sql_send(connection, NOTE_CHANGE,

@@ -10,6 +10,7 @@ foreach path, kind : {
   'timeline/test_time_text': [],
   'timeline/test_records': [],
   'timeline/test_jobs': [],
+  'timeline/test_clock': [],
   'timeline/test_properties': [],
   'timeline/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
@@ -29,6 +30,8 @@ python = find_program('/usr/bin/python3', 'python3')
 foreach path, kind : {
   'http/test_api': ['threads'],
   'http/test_jobs': ['threads'],
+  'http/test_live': ['threads'],
+  'recorder/test_udp': [],
   'http/test_access': [],
   'cli/test_archive': [],
   'cli/test_guides': [],

@@ -3,6 +3,7 @@ import http.client
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
 import time
@@ -23,6 +24,12 @@ SECOND = 1_000_000
 
 def lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def free_port(kind=socket.SOCK_STREAM):
+    with socket.socket(type=kind) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def resolved(node, closed=True):
@@ -137,6 +144,15 @@ class Case(unittest.TestCase):
         self.stderr = done.stderr.decode()
         self.assertEqual(done.returncode, status, self.stderr)
         return done.stdout.decode(errors="surrogateescape")
+
+    def spawn(self, *words, **keywords):
+        """A program that runs beside the test, and is ended with it."""
+        process = subprocess.Popen(
+            words, cwd=self.folder, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT, **keywords
+        )
+        self.enterContext(process)
+        self.addCleanup(process.kill)
+        return process
 
     def write(self, name, content):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)

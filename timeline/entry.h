@@ -40,6 +40,12 @@ static inline bool tl_sets_clock(enum tl_kind kind)
     return kind == TL_KIND_START || kind == TL_KIND_RESTORE;
 }
 
+/* What a snapshot counts, so that a client's timer may go back. A second start is one too. */
+static inline bool tl_is_restore(enum tl_kind kind, bool started)
+{
+    return kind == TL_KIND_RESTORE || (kind == TL_KIND_START && started);
+}
+
 /* These name a moment, and change no state. */
 static inline bool tl_names_moment(enum tl_kind kind)
 {

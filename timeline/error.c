@@ -32,6 +32,7 @@ const char *tl_code_name(enum tl_code code)
         [TL_CONFLICT] = "conflict",
         [TL_FORBIDDEN] = "forbidden",
         [TL_NO_SUCH_VIDEO] = "no_such_video",
+        [TL_NO_SUCH_CLIENT] = "no_such_client",
     };
     return (size_t)code < sizeof NAMES / sizeof *NAMES ? NAMES[code] : "unknown";
 }

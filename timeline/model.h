@@ -48,6 +48,7 @@ struct tl_state {
     uint8_t phase;
     bool paused : 1;
     bool opens_span : 1;
+    bool is_restore : 1; /* The clock was set here, and not by a first start. */
 };
 
 struct tl_anchor {
@@ -137,7 +138,7 @@ struct tl_timeline {
     int64_t start, end; /* Places, or TL_UNKNOWN. */
     int64_t lobby_wait_us;
     enum tl_outcome outcome;
-    int64_t frames, frame_records, notes, limited_notes;
+    int64_t frames, frame_records, notes, limited_notes, restores;
     int64_t last_entry_us;
     uint64_t digest;
     int64_t cut_bytes;

@@ -27,7 +27,7 @@ static bool end_state(struct tl_timeline *timeline, int64_t place, struct tl_sta
     *next = *TL_LAST(timeline->states);
     next->clock_us = tl_clock_at(next, place);
     next->place = place;
-    next->opens_span = false;
+    next->opens_span = next->is_restore = false;
     timeline->totals = tl_totals_at(timeline, place);
     return tl_stretches_close(timeline, place);
 }
@@ -94,6 +94,8 @@ static bool change_state(struct tl_timeline *timeline, const struct tl_entry *no
     state.opens_span = true;
     state.label = logged_label(timeline, note);
     state.paused = note->paused || note->kind == TL_KIND_PAUSE;
+    state.is_restore = tl_is_restore(note->kind, timeline->start != TL_UNKNOWN);
+    timeline->restores += state.is_restore;
     return (!tl_sets_clock(note->kind) || set_clock(timeline, &state, note->value)) &&
            (!tl_ends_match(note->kind) || end_match(timeline, &state, note->kind)) && TL_PUSH(timeline->states, state);
 }

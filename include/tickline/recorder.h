@@ -58,6 +58,18 @@ enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label
 enum tl_code tl_recorder_new_epoch(struct tl_recorder *recorder);
 enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick_rate);
 
+/* The server's half of the client clock. tickline_clock.h has the messages. */
+struct tl_snapshot;
+struct tl_time_reply;
+
+/* The session clock: when a request or a claim was received. */
+struct tl_instant tl_recorder_now(struct tl_recorder *recorder);
+/* The match now. Broadcast one every 200 to 500 ms, and one after each change of state. */
+void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snapshot);
+/* Answers a client's time request. Send the reply at once. */
+void tl_recorder_answer(struct tl_recorder *recorder, int64_t request, struct tl_instant received,
+                        struct tl_time_reply *reply);
+
 enum tl_disk_state { TL_DISK_OK, TL_DISK_STALLED, TL_DISK_FAILING };
 enum tl_upload_state { TL_UPLOAD_OFF, TL_UPLOAD_OK, TL_UPLOAD_RETRYING, TL_UPLOAD_STOPPED };
 

@@ -15,14 +15,17 @@
 extern "C" {
 #endif
 
+/* tickline_clock.h, which stands alone, has these too. */
+#ifndef TL_UNKNOWN
 /* Stands for a frame, a time or a day that is not known: JSON's null. */
 #define TL_UNKNOWN INT64_MIN
+struct tl_match_time {
+    int64_t us;
+};
+#endif
 
 /* One type a clock, so that mixing them does not compile. */
 struct tl_session_time {
-    int64_t us;
-};
-struct tl_match_time {
     int64_t us;
 };
 struct tl_logic_time {
@@ -64,6 +67,7 @@ enum tl_code {
     TL_CONFLICT,    /* Somebody else holds the file or the match id. */
     TL_FORBIDDEN,
     TL_NO_SUCH_VIDEO,
+    TL_NO_SUCH_CLIENT,
 };
 
 struct tl_error {

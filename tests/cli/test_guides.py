@@ -23,3 +23,6 @@ class Guides(Case):
 
     def test_esports_tools(self):
         self.follow("esports.md")
+
+    def test_clocks(self):
+        self.follow("clock.md")

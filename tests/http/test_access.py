@@ -19,10 +19,12 @@ class Access(Case):
                 name = operation["operationId"]
                 reads = method == "get" or name == "seekMany"
                 allowed = {"w-old", "w-new"} | ({"r-secret"} if reads else set())
-                allowed |= {"a-secret"} if name in ("appendRecords", "getMatch") else set()
+                allowed |= {"a-secret"} if name in ("appendRecords", "appendClaims", "getMatch") else set()
                 for token in ["", "w", "w-old, w-new", "w-neww", "w-old", "w-new", "r-secret", "a-secret"]:
                     reply = service.request(
-                        method.upper(), path.format(id="m", day="2026-01-01", name="v"), Authorization=f"Bearer {token}"
+                        method.upper(),
+                        path.format(id="m", day="2026-01-01", name="v", client="c"),
+                        Authorization=f"Bearer {token}",
                     )
                     self.assertEqual(reply.status != 401, token in allowed or "security" in operation, (name, token))
         service.get("m?token=r-secret", Authorization="Bearer r-secret")

@@ -1,5 +1,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
+#include <tickline_clock.h>
 #include <unistd.h>
 
 #include "recorder/queue.h"
@@ -294,9 +295,54 @@ static void no_fault_loses_a_synced_frame(void **state)
     require(for_every_fault(record_through) > 50);
 }
 
+static void assert_snapshot(struct game *game, int64_t epoch, int64_t match_us, bool paused, int64_t restores)
+{
+    struct tl_snapshot now;
+    tl_recorder_snapshot(game->recorder, &now);
+    assert_number(now.epoch, epoch);
+    assert_number(now.server.us, game->session_us);
+    assert_number(now.match.us, match_us);
+    assert_number(now.paused, paused);
+    assert_number(now.restores, restores);
+}
+
+static void snapshots_follow_the_match_clock_through_a_restart(void **state)
+{
+    (void)state;
+    struct game game;
+    struct tl_time_reply reply;
+    boot(&game, "snapshots.tkl", EVENING_US);
+    tick(&game, 10);
+    assert_snapshot(&game, 0, 0, true, 0);
+    tl_recorder_start(game.recorder, NULL);
+    tick(&game, 50);
+    tl_recorder_restore(game.recorder, (struct tl_match_time){SECONDS(2)}, NULL);
+    tick(&game, 10);
+    game.session_us += 500;
+    assert_snapshot(&game, 0, SECONDS(3) + 500, false, 1);
+    tl_recorder_new_epoch(game.recorder);
+    assert_snapshot(&game, 1, SECONDS(3), false, 1);
+    shut_down(&game);
+
+    boot(&game, "snapshots.tkl", EVENING_US);
+    tick(&game, 10);
+    assert_snapshot(&game, 2, SECONDS(3), true, 1);
+    tl_recorder_resume(game.recorder, NULL);
+    struct tl_instant received = tl_recorder_now(game.recorder);
+    tick(&game, 10);
+    tl_recorder_answer(game.recorder, 7, received, &reply);
+    require(reply.request == 7 && reply.epoch == 2 && reply.received.us == SECONDS(1) && reply.sent.us == SECONDS(2));
+    tl_recorder_end(game.recorder, NULL);
+    tick(&game, 10);
+    assert_snapshot(&game, 2, SECONDS(4), true, 1);
+    shut_down(&game);
+    assert_file("snapshots.tkl", "durations", "{'match_us': 4000000}");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(snapshots_follow_the_match_clock_through_a_restart),
         cmocka_unit_test(a_match_is_recorded_as_it_is_played),
         cmocka_unit_test(a_cut_or_closed_file_goes_on_in_a_new_epoch_paused),
         cmocka_unit_test(the_calendar_is_anchored_when_it_is_set_and_when_it_steps),

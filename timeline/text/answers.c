@@ -194,6 +194,7 @@ unsigned tl_status_of(enum tl_code code)
         return 403;
     case TL_NO_SUCH_MATCH:
     case TL_NO_SUCH_VIDEO:
+    case TL_NO_SUCH_CLIENT:
     case TL_NOT_RECORDED:
     case TL_NO_SUCH_ROUTE:
         return 404;

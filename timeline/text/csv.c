@@ -135,7 +135,7 @@ static bool read_row(struct table *table, struct tl_error *error)
             return false;
         filled = true;
     }
-    if (!check_text(table, &row, error) || (filled && !tl_add_record(table->reading, &fields.record, error)))
+    if (!check_text(table, &row, error) || (filled && !tl_add_row(table->reading, &fields, error)))
         return false;
     pass_row(table, &row);
     return true;

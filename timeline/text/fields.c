@@ -116,8 +116,11 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
     case TL_FIELD_EVENT:
         record->event = (enum tl_event)value;
         break;
-    default:
+    case TL_FIELD_LABEL:
         record->label = fields->label;
+        break;
+    default:
+        fields->claim_us[field->id - TL_FIELD_RECEIVED] = value;
     }
     return true;
 }

@@ -17,6 +17,10 @@ enum tl_field_id {
     TL_FIELD_TO_EPOCH,
     TL_FIELD_EVENT,
     TL_FIELD_LABEL,
+    /* Those of a client's claim. */
+    TL_FIELD_RECEIVED,
+    TL_FIELD_CLAIMED,
+    TL_FIELD_OFFSET,
 };
 
 /* How a value is written: a number whose unit is 10^n microseconds, for n from -3 to 6, or one of these. */
@@ -41,6 +45,7 @@ struct tl_fields {
     struct tl_record record;
     unsigned given;
     char label[TL_MAX_LABEL + 1];
+    int64_t claim_us[3];
 };
 
 static inline void tl_fields_clear(struct tl_fields *fields)

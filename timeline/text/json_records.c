@@ -32,8 +32,7 @@ static bool add_later_frames(struct tl_reading *reading, const struct tl_field *
         struct tl_fields fields;
         tl_fields_clear(&fields);
         fields.record = (struct tl_record){.has = TL_HAS_FRAME, .frame = first_frame + (int64_t)i};
-        if (!set_field(&fields, field, json_array_get(times, i), error) ||
-            !tl_add_record(reading, &fields.record, error))
+        if (!set_field(&fields, field, json_array_get(times, i), error) || !tl_add_row(reading, &fields, error))
             return tl_fail_within(error, "time %zu of the array", i + 1);
     }
     return true;
@@ -70,7 +69,7 @@ static bool add_object(struct tl_reading *reading, json_t *object, struct tl_err
         return tl_refuse_unknown_names(reading, "key", error);
     if (times != NULL && !(fields.record.has & TL_HAS_FRAME))
         return tl_fail(error, TL_BAD_RECORD, "an array of times has no frame; add the frame of its first time");
-    return tl_add_record(reading, &fields.record, error) &&
+    return tl_add_row(reading, &fields, error) &&
            (times == NULL || add_later_frames(reading, times_field, times, fields.record.frame, error));
 }
 

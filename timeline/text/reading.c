@@ -8,8 +8,17 @@
 
 enum { MOST_IGNORED = 1000, MOST_NAME_BYTES = 256, NAMES_IN_MESSAGE_BYTES = 600 };
 
+static const struct tl_field *field_among(const struct tl_field *fields, struct tl_slice name, bool any_case)
+{
+    while (fields->name != NULL && !tl_same_name(name, fields->name, any_case))
+        fields++;
+    return fields->name != NULL ? fields : NULL;
+}
+
 const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case)
 {
+    if (reading->kind != NULL)
+        return field_among(reading->kind->fields, name, any_case);
     const struct tl_field *field = tl_field_named(name, any_case);
     for (size_t i = 0; i < reading->column_count; i++) {
         struct tl_column *column = &reading->columns[i];
@@ -98,6 +107,9 @@ bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what,
 {
     char names[NAMES_IN_MESSAGE_BYTES];
     tl_list_ignored(reading, names, sizeof names);
+    if (reading->kind != NULL)
+        return tl_fail(error, TL_BAD_RECORD, "no %s is known; there are: %s. Name them %s", what, names,
+                       reading->kind->names);
     const char *time = ignored_name_with(reading, "time");
     const char *tick = ignored_name_with(reading, "tick");
     const char *unit = unit_in(time);
@@ -123,9 +135,11 @@ bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *e
     return true;
 }
 
-bool tl_add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
+bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error)
 {
-    if (!tl_batch_add(&reading->batch, record, error))
+    if (reading->kind != NULL)
+        return reading->kind->take(reading, fields, error);
+    if (!tl_batch_add(&reading->batch, &fields->record, error))
         return false;
     const struct tl_state *state = TL_LAST(reading->batch.draft->states);
     if (!reading->whole_match || state->phase != TL_LOBBY)
@@ -145,7 +159,7 @@ static bool read_tkl(struct tl_reading *reading, struct tl_slice bytes, struct t
                    scan.offset);
 }
 
-static bool read_text(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
+bool tl_read_text(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
 {
     if (!tl_input_fill(input, error))
         return false;
@@ -160,7 +174,7 @@ static bool read_text(struct tl_reading *reading, enum tl_format format, struct 
 bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
 {
     struct tl_batch *batch = &reading->batch;
-    if (!(format == TL_TKL ? read_tkl(reading, input->window, error) : read_text(reading, format, input, error)))
+    if (!(format == TL_TKL ? read_tkl(reading, input->window, error) : tl_read_text(reading, format, input, error)))
         return mention_ignored(reading, error);
     if (batch->records + batch->skipped == 0)
         return tl_fail(error, TL_EMPTY_BATCH,

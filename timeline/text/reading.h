@@ -22,7 +22,17 @@ struct tl_column {
     bool found;
 };
 
+struct tl_reading;
+
+/* For rows that are not a match's records, but come in the same formats. */
+struct tl_row_kind {
+    const struct tl_field *fields; /* Ended by one without a name. */
+    const char *names;             /* Those that a row needs, for messages. */
+    bool (*take)(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error);
+};
+
 struct tl_reading {
+    const struct tl_row_kind *kind; /* NULL for records. */
     struct tl_batch batch;
     struct tl_column *columns;
     size_t column_count;
@@ -33,6 +43,9 @@ struct tl_reading {
 
 /* Reads all of the input, and settles the batch's draft. */
 bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error);
+
+/* Reads all of an input that is text, and leaves it at that. */
+bool tl_read_text(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error);
 
 /* The ignored names, with commas, or as many as fit. */
 void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size);
@@ -45,7 +58,7 @@ bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_i
 /* The field that a column or key stands for, or NULL. */
 const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case);
 void tl_note_ignored(struct tl_reading *reading, struct tl_slice name);
-bool tl_add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error);
+bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error);
 
 /* Both list the ignored names, and say how to map one to a field. */
 bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error);

@@ -1,0 +1,18 @@
+/* What a match's event stream has to tell, as server-sent events. */
+#pragma once
+
+#include "store/match.h"
+
+/* How far a match has been told. Zeroed, it has not been. */
+struct tl_told {
+    int64_t incarnation, next_seq;
+    size_t states;
+    int64_t server_us;
+    bool idle;
+    size_t newest_at; /* Where the last event began in the text. */
+};
+
+/* Appends the changes of state since `told`, and then the latest snapshot; or nothing if there is no news. If it fails,
+ * `told` is as it was.
+ */
+bool tl_tell(const struct tl_match *match, int64_t now_us, struct tl_told *told, tl_bytes *out, struct tl_error *error);

@@ -1,0 +1,83 @@
+"""The example server and client, through a relay that delays, drops and reorders."""
+import heapq
+import json
+import random
+import select
+import socket
+import subprocess
+import threading
+import time
+
+from tests.service import BUILD, Case, free_port
+
+
+class Relay(threading.Thread):
+    def __init__(self, server_port):
+        super().__init__()
+        self.socket = socket.socket(type=socket.SOCK_DGRAM)
+        self.socket.bind(("127.0.0.1", 0))
+        self.server, self.client, self.running = ("127.0.0.1", server_port), None, True
+
+    def run(self):
+        chance, flying = random.Random(5), []
+        while self.running:
+            if select.select([self.socket], [], [], 0.002)[0]:
+                packet, sender = self.socket.recvfrom(999)
+                self.client = self.client if sender == self.server else sender
+                delay = 0.02 + (chance.uniform(0, 0.4) if chance.random() < 0.3 else 0)
+                if chance.random() > 0.1:
+                    to = self.client if sender == self.server else self.server
+                    heapq.heappush(flying, (time.monotonic() + delay, packet, to))
+            while flying and flying[0][0] < time.monotonic():
+                self.socket.sendto(*heapq.heappop(flying)[1:])
+
+    def stop(self):
+        self.running = False
+        self.join()
+        self.socket.close()
+
+
+class Udp(Case):
+    def boot(self, port):
+        return self.spawn(BUILD / "examples/udp_server", "match.tkl", str(port), stdin=subprocess.PIPE)
+
+    def frames_until(self, condition):
+        deadline = time.monotonic() + 60
+        while len(self.frames) < 20 or not condition():
+            self.assertLess(time.monotonic(), deadline)
+            self.frames.append([int(word) for word in self.client.stdout.readline().split()])
+
+    def play_until(self, server, timer_us, then):
+        self.frames_until(lambda: self.frames[-1][4] > timer_us)
+        print(then, file=server.stdin, flush=True)
+        self.frames_until(lambda: self.frames[-1][4] == self.frames[-20][4])
+
+    def test_the_timer_follows_a_pause_and_a_restart(self):
+        port = free_port(socket.SOCK_DGRAM)
+        relay = Relay(port)
+        relay.start()
+        self.addCleanup(relay.stop)
+        server = self.boot(port)
+        self.client, self.frames = self.spawn(BUILD / "examples/udp_client", str(relay.socket.getsockname()[1])), []
+        self.frames_until(lambda: True)
+        self.assertEqual(self.frames[-1][4], 0)
+        print("start", file=server.stdin, flush=True)
+        self.play_until(server, 2_000_000, "pause")
+        print("resume", file=server.stdin, flush=True)
+        self.frames_until(lambda: self.frames[-1][4] > self.frames[-20][4] + 500_000)
+        server.kill()
+        server.wait()
+        server = self.boot(port)
+        self.frames_until(lambda: self.frames[-1][0] == 1)
+        print("resume", file=server.stdin, flush=True)
+        self.play_until(server, self.frames[-1][4] + 1_500_000, "end")
+        self.assertRegex(server.communicate()[0], r"^[1-9]\d* claims, not flagged")
+
+        timers = [frame[4] for frame in self.frames]
+        self.assertEqual(timers, sorted(timers))
+        official_us = json.loads(self.tickline("info", "match.tkl", "--json"))["durations"]["match_us"]
+        self.assertLess(abs(timers[-1] - official_us), 2_000_000)
+        # Both programs run on this machine, so the true offset is the time that it has slept.
+        asleep_us = (time.clock_gettime_ns(time.CLOCK_BOOTTIME) - time.monotonic_ns()) // 1000
+        for _, local_us, server_us, bound_us, _ in self.frames:
+            self.assertLessEqual(abs(server_us - local_us - asleep_us), bound_us + 1000)
