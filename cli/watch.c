@@ -151,7 +151,7 @@ static void print_state(const struct watch *watch, bool as_json, bool in_place)
                                  tl_json_number(timer_us), "server_us", tl_json_number(at->server.us), "local_us",
                                  (json_int_t)local_us, "offset_us", tl_json_number(offset_us), "bound_us",
                                  tl_json_number(at->bound_us), "snapshot_age_us", tl_json_number(at->snapshot_age_us),
-                                 "rejected", (json_int_t)(at->rejected + watch->viewer.malformed)));
+                                 "rejected", (json_int_t)at->rejected + watch->viewer.malformed));
     else
         printf(in_place
                    ? "\r\033[K\033[1m%9s\033[0m  %s\n\033[Kserver %s  local %s  offset %s  bound %s  age %s\033[A\r"

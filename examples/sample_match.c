@@ -67,7 +67,7 @@ static void run_for(struct server *server, double seconds)
 
 static void play_round(struct server *server, const char *name, double seconds)
 {
-    tl_recorder_mark(server->recorder, name);
+    tl_recorder_period(server->recorder, name);
     run_for(server, seconds);
 }
 
@@ -91,7 +91,9 @@ static void play_from_backup(struct server *server)
     run_for(server, 25);
     tl_recorder_resume(server->recorder, NULL);
     play_round(server, "round 3", 540);
-    play_round(server, "round 4", 521.5);
+    play_round(server, "round 4", 400);
+    tl_recorder_mark(server->recorder, "match point");
+    run_for(server, 121.5);
     tl_recorder_end(server->recorder, NULL);
     run_for(server, 45);
 }

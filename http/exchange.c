@@ -199,11 +199,12 @@ enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, 
     return send_reply(request);
 }
 
-/* A query is logged only if its route took it, since a token may have strayed into any other. */
+/* A query is logged only if its route checked and took it, since a token may have strayed into any other. */
 static void log_request(struct tl_request *request, int64_t took_us)
 {
     unsigned status = request->reply.status;
-    bool is_clean = request->route != NULL && request->argument_count > 0 && status < MHD_HTTP_BAD_REQUEST;
+    bool is_clean = request->route != NULL && request->route->need != TL_ANYONE && request->argument_count > 0 &&
+                    status < MHD_HTTP_BAD_REQUEST;
     struct tl_log_line line = {
         .peer = request->watched->peer,
         .method = request->method,

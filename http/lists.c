@@ -92,7 +92,8 @@ bool tl_get_matches(struct tl_request *request, struct tl_error *error)
     return listed && (page.ok || tl_no_memory(error));
 }
 
-#define DURATION_VALUES(name) TL_ARRAY(int64_t) name;
+typedef TL_ARRAY(int64_t) lengths;
+#define DURATION_VALUES(name) lengths name;
 
 struct totals {
     int64_t count, ended;

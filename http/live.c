@@ -122,7 +122,7 @@ static struct topic *next_topic(struct tl_hub *hub, const struct topic *after)
     struct topic *topic = after != NULL ? after->hh.next : hub->topics;
     while (hub->topics != NULL && topic != NULL && topic->viewers == NULL) {
         struct topic *next = topic->hh.next;
-        HASH_DELETE(hh, hub->topics, topic);
+        HASH_DELETE(hh, hub->topics, topic); /* NOLINT(clang-analyzer-unix.Malloc): it loses track of the links. */
         free(topic);
         topic = next;
     }

@@ -78,6 +78,32 @@ bool tl_get_pauses(struct tl_request *request, struct tl_error *error)
                          error);
 }
 
+static json_t *next_bucket(struct tl_list *list)
+{
+    const struct tl_bucket *buckets = list->items.items;
+    return (size_t)list->cursor < list->items.count ? tl_json_bucket(&buckets[list->cursor++]) : NULL;
+}
+
+bool tl_get_intervals(struct tl_request *request, struct tl_error *error)
+{
+    enum { USUAL_BUCKETS = 200, MOST_BUCKETS = 10000 };
+    const struct tl_timeline *timeline = &request->match->timeline;
+    struct tl_durations durations;
+    tl_durations_of(timeline, &durations);
+    int64_t count = USUAL_BUCKETS;
+    int64_t from_us = 0;
+    int64_t to_us = durations.recorded_us;
+    tl_buckets buckets = {0};
+    if (tl_integer_argument(request, "buckets", 1, MOST_BUCKETS, &count, error) &&
+        tl_integer_argument(request, "from_us", 0, TL_MAX_VALUE, &from_us, error) &&
+        tl_integer_argument(request, "to_us", from_us, TL_MAX_VALUE, &to_us, error) &&
+        tl_list_intervals(timeline, from_us, to_us, count, &buckets, error))
+        return tl_reply_list(request, (struct tl_list){.key = "buckets", .next = next_bucket, .items = buckets.untyped},
+                             error);
+    TL_RELEASE(buckets);
+    return false;
+}
+
 struct chapter_stream {
     struct tl_stream stream;
     struct tl_chapters chapters;

@@ -102,18 +102,23 @@ void tl_release_reply(struct tl_reply *reply)
 }
 
 /* Weak, as it stands for the plain and the gzipped bytes alike. A new release may correct answers, so it counts too. */
-void tl_tag_reply(struct tl_request *request)
+void tl_tag_reply_as(struct tl_request *request, uint64_t identity, int64_t revision)
 {
     struct tl_reply *reply = &request->reply;
-    uint64_t view = tl_hash_bytes((uint64_t)request->match->incarnation, reply->type, strlen(reply->type));
+    uint64_t view = tl_hash_bytes(identity, reply->type, strlen(reply->type));
     snprintf(reply->etag, sizeof reply->etag, "W/\"%" PRIx64 "-%" PRId64 "\"",
-             tl_hash_bytes(view, TL_VERSION, sizeof TL_VERSION), request->match->revision);
+             tl_hash_bytes(view, TL_VERSION, sizeof TL_VERSION), revision);
     const char *known = tl_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
     if (known != NULL && (strcmp(known, "*") == 0 || strstr(known, reply->etag + 2) != NULL)) {
         tl_release_reply(reply);
         reply->status = MHD_HTTP_NOT_MODIFIED;
         reply->type = NULL;
     }
+}
+
+void tl_tag_reply(struct tl_request *request)
+{
+    tl_tag_reply_as(request, (uint64_t)request->match->incarnation, request->match->revision);
 }
 
 void tl_note_progress(const struct tl_request *request, size_t bytes)

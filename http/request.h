@@ -169,6 +169,8 @@ bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_er
 
 /* Marks the reply as one view of the request's match, so that it can be cached until that changes. */
 void tl_tag_reply(struct tl_request *request);
+/* The same for anything else that has an identity and a revision. */
+void tl_tag_reply_as(struct tl_request *request, uint64_t identity, int64_t revision);
 
 /* Queues the reply, or the problem in the request's error if it was refused. */
 enum MHD_Result tl_send_reply(struct tl_request *request);

@@ -14,6 +14,7 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/marks", TL_READER, "", .read = tl_get_marks},
     {"GET", MATCH "/periods", TL_READER, "", .read = tl_get_periods},
     {"GET", MATCH "/pauses", TL_READER, "", .read = tl_get_pauses},
+    {"GET", MATCH "/intervals", TL_READER, " buckets from_us to_us ", .study = tl_get_intervals},
     {"GET", MATCH "/chapters", TL_READER, " format in ", .read = tl_get_chapters},
     {"POST", MATCH "/seek", TL_READER, " snap in ", .study = tl_post_seeks},
     {"GET", MATCH "/tags", TL_READER, "", .read = tl_get_tags},
@@ -34,6 +35,9 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", "/openapi.json", TL_READER, "", .answer = tl_get_openapi},
     {"GET", "/healthz", TL_ANYONE, "", .answer = tl_get_health},
     {"GET", "/metrics", TL_READER, "", .answer = tl_get_metrics},
+    {"GET", "/", TL_ANYONE, NULL, .answer = tl_get_page},
+    {"GET", "/overlay/{id}", TL_ANYONE, NULL, .answer = tl_get_overlay},
+    {"GET", "/page/{name}", TL_ANYONE, NULL, .answer = tl_get_page_file},
 };
 
 const size_t TL_ROUTE_COUNT = TL_COUNT(TL_ROUTES);

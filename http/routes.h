@@ -27,7 +27,8 @@ tl_editor tl_post_records;
 tl_handler tl_get_records;
 
 /* matches.c */
-tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_periods, tl_get_pauses, tl_get_chapters;
+tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_periods, tl_get_pauses,
+    tl_get_intervals, tl_get_chapters;
 tl_editor tl_delete_match;
 
 /* seeks.c */
@@ -56,7 +57,7 @@ tl_handler tl_get_changes;
 tl_handler tl_get_matches, tl_get_totals, tl_get_day, tl_get_days;
 
 /* assets.c */
-tl_handler tl_get_openapi;
+tl_handler tl_get_openapi, tl_get_page, tl_get_overlay, tl_get_page_file;
 
 /* metrics.c */
 tl_handler tl_get_health, tl_get_metrics;

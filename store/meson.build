@@ -1,6 +1,6 @@
 store_sources = files(
-  'cache.c', 'changes.c', 'claims.c', 'database.c', 'lists.c', 'load.c', 'match.c', 'queue.c', 'sqlite.c',
-  'store.c', 'write.c',
+  'cache.c', 'changes.c', 'claims.c', 'database.c', 'lists.c', 'load.c', 'match.c', 'queue.c', 'sqlite.c', 'store.c',
+  'write.c',
 )
 
 cc.has_header('uthash.h', required: true)

@@ -33,6 +33,8 @@ foreach path, kind : {
   'http/test_live': ['threads'],
   'recorder/test_udp': [],
   'http/test_access': [],
+  'http/test_page': ['browser'],
+  'http/test_modules': ['browser'],
   'cli/test_archive': [],
   'cli/test_guides': [],
   'http/test_operations': [],

@@ -92,8 +92,8 @@ static void csv_is_read_as_people_save_it(void **state)
     (void)state;
     static const char *const SAVED[] = {
         "\xEF\xBB\xBFSession_S,FRAME,Event,Label\r\n1.5,0,Start,'a ''b'', c'\r\n\r\n71.75,600,END\r\n",
-        "sep=;\n'Final' at home\nFinal, map 2;;\n;;\nsession_s;frame;event;label\n1,5;0;start;a 'b', "
-        "c\n;;\n71,75;600;end",
+        ("sep=;\n'Final' at home\nFinal, map 2;;\n;;\n"
+         "session_s;frame;event;label\n1,5;0;start;a 'b', c\n;;\n71,75;600;end"),
         "frame\t session \tevent\tlabel\t\n0\t0:01,5\tstart\ta 'b', c\n600.0\t 1:11.75\tend\t\t\t\n",
         ",'session_ms' , 'frame',event,label\n0, '1500',0,start,'a ''b'', c'\n1,71750,600,end,''\n",
     };

@@ -384,5 +384,6 @@ void tl_clock_draw_sized(struct tl_client_clock *clock, struct tl_local_time now
     all.match.us = clock->timer_us;
     all.snapshot_age_us = clock->snapshot_age_us;
     for (size_t i = 0; i < size; i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it takes the bytes of a field for unset. */
         ((unsigned char *)reading)[i] = i < sizeof all ? ((unsigned char *)&all)[i] : 0;
 }

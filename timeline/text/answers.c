@@ -66,6 +66,19 @@ json_t *tl_json_period(const struct tl_period *period)
     return object;
 }
 
+json_t *tl_json_bucket(const struct tl_bucket *bucket)
+{
+    json_t *object = json_object();
+    bool any = bucket->count > 0;
+    put_number(object, "recorded_us", bucket->recorded_us);
+    put_number(object, "length_us", bucket->length_us);
+    put_number(object, "count", bucket->count);
+    put_number(object, "min_us", any ? bucket->min_us : TL_UNKNOWN);
+    put_number(object, "mean_us", any ? bucket->total_us / bucket->count : TL_UNKNOWN);
+    put_number(object, "max_us", any ? bucket->max_us : TL_UNKNOWN);
+    return object;
+}
+
 static void count_pause(json_t *tally, int64_t length_us)
 {
     put_number(tally, "count", json_integer_value(json_object_get(tally, "count")) + 1);

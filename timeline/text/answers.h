@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timeline/days.h"
+#include "timeline/intervals.h"
 #include "timeline/spans.h"
 #include "timeline/text/json.h"
 
@@ -9,6 +10,7 @@ json_t *tl_json_position(const struct tl_position *position);
 json_t *tl_json_span(const struct tl_span *span);
 json_t *tl_json_mark(const struct tl_mark *mark);
 json_t *tl_json_period(const struct tl_period *period);
+json_t *tl_json_bucket(const struct tl_bucket *bucket);
 json_t *tl_json_durations(const struct tl_durations *durations);
 json_t *tl_json_spread(const struct tl_spread *spread);
 json_t *tl_json_day_report(const struct tl_day *day);

@@ -1,0 +1,97 @@
+/** Tick health: the time between frames, on a scale of ratios so that both jitter and a stall show. */
+/** @import {Bucket, Match} from "./tickline.js" */
+/** @import {View} from "./tracks.js" */
+import { button, fill, h, placed, problem } from "./dom.js";
+import { clock, milliseconds } from "./format.js";
+import { shareOf } from "./tracks.js";
+
+const BUCKET_PIXELS = 4;
+const SETTLE_MS = 120;
+const STALL_FACTOR = 3;
+
+/** @typedef {{recorded_us: number, length_us: number, min_us: number, mean_us: number, max_us: number}} Filled */
+
+/** @type {(bucket: Bucket) => bucket is Bucket & Filled} */
+const isFilled = (bucket) => bucket.count > 0;
+
+/**
+ * @param {View} view
+ * @param {Filled[]} buckets
+ * @param {number} usual_us
+ * @returns {HTMLElement[]}
+ */
+function plot(view, buckets, usual_us) {
+  const low = usual_us / 2;
+  const high = Math.max(usual_us * 2, ...buckets.map((bucket) => bucket.max_us)) * 1.25;
+  /** @type {(us: number) => number} */
+  const height = (us) => Math.log(Math.max(us, low) / low) / Math.log(high / low);
+  const levels = [usual_us, high / 1.25].map((us) =>
+    placed(h("div", "gridline", h("span", {}, milliseconds(us))), { bottom: height(us) }),
+  );
+  const bars = buckets.flatMap(({ recorded_us, length_us, min_us, mean_us, max_us }) => {
+    const across = { left: shareOf(view, recorded_us), width: length_us / (view.to - view.from) };
+    const title = `least ${milliseconds(min_us)}, mean ${milliseconds(mean_us)}, greatest ${milliseconds(max_us)}`;
+    const className = max_us >= STALL_FACTOR * usual_us ? "range stall" : "range";
+    return [
+      placed(h("i", { className, title }), { ...across, bottom: height(min_us), top: 1 - height(max_us) }),
+      placed(h("i", "mean"), { ...across, bottom: height(mean_us) }),
+    ];
+  });
+  return [...bars, ...levels];
+}
+
+export class Health {
+  plot = h("div", "health");
+  summary = h("p", "health-summary");
+  #timer = 0;
+  #asked = 0;
+
+  /**
+   * @param {Match} match
+   * @param {(recorded_us: number) => void} goTo
+   */
+  constructor(match, goTo) {
+    this.match = match;
+    this.goTo = goTo;
+  }
+
+  /**
+   * It waits for the view to settle, so that a zoom asks once.
+   * @param {View} view
+   */
+  show(view) {
+    const asked = ++this.#asked;
+    const query = { buckets: Math.ceil(view.pixels / BUCKET_PIXELS), from_us: view.from, to_us: view.to };
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(
+      () =>
+        this.match.intervals(query).then(
+          (buckets) => asked === this.#asked && this.#draw(view, buckets.filter(isFilled)),
+          (error) => fill(this.summary, [problem(error)]),
+        ),
+      SETTLE_MS,
+    );
+  }
+
+  /**
+   * @param {View} view
+   * @param {Filled[]} buckets
+   */
+  #draw(view, buckets) {
+    if (buckets.length === 0) {
+      fill(this.plot, []);
+      return fill(this.summary, ["No frames run here."]);
+    }
+    const usual_us = Math.max(buckets.map((bucket) => bucket.mean_us).sort((a, b) => a - b)[buckets.length >> 1], 1);
+    const worst = buckets.reduce((a, b) => (b.max_us > a.max_us ? b : a));
+    const rate = (1e6 / usual_us).toLocaleString("en", { maximumSignificantDigits: 3 });
+    fill(this.plot, plot(view, buckets, usual_us));
+    return fill(this.summary, [
+      `Frames usually come ${milliseconds(usual_us)} apart (${rate} a second). The longest wait is `,
+      h("b", {}, milliseconds(worst.max_us)),
+      ", near ",
+      button(clock(worst.recorded_us), () => this.goTo(worst.recorded_us), "link"),
+      " of the recording.",
+    ]);
+  }
+}

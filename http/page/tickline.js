@@ -1,0 +1,149 @@
+/** A client for Tickline's HTTP API. Every time is a whole number of microseconds. */
+export { Axis } from "./axis.js";
+
+/**
+ * @typedef {"lobby" | "play" | "post"} Phase
+ * @typedef {"ended" | "abandoned" | null} Outcome
+ * @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query
+ *
+ * @typedef {{epoch: number, session_us: number, recorded_us: number, frame: ?number, match_us: ?number, utc: ?string,
+ *   phase: Phase, paused: boolean, superseded: boolean}} Instant
+ * @typedef {Instant & {logic_us: ?number, recorded_frame: ?number, next_frame: ?number, snapped?: boolean,
+ *   video_us?: ?number, video_url?: ?string}} Position
+ * @typedef {Position & {label: ?string}} Mark
+ * @typedef {Mark & {length_us: number}} Span
+ * @typedef {Mark & {played_us: number, paused_us: number}} Period
+ * @typedef {{count: number, total_us: number}} Tally
+ * @typedef {Tally & {pauses: Span[], by_label: (Tally & {label: ?string})[]}} Pauses
+ *
+ * @typedef {{match_us: number, played_us: number, unrecorded_us: number, superseded_us: number, paused_us: number,
+ *   lobby_us: number, post_us: number, recorded_us: number, logic_us: ?number, outage_us: ?number,
+ *   wall_us: ?number}} Durations
+ * @typedef {{epoch: number, from_us: number, to_us: number, first_frame: ?number, last_frame: ?number,
+ *   frames: number}} Epoch
+ * @typedef {{id: string, phase: Phase, paused: boolean, outcome: Outcome, day: ?string, start_utc: ?string,
+ *   end_utc: ?string, frames: number, next_seq: number, stored: number, digest: string, durations: Durations,
+ *   tags: Record<string, string>, videos: Record<string, string>}} Brief
+ * @typedef {Brief & {epochs: Epoch[]}} Summary
+ * @typedef {{day: string, matches: number, ended: number, played_us: number, paused_us: number}} Day
+ * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
+ *   max_us: ?number}} Bucket
+ * @typedef {{client: string, verdict: string, rate_ppm: ?number, since_us: ?number, epoch: ?number,
+ *   claims: number}} Verdict
+ * @typedef {{records: number, skipped: number, ignored: string[], duplicate: boolean, next_seq: number}} Receipt
+ * @typedef {{server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number, phase: Phase,
+ *   outcome: Outcome, label: ?string, idle: boolean}} Snapshot
+ */
+
+/** A refusal by the service, or the code "unavailable" if it could not be reached. */
+export class Problem extends Error {
+  /** @param {{code: string, detail: string, line?: number, candidates?: Position[]}} problem */
+  constructor({ code, detail, line, candidates = [] }) {
+    super(detail);
+    this.code = code;
+    this.line = line;
+    this.candidates = candidates;
+  }
+}
+
+export class Tickline {
+  /** @param {{url?: string | URL, token?: ?string}} [options] By default, the service that this module came from. */
+  constructor({ url = new URL("..", import.meta.url), token = null } = {}) {
+    this.url = String(url).replace(/\/$/, "");
+    this.token = token;
+  }
+
+  /**
+   * @param {string} path
+   * @param {Query} [query] Empty values are left out, and an array repeats its name.
+   * @param {RequestInit} [init]
+   * @returns {Promise<Response>} It throws a Problem unless the status is 2xx.
+   */
+  async request(path, query = {}, init = {}) {
+    const url = new URL(this.url + path);
+    for (const [name, values] of Object.entries(query)) {
+      for (const value of [values].flat()) if ((value ?? "") !== "") url.searchParams.append(name, String(value));
+    }
+    const headers = new Headers(init.headers);
+    if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
+    /** @type {(cause: string) => {code: string, detail: string}} */
+    const unavailable = (cause) => ({ code: "unavailable", detail: `${cause}; check that it runs, and try again` });
+    const reply = await fetch(url, { ...init, headers }).catch(() => {
+      throw new Problem(unavailable("the service cannot be reached"));
+    });
+    if (reply.ok) return reply;
+    throw new Problem(await reply.json().catch(() => unavailable(`the service answered ${reply.status}`)));
+  }
+
+  /** @type {(path: string, query?: Query, init?: RequestInit) => Promise<any>} */
+  json = async (path, query, init) => (await this.request(path, query, init)).json();
+
+  /** @type {(query?: Query) => Promise<{matches: Brief[], next: ?string}>} */
+  matches = (query) => this.json("/v1/matches", query);
+  /** @type {(query?: Query) => Promise<Day[]>} */
+  days = async (query) => (await this.json("/v1/days", query)).days;
+  /** @type {(signal?: AbortSignal) => Promise<{received_us: number, sent_us: number}>} */
+  time = (signal) => this.json("/v1/time", {}, { signal });
+  /** @type {(id: string) => Match} */
+  match = (id) => new Match(this, id);
+}
+
+export class Match {
+  /**
+   * @param {Tickline} service
+   * @param {string} id
+   */
+  constructor(service, id) {
+    this.service = service;
+    this.id = id;
+    this.path = `/v1/matches/${encodeURIComponent(id)}`;
+  }
+
+  /** @type {(route: string, query?: Query) => Promise<any>} */
+  get = (route, query) => this.service.json(this.path + route, query);
+
+  /** @type {() => Promise<Summary>} */
+  summary = () => this.get("");
+  /** @type {(query: Query) => Promise<Position>} */
+  seek = (query) => this.get("/seek", query);
+  /** @type {() => Promise<Span[]>} */
+  spans = async () => (await this.get("/spans")).spans;
+  /** @type {() => Promise<Mark[]>} */
+  marks = async () => (await this.get("/marks")).marks;
+  /** @type {() => Promise<Period[]>} */
+  periods = async () => (await this.get("/periods")).periods;
+  /** @type {() => Promise<Pauses>} */
+  pauses = () => this.get("/pauses");
+  /** @type {() => Promise<Verdict[]>} */
+  clients = async () => (await this.get("/clients")).clients;
+  /** @type {(query?: Query) => Promise<Bucket[]>} */
+  intervals = async (query) => (await this.get("/intervals", query)).buckets;
+  /** @type {(body: BodyInit, headers: Record<string, string>, query?: Query) => Promise<Receipt>} */
+  append = (body, headers, query) =>
+    this.service.json(`${this.path}/records`, query, { method: "POST", body, headers });
+
+  /**
+   * The live stream, until it ends or has been silent for longer than its heartbeats allow.
+   * @returns {AsyncGenerator<Snapshot>}
+   */
+  async *snapshots() {
+    const SILENCE_MS = 12000;
+    const stop = new AbortController();
+    const giveUpLater = () => setTimeout(() => stop.abort(), SILENCE_MS);
+    let timer = giveUpLater();
+    try {
+      const reply = await this.service.request(`${this.path}/live`, {}, { signal: stop.signal, cache: "no-store" });
+      const reader = /** @type {ReadableStream} */ (reply.body).pipeThrough(new TextDecoderStream()).getReader();
+      for (let rest = "", piece; !(piece = await reader.read()).done;) {
+        clearTimeout(timer);
+        timer = giveUpLater();
+        const events = (rest + piece.value).split("\n\n");
+        rest = events.pop() ?? "";
+        for (const event of events) if (event.startsWith("data:")) yield JSON.parse(event.slice("data:".length));
+      }
+    } finally {
+      clearTimeout(timer);
+      stop.abort();
+    }
+  }
+}

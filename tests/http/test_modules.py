@@ -1,0 +1,124 @@
+"""The page's arithmetic, held equal to the C that it mirrors, and the route that it plots."""
+import csv
+from random import Random
+
+from tests.browser import BrowserCase
+from tests.service import SECOND, Case, lines
+
+REPLAY = """const [trace, done] = arguments;
+import("/page/clock.js").then(({ ClientClock }) => {
+  const [clock, sent, rows] = [new ClientClock(), {}, []];
+  for (const [kind, now, ...v] of trace) {
+    if (kind === "send") sent[v[0]] = now;
+    if (kind === "reply") clock.exchange(sent[v[0]], { received_us: v[2], sent_us: v[3] }, now);
+    if (kind === "snapshot") clock.snapshot({ server_us: v[1], match_us: v[3], paused: !!v[4], restores: v[5] }, now);
+    if (kind === "reset") clock.reset();
+    if (kind === "draw") rows.push(clock.draw(now));
+  }
+  done(rows);
+});"""
+
+MAP = """const [id, recorded, matches, done] = arguments;
+import("/page/tickline.js").then(async ({ Axis, Tickline }) => {
+  const axis = new Axis(await new Tickline().match(id).spans());
+  done([recorded.map((us) => axis.at(us)), matches.map((us) => axis.recordedOf(us))]);
+});"""
+
+
+def random_trace(rng):
+    trace, now, offset, match, paused, restores = [], 0, 1_772_000_000 * SECOND, 0, 0, 0
+    for request in range(600):
+        up, down = (rng.randrange(rng.choice([3_000, 80_000, 1_300_000])) for _ in range(2))
+        offset += (up + down) // 20_000 + (rng.randrange(-3 * SECOND, 3 * SECOND) if request % 250 == 249 else 0)
+        trace += [["send", now, request], ["reply", now + up + down, request, 0] + [now + up + offset] * 2]
+        now, match = now + up + down, match + (0 if paused else up + down)
+        paused ^= rng.random() < 0.05
+        if rng.random() < 0.02:
+            match, restores = match // 2, restores + 1
+        trace += [["snapshot", now, 0, now + offset - down, 0, match, paused, restores]] * (rng.random() < 0.5)
+        trace += [["reset", now]] * (rng.random() < 0.005) + [["draw", now]]
+    return trace
+
+
+def random_match(rng):
+    """It closes with a second in which nothing happens, since spans cannot show a change at the last instant."""
+    records, session, epoch = [{"session_s": 0, "utc": "2026-03-01T23:59:30.25Z"}], 0, 0
+    for event in rng.choices(["start", "pause", "resume", "resume", "restore", None], k=14) + ["end"] * rng.randrange(
+        2
+    ):
+        session += rng.randrange(1, 9)
+        if event is None:
+            records.append({"session_s": session})
+            epoch, session = epoch + 1, rng.randrange(50)
+        records.append({"epoch": epoch, "session_s": session, "event": event, "match_s": rng.randrange(20)})
+    return lines(*records, {"session_s": session + 1})
+
+
+class Modules(BrowserCase):
+    def setUp(self):
+        super().setUp()
+        self.service = self.serve()
+        self.browser.get(self.service.url)
+
+    def test_the_clock_equals_the_one_in_c(self):
+        for seed in range(8):
+            trace = random_trace(Random(seed))
+            text = "".join(",".join(map(str, row)) + "\n" for row in trace)
+            want = list(csv.DictReader(self.tickline("clock", "replay", stdin=text.encode()).splitlines()))
+            for got, row in zip(self.browser.execute_async_script(REPLAY, trace), want, strict=True):
+                self.assertEqual(got, {name: int(row[name]) if row[name] else None for name in got}, seed)
+
+    def test_the_axis_equals_a_seek(self):
+        for seed in range(30):
+            self.service.append(f"m{seed}", random_match(Random(seed)))
+            recorded = range(0, self.service.get(f"m{seed}/durations").json["recorded_us"] + 1, SECOND // 2)
+            matches = range(-20 * SECOND, 60 * SECOND, SECOND // 2)
+            instants, found = self.browser.execute_async_script(MAP, f"m{seed}", [*recorded], [*matches])
+            fields = ["epoch", "session_us", "match_us", "utc", "phase", "paused"]
+            for got, want in zip(instants, self.seeks(seed, "recorded_us", recorded), strict=True):
+                self.assertHas(got, **{name: want[name] for name in fields})
+            self.assertEqual(found, [want.get("recorded_us") for want in self.seeks(seed, "match_us", matches)], seed)
+
+    def seeks(self, seed, clock, values):
+        body = str([{clock: value} for value in values]).replace("'", '"')
+        return self.service.request("POST", f"/v1/matches/m{seed}/seek", body, Content_Type="application/json").json[
+            "answers"
+        ]
+
+
+class Intervals(Case):
+    def test_buckets_equal_a_plain_count(self):
+        service, rng, records, intervals, recorded = self.serve(), Random(1), [], [], 0
+        for epoch in range(3):
+            frame, session, paused, began, touched = 0, 0, False, 0, False
+            records.append({"epoch": epoch, "frame": 0, "session_us": 0, "paused": False})
+            for _ in range(3000):
+                step, session = rng.choice([0, 1, 1, 1, 3]), session + rng.randrange(1, 30_000)
+                frame, touched = frame + step, touched or paused
+                paused ^= rng.random() < 0.01
+                records.append({"frame": frame, "session_us": session, "paused": paused})
+                if step:
+                    intervals += [(recorded + began, session - began, step)] * (not touched)
+                    began, touched = session, False
+            recorded += session
+        service.append("m", lines(*records))
+        for count, start, end in [
+            (1, 0, recorded),
+            (50, 0, recorded),
+            (7, recorded // 2, recorded * 3 // 4),
+            (9, 0, 4),
+        ]:
+            buckets = service.get(f"m/intervals?buckets={count}&from_us={start}&to_us={end}").json["buckets"]
+            self.assertEqual(
+                (len(buckets), sum(b["length_us"] for b in buckets)), (min(count, end - start), end - start)
+            )
+            for bucket in buckets:
+                inside = [i for i in intervals if 0 <= i[0] - bucket["recorded_us"] < bucket["length_us"]]
+                each, frames = [us // step for _, us, step in inside], sum(step for _, _, step in inside)
+                mean = sum(us for _, us, _ in inside) // frames if frames else None
+                self.assertHas(
+                    bucket, count=frames, min_us=min(each, default=None), mean_us=mean, max_us=max(each, default=None)
+                )
+        self.assertEqual(len(service.get("m/intervals").json["buckets"]), 200)
+        self.assertRefused(service.get("m/intervals?from_us=5&to_us=4"), 400, "bad_request")
+        self.assertRefused(service.get("m/intervals?buckets=10001"), 400, "bad_request")
