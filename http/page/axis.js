@@ -77,7 +77,8 @@ export class Axis {
       // If the clock is set as a pause ends, the pause's value last holds a microsecond earlier.
       for (const inside of isTicking(span) ? [match_us - span.match_us] : [span.length_us, span.length_us - 1]) {
         const recorded_us = span.recorded_us + inside;
-        if (inside >= 0 && inside <= span.length_us && this.at(recorded_us)?.match_us === match_us) return recorded_us;
+        const there = inside >= 0 && inside <= span.length_us ? this.at(recorded_us) : null;
+        if (there?.match_us === match_us && !there.superseded) return recorded_us;
       }
     }
     return null;
