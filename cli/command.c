@@ -22,6 +22,23 @@ void cli_print_json(json_t *value)
     printed_json = true;
 }
 
+/* A mistyped command line can put a URL where a message quotes it. */
+static void hide_passwords(char *text)
+{
+    for (char *url = strstr(text, "://"); url != NULL; url = strstr(url + 1, "://")) {
+        char *end = url + strcspn(url, " \"");
+        char *host = memrchr(url, '@', (size_t)(end - url));
+        char *colon = host != NULL ? memchr(url + 1, ':', (size_t)(host - url - 1)) : NULL;
+        if (colon != NULL)
+            memmove(colon, host, strlen(host) + 1);
+    }
+    for (char *value = text; (value = strstr(value, "password=")) != NULL;) {
+        value += strlen("password=");
+        char *end = value + strcspn(value, "& \"");
+        memmove(value, end, strlen(end) + 1);
+    }
+}
+
 void cli_note(const char *format, ...)
 {
     char text[2048];
@@ -30,6 +47,7 @@ void cli_note(const char *format, ...)
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
     tl_make_printable(text);
+    hide_passwords(text);
     cli_progress_make_room();
     fprintf(stderr, "tickline: %s\n", text);
 }

@@ -5,9 +5,9 @@
 #include "timeline/text/json.h"
 
 static const struct cli_command *const COMMANDS[] = {
-    &CLI_IMPORT, &CLI_INFO,   &CLI_SEEK,         &CLI_PERIODS,     &CLI_PAUSES, &CLI_CHAPTERS, &CLI_ANNOTATE,
-    &CLI_CHECK,  &CLI_PUSH,   &CLI_WATCH,        &CLI_LIST,        &CLI_DAYS,   &CLI_ARCHIVE,  &CLI_UNARCHIVE,
-    &CLI_SERVE,  &CLI_BACKUP, &CLI_CLOCK_REPLAY, &CLI_CLOCK_AUDIT, NULL,
+    &CLI_IMPORT, &CLI_INFO,   &CLI_SEEK,  &CLI_PERIODS,      &CLI_PAUSES,      &CLI_CHAPTERS, &CLI_ANNOTATE,
+    &CLI_CHECK,  &CLI_PUSH,   &CLI_WATCH, &CLI_LIST,         &CLI_DAYS,        &CLI_ARCHIVE,  &CLI_UNARCHIVE,
+    &CLI_SERVE,  &CLI_BACKUP, &CLI_COPY,  &CLI_CLOCK_REPLAY, &CLI_CLOCK_AUDIT, NULL,
 };
 
 static void print_usage(FILE *out)

@@ -151,7 +151,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 
 const struct cli_command CLI_SERVE = {
     .name = "serve",
-    .synopsis = "[--listen HOST:PORT] [--store PATH]",
+    .synopsis = "[--listen HOST:PORT] [--store PATH | postgresql://...]",
     .summary = "Run the HTTP service",
     .details = "TICKLINE_WRITE_TOKEN guards changes and TICKLINE_READ_TOKEN reads. TICKLINE_APPEND_TOKEN is for game\n"
                "servers. Each may list several tokens, with commas. Listening beyond loopback needs a write token.",
@@ -159,7 +159,7 @@ const struct cli_command CLI_SERVE = {
     .options =
         (const struct cli_option[]){
             {"listen", "HOST:PORT", "the address (127.0.0.1:8420); port 0 picks a free one", 0, false},
-            {"store", "PATH", "the SQLite file (tickline.db)", 0, false},
+            {"store", "STORE", "an SQLite file (tickline.db), or a postgresql:// URL that nodes share", 0, false},
             {"cors-origin", "ORIGIN", "admit web pages from here, or from anywhere for *; repeatable", .repeats = true},
             {"tls-cert", "PEM", "serve HTTPS with this certificate chain", 0, false},
             {"tls-key", "PEM", "and this private key", 0, false},

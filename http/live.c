@@ -241,7 +241,7 @@ struct tl_hub *tl_hub_start(struct tl_store *store, struct tl_error *error)
             return hub;
     }
     free(hub);
-    tl_error_set(error, TL_UNAVAILABLE, "cannot start a thread; raise the limit on processes or memory");
+    tl_no_thread(error);
     return NULL;
 }
 

@@ -6,6 +6,8 @@
 enum {
     /* libmicrohttpd leaves connections beyond its limit waiting, so it gets room for those that we refuse. */
     REFUSING_ROOM = 512,
+    LEAST_THREADS = 2,
+    LEAST_WAITING_THREADS = 8, /* Where every read waits for the network. */
     MOST_THREADS = 32,
     LAST_REPLIES_MS = 5000,
 };
@@ -46,7 +48,8 @@ static struct MHD_Daemon *start_daemon(struct tl_server *server)
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL},
     };
-    unsigned threads = (unsigned)tl_min(tl_max(sysconf(_SC_NPROCESSORS_ONLN), 2), MOST_THREADS);
+    int64_t least = tl_store_is_shared(server->store) ? LEAST_WAITING_THREADS : LEAST_THREADS;
+    unsigned threads = (unsigned)tl_min(tl_max(sysconf(_SC_NPROCESSORS_ONLN), least), MOST_THREADS);
     return MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0), 0,
                             NULL, NULL, tl_on_request, server, MHD_OPTION_LISTEN_SOCKET, server->listener.socket,
                             MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT,

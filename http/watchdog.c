@@ -115,8 +115,7 @@ bool tl_watchdog_start(struct tl_watchdog *watchdog, struct tl_error *error)
     watchdog->running = true;
     if (pthread_create(&watchdog->thread, NULL, run, watchdog) != 0)
         watchdog->running = false;
-    return watchdog->running ||
-           tl_fail(error, TL_UNAVAILABLE, "cannot start a thread; raise the limit on processes or memory");
+    return watchdog->running || tl_no_thread(error);
 }
 
 void tl_watchdog_stop(struct tl_watchdog *watchdog)

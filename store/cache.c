@@ -34,6 +34,15 @@ static void insert(struct tl_cache *cache, struct tl_cached *item, unsigned hash
     cache->weight += item->weight;
 }
 
+static void put(struct tl_cache *cache, const void *key, size_t length, struct tl_cached *item, unsigned hash)
+{
+    struct tl_cached *old = find(cache, key, length, hash);
+    if (old != NULL)
+        evict(cache, old);
+    if (item != NULL)
+        insert(cache, item, hash);
+}
+
 void tl_cache_init(struct tl_cache *cache, size_t budget, uint64_t seed)
 {
     *cache = (struct tl_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .seed = seed, .budget = budget};
@@ -64,8 +73,8 @@ void tl_cache_offer(struct tl_cache *cache, struct tl_cached *item, uint64_t tic
 {
     unsigned hash = tl_seeded_hash(cache->seed, item->key, item->key_length);
     pthread_mutex_lock(&cache->lock);
-    if (cache->changes[hash % TL_CACHE_STRIPES] == ticket && find(cache, item->key, item->key_length, hash) == NULL)
-        insert(cache, item, hash);
+    if (cache->changes[hash % TL_CACHE_STRIPES] == ticket)
+        put(cache, item->key, item->key_length, item, hash);
     pthread_mutex_unlock(&cache->lock);
 }
 
@@ -73,12 +82,9 @@ void tl_cache_replace(struct tl_cache *cache, const void *key, size_t length, st
 {
     unsigned hash = tl_seeded_hash(cache->seed, key, length);
     pthread_mutex_lock(&cache->lock);
-    struct tl_cached *old = find(cache, key, length, hash);
+
     cache->changes[hash % TL_CACHE_STRIPES]++;
-    if (old != NULL)
-        evict(cache, old);
-    if (item != NULL)
-        insert(cache, item, hash);
+    put(cache, key, length, item, hash);
     pthread_mutex_unlock(&cache->lock);
 }
 

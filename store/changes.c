@@ -22,6 +22,25 @@ static bool on_day(void *context, const struct tl_value *row)
     return row[1].integer > 0 ? TL_PUSH(change->days, row[0].integer) : TL_PUSH(change->old_days, row[0].integer);
 }
 
+bool tl_stamp_changes(struct tl_database *database, bool *any, struct tl_error *error)
+{
+    const struct tl_driver *driver = database->driver;
+    int64_t stamped = 0;
+    *any = false;
+    if (driver->stamp_changes == NULL)
+        return true;
+    struct tl_connection *connection = tl_database_borrow(database, error);
+    if (connection == NULL)
+        return false;
+    tl_sql_send(connection, driver->begin_write);
+    tl_sql_send(connection, driver->lock_feed);
+    tl_sql_send(connection, driver->stamp_changes, .on_row = tl_sql_keep_integer, &stamped);
+    tl_sql_send(connection, "COMMIT");
+    bool ok = tl_database_finish(database, connection, error);
+    *any = stamped != 0;
+    return ok;
+}
+
 /* A day that a match has left keeps its row, with zeros, so that a follower can learn of it however late. */
 static bool read_page(struct tl_database *database, int64_t after, int64_t limit, page *changes, int64_t *latest,
                       struct tl_error *error)
@@ -53,7 +72,8 @@ bool tl_store_changes(struct tl_store *store, int64_t after, int64_t limit,
 {
     page changes = {0};
     int64_t latest = 0;
-    bool ok = read_page(&store->database, after, limit, &changes, &latest, error) &&
+    bool ok = tl_stamp_changes(&store->database, &(bool){false}, error) &&
+              read_page(&store->database, after, limit, &changes, &latest, error) &&
               (after <= latest ||
                tl_fail(error, TL_BAD_REQUEST,
                        "after is not from this store, which may have been restored; start again without it"));

@@ -3,8 +3,6 @@
  */
 #pragma once
 
-#include <pthread.h>
-
 #include "timeline/arithmetic.h"
 #include "timeline/array.h"
 #include "timeline/error.h"
@@ -51,16 +49,28 @@ struct tl_connection {
     const struct tl_driver *driver;
     struct tl_connection *next;
     bool failed;
-    bool lost; /* Not worth another try. */
+    bool lost;   /* Not worth another try. */
+    bool silent; /* Lost because the server stopped answering, so that others are likely to be too. */
     struct tl_error error;
+};
+
+enum tl_use {
+    TL_TO_READ,
+    TL_TO_WRITE, /* It creates or migrates the schema. */
+    TL_TO_DRAIN, /* The same, but the store must exist. */
 };
 
 struct tl_driver {
     /* Whether other processes change the database too, so that what is cached must be checked. */
     bool shared;
     const char *begin_read, *begin_write;
-    /* The writer's connection creates or migrates the schema. */
-    struct tl_connection *(*connect)(const char *location, bool writer, struct tl_error *error);
+    /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day. */
+    const char *note_change;
+    /* Where that leaves the stamp for later: a lock, and what then stamps a page of changes, giving a row for each. */
+    const char *lock_feed, *stamp_changes;
+    struct tl_connection *(*connect)(const char *location, enum tl_use use, struct tl_error *error);
+    /* Optional. Whether the server has closed a connection that was idle. */
+    bool (*was_dropped)(struct tl_connection *connection);
     /* It may run the statement at once, or as late as `wait`. Parameters are not needed after it returns. */
     void (*send)(struct tl_connection *connection, const struct tl_statement *statement);
     void (*wait)(struct tl_connection *connection);
@@ -69,7 +79,12 @@ struct tl_driver {
     void (*close)(struct tl_connection *connection);
 };
 
-extern const struct tl_driver TL_SQLITE;
+extern const struct tl_driver TL_SQLITE, TL_POSTGRES;
+
+/* NULL for a location that is neither's. The error does not quote it, since it may hold a password. */
+const struct tl_driver *tl_driver_for(const char *location, struct tl_error *error);
+/* Fails if a schema's version is beyond the `known` ones. */
+bool tl_check_version(int64_t version, size_t known, struct tl_error *error);
 
 #define tl_sql_send(connection, ...) tl_sql_send_statement(connection, &(struct tl_statement){.sql = __VA_ARGS__})
 void tl_sql_send_statement(struct tl_connection *connection, const struct tl_statement *statement);
@@ -79,26 +94,3 @@ bool tl_sql_wait(struct tl_connection *connection, struct tl_error *error);
 /* An `on_row` that keeps the first column in an int64_t, and one that appends it to a tl_bytes. */
 bool tl_sql_keep_integer(void *integer, const struct tl_value *row);
 bool tl_sql_keep_bytes(void *bytes, const struct tl_value *row);
-
-/* A database, with a connection for writing and as many for reading as threads have needed at once. */
-struct tl_database {
-    const struct tl_driver *driver;
-    char *location;
-    pthread_mutex_t lock;
-    struct tl_connection *writer, *idle;
-};
-
-bool tl_database_open(struct tl_database *database, const char *location, struct tl_error *error);
-void tl_database_close(struct tl_database *database);
-
-/* For the one thread that writes. */
-struct tl_connection *tl_database_writer(struct tl_database *database, struct tl_error *error);
-
-struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error);
-/* Waits for what was sent, and gives the connection back. */
-bool tl_database_finish(struct tl_database *database, struct tl_connection *connection, struct tl_error *error);
-/* Runs one statement that only reads. */
-#define tl_database_read(database, error, ...) \
-    tl_database_read_statement(database, &(struct tl_statement){.sql = __VA_ARGS__}, error)
-bool tl_database_read_statement(struct tl_database *database, const struct tl_statement *statement,
-                                struct tl_error *error);

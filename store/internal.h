@@ -1,7 +1,7 @@
 /* What the parts of the store share. */
 #pragma once
 
-#include "store/database.h"
+#include "store/pool.h"
 #include "store/store.h"
 
 struct tl_store {
@@ -19,17 +19,28 @@ static inline bool tl_deleted_meanwhile(struct tl_error *error)
     return tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again");
 }
 
+/* changes.c */
+
+/* Gives a page of changes their stamps, where the driver leaves that for later. `any` says whether it found some. */
+bool tl_stamp_changes(struct tl_database *database, bool *any, struct tl_error *error);
+
+/* chunks.c */
+
+bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_error *error);
+
 /* load.c */
 
 /* A match that has no records yet, under a new incarnation. */
 struct tl_match *tl_store_blank(struct tl_store *store, const char *id, struct tl_error *error);
-/* Like tl_store_get, but it may be behind another node's change. */
-struct tl_match *tl_store_get_cached(struct tl_store *store, const char *id, struct tl_error *error);
+/* Unless it is `checked`, as in tl_store_get, it may be behind another node's change. */
+struct tl_match *tl_store_find(struct tl_store *store, const char *id, bool checked, struct tl_error *error);
+/* Whether no other node has changed the match. */
+bool tl_check_current(struct tl_store *store, const struct tl_match *match, bool *is_current, struct tl_error *error);
 
 /* write.c */
 
 struct tl_change {
-    enum tl_verdict verdict; /* TL_WRITE or TL_DELETE. */
+    enum tl_verdict verdict;
     struct tl_match *before, *after;
     struct tl_summary old_summary, summary;
     struct json_t *extras; /* If they changed. */
@@ -49,6 +60,25 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
 #define TL_DURATION_COLUMN(name) ", " #name
 #define TL_SUMMARY_COLUMNS \
     "phase, paused, outcome, frames, stored, digest, end_utc" TL_EACH_DURATION(TL_DURATION_COLUMN)
+/* Those that every change writes. */
+#define TL_ROW_COLUMNS "revision, next_seq, last_body, appended_us, latest_us, head, " TL_SUMMARY_COLUMNS
+
+/* commit.c */
+
+static inline bool tl_writes(enum tl_verdict verdict)
+{
+    return verdict == TL_WRITE || verdict == TL_DELETE;
+}
+
+/* Runs a job's edit on a draft of its match. Unless that is `checked`, a change may turn out not to be applied. */
+enum tl_verdict tl_edit(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change);
+
+enum tl_fate { TL_COMMITTED, TL_ROLLED_BACK, TL_IN_DOUBT };
+
+/* Writes the changes, which are in order of id, in one transaction. For the one thread that writes. */
+enum tl_fate tl_commit(struct tl_store *store, struct tl_change *const *changes, size_t count, struct tl_error *error);
+/* Edits and commits with the match's row locked, so that no other node can get in first. False if that fails. */
+bool tl_edit_under_lock(struct tl_store *store, struct tl_job *job, struct tl_change *change);
 
 /* queue.c */
 

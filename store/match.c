@@ -33,6 +33,7 @@ struct tl_match *tl_match_copy(const struct tl_match *match)
         return NULL;
     copy->incarnation = match->incarnation;
     copy->revision = match->revision;
+    copy->log_revision = match->log_revision;
     copy->next_seq = match->next_seq;
     copy->last_body = match->last_body;
     copy->arrival = match->arrival;

@@ -26,8 +26,9 @@ struct tl_claim_batch {
 struct tl_match {
     struct tl_cached cached;
     char id[TL_MAX_ID + 1];
-    int64_t incarnation; /* New when the id is created again. */
-    int64_t revision;    /* Raised by every change. 0 in the draft of a match that does not exist. */
+    int64_t incarnation;  /* New when the id is created again. */
+    int64_t revision;     /* Raised by every change. 0 in the draft of a match that does not exist. */
+    int64_t log_revision; /* The latest that added to the log. */
     int64_t next_seq;
     uint64_t last_body;        /* The hash of the latest batch, which tells a retry from a clash. */
     struct tl_arrival arrival; /* When that came, by the service's calendar. */

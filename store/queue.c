@@ -9,6 +9,7 @@
 enum {
     EDITORS = 4,           /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
     MOST_IN_COMMIT = 1024, /* Bounds how long a commit takes. */
+    RACES_BEFORE_LOCKING = 2, /* Or a node that is busy with a match could keep the others out of it. */
     MOST_LOST_RACES = 32,
     /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
     MOST_WEIGHT = 64 << 20,
@@ -16,8 +17,8 @@ enum {
 };
 
 struct task {
+    struct tl_change change; /* First, so that a change leads to its task. */
     struct tl_job *job;
-    struct tl_change change;
     int lost_races;
     size_t weight; /* What it adds to the queue's. */
     struct task *prev, *next;
@@ -124,22 +125,6 @@ static void hand_on(struct tl_queue *queue, struct task **list, pthread_cond_t *
     pthread_mutex_unlock(&queue->lock);
 }
 
-static enum tl_verdict edit(struct tl_store *store, struct tl_job *job, struct tl_change *change)
-{
-    change->before = tl_store_get(store, job->id, &job->error);
-    if (change->before == NULL && job->error.code == TL_NO_SUCH_MATCH)
-        change->before = tl_store_blank(store, job->id, &job->error);
-    if (change->before == NULL)
-        return TL_REFUSE;
-    change->after = tl_match_copy(change->before);
-    if (change->after == NULL && !tl_no_memory(&job->error))
-        return TL_REFUSE;
-    change->verdict = job->edit(job, change->after);
-    if (change->verdict == TL_REFUSE || change->verdict == TL_LEAVE)
-        return change->verdict;
-    return tl_change_prepare(change, &job->error) ? change->verdict : TL_REFUSE;
-}
-
 static struct task *admit(struct tl_queue *queue)
 {
     for (struct task *task = queue->to_edit; task != NULL; task = task->next) {
@@ -154,7 +139,7 @@ static struct task *admit(struct tl_queue *queue)
     return NULL;
 }
 
-/* This and next_to_write wait for work, and give NULL when the queue stops. */
+/* This and next_to_write wait for work, and give none when the queue stops. */
 static struct task *next_to_edit(struct tl_queue *queue)
 {
     struct task *task;
@@ -165,111 +150,92 @@ static struct task *next_to_edit(struct tl_queue *queue)
     return task;
 }
 
-static struct task *next_to_write(struct tl_queue *queue)
+/* Gives how many tasks it put in `group`. */
+static size_t next_to_write(struct tl_queue *queue, struct tl_change **group)
 {
-    struct task *group = NULL;
+    size_t count = 0;
     pthread_mutex_lock(&queue->lock);
     while (queue->to_write == NULL && !queue->stopping)
         pthread_cond_wait(&queue->can_write, &queue->lock);
-    for (size_t i = 0; i < MOST_IN_COMMIT && queue->to_write != NULL; i++) {
-        struct task *task = dequeue(&queue->to_write);
-        DL_APPEND(group, task);
-    }
+    while (count < MOST_IN_COMMIT && queue->to_write != NULL)
+        group[count++] = &dequeue(&queue->to_write)->change;
     pthread_mutex_unlock(&queue->lock);
-    return group;
-}
-
-static void *run_editor(void *context)
-{
-    struct tl_queue *queue = context;
-    for (struct task *task; (task = next_to_edit(queue)) != NULL;) {
-        enum tl_verdict verdict = edit(queue->store, task->job, &task->change);
-        if (verdict == TL_REFUSE || verdict == TL_LEAVE)
-            finish(queue, task, verdict == TL_LEAVE);
-        else
-            hand_on(queue, &queue->to_write, &queue->can_write, task);
-    }
-    return NULL;
-}
-
-enum outcome { COMMITTED, ROLLED_BACK, UNKNOWN };
-
-static enum outcome transact(struct tl_database *database, struct task *group, struct tl_error *error)
-{
-    struct tl_connection *connection = tl_database_writer(database, error);
-    if (connection == NULL)
-        return UNKNOWN;
-    tl_sql_send(connection, database->driver->begin_write);
-    for (struct task *task = group; task != NULL; task = task->next)
-        tl_change_send_row(connection, &task->change);
-    bool ok = tl_sql_wait(connection, error);
-    for (struct task *task = group; ok && task != NULL; task = task->next) {
-        if (task->change.applied)
-            tl_change_send_rest(connection, &task->change);
-    }
-    if (!ok || !tl_sql_wait(connection, error))
-        return connection->lost ? UNKNOWN : ROLLED_BACK;
-    tl_sql_send(connection, "COMMIT");
-    return tl_sql_wait(connection, error) ? COMMITTED : UNKNOWN;
-}
-
-static enum outcome commit(struct tl_store *store, struct task *group, struct tl_error *error)
-{
-    enum outcome outcome = transact(&store->database, group, error);
-    atomic_fetch_add(outcome == COMMITTED ? &store->commits : &store->failed_commits, 1);
-    store->failing_at = outcome == COMMITTED ? 0 : time(NULL);
-    return outcome;
+    return count;
 }
 
 /* The cache learns the outcome before anybody is answered, so that every later read sees it. */
-static void conclude(struct tl_queue *queue, struct task *task, bool committed, const struct tl_error *error)
+static void conclude(struct tl_queue *queue, struct task *task, bool committed)
 {
     struct tl_change *change = &task->change;
     struct tl_job *job = task->job;
-    bool stored = committed && change->applied;
-    bool exists = stored && change->verdict == TL_WRITE;
+    bool lost_race = committed && !change->applied;
+    bool exists = committed && change->applied && change->verdict == TL_WRITE;
     if (exists)
         tl_timeline_unload(&change->after->timeline);
-    tl_cache_replace(&queue->store->cache, job->id, strlen(job->id), exists ? tl_match_weighed(change->after) : NULL);
-    if (committed && !stored && ++task->lost_races <= MOST_LOST_RACES) {
-        tl_change_release(change);
+    if (!lost_race)
+        tl_cache_replace(&queue->store->cache, job->id, strlen(job->id),
+                         exists ? tl_match_weighed(change->after) : NULL);
+    if (lost_race && ++task->lost_races <= MOST_LOST_RACES)
         hand_on(queue, &queue->to_edit, &queue->can_edit, task);
-        return;
-    }
-    if (!committed)
-        job->error = *error;
-    else if (!stored)
-        tl_error_set(&job->error, TL_UNAVAILABLE, "other nodes keep changing this match; try again");
-    finish(queue, task, stored);
+    else
+        finish(queue, task,
+               lost_race ? tl_fail(&job->error, TL_UNAVAILABLE, "other nodes keep changing this match; try again")
+                         : committed);
 }
 
-static int by_id(const struct task *a, const struct task *b)
+static void edit(struct tl_queue *queue, struct task *task)
 {
-    return strcmp(a->job->id, b->job->id);
+    struct tl_change *change = &task->change;
+    bool locks = task->lost_races >= RACES_BEFORE_LOCKING;
+    bool ok = true;
+    if (locks)
+        ok = tl_edit_under_lock(queue->store, task->job, change);
+    else
+        tl_edit(queue->store, task->job, task->job->only_reads || task->lost_races > 0, change);
+    if (ok && !tl_writes(change->verdict))
+        finish(queue, task, change->verdict == TL_LEAVE);
+    else if (locks)
+        conclude(queue, task, ok);
+    else
+        hand_on(queue, &queue->to_write, &queue->can_write, task);
 }
 
-static void write_group(struct tl_queue *queue, struct task *group)
+static void *run_editor(void *queue)
+{
+    for (struct task *task; (task = next_to_edit(queue)) != NULL;)
+        edit(queue, task);
+    return NULL;
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return strcmp((*(struct tl_change *const *)a)->after->id, (*(struct tl_change *const *)b)->after->id);
+}
+
+static void write_group(struct tl_queue *queue, struct tl_change **group, size_t count)
 {
     struct tl_error error;
     /* Nodes that lock rows in one order cannot deadlock. */
-    DL_SORT(group, by_id);
-    enum outcome outcome = commit(queue->store, group, &error);
-    bool try_each = outcome == ROLLED_BACK && group->next != NULL;
-    for (struct task *task; (task = dequeue(&group)) != NULL;) {
-        task->next = NULL;
+    qsort(group, count, sizeof(struct tl_change *), by_id);
+    enum tl_fate fate = tl_commit(queue->store, group, count, &error);
+    bool try_each = fate == TL_ROLLED_BACK && count > 1;
+    for (size_t i = 0; i < count; i++) {
+        struct task *task = (struct task *)group[i];
         if (try_each) {
-            outcome = commit(queue->store, task, &error);
-            try_each = outcome != UNKNOWN;
+            fate = tl_commit(queue->store, &group[i], 1, &error);
+            try_each = fate != TL_IN_DOUBT;
         }
-        conclude(queue, task, outcome == COMMITTED, &error);
+        if (fate != TL_COMMITTED)
+            task->job->error = error;
+        conclude(queue, task, fate == TL_COMMITTED);
     }
 }
 
-static void *run_writer(void *context)
+static void *run_writer(void *queue)
 {
-    struct tl_queue *queue = context;
-    for (struct task *group; (group = next_to_write(queue)) != NULL;)
-        write_group(queue, group);
+    struct tl_change *group[MOST_IN_COMMIT];
+    for (size_t count; (count = next_to_write(queue, group)) > 0;)
+        write_group(queue, group, count);
     return NULL;
 }
 
@@ -288,7 +254,7 @@ struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
     for (; queue->thread_count < TL_COUNT(queue->threads); queue->thread_count++) {
         void *(*run)(void *) = queue->thread_count == 0 ? run_writer : run_editor;
         if (pthread_create(&queue->threads[queue->thread_count], NULL, run, queue) != 0) {
-            tl_error_set(error, TL_UNAVAILABLE, "cannot start a thread; raise the limit on processes or memory");
+            tl_no_thread(error);
             tl_queue_stop(queue);
             return NULL;
         }

@@ -40,8 +40,15 @@ static const char *const MIGRATIONS[] = {
 
     "ALTER TABLE matches ADD COLUMN latest_us INTEGER;"
     "CREATE TABLE claims (incarnation INTEGER, client TEXT, number INTEGER, packed BLOB NOT NULL,"
-    "  PRIMARY KEY (incarnation, client, number)) WITHOUT ROWID;",
+    "  PRIMARY KEY (incarnation, client, number)) WITHOUT ROWID;"
+    "ALTER TABLE changes ADD COLUMN copied INTEGER;",
 };
+
+/* With one writer, stamps commit in order. */
+static const char NOTE_CHANGE[] =
+    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day) "
+    "VALUES ($1, (SELECT coalesce(max(stamp), 0) + 1 FROM changes), $2, $3, $4, $5) ON CONFLICT (incarnation) "
+    "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day)";
 
 struct prepared {
     UT_hash_handle hh;
@@ -194,10 +201,7 @@ static bool read_version(struct connection *self, int64_t *version, struct tl_er
         return false;
     if ((application != APPLICATION_ID && (application | *version | tables) != 0) || *version < 0)
         return tl_fail(error, TL_BAD_FILE, "this is another program's database; name a Tickline store or a new file");
-    return *version <= (int64_t)TL_COUNT(MIGRATIONS) ||
-           tl_fail(error, TL_BAD_FILE,
-                   "the store has version %" PRId64 ", and this release knows up to %zu; upgrade Tickline", *version,
-                   TL_COUNT(MIGRATIONS));
+    return tl_check_version(*version, TL_COUNT(MIGRATIONS), error);
 }
 
 static bool keep_is_wal(void *is_wal, const struct tl_value *row)
@@ -228,11 +232,10 @@ static bool migrate(struct connection *self, struct tl_error *error)
     return true;
 }
 
-static bool open_file(struct connection *self, const char *path, bool writer, struct tl_error *error)
+static bool open_file(struct connection *self, const char *path, enum tl_use use, struct tl_error *error)
 {
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (writer ? SQLITE_OPEN_CREATE : 0);
-    if (*path == '\0' || strcmp(path, ":memory:") == 0 || strncmp(path, "file:", 5) == 0)
-        return tl_fail(error, TL_BAD_REQUEST, "a store is a file; give its plain path");
+    bool writer = use != TL_TO_READ;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (use == TL_TO_WRITE ? SQLITE_OPEN_CREATE : 0);
     if (writer && !tl_disk_claim(path, &self->claim, error))
         return false;
     if (sqlite3_open_v2(path, &self->handle, flags, NULL) != SQLITE_OK)
@@ -247,7 +250,7 @@ static bool open_file(struct connection *self, const char *path, bool writer, st
             migrate(self, error));
 }
 
-static struct tl_connection *connect_to(const char *path, bool writer, struct tl_error *error)
+static struct tl_connection *connect_to(const char *path, enum tl_use use, struct tl_error *error)
 {
     struct connection *self = calloc(1, sizeof *self);
     if (self == NULL) {
@@ -255,7 +258,7 @@ static struct tl_connection *connect_to(const char *path, bool writer, struct tl
         return NULL;
     }
     self->base.driver = &TL_SQLITE;
-    if (open_file(self, path, writer, error))
+    if (open_file(self, path, use, error))
         return &self->base;
     tl_error_prefix(error, "%s", path);
     disconnect(&self->base);
@@ -272,9 +275,16 @@ static bool vacuum_into(void *connection, int file, const char *path, struct tl_
 
 bool tl_store_backup(const char *location, const char *out, struct tl_error *error)
 {
+    const struct tl_driver *from = tl_driver_for(location, error);
+    const struct tl_driver *to = tl_driver_for(out, error);
+    if (from == NULL || to == NULL)
+        return false;
+    if (from != &TL_SQLITE || to != &TL_SQLITE)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "this copies one SQLite file to another; for PostgreSQL, use pg_dump or tickline copy");
     if (access(out, F_OK) == 0)
         return tl_fail(error, TL_CONFLICT, "%s exists already; name a new file", out);
-    struct tl_connection *connection = connect_to(location, false, error);
+    struct tl_connection *connection = connect_to(location, TL_TO_READ, error);
     int64_t version = 0;
     if (connection == NULL)
         return false;
@@ -289,6 +299,7 @@ bool tl_store_backup(const char *location, const char *out, struct tl_error *err
 const struct tl_driver TL_SQLITE = {
     .begin_read = "BEGIN",
     .begin_write = "BEGIN IMMEDIATE",
+    .note_change = NOTE_CHANGE,
     .connect = connect_to,
     .send = send,
     .wait = wait_for_nothing,

@@ -19,7 +19,7 @@ struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct 
         return NULL;
     }
     tl_cache_init(&store->cache, cache_bytes, tl_random());
-    if (tl_database_open(&store->database, location, error))
+    if (tl_database_open(&store->database, location, TL_TO_WRITE, error))
         store->queue = tl_queue_start(store, error);
     if (store->queue != NULL)
         return store;
@@ -45,6 +45,11 @@ bool tl_store_check(struct tl_store *store, struct tl_error *error)
     if (llabs(time(NULL) - store->failing_at) < FAILURE_LASTS_S)
         return tl_fail(error, TL_UNAVAILABLE, "the store's latest commit failed; check its disk or its server");
     return tl_database_read(&store->database, error, "SELECT 1 FROM matches LIMIT 1");
+}
+
+bool tl_store_is_shared(const struct tl_store *store)
+{
+    return store->database.driver->shared;
 }
 
 struct tl_store_figures tl_store_figures(struct tl_store *store)

@@ -6,17 +6,16 @@
 #include "timeline/frames.h"
 #include "timeline/stored.h"
 
-#define ROW_COLUMNS "revision, next_seq, last_body, appended_us, latest_us, head, " TL_SUMMARY_COLUMNS
 #define ROW_VALUES \
-    "$3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26"
-#define AS_READ " WHERE id = $1 AND incarnation = $2 AND revision = $3 - 1 RETURNING 1"
+    "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27"
+#define AS_READ " WHERE id = $1 AND incarnation = $2 AND revision = $3 RETURNING 1"
 
 /* The last two columns are indexed, and set apart so that most appends leave the indexes alone. */
-static const char INSERT_ROW[] = "INSERT INTO matches (id, incarnation, " ROW_COLUMNS ", day, start_utc) "
-                                 "VALUES ($1, $2, " ROW_VALUES ", $27, $28) ON CONFLICT (id) DO NOTHING RETURNING 1";
+static const char INSERT_ROW[] = "INSERT INTO matches (id, incarnation, " TL_ROW_COLUMNS ", day, start_utc) "
+                                 "VALUES ($1, $2, " ROW_VALUES ", $28, $29) ON CONFLICT (id) DO NOTHING RETURNING 1";
 static const char REFILE_ROW[] =
-    "UPDATE matches SET (" ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $27, $28)" AS_READ;
-static const char UPDATE_ROW[] = "UPDATE matches SET (" ROW_COLUMNS ") = (" ROW_VALUES ")" AS_READ;
+    "UPDATE matches SET (" TL_ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $28, $29)" AS_READ;
+static const char UPDATE_ROW[] = "UPDATE matches SET (" TL_ROW_COLUMNS ") = (" ROW_VALUES ")" AS_READ;
 static const char DELETE_ROW[] = "DELETE FROM matches" AS_READ;
 
 static const char ADD_TO_DAY[] =
@@ -36,12 +35,6 @@ static const char *const DELETE_REST[] = {
     "DELETE FROM days WHERE incarnation = $1",
 };
 
-/* A match has one row in the feed, which each change moves to the end. With one writer, stamps commit in order. */
-static const char NOTE_CHANGE[] =
-    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day) "
-    "VALUES ($1, (SELECT coalesce(max(stamp), 0) + 1 FROM changes), $2, $3, $4, $5) ON CONFLICT (incarnation) "
-    "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day)";
-
 /* Documents that a draft left alone still share their bytes with the match that it came from. */
 static bool has_changed(const struct tl_change *change, const char *name)
 {
@@ -54,7 +47,8 @@ bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
 {
     const struct tl_timeline *after = &change->after->timeline;
     const struct tl_document *extras = tl_match_document(change->after, TL_EXTRAS);
-    change->after->revision++;
+    if (after->log.count > change->before->timeline.log.count)
+        change->after->log_revision = change->after->revision;
     tl_summary_of(&change->before->timeline, &change->old_summary);
     tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))
@@ -85,6 +79,7 @@ void tl_change_send_row(struct tl_connection *connection, struct tl_change *chan
     struct tl_value values[] = {
         tl_sql_text(match->id),
         tl_sql_integer(match->incarnation),
+        tl_sql_integer(change->before->revision),
         tl_sql_integer(match->revision),
         tl_sql_integer(match->next_seq),
         tl_sql_integer((int64_t)match->last_body),
@@ -189,7 +184,7 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
                                   tl_sql_blob(claims->packed, claims->length)));
     for (size_t i = 0; deletes && i < TL_COUNT(DELETE_REST); i++)
         tl_sql_send(connection, DELETE_REST[i], TL_PARAMETERS(incarnation));
-    tl_sql_send(connection, NOTE_CHANGE,
+    tl_sql_send(connection, connection->driver->note_change,
                 TL_PARAMETERS(incarnation, tl_sql_text(change->after->id), tl_sql_integer(deletes), tl_sql_integer(day),
                               tl_sql_integer(change->old_summary.day != day ? change->old_summary.day : TL_UNKNOWN)));
 }

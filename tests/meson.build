@@ -1,9 +1,14 @@
 environment = {'FIXTURES': meson.project_source_root() / 'fixtures', 'BUILD': meson.project_build_root(),
                'PYTHONDONTWRITEBYTECODE': '1'}
 
-support = static_library('support', 'support.c', dependencies: [text_dep, cmocka])
+support = static_library('support', 'support.c', dependencies: [store_dep, cmocka])
 support_dep = declare_dependency(link_with: support, dependencies: [http_dep, recorder_inside, cmocka])
 faults_dep = declare_dependency(sources: files('faults.c'), link_args: ['-Wl,--wrap=malloc,--wrap=calloc', '-rdynamic'])
+
+# Debian's own Python is the one that has its packages.
+python = find_program('/usr/bin/python3', 'python3')
+# A test of the kind 'stores' runs a second time, on PostgreSQL.
+on_postgres = ['-m', 'tests.postgres']
 
 foreach path, kind : {
   'timeline/test_cases': [],
@@ -14,37 +19,48 @@ foreach path, kind : {
   'timeline/test_properties': [],
   'timeline/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
-  'store/test_store': ['faults'],
-  'store/test_threads': ['threads'],
+  'store/test_store': ['faults', 'stores'],
+  'store/test_threads': ['threads', 'stores'],
   'http/test_routes': [],
 }
   name = path.split('/')[1]
   program = executable(name, path + '.c', dependencies: [support_dep, 'faults' in kind ? faults_dep : []])
   test(name, program, env: environment, suite: kind, timeout: 600)
+  if 'stores' in kind and libpq.found()
+    test(name + '_postgres', python, args: [on_postgres, program], workdir: meson.project_source_root(),
+         env: environment, suite: kind, timeout: 600)
+  endif
 endforeach
 
 crash_game = executable('crash_game', 'recorder/crash_game.c', dependencies: recorder_inside)
 
-# Debian's own Python is the one that has its packages.
-python = find_program('/usr/bin/python3', 'python3')
 foreach path, kind : {
-  'http/test_api': ['threads'],
-  'http/test_jobs': ['threads'],
-  'http/test_live': ['threads'],
+  'http/test_api': ['threads', 'stores'],
+  'http/test_jobs': ['threads', 'stores'],
+  'http/test_live': ['threads', 'stores'],
   'recorder/test_udp': [],
   'http/test_access': [],
   'http/test_page': ['browser'],
   'http/test_modules': ['browser'],
-  'cli/test_archive': [],
+  'cli/test_archive': ['stores'],
+  'store/test_cluster': ['threads', 'postgres'],
+  'store/test_failover': ['postgres'],
+  'cli/test_copy': ['postgres'],
   'cli/test_guides': [],
   'http/test_operations': [],
   'cli/test_cli': [],
   'cli/test_push': [],
   'recorder/test_crashes': [],
 }
-  test(path.split('/')[1], python, args: ['-m', 'unittest', '-v', '-b', 'tests.' + path.replace('/', '.')],
-       workdir: meson.project_source_root(), depends: [tickline, examples, crash_game], env: environment,
-       suite: kind, timeout: 900)
+  unittest = ['-m', 'unittest', '-v', '-b', 'tests.' + path.replace('/', '.')]
+  runs = 'postgres' in kind and not libpq.found() ? {} : {'': unittest}
+  if 'stores' in kind and libpq.found()
+    runs += {'_postgres': [on_postgres, python.full_path(), unittest]}
+  endif
+  foreach suffix, arguments : runs
+    test(path.split('/')[1] + suffix, python, args: arguments, workdir: meson.project_source_root(),
+         depends: [tickline, examples, crash_game], env: environment, suite: kind, timeout: 900)
+  endforeach
 endforeach
 
 if cc.get_id() == 'clang'

@@ -3,7 +3,7 @@ import http.client
 import json
 import os
 import re
-import socket
+
 import subprocess
 import tempfile
 import time
@@ -12,24 +12,21 @@ from pathlib import Path
 
 import jsonschema
 
+from tests.postgres import in_schema
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build"))
 TICKLINE = BUILD / "tickline"
 GOLDEN = ROOT / "fixtures/golden-v1.tkl"
 DESCRIPTION = json.loads((ROOT / "http/openapi.json").read_text())
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TICKLINE_")}
+POSTGRES_URL = os.environ.get("POSTGRES_URL")
 LINES, TKL = "application/x-ndjson", "application/vnd.tickline"
 SECOND = 1_000_000
 
 
 def lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def free_port(kind=socket.SOCK_STREAM):
-    with socket.socket(type=kind) as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 def resolved(node, closed=True):
@@ -63,8 +60,8 @@ def check_described(method, target, reply):
 
 
 class Service:
-    def __init__(self, store, *options, port=0, env=None, **popen):
-        self.log = Path(f"{store}.log")
+    def __init__(self, store, *options, log=None, port=0, env=None, **popen):
+        self.log = log or Path(f"{store}.log")
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
                 [TICKLINE, "serve", "--listen", f"127.0.0.1:{port}", "--store", store, *options],
@@ -126,8 +123,16 @@ class Case(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
+    def store(self, name):
+        """A file, or under tests.postgres a schema. A URL, or a file that the test has put there, stays as it is."""
+        if "://" in name:
+            return name
+        if POSTGRES_URL is None or (self.folder / name).exists():
+            return self.folder / name
+        return in_schema(POSTGRES_URL, re.sub(r"\W", "_", self.folder.name + name))
+
     def serve(self, *options, store="store.db", **keywords):
-        service = Service(self.folder / store, *options, **keywords)
+        service = Service(self.store(store), *options, log=self.folder / "service.log", **keywords)
         self.addCleanup(service.stop)
         return service
 

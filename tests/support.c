@@ -3,6 +3,7 @@
 #include <ftw.h>
 #include <stdio.h>
 
+#include "store/database.h"
 #include "timeline/hash.h"
 #include "timeline/text/seeker.h"
 #include "timeline/walk.h"
@@ -56,6 +57,24 @@ const char *scratch(const char *name)
     if (strstr(folder, "XXXXXX") != NULL)
         require(mkdtemp(folder) != NULL && atexit(remove_folder) == 0);
     return path_in(folder, name);
+}
+
+const char *scratch_store(const char *name)
+{
+    static char location[512];
+    char create[128];
+    const char *url = getenv("POSTGRES_URL");
+    if (url == NULL)
+        return scratch(name);
+    struct tl_error error;
+    struct tl_connection *connection = TL_POSTGRES.connect(url, TL_TO_READ, &error);
+    assert_ok(connection != NULL, error);
+    snprintf(create, sizeof create, "CREATE SCHEMA IF NOT EXISTS %s", name);
+    tl_sql_send(connection, create);
+    assert_ok(tl_sql_wait(connection, &error), error);
+    TL_POSTGRES.close(connection);
+    snprintf(location, sizeof location, "%s?options=-csearch_path%%3D%s", url, name);
+    return location;
 }
 
 const char *fixture(const char *name)

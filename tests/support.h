@@ -24,6 +24,8 @@ void assert_refused(const struct tl_error *error, enum tl_code code, int64_t lin
 
 /* A path in a folder that is removed when the program ends. It lasts for the next few calls. */
 const char *scratch(const char *name);
+/* The same for a store, which under tests/postgres.py is a schema. */
+const char *scratch_store(const char *name);
 const char *fixture(const char *name);
 tl_bytes read_file(const char *path);
 void write_file(const char *path, const void *bytes, size_t length);

@@ -20,6 +20,11 @@ static inline bool tl_no_memory(struct tl_error *error)
     return tl_fail(error, TL_UNAVAILABLE, "out of memory; free some and try again");
 }
 
+static inline bool tl_no_thread(struct tl_error *error)
+{
+    return tl_fail(error, TL_UNAVAILABLE, "cannot start a thread; raise the limit on processes or memory");
+}
+
 /* Keeps the detail of an error from a lower layer, for which the caller knows a better code. */
 static inline bool tl_fail_as(struct tl_error *error, enum tl_code code)
 {

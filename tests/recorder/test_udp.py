@@ -8,7 +8,8 @@ import subprocess
 import threading
 import time
 
-from tests.service import BUILD, Case, free_port
+from tests.postgres import free_port
+from tests.service import BUILD, Case
 
 
 class Relay(threading.Thread):

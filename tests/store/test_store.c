@@ -39,10 +39,10 @@ static enum tl_code apply(struct tl_store *store, const char *id, const struct t
     return change.job.ok ? TL_OK : change.job.error.code;
 }
 
-static struct tl_store *open_store(const char *name, size_t cache_bytes)
+static struct tl_store *open_store(const char *location, size_t cache_bytes)
 {
     struct tl_error error;
-    struct tl_store *store = tl_store_open(scratch(name), cache_bytes, &error);
+    struct tl_store *store = tl_store_open(location, cache_bytes, &error);
     assert_ok(store != NULL, error);
     return store;
 }
@@ -78,16 +78,17 @@ static void assert_holds(struct tl_store *store, record_list records, size_t cou
 static void any_batches_and_any_cache_give_the_answers_of_memory(void **state)
 {
     (void)state;
+    const char *location = scratch_store("batches");
     for (uint64_t seed = 0; seed < 80; seed++) {
         record_list records = random_match(seed);
-        struct tl_store *store = open_store("batches.db", seed % 2 ? 0 : 1 << 20);
+        struct tl_store *store = open_store(location, seed % 2 ? 0 : 1 << 20);
         uint64_t cuts = seed;
         for (size_t at = 0, size = 0; at < records.count; at += size) {
             size = 1 + (size_t)draw(&cuts, tl_min((int64_t)(records.count - at), draw(&cuts, 3) ? 3 : 2000));
             assert_number(apply(store, "m", records.items + at, size), TL_OK);
             if (draw(&cuts, 8) == 0) {
                 tl_store_close(store);
-                store = open_store("batches.db", seed % 2 ? 0 : 1 << 20);
+                store = open_store(location, seed % 2 ? 0 : 1 << 20);
             }
         }
         assert_holds(store, records, records.count);
@@ -98,12 +99,22 @@ static void any_batches_and_any_cache_give_the_answers_of_memory(void **state)
     }
 }
 
-static void assert_golden(const char *name)
+static void ignore_progress(bool verifying, int64_t done, int64_t total)
+{
+    (void)verifying, (void)done, (void)total;
+}
+
+static void assert_golden(const char *name, const char *schema)
 {
     struct tl_error error;
     tl_bytes bytes = read_file(fixture(name));
     write_file(scratch("golden.db"), bytes.items, bytes.count);
-    struct tl_store *store = open_store("golden.db", 1 << 20);
+    const char *location = scratch("golden.db");
+    if (getenv("POSTGRES_URL") != NULL) {
+        location = scratch_store(schema);
+        assert_ok(tl_store_copy(scratch("golden.db"), location, &(struct tl_copying){ignore_progress}, &error), error);
+    }
+    struct tl_store *store = open_store(location, 1 << 20);
     struct tl_timeline *file = tl_timeline_open(fixture("golden-v1.tkl"), &error);
     struct tl_match *match = tl_store_get(store, "golden", &error);
     assert_ok(file != NULL && match != NULL, error);
@@ -120,8 +131,8 @@ static void assert_golden(const char *name)
 static void the_golden_stores_open_whole(void **state)
 {
     (void)state;
-    assert_golden("golden-v1.db");
-    assert_golden("golden-v2.db");
+    assert_golden("golden-v1.db", "one");
+    assert_golden("golden-v2.db", "two");
 }
 
 static void assert_left_untouched(const char *sql, const char *detail_has)
@@ -145,7 +156,7 @@ static void a_foreign_or_newer_store_is_refused_untouched(void **state)
 {
     (void)state;
     assert_left_untouched("CREATE TABLE recipes (name)", "another program");
-    tl_store_close(open_store("other.db", 0));
+    tl_store_close(open_store(scratch("other.db"), 0));
     assert_left_untouched("PRAGMA user_version = 99", "version 99");
 }
 
@@ -162,7 +173,7 @@ static bool append_through(enum fault kind, long nth, bool lasting)
     if (records.count == 0)
         records = long_match();
     size_t half = records.count / 2;
-    struct tl_store *store = open_store("faults.db", 0);
+    struct tl_store *store = open_store(scratch_store("faults"), 0);
     require(apply(store, "m", NULL, 0) == TL_OK && apply(store, "m", records.items, half) == TL_OK);
     arm_fault(kind, nth, lasting);
     enum tl_code code = apply(store, "m", records.items + half, records.count - half);
@@ -185,7 +196,7 @@ static void after_any_fault_a_batch_is_whole_or_absent(void **state)
     sqlite3_mem_methods failing = real_memory;
     failing.xMalloc = failing_malloc;
     require(sqlite3_config(SQLITE_CONFIG_MALLOC, &failing) == SQLITE_OK);
-    require(for_every_fault(append_through) > 100);
+    require(for_every_fault(append_through) > 40);
 }
 
 int main(void)

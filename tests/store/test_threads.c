@@ -9,7 +9,7 @@ enum { WRITERS = 4, READERS = 3, ROUNDS = 150, BATCH = 300, TICK_US = 15625 };
 static const char *const IDS[] = {"kept", "deleted"};
 
 static struct {
-    struct tl_store *store;
+    struct tl_store *nodes[2]; /* The same one twice, unless the database is shared. */
     atomic_int writing, wrong;
     _Atomic int64_t acknowledged; /* Frames of the match that is kept. */
 } shared;
@@ -43,27 +43,27 @@ static void done(struct tl_job *job)
     sem_post(&((struct turn *)job)->done);
 }
 
-static void *write_matches(void *unused)
+static void *write_matches(void *store)
 {
     for (int round = 0; round < ROUNDS; round++) {
         struct turn turn = {{.id = IDS[round % 2], .edit = edit, .done = done}, round % 30 == 29};
         sem_init(&turn.done, 0, 0);
-        if (tl_store_submit(shared.store, &turn.job))
+        if (tl_store_submit(store, &turn.job))
             sem_wait(&turn.done);
         shared.wrong += !turn.job.ok;
         shared.acknowledged += round % 2 == 0 ? BATCH : 0;
     }
     shared.writing--;
-    return unused;
+    return NULL;
 }
 
-static void *read_matches(void *unused)
+static void *read_matches(void *store)
 {
     for (uint64_t seed = 0, round = 0; shared.writing > 0; round++) {
         struct tl_error error;
         struct tl_position at;
         int64_t at_least = round % 2 == 0 ? shared.acknowledged : 0;
-        struct tl_match *match = tl_store_get(shared.store, IDS[round % 2], &error);
+        struct tl_match *match = tl_store_get(store, IDS[round % 2], &error);
         int64_t frames = match != NULL ? match->timeline.frames : 0;
         int64_t frame = draw(&seed, frames + (frames == 0));
         bool found = match != NULL && tl_seek(&match->timeline, tl_by_frame(0, frame), &at, &error);
@@ -71,7 +71,7 @@ static void *read_matches(void *unused)
         shared.wrong += found ? at.instant.session.us != time_of(frame) : error.code != TL_NO_SUCH_MATCH;
         tl_match_release(match);
     }
-    return unused;
+    return NULL;
 }
 
 static void no_read_is_stale_or_torn(void **state)
@@ -79,19 +79,25 @@ static void no_read_is_stale_or_torn(void **state)
     (void)state;
     struct tl_error error;
     pthread_t threads[WRITERS + READERS];
-    shared.store = tl_store_open(scratch("threads.db"), 64 << 10, &error);
+    for (size_t i = 0; i < TL_COUNT(shared.nodes); i++) {
+        bool opens = i == 0 || tl_store_is_shared(shared.nodes[0]);
+        shared.nodes[i] = opens ? tl_store_open(scratch_store("threads"), 64 << 10, &error) : shared.nodes[0];
+        assert_ok(shared.nodes[i] != NULL, error);
+    }
     shared.writing = WRITERS;
-    assert_ok(shared.store != NULL, error);
     for (size_t i = 0; i < TL_COUNT(threads); i++)
-        require(pthread_create(&threads[i], NULL, i < WRITERS ? write_matches : read_matches, NULL) == 0);
+        require(pthread_create(&threads[i], NULL, i < WRITERS ? write_matches : read_matches, shared.nodes[i % 2]) ==
+                0);
     for (size_t i = 0; i < TL_COUNT(threads); i++)
         pthread_join(threads[i], NULL);
-    struct tl_match *match = tl_store_get(shared.store, IDS[0], &error);
+    struct tl_match *match = tl_store_get(shared.nodes[0], IDS[0], &error);
     assert_ok(match != NULL, error);
     assert_number(match->timeline.frames, WRITERS * ROUNDS / 2 * BATCH);
     assert_number(shared.wrong, 0);
     tl_match_release(match);
-    tl_store_close(shared.store);
+    if (shared.nodes[1] != shared.nodes[0])
+        tl_store_close(shared.nodes[1]);
+    tl_store_close(shared.nodes[0]);
 }
 
 int main(void)

@@ -1,0 +1,92 @@
+/* Turns jobs into changes, and changes into transactions. A change holds no lock while it is worked out: it is written
+ * on condition that its match is still as it was read.
+ */
+#include "store/internal.h"
+
+/* A shared database can fail over to a copy that lacks the latest commits. With random steps, a revision that some
+ * node or client remembers does not come to mean something else.
+ */
+static int64_t next_revision(const struct tl_store *store, int64_t revision)
+{
+    return revision + 1 + (store->database.driver->shared ? (int64_t)(tl_random() >> 40) : 0);
+}
+
+static enum tl_verdict edit_draft(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change)
+{
+    tl_change_release(change);
+    change->before = tl_store_find(store, job->id, checked, &job->error);
+    if (change->before == NULL && job->error.code == TL_NO_SUCH_MATCH)
+        change->before = tl_store_blank(store, job->id, &job->error);
+    if (change->before == NULL)
+        return TL_REFUSE;
+    change->after = tl_match_copy(change->before);
+    if (change->after == NULL && !tl_no_memory(&job->error))
+        return TL_REFUSE;
+    change->verdict = job->edit(job, change->after);
+    if (!tl_writes(change->verdict))
+        return change->verdict;
+    change->after->revision = next_revision(store, change->before->revision);
+    return tl_change_prepare(change, &job->error) ? change->verdict : TL_REFUSE;
+}
+
+/* A verdict that writes nothing meets no condition later, so its match is checked now. */
+enum tl_verdict tl_edit(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change)
+{
+    enum tl_verdict verdict = edit_draft(store, job, checked, change);
+    bool is_current = checked || tl_writes(verdict) || change->before == NULL;
+    if (!is_current && !tl_check_current(store, change->before, &is_current, &job->error))
+        verdict = TL_REFUSE;
+    else if (!is_current)
+        verdict = edit_draft(store, job, true, change);
+    change->verdict = verdict;
+    return verdict;
+}
+
+static enum tl_fate write_and_commit(struct tl_connection *connection, struct tl_change *const *changes, size_t count,
+                                     struct tl_error *error)
+{
+    for (size_t i = 0; i < count; i++)
+        tl_change_send_row(connection, changes[i]);
+    bool ok = tl_sql_wait(connection, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        if (changes[i]->applied)
+            tl_change_send_rest(connection, changes[i]);
+    }
+    if (!ok || !tl_sql_wait(connection, error))
+        return connection->lost ? TL_IN_DOUBT : TL_ROLLED_BACK;
+    tl_sql_send(connection, "COMMIT");
+    return tl_sql_wait(connection, error) ? TL_COMMITTED : TL_IN_DOUBT;
+}
+
+static enum tl_fate counted(struct tl_store *store, enum tl_fate fate)
+{
+    atomic_fetch_add(fate == TL_COMMITTED ? &store->commits : &store->failed_commits, 1);
+    store->failing_at = fate == TL_COMMITTED ? 0 : time(NULL);
+    return fate;
+}
+
+enum tl_fate tl_commit(struct tl_store *store, struct tl_change *const *changes, size_t count, struct tl_error *error)
+{
+    struct tl_connection *connection = tl_database_writer(&store->database, error);
+    if (connection == NULL)
+        return counted(store, TL_IN_DOUBT);
+    tl_sql_send(connection, connection->driver->begin_write);
+    return counted(store, write_and_commit(connection, changes, count, error));
+}
+
+bool tl_edit_under_lock(struct tl_store *store, struct tl_job *job, struct tl_change *change)
+{
+    struct tl_connection *connection = tl_database_borrow(&store->database, &job->error);
+    if (connection == NULL)
+        return false;
+    tl_sql_send(connection, connection->driver->begin_write);
+    tl_sql_send(connection, "UPDATE matches SET revision = revision WHERE id = $1",
+                TL_PARAMETERS(tl_sql_text(job->id)));
+    bool ok = tl_sql_wait(connection, &job->error);
+    if (ok && tl_writes(tl_edit(store, job, true, change)))
+        ok = counted(store, write_and_commit(connection, &change, 1, &job->error)) == TL_COMMITTED;
+    else
+        connection->driver->roll_back(connection);
+    tl_database_finish(&store->database, connection, &(struct tl_error){0});
+    return ok;
+}

@@ -1,0 +1,246 @@
+/* Copies a store row by row, a page of the feed at a time. Incarnations, revisions and stamps stay as they are, so
+ * ETags, feed cursors and uploaders carry on. A match whose stamp and revision the target has is not copied again.
+ */
+#include <stdio.h>
+
+#include "store/internal.h"
+
+#define PAGE "64"
+#define REVISION \
+    "coalesce((SELECT revision FROM matches WHERE id = changes.id AND incarnation = changes.incarnation), 0)"
+#define ENTRIES "SELECT incarnation, stamp, id, copied, " REVISION " FROM changes "
+
+static const struct {
+    const char *name, *columns;
+} TABLES[] = {
+    {"matches", "id, incarnation, day, start_utc, " TL_ROW_COLUMNS},
+    {"skeletons", "incarnation, revision, log"},
+    {"chunks", "incarnation, number, packed"},
+    {"days", "incarnation, day, matches, ended, timed, match_us, played_us, paused_us"},
+    {"documents", "incarnation, name, body"},
+    {"tags", "incarnation, tag, id"},
+    {"claims", "incarnation, client, number, packed"},
+    {"deleted_days", "incarnation, day"},
+    {"changes", "incarnation, stamp, id, deleted, day, old_day"},
+};
+
+/* A match in the feed. Its revision is 0 if it is deleted, and `other_stamp` if the other store lacks it. */
+struct entry {
+    int64_t incarnation, stamp, copied, revision;
+    char id[TL_MAX_ID + 1];
+    int64_t other_stamp, other_revision;
+};
+
+typedef TL_ARRAY(struct entry) page;
+
+struct table {
+    char select[1024], insert[1024], delete[128];
+    size_t columns, keys;
+    struct tl_connection *target;
+};
+
+struct copy {
+    struct tl_database from, to;
+    struct table tables[TL_COUNT(TABLES)];
+    int64_t done, total;
+    struct tl_copying *report;
+    struct tl_error *error;
+};
+
+static void describe(struct table *table, const char *name, const char *columns)
+{
+    /* Matches have no index by incarnation. */
+    table->keys = strcmp(name, "matches") == 0 ? 2 : 1;
+    const char *condition = table->keys == 2 ? "incarnation = $1 AND id = $2" : "incarnation = $1";
+    char places[256] = "$1";
+    table->columns = 1;
+    for (const char *comma = columns; (comma = strchr(comma + 1, ',')) != NULL;)
+        snprintf(places + strlen(places), sizeof places - strlen(places), ", $%zu", ++table->columns);
+    snprintf(table->select, sizeof table->select, "SELECT %s FROM %s WHERE %s", columns, name, condition);
+    snprintf(table->insert, sizeof table->insert, "INSERT INTO %s (%s) VALUES (%s)", name, columns, places);
+    snprintf(table->delete, sizeof table->delete, "DELETE FROM %s WHERE %s", name, condition);
+}
+
+static bool keep_entry(void *entries, const struct tl_value *row)
+{
+    struct entry entry = {row[0].integer, row[1].integer, row[3].integer, row[4].integer};
+    snprintf(entry.id, sizeof entry.id, "%s", (const char *)row[2].bytes);
+    return TL_PUSH(*(page *)entries, entry);
+}
+
+static bool keep_other(void *entry, const struct tl_value *row)
+{
+    ((struct entry *)entry)->other_stamp = row[1].integer;
+    ((struct entry *)entry)->other_revision = row[4].integer;
+    return true;
+}
+
+static bool read_page(struct tl_connection *own, struct tl_connection *other, int64_t after, page *entries,
+                      struct tl_error *error)
+{
+    entries->count = 0;
+    tl_sql_send(own, ENTRIES "WHERE stamp > $1 ORDER BY stamp LIMIT " PAGE, TL_PARAMETERS(tl_sql_integer(after)),
+                keep_entry, entries);
+    if (!tl_sql_wait(own, error))
+        return false;
+    for (size_t i = 0; i < entries->count; i++)
+        tl_sql_send(other, ENTRIES "WHERE incarnation = $1",
+                    TL_PARAMETERS(tl_sql_integer(entries->items[i].incarnation)), keep_other, &entries->items[i]);
+    return tl_sql_wait(other, error);
+}
+
+/* Visits each page of one store's feed, with what the other store has of it. */
+static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struct copy *copy, page entries))
+{
+    struct tl_database *other = own == &copy->from ? &copy->to : &copy->from;
+    page entries = {0};
+    bool ok = true;
+    for (bool more = true; ok && more;)
+        ok = tl_stamp_changes(own, &more, copy->error);
+    for (int64_t after = 0; ok; after = TL_LAST(entries)->stamp) {
+        ok = read_page(own->writer, other->writer, after, &entries, copy->error) && visit(copy, entries);
+        if (entries.count == 0)
+            break;
+    }
+    TL_RELEASE(entries);
+    return ok;
+}
+
+static bool check_only_copied(struct copy *copy, page entries)
+{
+    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        if (entry->copied != entry->revision || entry->other_stamp == 0)
+            return tl_fail(copy->error, TL_CONFLICT,
+                           "the target has changes of its own, such as to \"%s\"; copy into a new store", entry->id);
+    }
+    return true;
+}
+
+static bool count_page(struct copy *copy, page entries)
+{
+    copy->total += (int64_t)entries.count;
+    return true;
+}
+
+static void send_for(struct tl_connection *connection, const struct table *table, const struct entry *entry,
+                     struct tl_statement statement)
+{
+    struct tl_value keys[] = {tl_sql_integer(entry->incarnation), tl_sql_text(entry->id)};
+    statement.parameters = keys;
+    statement.count = table->keys;
+    tl_sql_send_statement(connection, &statement);
+}
+
+static bool insert_row(void *context, const struct tl_value *row)
+{
+    const struct table *table = context;
+    tl_sql_send(table->target, table->insert, row, table->columns);
+    return true;
+}
+
+/* The source's rows come from one snapshot, so a match that is changing is still copied whole. */
+static bool copy_match(struct copy *copy, const struct entry *entry)
+{
+    struct tl_connection *source = copy->from.writer;
+    struct tl_connection *target = copy->to.writer;
+    for (size_t i = 0; entry->other_stamp != 0 && i < TL_COUNT(TABLES); i++)
+        send_for(target, &copy->tables[i], entry, (struct tl_statement){.sql = copy->tables[i].delete});
+    tl_sql_send(source, source->driver->begin_read);
+    for (struct table *table = copy->tables; table < copy->tables + TL_COUNT(TABLES); table++)
+        send_for(source, table, entry, (struct tl_statement){table->select, .on_row = insert_row, table});
+    tl_sql_send(source, "COMMIT");
+    if (!tl_sql_wait(source, copy->error))
+        return false;
+    tl_sql_send(target, "UPDATE changes SET copied = " REVISION " WHERE incarnation = $1",
+                TL_PARAMETERS(tl_sql_integer(entry->incarnation)));
+    copy->report->copied += entry->revision > 0;
+    return tl_sql_wait(target, copy->error);
+}
+
+static bool copy_page(struct copy *copy, page entries)
+{
+    struct tl_connection *target = copy->to.writer;
+    tl_sql_send(target, target->driver->begin_write);
+    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        if ((entry->stamp != entry->other_stamp || entry->revision != entry->other_revision) &&
+            !copy_match(copy, entry))
+            return false;
+        copy->report->on_progress(false, ++copy->done, copy->total);
+    }
+    tl_sql_send(target, "COMMIT");
+    return tl_sql_wait(target, copy->error);
+}
+
+struct tally {
+    const struct table *table;
+    uint64_t sum; /* Of the rows' hashes, so that their order does not matter. */
+};
+
+static bool hash_row(void *context, const struct tl_value *row)
+{
+    struct tally *tally = context;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < tally->table->columns; i++) {
+        bool has_bytes = row[i].type == TL_SQL_TEXT || row[i].type == TL_SQL_BLOB;
+        hash =
+            has_bytes ? tl_hash_bytes(hash, row[i].bytes, row[i].length) : tl_hash_word(hash, (uint64_t)row[i].integer);
+    }
+    tally->sum += hash;
+    return true;
+}
+
+static bool hash_match(struct copy *copy, struct tl_connection *connection, const struct entry *entry, uint64_t *hash)
+{
+    struct tally tallies[TL_COUNT(TABLES)];
+    for (size_t i = 0; i < TL_COUNT(TABLES); i++) {
+        const struct table *table = &copy->tables[i];
+        tallies[i] = (struct tally){table};
+        send_for(connection, table, entry, (struct tl_statement){table->select, .on_row = hash_row, &tallies[i]});
+    }
+    bool ok = tl_sql_wait(connection, copy->error);
+    for (size_t i = 0; i < TL_COUNT(TABLES); i++)
+        *hash = tl_hash_word(*hash, tallies[i].sum);
+    return ok;
+}
+
+static bool verify_page(struct copy *copy, page entries)
+{
+    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+        uint64_t in_source = 0;
+        uint64_t in_target = 0;
+        if (!hash_match(copy, copy->from.writer, entry, &in_source) ||
+            !hash_match(copy, copy->to.writer, entry, &in_target))
+            return false;
+        if (in_source != in_target)
+            return tl_fail(copy->error, TL_CONFLICT,
+                           "\"%s\" differs between the stores; if the source is being served, stop its nodes and run "
+                           "this again, and if not, copy into a new store",
+                           entry->id);
+        copy->report->matches += entry->revision > 0;
+        copy->report->on_progress(true, ++copy->done, copy->total);
+    }
+    return true;
+}
+
+static bool run(struct copy *copy)
+{
+    for (size_t i = 0; i < TL_COUNT(TABLES); i++) {
+        describe(&copy->tables[i], TABLES[i].name, TABLES[i].columns);
+        copy->tables[i].target = copy->to.writer;
+    }
+    if (!walk(copy, &copy->to, check_only_copied) || !walk(copy, &copy->from, count_page) ||
+        !walk(copy, &copy->from, copy_page))
+        return false;
+    copy->done = 0;
+    return walk(copy, &copy->from, verify_page);
+}
+
+bool tl_store_copy(const char *from, const char *to, struct tl_copying *copying, struct tl_error *error)
+{
+    struct copy copy = {.report = copying, .error = error};
+    bool ok = (tl_database_open(&copy.from, from, TL_TO_DRAIN, error) || tl_fail_within(error, "the source")) &&
+              (tl_database_open(&copy.to, to, TL_TO_WRITE, error) || tl_fail_within(error, "the target")) && run(&copy);
+    tl_database_close(&copy.from);
+    tl_database_close(&copy.to);
+    return ok;
+}

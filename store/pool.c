@@ -1,0 +1,200 @@
+#include "store/pool.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_BORROWED = 16, WAIT_FOR_ROOM_MS = 2000, PROBE_EVERY_MS = 200 };
+
+/* False if the time ran out. */
+static bool wait_until(struct tl_database *database, pthread_cond_t *condition, const struct timespec *deadline)
+{
+    return pthread_cond_clockwait(condition, &database->lock, CLOCK_MONOTONIC, deadline) == 0;
+}
+
+static struct timespec in_ms(long ms)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    long nanoseconds = now.tv_nsec + ms % 1000 * 1000000;
+    return (struct timespec){now.tv_sec + ms / 1000 + nanoseconds / 1000000000, nanoseconds % 1000000000};
+}
+
+static void close_idle(struct tl_database *database)
+{
+    for (struct tl_connection *next = NULL; database->idle != NULL; database->idle = next) {
+        next = database->idle->next;
+        database->driver->close(database->idle);
+    }
+}
+
+static void note_absence(struct tl_database *database, const struct tl_error *cause)
+{
+    pthread_mutex_lock(&database->lock);
+    database->away = database->has_prober;
+    database->absence = *cause;
+    database->absence.code = TL_UNAVAILABLE;
+    close_idle(database);
+    pthread_cond_signal(&database->is_away);
+    pthread_cond_broadcast(&database->has_room);
+    pthread_mutex_unlock(&database->lock);
+}
+
+static struct tl_connection *connect_for(struct tl_database *database, enum tl_use use, struct tl_error *error)
+{
+    struct tl_connection *connection = database->driver->connect(database->location, use, error);
+    if (connection == NULL) {
+        error->code = TL_UNAVAILABLE; /* Whatever the cause, it is not the request's fault. */
+        note_absence(database, error);
+    }
+    return connection;
+}
+
+static void *probe(void *context)
+{
+    struct tl_database *database = context;
+    pthread_mutex_lock(&database->lock);
+    while (!database->closing) {
+        if (!database->away) {
+            pthread_cond_wait(&database->is_away, &database->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&database->lock);
+        struct tl_connection *connection = connect_for(database, TL_TO_READ, &(struct tl_error){0});
+        if (connection != NULL)
+            database->driver->close(connection);
+        pthread_mutex_lock(&database->lock);
+        database->away = connection == NULL;
+        struct timespec next = in_ms(PROBE_EVERY_MS);
+        while (database->away && !database->closing && wait_until(database, &database->is_away, &next))
+            continue;
+    }
+    pthread_mutex_unlock(&database->lock);
+    return NULL;
+}
+
+bool tl_database_open(struct tl_database *database, const char *location, enum tl_use use, struct tl_error *error)
+{
+    *database = (struct tl_database){.driver = tl_driver_for(location, error),
+                                     .location = strdup(location),
+                                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                                     .has_room = PTHREAD_COND_INITIALIZER,
+                                     .is_away = PTHREAD_COND_INITIALIZER};
+    if (database->driver == NULL || (database->location == NULL && !tl_no_memory(error)))
+        return false;
+    database->writer = database->driver->connect(location, use, error);
+    if (database->writer == NULL || !database->driver->shared)
+        return database->writer != NULL;
+    database->has_prober = pthread_create(&database->prober, NULL, probe, database) == 0;
+    return database->has_prober || tl_no_thread(error);
+}
+
+void tl_database_close(struct tl_database *database)
+{
+    if (database->has_prober) {
+        pthread_mutex_lock(&database->lock);
+        database->closing = true;
+        pthread_cond_signal(&database->is_away);
+        pthread_mutex_unlock(&database->lock);
+        pthread_join(database->prober, NULL);
+    }
+    close_idle(database);
+    /* Last, since SQLite folds its log into the file as the last connection closes. */
+    if (database->writer != NULL)
+        database->driver->close(database->writer);
+    free(database->location);
+}
+
+/* Gives the connection if it is still of use, and otherwise closes it. */
+static struct tl_connection *if_sound(struct tl_database *database, struct tl_connection *connection)
+{
+    const struct tl_driver *driver = database->driver;
+    if (connection == NULL || !(connection->lost || (driver->was_dropped != NULL && driver->was_dropped(connection))))
+        return connection;
+    driver->close(connection);
+    return NULL;
+}
+
+static bool check_present(const struct tl_database *database, struct tl_error *error)
+{
+    if (database->away)
+        *error = database->absence;
+    return !database->away;
+}
+
+struct tl_connection *tl_database_writer(struct tl_database *database, struct tl_error *error)
+{
+    if (database->writer != NULL && database->writer->silent)
+        note_absence(database, &database->writer->error);
+    database->writer = if_sound(database, database->writer);
+    pthread_mutex_lock(&database->lock);
+    bool present = check_present(database, error);
+    pthread_mutex_unlock(&database->lock);
+    if (!present && database->writer != NULL)
+        database->writer->lost = true;
+    if (present && database->writer == NULL)
+        database->writer = connect_for(database, TL_TO_WRITE, error);
+    return present ? database->writer : NULL;
+}
+
+static bool wait_for_room(struct tl_database *database, struct tl_error *error)
+{
+    if (!database->driver->shared)
+        return true;
+    struct timespec deadline = in_ms(WAIT_FOR_ROOM_MS);
+    while (database->borrowed == MOST_BORROWED && !database->away) {
+        if (!wait_until(database, &database->has_room, &deadline))
+            return tl_fail(error, TL_UNAVAILABLE, "every connection to the database is busy; try again");
+    }
+    return check_present(database, error);
+}
+
+/* Takes NULL for a connection that is gone. */
+static void give_back(struct tl_database *database, struct tl_connection *connection)
+{
+    pthread_mutex_lock(&database->lock);
+    if (connection != NULL) {
+        connection->next = database->idle;
+        database->idle = connection;
+    }
+    database->borrowed--;
+    pthread_cond_signal(&database->has_room);
+    pthread_mutex_unlock(&database->lock);
+}
+
+struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error)
+{
+    pthread_mutex_lock(&database->lock);
+    bool has_room = wait_for_room(database, error);
+    struct tl_connection *connection = has_room ? database->idle : NULL;
+    if (connection != NULL)
+        database->idle = connection->next;
+    database->borrowed += has_room;
+    pthread_mutex_unlock(&database->lock);
+    if (!has_room)
+        return NULL;
+    connection = if_sound(database, connection);
+    if (connection == NULL)
+        connection = connect_for(database, TL_TO_READ, error);
+    if (connection == NULL)
+        give_back(database, NULL);
+    return connection;
+}
+
+bool tl_database_finish(struct tl_database *database, struct tl_connection *connection, struct tl_error *error)
+{
+    bool ok = tl_sql_wait(connection, error);
+    if (connection->silent)
+        note_absence(database, &connection->error);
+    give_back(database, connection->lost ? if_sound(database, connection) : connection);
+    return ok;
+}
+
+bool tl_database_read_statement(struct tl_database *database, const struct tl_statement *statement,
+                                struct tl_error *error)
+{
+    struct tl_connection *connection = tl_database_borrow(database, error);
+    if (connection == NULL)
+        return false;
+    tl_sql_send_statement(connection, statement);
+    return tl_database_finish(database, connection, error);
+}

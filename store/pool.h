@@ -1,0 +1,39 @@
+/* A database's connections: one for the thread that writes, and a bounded pool for all others.
+ *
+ * Once a shared database fails to answer it is away: callers fail at once, and one thread tries it until it is back.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "store/database.h"
+
+struct tl_database {
+    const struct tl_driver *driver;
+    char *location;
+    struct tl_connection *writer;
+
+    pthread_mutex_t lock;
+    pthread_cond_t has_room, is_away;
+    struct tl_connection *idle;
+    size_t borrowed;
+    bool away, closing, has_prober;
+    struct tl_error absence; /* Why it is away. */
+    pthread_t prober;
+};
+
+/* Close it even if this fails. */
+bool tl_database_open(struct tl_database *database, const char *location, enum tl_use use, struct tl_error *error);
+void tl_database_close(struct tl_database *database);
+
+/* For the one thread that writes. */
+struct tl_connection *tl_database_writer(struct tl_database *database, struct tl_error *error);
+
+struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error);
+/* Waits for what was sent, and gives the connection back. */
+bool tl_database_finish(struct tl_database *database, struct tl_connection *connection, struct tl_error *error);
+/* Runs one statement that only reads. */
+#define tl_database_read(database, error, ...) \
+    tl_database_read_statement(database, &(struct tl_statement){.sql = __VA_ARGS__}, error)
+bool tl_database_read_statement(struct tl_database *database, const struct tl_statement *statement,
+                                struct tl_error *error);

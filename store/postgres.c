@@ -1,0 +1,294 @@
+/* Statements over libpq. They are prepared, pipelined and binary, so a transaction costs a few round trips however
+ * many batches it holds. The socket never blocks: every wait has a limit.
+ */
+#include "store/postgres.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+
+#include "store/hashing.h"
+
+enum { BYTEA_OID = 17, INT8_OID = 20, INT4_OID = 23, TEXT_OID = 25, BINARY = 1 };
+
+struct tl_prepared {
+    UT_hash_handle hh;
+    bool is_on_server;
+    char name[16];
+    char sql[];
+};
+
+bool tl_postgres_fail(struct tl_error *error, const char *cause, const char *remedy)
+{
+    char line[sizeof error->detail / 2];
+    size_t length = 0;
+    for (; *cause != '\0' && length + 1 < sizeof line; cause++) {
+        if (*cause != '\t' && (*cause != '\n' || cause[1] != '\0'))
+            line[length++] = (char)(*cause == '\n' ? ' ' : *cause);
+    }
+    return tl_fail(error, TL_UNAVAILABLE, "PostgreSQL: %.*s; %s", (int)length, line, remedy);
+}
+
+static void fail(struct tl_postgres *self, const char *cause, const char *remedy)
+{
+    if (!self->base.failed)
+        tl_postgres_fail(&self->base.error, cause, remedy);
+    self->base.failed = true;
+}
+
+static void lose(struct tl_postgres *self, const char *cause)
+{
+    fail(self, cause, "check the database server, and try again");
+    self->base.lost = true;
+}
+
+static void run_out_of_memory(struct tl_postgres *self)
+{
+    if (!self->base.failed)
+        tl_no_memory(&self->base.error);
+    self->base.failed = true;
+}
+
+/* Sending */
+
+static struct tl_prepared *entry_for(struct tl_postgres *self, const char *sql)
+{
+    size_t length = strlen(sql);
+    struct tl_prepared *entry;
+    HASH_FIND(hh, self->prepared, sql, (unsigned)length, entry);
+    if (entry != NULL || (entry = calloc(1, sizeof *entry + length + 1)) == NULL)
+        return entry;
+    snprintf(entry->name, sizeof entry->name, "s%u", self->names_used++);
+    memcpy(entry->sql, sql, length + 1);
+    HASH_ADD_KEYPTR(hh, self->prepared, entry->sql, (unsigned)length, entry);
+    if (TL_WAS_ADDED(entry))
+        return entry;
+    free(entry);
+    return NULL;
+}
+
+struct parameters {
+    Oid types[TL_MAX_COLUMNS];
+    const char *values[TL_MAX_COLUMNS];
+    int lengths[TL_MAX_COLUMNS], formats[TL_MAX_COLUMNS];
+    uint64_t integers[TL_MAX_COLUMNS];
+};
+
+/* Only integers are ever NULL. */
+static void encode(const struct tl_statement *statement, struct parameters *out)
+{
+    for (size_t i = 0; i < statement->count; i++) {
+        const struct tl_value *value = &statement->parameters[i];
+        out->formats[i] = BINARY;
+        if (value->type == TL_SQL_TEXT || value->type == TL_SQL_BLOB) {
+            out->types[i] = value->type == TL_SQL_TEXT ? TEXT_OID : BYTEA_OID;
+            out->values[i] = value->length > 0 ? value->bytes : "";
+            out->lengths[i] = (int)value->length;
+        } else {
+            out->types[i] = INT8_OID;
+            out->integers[i] = htobe64((uint64_t)value->integer);
+            out->values[i] = value->type == TL_SQL_NULL ? NULL : (const char *)&out->integers[i];
+            out->lengths[i] = sizeof *out->integers;
+        }
+    }
+}
+
+static void send(struct tl_connection *connection, const struct tl_statement *statement)
+{
+    struct tl_postgres *self = (struct tl_postgres *)connection;
+    struct tl_prepared *entry = entry_for(self, statement->sql);
+    if (entry == NULL || !TL_APPEND(self->pending, NULL, entry->is_on_server ? 1 : 2)) {
+        run_out_of_memory(self);
+        return;
+    }
+    struct parameters parameters;
+    int count = (int)statement->count;
+    bool sent = true;
+    encode(statement, &parameters);
+    if (!entry->is_on_server) {
+        TL_LAST(self->pending)[-1] = (struct tl_pending){.prepares = entry};
+        sent = PQsendPrepare(self->handle, entry->name, entry->sql, count, parameters.types);
+        entry->is_on_server = true;
+    }
+    *TL_LAST(self->pending) =
+        (struct tl_pending){NULL, strcmp(entry->sql, "COMMIT") == 0, statement->on_row, statement->context};
+    if (!sent || !PQsendQueryPrepared(self->handle, entry->name, count, parameters.values, parameters.lengths,
+                                      parameters.formats, BINARY))
+        lose(self, PQerrorMessage(self->handle));
+}
+
+/* Receiving */
+
+static void exchange_bytes(struct tl_postgres *self)
+{
+    int unsent = PQflush(self->handle);
+    if (unsent >= 0 && !PQisBusy(self->handle))
+        return; /* Flushing also reads. */
+    struct pollfd socket = {.fd = PQsocket(self->handle), .events = unsent > 0 ? POLLIN | POLLOUT : POLLIN};
+    int ready = unsent < 0 ? 1 : poll(&socket, 1, self->patience_ms);
+    self->base.silent = ready == 0;
+    if (ready == 0)
+        lose(self, "the server does not answer");
+    else if (unsent < 0 || (ready < 0 && errno != EINTR) || !PQconsumeInput(self->handle))
+        lose(self, PQerrorMessage(self->handle));
+}
+
+/* NULL after a statement's last result, and once the connection is lost. */
+static PGresult *next_result(struct tl_postgres *self)
+{
+    while (!self->base.lost && PQisBusy(self->handle))
+        exchange_bytes(self);
+    return self->base.lost ? NULL : PQgetResult(self->handle);
+}
+
+static struct tl_value decode(const PGresult *result, int column)
+{
+    const char *bytes = PQgetvalue(result, 0, column);
+    uint64_t wide = 0;
+    uint32_t narrow = 0;
+    if (PQgetisnull(result, 0, column))
+        return tl_sql_integer(TL_UNKNOWN);
+    switch (PQftype(result, column)) {
+    case INT8_OID:
+        memcpy(&wide, bytes, sizeof wide);
+        return tl_sql_integer((int64_t)be64toh(wide));
+    case INT4_OID:
+        memcpy(&narrow, bytes, sizeof narrow);
+        return tl_sql_integer((int32_t)be32toh(narrow));
+    case TEXT_OID:
+        return tl_sql_text(bytes);
+    default:
+        return tl_sql_blob(bytes, (size_t)PQgetlength(result, 0, column));
+    }
+}
+
+static void take_row(struct tl_postgres *self, const struct tl_pending *pending, const PGresult *result)
+{
+    struct tl_value row[TL_MAX_COLUMNS];
+    for (int i = 0; i < PQnfields(result); i++)
+        row[i] = decode(result, i);
+    if (!self->base.failed && !pending->on_row(pending->context, row))
+        run_out_of_memory(self);
+}
+
+static void take_error(struct tl_postgres *self, const PGresult *result)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (state == NULL || cause == NULL)
+        lose(self, PQresultErrorMessage(result));
+    else if (strcmp(state, "25006") == 0 || strncmp(state, "57P", 3) == 0) /* It is a standby now, or is stopping. */
+        lose(self, cause);
+    else if (strcmp(state, "42P07") == 0)
+        fail(self, cause, "give Tickline an empty database or schema of its own");
+    else if (strcmp(state, "42501") == 0 || strcmp(state, "3F000") == 0)
+        fail(self, cause, "connect as the owner of the database, or of a schema in its search_path");
+    else
+        fail(self, cause, "try again, and see the database's log if it goes on");
+}
+
+/* COMMIT also succeeds when it rolls back, and only warns when its wait for a synchronous standby is cut short. */
+static void check_commit(struct tl_postgres *self, PGresult *result)
+{
+    if (self->warned || strcmp(PQcmdStatus(result), "COMMIT") != 0)
+        fail(self, "a commit was not confirmed", "retry with the same seq");
+}
+
+static void take_results(struct tl_postgres *self, const struct tl_pending *pending)
+{
+    /* A row at a time, so that a long answer is never held whole. */
+    if (pending->on_row != NULL)
+        PQsetSingleRowMode(self->handle);
+    for (PGresult *result; (result = next_result(self)) != NULL; PQclear(result)) {
+        ExecStatusType status = PQresultStatus(result);
+        if (status == PGRES_FATAL_ERROR)
+            take_error(self, result);
+        else if (pending->on_row != NULL && PQntuples(result) > 1)
+            lose(self, "rows came all at once");
+        else if (pending->on_row != NULL && PQntuples(result) == 1)
+            take_row(self, pending, result);
+        else if (pending->commits)
+            check_commit(self, result);
+        if (pending->prepares != NULL)
+            pending->prepares->is_on_server = status == PGRES_COMMAND_OK;
+    }
+}
+
+static void wait_for_results(struct tl_connection *connection)
+{
+    struct tl_postgres *self = (struct tl_postgres *)connection;
+    if (self->pending.count == 0)
+        return;
+    self->warned = false;
+    if (!connection->lost && !PQpipelineSync(self->handle))
+        lose(self, PQerrorMessage(self->handle));
+    for (size_t i = 0; i < self->pending.count && !connection->lost; i++)
+        take_results(self, &self->pending.items[i]);
+    self->pending.count = 0;
+    PGresult *end = next_result(self);
+    if (PQresultStatus(end) != PGRES_PIPELINE_SYNC)
+        lose(self, PQerrorMessage(self->handle));
+    PQclear(end);
+}
+
+static void roll_back(struct tl_connection *connection)
+{
+    if (connection->lost || PQtransactionStatus(((struct tl_postgres *)connection)->handle) == PQTRANS_IDLE)
+        return;
+    connection->failed = false;
+    tl_sql_send(connection, "ROLLBACK");
+    wait_for_results(connection);
+    connection->lost |= connection->failed;
+}
+
+/* Connections */
+
+static void on_notice(void *connection, const PGresult *notice)
+{
+    const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
+    ((struct tl_postgres *)connection)->warned |= severity != NULL && strcmp(severity, "WARNING") == 0;
+}
+
+bool tl_postgres_begin(struct tl_postgres *self, struct tl_error *error)
+{
+    PQsetNoticeReceiver(self->handle, on_notice, self);
+    return (PQsetnonblocking(self->handle, 1) == 0 && PQenterPipelineMode(self->handle)) ||
+           tl_postgres_fail(error, PQerrorMessage(self->handle), "try again");
+}
+
+/* A server sends nothing unasked but its farewell. */
+static bool was_dropped(struct tl_connection *connection)
+{
+    struct pollfd socket = {.fd = PQsocket(((struct tl_postgres *)connection)->handle), .events = POLLIN};
+    return poll(&socket, 1, 0) != 0;
+}
+
+static void disconnect(struct tl_connection *connection)
+{
+    struct tl_postgres *self = (struct tl_postgres *)connection;
+    struct tl_prepared *entry = self->prepared;
+    HASH_CLEAR(hh, self->prepared);
+    for (struct tl_prepared *next = NULL; entry != NULL; entry = next) {
+        next = entry->hh.next;
+        free(entry);
+    }
+    PQfinish(self->handle);
+    TL_RELEASE(self->pending);
+    free(self);
+}
+
+const struct tl_driver TL_POSTGRES = {
+    .shared = true,
+    .begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    .begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED",
+    .note_change = TL_POSTGRES_NOTE_CHANGE,
+    .lock_feed = TL_POSTGRES_LOCK_FEED,
+    .stamp_changes = TL_POSTGRES_STAMP_CHANGES,
+    .connect = tl_postgres_connect,
+    .was_dropped = was_dropped,
+    .send = send,
+    .wait = wait_for_results,
+    .roll_back = roll_back,
+    .close = disconnect,
+};

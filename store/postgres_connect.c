@@ -1,0 +1,88 @@
+/* Connects to PostgreSQL with a limit on every wait, and keeps the URL's password out of every error. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "store/postgres.h"
+
+enum { FIRST_PATIENCE_MS = 5000, GRACE_MS = 1000 };
+
+static const char *const SETTINGS[] = {
+    /* The last frees the rows of a node that froze in a transaction. An operator's own limits stand. */
+    "SELECT set_config(name, usual, false) FROM (VALUES ('statement_timeout', '4s'), ('lock_timeout', '2s'),"
+    "  ('idle_in_transaction_session_timeout', '5s')) AS limits (name, usual) WHERE current_setting(name) = '0'",
+    "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+    /* A plan that was prepared while a table was small must still be good once it is large. */
+    "SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)",
+};
+
+/* libpq's own errors quote a malformed URL. And with a raw / or @ in the password, it would take a part of that for
+ * the host, port or database, which later errors name.
+ */
+static bool check_url(const char *url, struct tl_error *error)
+{
+    const char *rest = strstr(url, "://") + 3;
+    size_t credentials = strcspn(rest, "@/");
+    rest += rest[credentials] == '@' ? credentials + 1 : 0;
+    PQconninfoOption *options = rest[strcspn(rest, "@?")] != '@' ? PQconninfoParse(url, NULL) : NULL;
+    bool ok = options != NULL;
+    PQconninfoFree(options);
+    return ok ||
+           tl_fail(error, TL_BAD_REQUEST,
+                   "the PostgreSQL URL is malformed; write postgresql://USER@HOST:PORT/DATABASE?NAME=VALUE, and put "
+                   "the password in PGPASSWORD or percent-encode it");
+}
+
+static bool open_handle(struct tl_postgres *self, const char *url, struct tl_error *error)
+{
+    /* The URL overrides those before it. */
+    const char *const settings[][2] = {
+        {"connect_timeout", "2"},
+        {"tcp_user_timeout", "10000"},
+        {"keepalives_idle", "10"},
+        {"target_session_attrs", "read-write"},
+        {"fallback_application_name", "tickline"},
+        {"dbname", url},
+        {"client_encoding", "UTF8"},
+    };
+    const char *names[TL_COUNT(settings) + 1] = {0};
+    const char *values[TL_COUNT(settings) + 1] = {0};
+    for (size_t i = 0; i < TL_COUNT(settings); i++) {
+        names[i] = settings[i][0];
+        values[i] = settings[i][1];
+    }
+    self->handle = PQconnectdbParams(names, values, 1);
+    if (PQstatus(self->handle) != CONNECTION_OK)
+        return tl_postgres_fail(error, PQerrorMessage(self->handle), "check the server and the store's URL");
+    const char *encoding = PQparameterStatus(self->handle, "server_encoding");
+    return (encoding != NULL && (strcmp(encoding, "UTF8") == 0 || strcmp(encoding, "SQL_ASCII") == 0)) ||
+           tl_postgres_fail(error, "the database's encoding cannot hold every tag", "create one with ENCODING UTF8");
+}
+
+/* The server gives up on a statement first, so silence for longer means that it is gone. */
+static bool set_session(struct tl_postgres *self, struct tl_error *error)
+{
+    int64_t limit_ms = 0;
+    for (size_t i = 0; i < TL_COUNT(SETTINGS); i++)
+        tl_sql_send(&self->base, SETTINGS[i]);
+    tl_sql_send(&self->base,
+                "SELECT (extract(epoch FROM current_setting('statement_timeout')::interval) * 1000)::bigint",
+                .on_row = tl_sql_keep_integer, &limit_ms);
+    bool ok = tl_sql_wait(&self->base, error);
+    self->patience_ms = (int)tl_min(limit_ms + GRACE_MS, INT_MAX);
+    return ok;
+}
+
+struct tl_connection *tl_postgres_connect(const char *url, enum tl_use use, struct tl_error *error)
+{
+    struct tl_postgres *self = malloc(sizeof *self);
+    if (self == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    *self = (struct tl_postgres){.base.driver = &TL_POSTGRES, .patience_ms = FIRST_PATIENCE_MS};
+    if (check_url(url, error) && open_handle(self, url, error) && tl_postgres_begin(self, error) &&
+        set_session(self, error) && (use == TL_TO_READ || tl_postgres_migrate(self, use, error)))
+        return &self->base;
+    TL_POSTGRES.close(&self->base);
+    return NULL;
+}

@@ -1,0 +1,102 @@
+"""Moving a store between SQLite and PostgreSQL."""
+import contextlib
+import sqlite3
+
+from tests.postgres import Cluster, in_schema, sql
+from tests.service import GOLDEN, ROOT, TKL, Case, lines
+
+START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"}, {"session_s": 9, "event": "mark"})
+ROUTES = ["golden", "golden/records", "golden/clients", "/v1/changes?limit=1000", "/v1/days", "/v1/matches?tag=map:é"]
+
+
+def rows(path):
+    """Every column of every table, but for the copy's own note."""
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.row_factory = sqlite3.Row
+        tables = [row["name"] for row in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        return {
+            table: sorted(repr(dict(row) | {"copied": None}) for row in database.execute(f"SELECT * FROM {table}"))
+            for table in tables
+        }
+
+
+class Copy(Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.cluster = cls.enterClassContext(Cluster("fsync=off"))
+
+    def setUp(self):
+        super().setUp()
+        self.url = in_schema(self.cluster.url, self._testMethodName)
+        self.source = self.serve()
+        self.source.append("golden", GOLDEN.read_bytes(), TKL)
+        self.source.put("golden/tags", {"map": "é"})
+        claims = (ROOT / "fixtures/claims.csv").read_bytes()
+        self.source.request("POST", "/v1/matches/golden/clients/c/claims", claims, Content_Type="text/csv")
+        for number in range(100):
+            self.source.append(f"m{number}", START)
+        self.source.request("DELETE", "/v1/matches/m7")
+
+    def answers(self, service):
+        replies = [service.get(route.replace("é", "%C3%A9")) for route in ROUTES]
+        return [(reply.status, reply.body, reply.headers["ETag"]) for reply in replies]
+
+    def test_there_and_back_keeps_every_row_and_answer(self):
+        want = self.answers(self.source)
+        self.tickline("copy", "store.db", self.url, status=1)
+        self.assertIn("in use", self.stderr)
+        self.source.stop()
+        self.assertIn("Copied 100 of 100 matches", self.tickline("copy", "store.db", self.url))
+        self.assertEqual(self.answers(self.serve(store=self.url)), want)
+        self.tickline("copy", self.url, "back.db")
+        self.assertEqual(rows(self.folder / "back.db"), rows(self.folder / "store.db"))
+        self.assertNotIn([], rows(self.folder / "back.db").values())
+
+    def test_a_second_run_copies_only_what_changed(self):
+        self.tickline("backup", "store.db", "early.db")
+        self.tickline("copy", "early.db", self.url)
+        self.source.append("golden", lines({"event": "mark"}))
+        self.source.request("DELETE", "/v1/matches/m3")
+        self.source.append("m3", START)
+        self.source.request("DELETE", "/v1/matches/m4")
+        want = self.answers(self.source)
+        self.source.stop()
+        self.assertIn("Copied 2 of 99 matches", self.tickline("copy", "store.db", self.url))
+        node = self.serve(store=self.url)
+        self.assertEqual(self.answers(node), want)
+        cursor = node.get("/v1/changes?limit=1000").json["next"]
+        self.tickline("copy", self.url, "back.db")
+        self.assertHas(node.append("m3", lines({"event": "end"}), query="?seq=1"), next_seq=2)
+        self.assertIn("Copied 1 of 99 matches", self.tickline("copy", self.url, "back.db"))
+        changes = self.serve(store="back.db").get(f"/v1/changes?after={cursor}").json["changes"]
+        self.assertEqual([change["id"] for change in changes], ["m3"])
+
+    def test_it_goes_on_after_a_break(self):
+        self.source.stop()
+        self.serve(store=self.url).stop()
+        sql(self.url, "ALTER TABLE matches ADD CONSTRAINT break CHECK (id <> 'm90')")
+        self.tickline("copy", "store.db", self.url, status=1)
+        done = int(sql(self.url, "ALTER TABLE matches DROP CONSTRAINT break; SELECT count(*) FROM matches"))
+        self.assertGreater(done, 0)
+        self.assertIn(f"Copied {100 - done} of 100", self.tickline("copy", "store.db", self.url))
+
+    def test_verifying_finds_a_changed_byte(self):
+        self.source.stop()
+        self.tickline("copy", "store.db", self.url)
+        sql(self.url, "UPDATE chunks SET packed = set_byte(packed, 20, get_byte(packed, 20) # 1)")
+        self.tickline("copy", "store.db", self.url, status=1)
+        self.assertIn('"golden" differs', self.stderr)
+
+    def test_nothing_is_overwritten_or_made_up(self):
+        self.source.stop()
+        for source in ["absent.db", self.url]:
+            self.tickline("copy", source, "new.db", status=1)
+        self.assertEqual([path.name for path in self.folder.glob("*.db*")], ["store.db"])
+        self.tickline("copy", "store.db", self.url)
+        self.serve(store="other.db").stop()
+        node = self.serve(store=self.url)
+        for source in ["other.db", "store.db"]:
+            self.tickline("copy", source, self.url, status=1)
+            self.assertIn("changes of its own", self.stderr)
+            node.append("m1", lines({"event": "end"}))
+        self.assertHas(node.get("m1"), phase="post")
