@@ -63,6 +63,9 @@ foreach path, kind : {
   endforeach
 endforeach
 
+executable('bench_load', 'bench/load.c', dependencies: timeline_inside)
+executable('bench_recorder', 'bench/recorder.c', dependencies: tickline_recorder_dep)
+
 if cc.get_id() == 'clang'
   foreach name : ['tkl', 'records', 'time_text']
     executable('fuzz_' + name, 'fuzz' / name + '.c', dependencies: support_dep, link_args: '-fsanitize=fuzzer',

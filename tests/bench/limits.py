@@ -1,29 +1,19 @@
-"""Measures how cost grows with a match, and the service's memory under the worst bodies. Not part of the tests."""
+"""How cost grows with a match, and the service's memory under the worst bodies. """
 import contextlib
 import gzip
-import re
+
 import statistics
 import subprocess
-import tempfile
+
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
-from random import Random
 
-from tests.service import GOLDEN, LINES, TICKLINE, TKL, Service, lines
+
+from tests.bench.bench import peak_mib, timed
+from tests.service import GOLDEN, LINES, TICKLINE, TKL, lines
 
 BODY = 32 << 20
-
-
-def peak_mib(service):
-    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{service.process.pid}/status").read_text())[1]) // 1024
-
-
-def timed(call):
-    began = time.perf_counter()
-    call()
-    return time.perf_counter() - began
 
 
 def command(*words):
@@ -32,12 +22,15 @@ def command(*words):
     return f"{time.perf_counter() - began:.3f} s, {int(done.stderr.split()[-1]) // 1024} MiB"
 
 
-def growth(folder, frames):
-    rng, log, file = Random(1), folder / "log.csv", folder / "match.tkl"
-    with log.open("w") as out:
-        out.write("frame,session_us,event\n0,0,start\n")
-        out.writelines(f"{frame},{frame * 15625 + rng.getrandbits(7)}\n" for frame in range(1, frames))
-    service = Service(folder / f"{frames}.db", "--quiet")
+def growth(bench):
+    for frames in [1_000_000, 10_000_000]:
+        grow(bench, frames)
+
+
+def grow(bench, frames):
+    log, file = bench.folder / "log.csv", bench.folder / "match.tkl"
+    log.write_text(bench.ticks.csv(0, frames))
+    service = bench.serve(store=bench.folder / f"{frames}.db")
     print(f"{frames:,} frames")
     print("  import:", command("import", log, "-o", file))
     print("  check: ", command("check", file))
@@ -58,8 +51,8 @@ def worst_bodies():
         yield gzip.compress(text.encode()), {"Content_Encoding": "gzip"}
 
 
-def overload(folder):
-    service, bodies, statuses = Service(folder / "overload.db", "--quiet"), list(worst_bodies()), Counter()
+def overload(bench):
+    service, bodies, statuses = bench.serve(), list(worst_bodies()), Counter()
     service.append("live", GOLDEN.read_bytes(), TKL)
 
     def flood(client):
@@ -79,10 +72,3 @@ def overload(folder):
     print(f"64 clients, 128 of the worst bodies: {dict(statuses)}; the service's peak: {peak_mib(service)} MiB")
     print(f"  {len(seeks)} seeks meanwhile: median {statistics.median(seeks) * 1000:.0f} ms, worst {max(seeks):.2f} s")
     service.stop()
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        growth(Path(scratch), 1_000_000)
-        growth(Path(scratch), 10_000_000)
-        overload(Path(scratch))

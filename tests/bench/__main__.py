@@ -1,0 +1,29 @@
+"""Measures Tickline beside its peers, and prints the table of docs/performance.md."""
+import argparse
+import tempfile
+from pathlib import Path
+
+from tests.bench import limits, reads, sizes, writes
+from tests.bench.bench import Bench
+from tests.bench.ticks import Ticks
+from tests.service import ROOT
+
+ALL = [reads.seek_warm, reads.seek_cold, writes.bulk, writes.live, writes.streams, writes.live_postgres]
+ALL += [sizes.files, sizes.stores, writes.recorder, reads.days, reads.seek_file, limits.growth, limits.overload]
+NAMED = {measure.__name__: measure for measure in ALL}
+
+parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help="any of " + ", ".join(NAMED))
+parser.add_argument("--rounds", type=int, default=5, help="how often each side takes its turn (5)")
+parser.add_argument("--recordings", type=Path, default=ROOT.parent / "shared/recordings", help="logs, as *.csv.gz")
+parser.add_argument("--ticks", type=Path, help="a 64 Hz log with session_us (ticks-64hz.csv.gz, or a timed loop)")
+options = parser.parse_args()
+if not set(options.names) <= set(NAMED) or (options.ticks and not options.ticks.exists()):
+    parser.error("check the names, and the path of the log")
+
+with tempfile.TemporaryDirectory() as scratch:
+    ticks = Ticks(options.ticks or options.recordings / "ticks-64hz.csv.gz", Path(scratch))
+    print(f"Ticks are from {ticks.source}.\n\n| work | Tickline | peer | target | |\n|---|---|---|---|---|", flush=True)
+    for name in options.names or NAMED:
+        with tempfile.TemporaryDirectory() as folder, Bench(Path(folder), ticks, options) as bench:
+            NAMED[name](bench)

@@ -1,0 +1,91 @@
+"""What the measurements share: servers, load, and rounds that alternate."""
+import contextlib
+import itertools
+import json
+import re
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+from tests.postgres import PROGRAMS, Cluster
+from tests.service import BUILD, TICKLINE, Service
+
+# Commits are synced, as Tickline's are. The peer gets memory for all its data, and no checkpoint in a round.
+TUNED = ["shared_buffers=2GB", "max_wal_size=16GB", "checkpoint_timeout=1h", "max_connections=200"]
+FRAMES_TABLE = (
+    "CREATE TABLE frames (match int, match_us bigint, frame bigint NOT NULL, PRIMARY KEY (match, match_us, frame))"
+)
+
+
+def timed(call):
+    began = time.perf_counter()
+    call()
+    return time.perf_counter() - began
+
+
+def peak_mib(service):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{service.process.pid}/status").read_text())[1]) // 1024
+
+
+def cpu_seconds(*pids):
+    fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
+    return sum(int(field[11]) + int(field[12]) for field in fields) / 100
+
+
+def spread(values, unit=""):
+    middle = statistics.median(values)
+    style = ",.0f" if middle >= 100 else ".3g"
+    limits = f" ({min(values):{style}}–{max(values):{style}})" if len(values) > 1 else ""
+    return f"{middle:{style}}{unit}{limits}"
+
+
+def row(work, ours, theirs, target, met):
+    print(f"| {work} | {ours} | {theirs} | {target} | {'met' if met else '**missed**'} |", flush=True)
+
+
+def compare(work, ours, peer, theirs, unit, at_least=None, at_most=None):
+    ratio = statistics.median(ours) / statistics.median(theirs)
+    target, met = (f"≥ {at_least} ×", ratio >= at_least) if at_least else (f"≤ {at_most} ×", ratio <= at_most)
+    row(work, spread(ours, unit), f"{peer}: {spread(theirs, unit)}", f"{ratio:.2f} ×, for {target}", met)
+
+
+class Bench(contextlib.ExitStack):
+    """What one measurement has started."""
+
+    def __init__(self, folder, ticks, options):
+        super().__init__()
+        self.folder, self.ticks, self.options, self.names = folder, ticks, options, itertools.count()
+
+    def alternate(self, *calls):
+        return list(zip(*([call() for call in calls] for _ in range(self.options.rounds))))
+
+    def serve(self, *options, store=None):
+        service = Service(store or self.folder / "store.db", "--quiet", *options, log=self.folder / "log")
+        self.callback(service.stop)
+        return service
+
+    def postgres(self):
+        return self.enter_context(Cluster(*TUNED))
+
+    def load(self, work, port, connections, matches, seconds, prefix=None):
+        words = [work, port, self.ticks.path, prefix or f"r{next(self.names)}-", connections, matches, seconds]
+        return json.loads(subprocess.check_output([BUILD / "tests/bench_load", *map(str, words)]))
+
+    def pgbench(self, cluster, script, clients, *options):
+        (self.folder / "script.sql").write_text(script)
+        words = ["-n", "-Mprepared", f"-c{clients}", f"-j{min(clients, 2)}", "-T5", "-f", self.folder / "script.sql"]
+        report = subprocess.check_output([PROGRAMS / "pgbench", *words, *options, cluster.url], text=True)
+        return float(re.search(r"tps = ([\d.]+)", report)[1])
+
+    def timeline(self, name, log, *options):
+        path = self.folder / f"{name}.tkl"
+        command = [TICKLINE, "import", "-", "-o", path, *options]
+        subprocess.run(command, input=log.encode(), check=True, stdout=subprocess.DEVNULL)
+        return path
+
+    def copy_command(self, match):
+        """A psql command that loads a half-hour match into FRAMES_TABLE."""
+        path = self.folder / f"rows-{match}.csv"
+        path.write_text("".join(f"{match},{at},{frame}\n" for frame, at in enumerate(self.ticks.of(match))))
+        return f"\\copy frames FROM '{path}' CSV"

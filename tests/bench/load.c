@@ -1,0 +1,227 @@
+/* Loads a server on loopback from one thread, checks every answer, and prints the rate and latencies as JSON.
+ *
+ *   bench_load WORK PORT TICKS PREFIX CONNECTIONS MATCHES SECONDS
+ *
+ * seek      random match times in half-hour matches
+ * constant  the same requests, to a server whose answer is always that for time 0
+ * live      each match sends 64 frames once a second, and latency counts from when a batch was due
+ * append    the same SECONDS of play, as fast as they are taken
+ *
+ * TICKS is a file of native 64-bit times. Matches are PREFIX0, PREFIX1 ... and begin at different places in it.
+ */
+#include <arpa/inet.h>
+#include <err.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "timeline/arithmetic.h"
+#include "timeline/error.h"
+#include "timeline/hash.h"
+
+enum { RATE = 64, HALF_HOUR = 1800 * RATE, VARIANTS = 20, VARIANT_STEP = 977, MOST_TICKS = 1 << 20, MOST_LEAD = 1024 };
+
+struct client {
+    int socket;
+    int64_t next; /* Its next batch, counted over all matches and seconds. */
+    int64_t due_us, want;
+    bool busy;
+    size_t received;
+    char reply[2048];
+};
+
+static struct {
+    bool seeks, constant, paced;
+    const char *prefix;
+    int64_t connections, matches, seconds;
+    int64_t ticks[MOST_TICKS], tick_count;
+    int64_t began_us, first_batch, end_batch;
+    uint64_t seed;
+    int64_t *latencies, answered;
+} run;
+
+static int64_t now_us(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * TL_SECOND_US + now.tv_nsec / 1000;
+}
+
+static int64_t draw(int64_t below)
+{
+    return (int64_t)((run.seed = tl_hash_word(run.seed, 1)) % (uint64_t)below);
+}
+
+/* As in ticks.py. The last tick is where the log begins again. */
+static int64_t time_of(int64_t match, int64_t frame)
+{
+    int64_t length = run.tick_count - 1;
+    int64_t first = match % VARIANTS * VARIANT_STEP;
+    int64_t tick = first + frame;
+    return (tick / length - first / length) * run.ticks[length] + run.ticks[tick % length] - run.ticks[first % length];
+}
+
+static void transmit(struct client *client, const char *text, int length)
+{
+    client->busy = true;
+    if (write(client->socket, text, (size_t)length) != length)
+        err(1, "write");
+}
+
+static void send_seek(struct client *client)
+{
+    char request[256];
+    int64_t match = draw(run.matches);
+    int64_t frame = draw(HALF_HOUR - 1);
+    while (time_of(match, frame + 1) == time_of(match, frame))
+        frame = draw(HALF_HOUR - 1);
+    int64_t at_us = time_of(match, frame) + draw(time_of(match, frame + 1) - time_of(match, frame));
+    client->want = run.constant ? 0 : frame;
+    client->due_us = now_us();
+    transmit(client, request,
+             snprintf(request, sizeof request,
+                      "GET /v1/matches/%s%" PRId64 "/seek?match_us=%" PRId64 " HTTP/1.1\r\nHost: localhost\r\n\r\n",
+                      run.prefix, match, at_us));
+}
+
+static char *put_number(char *out, int64_t value)
+{
+    char digits[20];
+    size_t count = 0;
+    do
+        digits[count++] = (char)('0' + value % 10);
+    while ((value /= 10) > 0);
+    while (count > 0)
+        *out++ = digits[--count];
+    return out;
+}
+
+/* A match's first batch is not timed. Its length varies, as real matches do not all begin in the same second. */
+static void send_batch(struct client *client)
+{
+    static char body[32 << 10];
+    static char request[sizeof body + 256];
+    int64_t match = client->next % run.matches;
+    int64_t seq = client->next / run.matches;
+    int64_t lead = 1 + match * 389 % MOST_LEAD;
+    int64_t from = seq == 0 ? 0 : lead + (seq - 1) * RATE;
+    const char *start = seq == 0 ? "\"event\":\"start\",\"tick_rate\":64,\"utc\":\"2026-03-01T12:00:00Z\"," : "";
+    char *end = body + snprintf(body, sizeof body, "{%s\"frame\":%" PRId64 ",\"session_us\":", start, from);
+    for (int64_t frame = from; frame < lead + seq * RATE; frame++) {
+        *end++ = frame == from ? '[' : ',';
+        end = put_number(end, time_of(match, frame));
+    }
+    client->want = lead + seq * RATE + 4; /* With the epoch, the anchor, the rate and the start. */
+    client->next +=
+        match + run.connections < run.matches ? run.connections : run.matches - match + match % run.connections;
+    transmit(client, request,
+             snprintf(request, sizeof request,
+                      "POST /v1/matches/%s%" PRId64 "/records?seq=%" PRId64 " HTTP/1.1\r\nHost: localhost\r\n"
+                      "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%.*s]}",
+                      run.prefix, match, seq, (int)(end - body) + 2, (int)(end - body), body));
+}
+
+/* False once the client has nothing more to do. */
+static bool go_on(struct client *client, int64_t at_us)
+{
+    if (run.seeks ? at_us >= run.began_us + run.seconds * TL_SECOND_US : client->next >= run.end_batch)
+        return false;
+    bool waits = run.paced && run.first_batch > 0;
+    client->due_us = waits ? run.began_us + (client->next - run.first_batch) * TL_SECOND_US / run.matches : at_us;
+    if (run.seeks)
+        send_seek(client);
+    else if (client->due_us <= at_us)
+        send_batch(client);
+    return true;
+}
+
+/* Every body here is one line. */
+static void receive(struct client *client)
+{
+    ssize_t got = read(client->socket, client->reply + client->received, sizeof client->reply - 1 - client->received);
+    if (got <= 0)
+        errx(1, "the server closed a connection");
+    client->received += (size_t)got;
+    client->reply[client->received] = '\0';
+    if (client->received < 2 || strcmp(client->reply + client->received - 2, "}\n") != 0)
+        return;
+    const char *field = strstr(client->reply, run.seeks ? "\"frame\":" : "\"stored\":");
+    if (strncmp(client->reply, "HTTP/1.1 200", 12) != 0 || field == NULL ||
+        strtoll(strchr(field, ':') + 1, NULL, 10) != client->want)
+        errx(1, "wanted %" PRId64 ", and got %s", client->want, client->reply);
+    if (!run.seeks)
+        run.latencies[run.answered] = now_us() - client->due_us;
+    run.answered++;
+    client->received = 0;
+    client->busy = false;
+}
+
+static void drive(int poller, struct client *clients)
+{
+    run.began_us = now_us();
+    run.answered = 0;
+    for (bool active = true; active;) {
+        struct epoll_event events[256];
+        int64_t at_us = now_us();
+        active = false;
+        for (struct client *client = clients; client < clients + run.connections; client++)
+            active |= client->busy || go_on(client, at_us);
+        int count = active ? epoll_wait(poller, events, sizeof events / sizeof *events, 1) : 0;
+        for (int i = 0; i < count; i++)
+            receive(events[i].data.ptr);
+    }
+}
+
+static void join(int poller, struct client *client, int64_t port)
+{
+    struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
+    client->socket = socket(AF_INET, SOCK_STREAM, 0);
+    if (connect(client->socket, (struct sockaddr *)&address, sizeof address) != 0)
+        err(1, "connect");
+    setsockopt(client->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    epoll_ctl(poller, EPOLL_CTL_ADD, client->socket, &(struct epoll_event){EPOLLIN, {.ptr = client}});
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}
+
+int main(int argc, char **argv)
+{
+    static struct client clients[1024];
+    FILE *ticks = argc == 8 ? fopen(argv[3], "rb") : NULL;
+    if (ticks == NULL)
+        errx(2, "run this through ./dev bench");
+    run.tick_count = (int64_t)fread(run.ticks, sizeof *run.ticks, MOST_TICKS, ticks);
+    fclose(ticks);
+    run.constant = strcmp(argv[1], "constant") == 0;
+    run.seeks = run.constant || strcmp(argv[1], "seek") == 0;
+    run.paced = strcmp(argv[1], "live") == 0;
+    run.prefix = argv[4];
+    run.connections = tl_min(strtoll(argv[5], NULL, 10), sizeof clients / sizeof *clients);
+    run.matches = run.end_batch = strtoll(argv[6], NULL, 10);
+    run.seconds = strtoll(argv[7], NULL, 10);
+    run.seed = (uint64_t)now_us();
+    run.latencies = calloc((size_t)(run.matches * run.seconds), sizeof *run.latencies);
+    int poller = epoll_create1(0);
+    for (int64_t i = 0; i < run.connections; i++) {
+        clients[i].next = i;
+        join(poller, &clients[i], strtoll(argv[2], NULL, 10));
+    }
+    if (!run.seeks)
+        drive(poller, clients);
+    run.first_batch = run.matches;
+    run.end_batch = run.matches * (1 + run.seconds);
+    drive(poller, clients);
+    printf("{\"rate\": %.0f", (double)run.answered * 1e6 / (double)(now_us() - run.began_us));
+    if (!run.seeks) {
+        qsort(run.latencies, (size_t)run.answered, sizeof *run.latencies, compare);
+        printf(", \"p99_ms\": %.1f", (double)run.latencies[run.answered * 99 / 100] / 1e3);
+    }
+    puts("}");
+}
