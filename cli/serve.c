@@ -125,6 +125,8 @@ static bool serve(const struct settings *settings, struct tl_error *error)
     pthread_sigmask(SIG_BLOCK, &stops, NULL);
     /* Fixed, so that the memory of a large body goes back to the system when it is freed. */
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    /* Or small frees would keep giving back pages that the next request needs again. */
+    mallopt(M_TRIM_THRESHOLD, 4 << 20);
 
     struct tl_server *server = tl_server_new(&settings->server, error);
     struct tl_store *store =

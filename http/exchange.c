@@ -3,6 +3,8 @@
 #include <netdb.h>
 #include <stdio.h>
 
+#include "http/loop.h"
+
 static void start_timer(const struct tl_server *server, struct tl_watched *watched, int64_t now_us)
 {
     watched->deadline_us = now_us + server->options->timeout_s * TL_SECOND_US;
@@ -44,7 +46,8 @@ void *tl_on_target(void *context, const char *target, struct MHD_Connection *con
     struct tl_request *request = watched != NULL && size > 0 ? calloc(1, sizeof *request + 2 * size) : NULL;
     if (request == NULL)
         return NULL;
-    request->server = context;
+    request->loop = context;
+    request->server = request->loop->server;
     request->connection = connection;
     request->watched = watched;
     request->began_us = tl_monotonic_us();
@@ -138,7 +141,7 @@ static void resume(struct tl_job *job)
     struct tl_request *request = (struct tl_request *)job;
     struct tl_server *server = request->server;
     request->refused = !job->ok;
-    MHD_resume_connection(request->connection);
+    tl_resume(request);
     server->suspended--;
 }
 

@@ -1,4 +1,6 @@
-/* The callbacks through which libmicrohttpd drives connections and requests. Each takes the server as its context. */
+/* The callbacks through which libmicrohttpd drives connections and requests. The context is the server, except that
+ * tl_on_target takes the loop.
+ */
 #pragma once
 
 #include "http/request.h"

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "http/events.h"
+#include "http/loop.h"
 #include "http/routes.h"
 
 enum {
@@ -64,7 +65,7 @@ static void wake(struct viewer *viewer)
         return;
     viewer->waiting = false;
     request->watched->deadline_us = tl_monotonic_us() + request->server->options->timeout_s * TL_SECOND_US;
-    MHD_resume_connection(request->connection);
+    tl_resume(request);
 }
 
 /* A viewer that has not taken the last news finishes the event that it is in, and then gets only the newest. */

@@ -1,6 +1,6 @@
 http_sources = files(
   'access.c', 'assets.c', 'batch.c', 'body.c', 'changes.c', 'claims.c', 'events.c', 'exchange.c', 'extras.c',
-  'filter.c', 'gzip.c', 'headers.c', 'listen.c', 'lists.c', 'live.c', 'log.c', 'matches.c', 'metrics.c', 'records.c',
+  'filter.c', 'gzip.c', 'headers.c', 'listen.c', 'lists.c', 'live.c', 'log.c', 'loop.c', 'matches.c', 'metrics.c', 'records.c',
   'reply.c', 'routes.c', 'seeks.c', 'server.c', 'target.c', 'watchdog.c',
 )
 

@@ -20,7 +20,8 @@ struct tl_server {
     const struct tl_server_options *options;
     struct tl_store *store;
     struct tl_listener listener;
-    struct MHD_Daemon *daemon;
+    struct tl_loop *loops;
+    size_t loop_count;
     struct tl_watchdog watchdog;
     struct tl_log log;
     struct tl_metrics *metrics;
@@ -60,6 +61,7 @@ struct tl_argument {
 struct tl_request {
     struct tl_job job; /* Its error is the request's. */
     struct tl_server *server;
+    struct tl_loop *loop;
     struct MHD_Connection *connection;
     struct tl_watched *watched;
     enum { TL_NEW, TL_RECEIVING, TL_WAITING, TL_ANSWERED } stage;

@@ -22,13 +22,9 @@ bool tl_get_seek(struct tl_request *request, struct tl_error *error)
     if (!add_arguments(request, &question, error) || !tl_question_finish(&question, error))
         return false;
     struct tl_seeker seeker = tl_seeker_of(request->match, error);
-    json_t *answer;
-    bool found = tl_seeker_answer(&seeker, &question, &answer);
+    bool found = tl_seeker_write(&seeker, &question, &request->reply.body, &request->reply.problem);
     tl_seeker_end(&seeker);
-    if (found)
-        return tl_reply_json(request, answer, error);
-    request->reply.problem = answer;
-    return false;
+    return found && tl_reply_bytes(request, TL_JSON_TYPE, "\n", 1, error);
 }
 
 /* The body is parsed twice, once to check it and once as the answers go out, so that no query is held parsed. */
@@ -58,16 +54,16 @@ static bool check_queries(struct tl_input input, struct tl_error *error)
     }
 }
 
-static json_t *answer_query(struct bulk *bulk, json_t *query)
+/* False if memory runs out. */
+static bool write_answer(struct bulk *bulk, json_t *query, tl_bytes *out)
 {
     struct tl_error *error = bulk->seeker.lookup.error;
     struct tl_question question = {0};
-    json_t *answer;
+    json_t *problem;
     if (!tl_question_add_object(&question, query, error) || !add_arguments(bulk->request, &question, error) ||
         !tl_question_finish(&question, error))
-        return tl_json_problem(error);
-    tl_seeker_answer(&bulk->seeker, &question, &answer);
-    return answer;
+        return tl_json_write(tl_json_problem(error), out);
+    return tl_seeker_write(&bulk->seeker, &question, out, &problem) || tl_json_write(problem, out);
 }
 
 static bool next_answer(struct tl_stream *stream, tl_bytes *out)
@@ -81,7 +77,7 @@ static bool next_answer(struct tl_stream *stream, tl_bytes *out)
     stream->done = query == NULL;
     bool ok = (bulk->place > 1 || TL_APPEND(*out, OPENING, sizeof OPENING - 1)) &&
               (stream->done ? TL_APPEND(*out, "]}\n", 3)
-                            : TL_APPEND(*out, ",", bulk->place > 1) && tl_json_write(answer_query(bulk, query), out));
+                            : TL_APPEND(*out, ",", bulk->place > 1) && write_answer(bulk, query, out));
     json_decref(query);
     return !bulk->seeker.lookup.failed && (ok || tl_no_memory(error));
 }

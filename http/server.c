@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "http/exchange.h"
+#include "http/loop.h"
 
 enum {
     /* libmicrohttpd leaves connections beyond its limit waiting, so it gets room for those that we refuse. */
@@ -38,24 +38,16 @@ static void tick(void *context)
     tl_log_flush(&server->log);
 }
 
-static struct MHD_Daemon *start_daemon(struct tl_server *server)
+static bool start_loops(struct tl_server *server, struct tl_error *error)
 {
-    const struct tl_server_options *options = server->options;
-    bool secure = options->tls_cert != NULL;
-    struct MHD_OptionItem tls[] = {
-        {secure ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, (void *)options->tls_cert},
-        {MHD_OPTION_HTTPS_MEM_KEY, 0, (void *)options->tls_key},
-        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
-        {MHD_OPTION_END, 0, NULL},
-    };
     int64_t least = tl_store_is_shared(server->store) ? LEAST_WAITING_THREADS : LEAST_THREADS;
-    unsigned threads = (unsigned)tl_min(tl_max(sysconf(_SC_NPROCESSORS_ONLN), least), MOST_THREADS);
-    return MHD_start_daemon(MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0), 0,
-                            NULL, NULL, tl_on_request, server, MHD_OPTION_LISTEN_SOCKET, server->listener.socket,
-                            MHD_OPTION_THREAD_POOL_SIZE, threads, MHD_OPTION_CONNECTION_LIMIT,
-                            options->max_connections + REFUSING_ROOM, MHD_OPTION_NOTIFY_CONNECTION, tl_on_connection,
-                            server, MHD_OPTION_URI_LOG_CALLBACK, tl_on_target, server, MHD_OPTION_NOTIFY_COMPLETED,
-                            tl_on_completed, server, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+    unsigned count = (unsigned)tl_min(tl_max(sysconf(_SC_NPROCESSORS_ONLN), least), MOST_THREADS);
+    unsigned share = (server->options->max_connections + REFUSING_ROOM) / count;
+    server->loops = calloc(count, sizeof *server->loops);
+    bool ok = server->loops != NULL || tl_no_memory(error);
+    while (ok && server->loop_count < count)
+        ok = tl_loop_start(&server->loops[server->loop_count++], server, share, error);
+    return ok;
 }
 
 bool tl_server_start(struct tl_server *server, struct tl_store *store, struct tl_error *error)
@@ -64,14 +56,8 @@ bool tl_server_start(struct tl_server *server, struct tl_store *store, struct tl
     server->watchdog.tick = tick;
     server->watchdog.context = server;
     server->hub = tl_hub_start(store, error);
-    if (server->hub == NULL || !tl_listen(&server->listener, error) || !tl_watchdog_start(&server->watchdog, error))
-        return false;
-    server->daemon = start_daemon(server);
-    server->listener.socket = -1; /* libmicrohttpd has it now. */
-    return server->daemon != NULL || tl_fail(error, TL_UNAVAILABLE, "the HTTP server did not start; %s",
-                                             server->options->tls_cert != NULL
-                                                 ? "check that the certificate and the key are PEM, and belong together"
-                                                 : "check the limits on threads and open files");
+    return server->hub != NULL && tl_listen(&server->listener, error) && tl_watchdog_start(&server->watchdog, error) &&
+           start_loops(server, error);
 }
 
 const char *tl_server_url(const struct tl_server *server)
@@ -90,8 +76,9 @@ void tl_server_free(struct tl_server *server)
         poll(NULL, 0, 1);
     for (int waited_ms = 0; server->unanswered > 0 && waited_ms < LAST_REPLIES_MS; waited_ms++)
         poll(NULL, 0, 1);
-    if (server->daemon != NULL)
-        MHD_stop_daemon(server->daemon);
+    for (size_t i = 0; i < server->loop_count; i++)
+        tl_loop_stop(&server->loops[i]);
+    free(server->loops);
     if (server->listener.socket >= 0)
         close(server->listener.socket);
     tl_watchdog_stop(&server->watchdog);

@@ -6,6 +6,8 @@
 
 #include "store/hashing.h"
 
+enum tl_cached_kind { TL_CACHED_MATCH, TL_CACHED_CHUNK, TL_CACHED_KINDS };
+
 /* The first member of anything that is cached. */
 struct tl_cached {
     atomic_size_t users;
@@ -13,6 +15,7 @@ struct tl_cached {
     const void *key;
     size_t key_length;
     size_t weight;
+    enum tl_cached_kind kind;
     UT_hash_handle hh;
     struct tl_cached *prev, *next;
 };
@@ -22,9 +25,10 @@ enum { TL_CACHE_STRIPES = 4096 };
 struct tl_cache {
     pthread_mutex_t lock;
     uint64_t seed;
-    size_t budget, weight;
-    struct tl_cached *table, *oldest;
+    size_t budget, weights[TL_CACHED_KINDS];
+    struct tl_cached *table, *oldest[TL_CACHED_KINDS];
     uint64_t changes[TL_CACHE_STRIPES]; /* Counts tl_cache_replace, by the hash of the key. */
+    unsigned turned_away[TL_CACHE_STRIPES];
 };
 
 void tl_cache_init(struct tl_cache *cache, size_t budget, uint64_t seed);

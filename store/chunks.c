@@ -34,10 +34,14 @@ static void offer_chunk(struct tl_cache *cache, struct chunk_key key, tl_frames 
     if (item == NULL)
         return;
     tl_array_share(records.untyped);
-    *item = (struct cached_chunk){
-        {.users = 1, destroy_chunk, &item->key, sizeof key, sizeof *item + tl_array_weight(records.untyped)},
-        key,
-        records};
+    *item = (struct cached_chunk){{.users = 1,
+                                   destroy_chunk,
+                                   &item->key,
+                                   sizeof key,
+                                   sizeof *item + tl_array_weight(records.untyped),
+                                   TL_CACHED_CHUNK},
+                                  key,
+                                  records};
     tl_cache_offer(cache, &item->cached, ticket);
     tl_cached_release(&item->cached);
 }

@@ -202,6 +202,8 @@ static void edit(struct tl_queue *queue, struct task *task)
 
 static void *run_editor(void *queue)
 {
+    /* An editor that is woken then lets the thread that woke it finish its round, and finds several jobs waiting. */
+    pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (struct task *task; (task = next_to_edit(queue)) != NULL;)
         edit(queue, task);
     return NULL;

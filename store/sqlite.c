@@ -116,11 +116,12 @@ static int bind(sqlite3_stmt *statement, int place, const struct tl_value *value
 }
 
 /* False if memory runs out. */
-static bool read_row(sqlite3_stmt *statement, struct tl_value *row)
+static bool read_row(sqlite3_stmt *statement, int columns, struct tl_value *row)
 {
-    for (int i = 0; i < sqlite3_column_count(statement); i++) {
-        int type = sqlite3_column_type(statement, i);
-        row[i] = tl_sql_integer(type == SQLITE_INTEGER ? sqlite3_column_int64(statement, i) : TL_UNKNOWN);
+    for (int i = 0; i < columns; i++) {
+        sqlite3_value *value = sqlite3_column_value(statement, i);
+        int type = sqlite3_value_type(value);
+        row[i] = tl_sql_integer(type == SQLITE_INTEGER ? sqlite3_value_int64(value) : TL_UNKNOWN);
         if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
             row[i].type = type == SQLITE_TEXT ? TL_SQL_TEXT : TL_SQL_BLOB;
             row[i].bytes = type == SQLITE_TEXT ? sqlite3_column_text(statement, i) : sqlite3_column_blob(statement, i);
@@ -139,7 +140,8 @@ static bool run(struct connection *self, sqlite3_stmt *prepared, const struct tl
         code = bind(prepared, (int)i + 1, &statement->parameters[i]);
     while ((code == SQLITE_OK || code == SQLITE_ROW) && (code = sqlite3_step(prepared)) == SQLITE_ROW) {
         struct tl_value row[TL_MAX_COLUMNS];
-        if (statement->on_row != NULL && (!read_row(prepared, row) || !statement->on_row(statement->context, row)))
+        if (statement->on_row != NULL &&
+            (!read_row(prepared, sqlite3_column_count(prepared), row) || !statement->on_row(statement->context, row)))
             return tl_no_memory(&self->base.error);
     }
     return code == SQLITE_DONE || failed(self->handle, &self->base.error);
@@ -250,8 +252,16 @@ static bool open_file(struct connection *self, const char *path, enum tl_use use
             migrate(self, error));
 }
 
+/* Counting memory takes a lock that every thread shares, at each allocation. */
+static void stop_counting_memory(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 static struct tl_connection *connect_to(const char *path, enum tl_use use, struct tl_error *error)
 {
+    static pthread_once_t configured = PTHREAD_ONCE_INIT;
+    pthread_once(&configured, stop_counting_memory);
     struct connection *self = calloc(1, sizeof *self);
     if (self == NULL) {
         tl_no_memory(error);

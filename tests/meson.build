@@ -14,6 +14,7 @@ foreach path, kind : {
   'timeline/test_cases': [],
   'timeline/test_time_text': [],
   'timeline/test_records': [],
+  'timeline/test_plain': [],
   'timeline/test_jobs': [],
   'timeline/test_clock': [],
   'timeline/test_properties': [],

@@ -24,14 +24,14 @@ static bool grows_in_place(struct tl_array array, size_t used, size_t needed)
     return needed <= header->capacity && (header->used == used || atomic_load(&header->copies) == 1);
 }
 
-static bool move(struct tl_array *array, size_t used, size_t needed)
+static bool move(struct tl_array *array, size_t used, size_t capacity)
 {
-    size_t capacity = needed + used / 2;
     struct header *header = malloc(sizeof *header + capacity);
     if (header == NULL)
         return false;
     atomic_init(&header->copies, 1);
     header->capacity = capacity;
+    header->used = used;
     if (array->items != NULL)
         memcpy(header + 1, array->items, used);
     size_t count = array->count;
@@ -44,13 +44,19 @@ bool tl_array_append(struct tl_array *array, size_t size, const void *items, siz
 {
     size_t used = array->count * size;
     size_t needed = used + count * size;
-    if (!grows_in_place(*array, used, needed) && !move(array, used, needed))
+    if (!grows_in_place(*array, used, needed) && !move(array, used, needed + used / 2))
         return false;
     if (items != NULL)
         memcpy((char *)array->items + used, items, count * size);
     header_of(*array)->used = needed;
     array->count += count;
     return true;
+}
+
+void tl_array_trim(struct tl_array *array, size_t size)
+{
+    if (array->items != NULL)
+        move(array, array->count * size, array->count * size);
 }
 
 void tl_array_share(struct tl_array array)

@@ -31,12 +31,15 @@ bool tl_array_append(struct tl_array *array, size_t size, const void *items, siz
 /* Call once for each copy made by assignment. */
 void tl_array_share(struct tl_array array);
 void tl_array_release(struct tl_array *array);
+/* Gives back the room for growth, if memory allows. */
+void tl_array_trim(struct tl_array *array, size_t size);
 /* The memory behind the array, in bytes. */
 size_t tl_array_weight(struct tl_array array);
 
 #define TL_APPEND(array, from, n) tl_array_append(&(array).untyped, sizeof *(array).items, from, n)
 #define TL_PUSH(array, ...) (TL_APPEND(array, NULL, 1) && ((array).items[(array).count - 1] = (__VA_ARGS__), true))
 #define TL_RELEASE(array) tl_array_release(&(array).untyped)
+#define TL_TRIM(array) tl_array_trim(&(array).untyped, sizeof *(array).items)
 #define TL_LAST(array) (&(array).items[(array).count - 1])
 
 /* Binary search: `from`, plus how many of the items from `from` to before `to` have a key of at most `value`. */

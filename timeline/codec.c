@@ -18,6 +18,7 @@ enum {
     WINDOW_BITS = 13,
     MEMORY_LEVEL = 6,
     LEAST_WORTH_DEFLATING = 24,
+    INFLATE_SLACK = 258, /* zlib leaves its fast loop when there is less room for output than this. */
 };
 
 /* Predicts a value, in units of `factor`, from its x: the index for a frame, the frames since the first for a time. */
@@ -221,8 +222,8 @@ static const uint8_t *get_plane(struct tl_wire *wire, z_stream *stream, uint8_t 
     stream->next_in = plane.at;
     stream->avail_in = (uInt)plane.left;
     stream->next_out = scratch;
-    stream->avail_out = (uInt)count;
-    return inflate(stream, Z_FINISH) == Z_STREAM_END && stream->avail_out == 0 ? scratch : NULL;
+    stream->avail_out = (uInt)count + INFLATE_SLACK;
+    return inflate(stream, Z_FINISH) == Z_STREAM_END && stream->avail_out == INFLATE_SLACK ? scratch : NULL;
 }
 
 /* Reads a column's model, and its `count` residuals into `work`, which has room for a plane after them. */
@@ -283,7 +284,7 @@ bool tl_unpack(struct tl_wire packed, tl_frames *frames, struct tl_error *error)
     if (count == 0 || count > TL_MAX_PACKED_FRAMES)
         return malformed(error);
     z_stream stream = {0};
-    uint64_t *work = malloc((size_t)count * (sizeof *work + 1));
+    uint64_t *work = malloc((size_t)count * (sizeof *work + 1) + INFLATE_SLACK);
     bool ready = work != NULL && TL_APPEND(*frames, NULL, (size_t)count) && inflateInit2(&stream, -MAX_WBITS) == Z_OK;
     if (ready)
         get_frames(&packed, &stream, frames->items, frames->count, work);

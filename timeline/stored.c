@@ -59,6 +59,10 @@ bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored
     if (stored->timing != NULL)
         timeline->timing = *stored->timing;
     timeline->digest = stored->digest;
+    /* Most timelines that are loaded are only read, and a service keeps thousands. */
+    TL_TRIM(timeline->log);
+    TL_TRIM(timeline->chunks);
+    TL_TRIM(timeline->tail);
     return tl_settle(timeline, error);
 }
 

@@ -328,21 +328,44 @@ struct tl_text tl_format_clock(int64_t us, int decimals)
     return out;
 }
 
+char *tl_put_digits(char *out, int64_t value, int width)
+{
+    char digits[20];
+    int count = 0;
+    for (; value > 0 || count < width; value /= 10)
+        digits[count++] = (char)('0' + value % 10);
+    while (count > 0)
+        *out++ = digits[--count];
+    return out;
+}
+
+static char *put_after(char *out, char mark, int64_t value, int width)
+{
+    *out = mark;
+    return tl_put_digits(out + 1, value, width);
+}
+
+static char *put_day(char *out, int64_t day)
+{
+    struct date date = date_of(tl_max(INT32_MIN, tl_min(day, INT32_MAX)));
+    out = date.year < 0 ? put_after(out, '-', -date.year, 3) : tl_put_digits(out, date.year, 4);
+    return put_after(put_after(out, '-', date.month, 2), '-', date.day, 2);
+}
+
 struct tl_text tl_format_day(int64_t day)
 {
-    struct tl_text out;
-    struct date date = date_of(tl_max(INT32_MIN, tl_min(day, INT32_MAX)));
-    snprintf(out.text, sizeof out.text, "%04d-%02d-%02d", (int)date.year, (int)date.month, (int)date.day);
+    struct tl_text out = {0};
+    put_day(out.text, day);
     return out;
 }
 
 struct tl_text tl_format_utc(struct tl_utc utc)
 {
-    struct tl_text out = tl_format_day(tl_floor_div(utc.us, TL_DAY_US));
+    struct tl_text out = {0};
     int64_t us = (utc.us % TL_DAY_US + TL_DAY_US) % TL_DAY_US;
-    int seconds = (int)(us / TL_SECOND_US);
-    size_t length = strlen(out.text);
-    snprintf(out.text + length, sizeof out.text - length, "T%02d:%02d:%02d.%06dZ", seconds / 3600, seconds / 60 % 60,
-             seconds % 60, (int)(us % TL_SECOND_US));
+    int64_t seconds = us / TL_SECOND_US;
+    char *end = put_after(put_day(out.text, tl_floor_div(utc.us, TL_DAY_US)), 'T', seconds / 3600, 2);
+    end = put_after(put_after(end, ':', seconds / 60 % 60, 2), ':', seconds % 60, 2);
+    *put_after(end, '.', us % TL_SECOND_US, 6) = 'Z';
     return out;
 }

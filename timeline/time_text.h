@@ -38,3 +38,6 @@ bool tl_read_day(struct tl_slice text, int64_t *day, struct tl_error *error);
 /* A named argument that is a whole number in a range. It fails with TL_BAD_REQUEST, and does nothing for NULL. */
 bool tl_read_bounded(const char *name, const char *text, int64_t least, int64_t most, int64_t *value,
                      struct tl_error *error);
+
+/* Writes a value that is not negative, with zeros in front up to `width`, and gives the end. */
+char *tl_put_digits(char *out, int64_t value, int width);

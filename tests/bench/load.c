@@ -22,8 +22,11 @@
 #include "timeline/arithmetic.h"
 #include "timeline/error.h"
 #include "timeline/hash.h"
+#include "timeline/time_text.h"
 
 enum { RATE = 64, HALF_HOUR = 1800 * RATE, VARIANTS = 20, VARIANT_STEP = 977, MOST_TICKS = 1 << 20, MOST_LEAD = 1024 };
+
+enum { LARGE_PRIME = 104729 }; /* Matches take their turns in another order than they were stored in. */
 
 struct client {
     int socket;
@@ -88,36 +91,25 @@ static void send_seek(struct client *client)
                       run.prefix, match, at_us));
 }
 
-static char *put_number(char *out, int64_t value)
-{
-    char digits[20];
-    size_t count = 0;
-    do
-        digits[count++] = (char)('0' + value % 10);
-    while ((value /= 10) > 0);
-    while (count > 0)
-        *out++ = digits[--count];
-    return out;
-}
-
 /* A match's first batch is not timed. Its length varies, as real matches do not all begin in the same second. */
 static void send_batch(struct client *client)
 {
     static char body[32 << 10];
     static char request[sizeof body + 256];
-    int64_t match = client->next % run.matches;
+    int64_t turn = client->next % run.matches;
     int64_t seq = client->next / run.matches;
+    int64_t match = seq == 0 ? turn : turn * LARGE_PRIME % run.matches;
     int64_t lead = 1 + match * 389 % MOST_LEAD;
     int64_t from = seq == 0 ? 0 : lead + (seq - 1) * RATE;
     const char *start = seq == 0 ? "\"event\":\"start\",\"tick_rate\":64,\"utc\":\"2026-03-01T12:00:00Z\"," : "";
     char *end = body + snprintf(body, sizeof body, "{%s\"frame\":%" PRId64 ",\"session_us\":", start, from);
     for (int64_t frame = from; frame < lead + seq * RATE; frame++) {
         *end++ = frame == from ? '[' : ',';
-        end = put_number(end, time_of(match, frame));
+        end = tl_put_digits(end, time_of(match, frame), 1);
     }
     client->want = lead + seq * RATE + 4; /* With the epoch, the anchor, the rate and the start. */
     client->next +=
-        match + run.connections < run.matches ? run.connections : run.matches - match + match % run.connections;
+        turn + run.connections < run.matches ? run.connections : run.matches - turn + turn % run.connections;
     transmit(client, request,
              snprintf(request, sizeof request,
                       "POST /v1/matches/%s%" PRId64 "/records?seq=%" PRId64 " HTTP/1.1\r\nHost: localhost\r\n"

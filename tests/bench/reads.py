@@ -21,7 +21,7 @@ http {
 }"""
 
 # A wrong answer divides by zero, which ends pgbench.
-SEEK_SQL = """\\set match random(0, 39)
+SEEK_SQL = """\\set match random(0, 199)
 \\set at random(0, 1790000000)
 SELECT frame FROM frames WHERE match = :match AND match_us <= :at ORDER BY match_us DESC, frame DESC LIMIT 1 \\gset
 \\set check 1 / CASE WHEN abs(:frame - :at / 15625) < 64 THEN 1 ELSE 0 END
@@ -37,7 +37,6 @@ def fill(bench, service, matches):
     with ThreadPoolExecutor(4) as pool:
         replies = pool.map(lambda match: service.append(f"m{match}", files[match % VARIANTS], TKL), range(matches))
         assert {reply.status for reply in replies} == {200}
-    return sum(len(files[match % VARIANTS]) for match in range(matches))
 
 
 def start_nginx(bench, body):
@@ -66,17 +65,37 @@ def seek_warm(bench):
 
 
 def seek_cold(bench):
-    service, cluster = bench.serve(), bench.postgres()
-    size = fill(bench, service, 2000)
+    service = bench.serve()
+    fill(bench, service, 2000)
     service.stop()
+    size = (bench.folder / "store.db").stat().st_size
     service = bench.serve("--cache-mib", str(size // 10 >> 20))
-    # A row a frame of all 2,000 would take 20 GB. Forty fit the peer's memory, which is in its favour.
-    for statement in [FRAMES_TABLE, *map(bench.copy_command, range(40)), "VACUUM ANALYZE", "CHECKPOINT"]:
+    # A row a frame of all 2,000 would take 20 GB, so the peer has only 200, which is in its favour.
+    cluster = bench.postgres()
+    for statement in [
+        FRAMES_TABLE,
+        *map(bench.copy_command, range(200)),
+        "VACUUM ANALYZE",
+        "CREATE EXTENSION pg_prewarm",
+        "CHECKPOINT",
+    ]:
         sql(cluster.url, statement)
-    ours, theirs = bench.alternate(
-        lambda: bench.load("seek", service.port, 64, 2000, 5, "m")["rate"], lambda: bench.pgbench(cluster, SEEK_SQL, 8)
-    )
-    compare("Seeks over 2,000 matches, a tenth cached", ours, "PostgreSQL", theirs, "/s", at_least=1)
+    tenth = int(sql(cluster.url, "SELECT pg_total_relation_size('frames')")) // 10
+    cluster.stop()
+    cluster.settings += (f"shared_buffers={tenth}B",)
+    cluster.start()
+
+    # Beyond its own cache, each side reads from the system's, and neither waits for the disk.
+    def ours():
+        (bench.folder / "store.db").read_bytes()
+        return bench.load("seek", service.port, 64, 2000, 5, "m")["rate"]
+
+    def theirs():
+        sql(cluster.url, "SELECT pg_prewarm('frames', 'read'), pg_prewarm('frames_pkey', 'read')")
+        return bench.pgbench(cluster, SEEK_SQL, 8)
+
+    rates = bench.alternate(ours, theirs)
+    compare("Seeks over 2,000 matches, a tenth cached", rates[0], "PostgreSQL", rates[1], "/s", at_least=1)
 
 
 def seek_file(bench):
@@ -139,6 +158,6 @@ def days(bench):
             assert figures.format_map(got | got["match_us"]) == want[day]
         connection.close()
 
-    script = "\\set day random(0, 29)\n" + DAY_SQL % ":day"
+    script = "\\set day random(0, 29)\n" + DAY_SQL % ":day;\n"
     rates = bench.alternate(lambda: 3000 / timed(ours), lambda: bench.pgbench(cluster, script, 1))
     compare("A day's figures, of 100,000 matches", rates[0], "PostgreSQL", rates[1], "/s", at_least=1)

@@ -1,6 +1,7 @@
 import contextlib
 import http.client
 import resource
+import signal
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -46,6 +47,17 @@ class Operations(Case):
         self.wait_until(lambda: f"body_bytes {6 * 31 << 20}".encode() in service.get("/metrics").body)
         self.assertRefused(service.append("m", b"\n" * (20 << 20)), 503, "unavailable")
         self.assertHas(service.append("m", MARK), records=1)
+
+    def test_any_number_of_requests_that_arrive_together_are_answered(self):
+        service = self.serve("--quiet")
+        clients = [self.connect(service) for _ in range(270)]
+        for count in range(len(clients), 120, -1):
+            service.process.send_signal(signal.SIGSTOP)
+            for client in clients[:count]:
+                client.sendall(b"GET /v1/time HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            service.process.send_signal(signal.SIGCONT)
+            for client in clients[:count]:
+                self.assertTrue(client.recv(1000).endswith(b"}\n"), count)
 
     def test_a_full_disk_refuses_writes_serves_reads_and_recovers(self):
         service = self.serve("--quiet")

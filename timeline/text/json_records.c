@@ -1,5 +1,6 @@
 /* Records from JSON, parsed one at a time so that memory stays bounded. */
 #include "timeline/text/json.h"
+#include "timeline/text/plain.h"
 #include "timeline/text/reading.h"
 
 static bool wrong_type(const struct tl_field *field, const char *expected, struct tl_error *error)
@@ -24,6 +25,11 @@ static bool set_field(struct tl_fields *fields, const struct tl_field *field, co
                                                       : wrong_type(field, "a number or a string", error);
 }
 
+static bool fail_at_time(size_t index, struct tl_error *error)
+{
+    return tl_fail_within(error, "time %zu of the array", index + 1);
+}
+
 /* The times after the first in an array, each for the next frame. */
 static bool add_later_frames(struct tl_reading *reading, const struct tl_field *field, const json_t *times,
                              int64_t first_frame, struct tl_error *error)
@@ -33,7 +39,7 @@ static bool add_later_frames(struct tl_reading *reading, const struct tl_field *
         tl_fields_clear(&fields);
         fields.record = (struct tl_record){.has = TL_HAS_FRAME, .frame = first_frame + (int64_t)i};
         if (!set_field(&fields, field, json_array_get(times, i), error) || !tl_add_row(reading, &fields, error))
-            return tl_fail_within(error, "time %zu of the array", i + 1);
+            return fail_at_time(i, error);
     }
     return true;
 }
@@ -73,6 +79,27 @@ static bool add_object(struct tl_reading *reading, json_t *object, struct tl_err
            (times == NULL || add_later_frames(reading, times_field, times, fields.record.frame, error));
 }
 
+/* Whether the next record is plain, and nothing else is where it should end. */
+static bool is_plain(const struct tl_reading *reading, enum tl_format format, struct tl_slice text,
+                     struct tl_plain_record *record)
+{
+    if (reading->kind != NULL || reading->column_count > 0 || !tl_scan_plain_record(text, record))
+        return false;
+    size_t left = text.length - record->length;
+    return left == 0 || (text.at[record->length] == '\n' && (format != TL_JSON || left == 1));
+}
+
+static bool add_plain(struct tl_reading *reading, struct tl_plain_record *plain, struct tl_error *error)
+{
+    struct tl_fields fields;
+    fields.record = (struct tl_record){.has = TL_HAS_FRAME | TL_HAS_SESSION, .frame = plain->frame};
+    for (size_t i = 0; tl_next_plain_time(plain, &fields.record.session.us); i++, fields.record.frame++) {
+        if (!tl_add_row(reading, &fields, error))
+            return i > 0 && fail_at_time(i, error);
+    }
+    return true;
+}
+
 static bool read_array(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
 {
     json_t *element;
@@ -101,6 +128,20 @@ static json_t *next_object(struct tl_input *input, enum tl_format format, int64_
     return object;
 }
 
+static bool add_next(struct tl_reading *reading, enum tl_format format, struct tl_input *input, int64_t *lines,
+                     struct tl_error *error)
+{
+    struct tl_plain_record plain;
+    if (is_plain(reading, format, input->window, &plain)) {
+        tl_input_skip(input, plain.length);
+        return add_plain(reading, &plain, error);
+    }
+    json_t *object = next_object(input, format, lines, error);
+    bool ok = object != NULL && add_object(reading, object, error);
+    json_decref(object);
+    return ok;
+}
+
 bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error)
 {
     int64_t line = 1;
@@ -110,10 +151,7 @@ bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_i
         return read_array(reading, input, error);
     while (input->window.length > 0) {
         int64_t first_line = format == TL_JSON ? 1 : line;
-        json_t *object = next_object(input, format, &line, error);
-        bool ok = object != NULL && add_object(reading, object, error);
-        json_decref(object);
-        if (!ok)
+        if (!add_next(reading, format, input, &line, error))
             return tl_fail_at_line(error, first_line);
         if (!tl_json_skip_space(input, &line, error))
             return false;

@@ -1,5 +1,5 @@
 text_sources = files(
-  'answers.c', 'cells.c', 'chapters.c', 'claims.c', 'csv.c', 'fields.c', 'json.c', 'json_records.c', 'question.c',
+  'answers.c', 'cells.c', 'chapters.c', 'claims.c', 'csv.c', 'fields.c', 'json.c', 'json_records.c', 'plain.c', 'question.c',
   'reading.c', 'seeker.c', 'table.c', 'video_link.c',
 )
 

@@ -1,6 +1,7 @@
 #include "timeline/text/seeker.h"
 
 #include "timeline/text/answers.h"
+#include "timeline/text/plain.h"
 
 void tl_seeker_end(struct tl_seeker *seeker)
 {
@@ -73,17 +74,47 @@ static json_t *describe(struct tl_seeker *seeker, const struct tl_question *ques
     return object;
 }
 
+static json_t *describe_problem(struct tl_seeker *seeker, const struct tl_question *question,
+                                const struct tl_places *found)
+{
+    json_t *candidates = json_array();
+    for (size_t i = 0; i < found->count; i++)
+        json_array_append_new(candidates, describe(seeker, question, found, i));
+    json_t *problem = tl_json_problem(seeker->lookup.error);
+    if (seeker->lookup.error->code == TL_AMBIGUOUS)
+        json_object_set(problem, "candidates", candidates);
+    json_decref(candidates);
+    return problem;
+}
+
 bool tl_seeker_answer(struct tl_seeker *seeker, const struct tl_question *question, json_t **answer)
 {
     struct tl_places found;
-    bool ok = tl_seeker_find(seeker, question, &found);
-    json_t *positions = ok ? describe(seeker, question, &found, 0) : json_array();
-    for (size_t i = 0; !ok && i < found.count; i++)
-        json_array_append_new(positions, describe(seeker, question, &found, i));
-    ok &= !seeker->lookup.failed;
-    *answer = ok ? json_incref(positions) : tl_json_problem(seeker->lookup.error);
-    if (!ok && seeker->lookup.error->code == TL_AMBIGUOUS)
-        json_object_set(*answer, "candidates", positions);
-    json_decref(positions);
+    *answer = tl_seeker_find(seeker, question, &found) ? describe(seeker, question, &found, 0) : NULL;
+    if (*answer != NULL && !seeker->lookup.failed)
+        return true;
+    json_decref(*answer);
+    *answer = describe_problem(seeker, question, &found);
+    return false;
+}
+
+static bool write_position(struct tl_seeker *seeker, const struct tl_question *question, const struct tl_places *found,
+                           tl_bytes *out)
+{
+    if (question->given & (TL_ASKS_SNAP | TL_ASKS_IN))
+        return tl_json_write(describe(seeker, question, found, 0), out);
+    struct tl_position position = tl_describe_found(&seeker->lookup, found, 0);
+    return tl_write_position(&position, out);
+}
+
+bool tl_seeker_write(struct tl_seeker *seeker, const struct tl_question *question, tl_bytes *out, json_t **problem)
+{
+    struct tl_places found;
+    size_t start = out->count;
+    bool ok = tl_seeker_find(seeker, question, &found) &&
+              (write_position(seeker, question, &found, out) || tl_no_memory(seeker->lookup.error)) &&
+              !seeker->lookup.failed;
+    *problem = ok ? NULL : describe_problem(seeker, question, &found);
+    out->count = ok ? out->count : start;
     return ok;
 }

@@ -25,3 +25,5 @@ bool tl_seeker_use_video(struct tl_seeker *seeker, const char *name);
 bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found);
 /* Gives the position or, if the seek fails, the problem with any candidates. */
 bool tl_seeker_answer(struct tl_seeker *seeker, const struct tl_question *question, json_t **answer);
+/* The same, but it appends a position as text, which is quicker. */
+bool tl_seeker_write(struct tl_seeker *seeker, const struct tl_question *question, tl_bytes *out, json_t **problem);
