@@ -91,17 +91,17 @@ static int64_t first_change(const struct tl_timeline *before, const struct tl_ti
     return kept_edges < before->edges.count ? tl_min(place, before->edges.items[kept_edges].place) : place;
 }
 
-/* For qsort, over anything that begins with its key. */
-static int compare(const void *a, const void *b)
+static int by_day(const void *a, const void *b)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    int64_t apart = ((const struct tl_day_part *)a)->day - ((const struct tl_day_part *)b)->day;
+    return (apart > 0) - (apart < 0);
 }
 
 static void merge(tl_day_parts *parts)
 {
     size_t kept = 0;
     if (parts->count > 1)
-        qsort(parts->items, parts->count, sizeof *parts->items, compare);
+        qsort(parts->items, parts->count, sizeof *parts->items, by_day);
     for (size_t i = 0; i < parts->count;) {
         struct tl_day_part sum = parts->items[i++];
         for (; i < parts->count && parts->items[i].day == sum.day; i++)
@@ -133,22 +133,35 @@ bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context
     return ok || tl_no_memory(error);
 }
 
-static int64_t percentile(const int64_t *sorted, size_t count, size_t percent)
+/* Finds it a byte at a time, from the top, by counting. That is several times quicker than sorting. */
+static int64_t percentile(const int64_t *values, const struct tl_spread *spread, int64_t percent)
 {
-    return sorted[(count * percent + 99) / 100 - 1];
+    int64_t below = (spread->count * percent + 99) / 100 - 1;
+    uint64_t found = 0;
+    for (int shift = (63 - __builtin_clzll((uint64_t)(spread->max - spread->min) | 1)) / 8 * 8; shift >= 0;
+         shift -= 8) {
+        int64_t counts[256] = {0};
+        for (int64_t i = 0; i < spread->count; i++) {
+            uint64_t top = (uint64_t)(values[i] - spread->min) >> shift;
+            counts[top & 0xFF] += top >> 8 == found;
+        }
+        for (found <<= 8; below >= counts[found & 0xFF]; found++)
+            below -= counts[found & 0xFF];
+    }
+    return spread->min + (int64_t)found;
 }
 
-struct tl_spread tl_spread_of(int64_t *values, size_t count)
+struct tl_spread tl_spread_of(const int64_t *values, size_t count)
 {
     if (count == 0)
         return (struct tl_spread){0};
-    qsort(values, count, sizeof *values, compare);
-    struct tl_spread spread = {.count = (int64_t)count,
-                               .min = values[0],
-                               .p50 = percentile(values, count, 50),
-                               .p95 = percentile(values, count, 95),
-                               .max = values[count - 1]};
-    for (size_t i = 0; i < count; i++)
+    struct tl_spread spread = {.count = (int64_t)count, .min = values[0], .max = values[0]};
+    for (size_t i = 0; i < count; i++) {
         spread.total = tl_min(spread.total + values[i], TL_SATURATED);
+        spread.min = tl_min(spread.min, values[i]);
+        spread.max = tl_max(spread.max, values[i]);
+    }
+    spread.p50 = percentile(values, &spread, 50);
+    spread.p95 = percentile(values, &spread, 95);
     return spread;
 }

@@ -24,8 +24,8 @@ struct tl_spread {
     int64_t count, total, min, p50, p95, max;
 };
 
-/* Percentiles by nearest rank. Sorts the values. */
-struct tl_spread tl_spread_of(int64_t *values, size_t count);
+/* Percentiles by nearest rank. */
+struct tl_spread tl_spread_of(const int64_t *values, size_t count);
 
 /* A day's report. `sum.timed` and `sum.match_us` are replaced by the spread. */
 struct tl_day {

@@ -76,6 +76,7 @@ class Bench(contextlib.ExitStack):
         (self.folder / "script.sql").write_text(script)
         words = ["-n", "-Mprepared", f"-c{clients}", f"-j{min(clients, 2)}", "-T5", "-f", self.folder / "script.sql"]
         report = subprocess.check_output([PROGRAMS / "pgbench", *words, *options, cluster.url], text=True)
+        self.transactions = int(re.search(r"actually processed: (\d+)", report)[1])
         return float(re.search(r"tps = ([\d.]+)", report)[1])
 
     def timeline(self, name, log, *options):

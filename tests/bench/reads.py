@@ -1,5 +1,5 @@
 """Seeks, and a day's figures."""
-import http.client
+
 import json
 import os
 import socket
@@ -114,11 +114,13 @@ def seek_file(bench):
     compare("`tickline seek`, 10 million frames", large, "100,000 frames", small, " ms", at_most=2)
 
 
-def ask(connection, method, target, body=None):
-    connection.request(method, target, body, {"Content-Type": LINES} if body else {})
-    reply = connection.getresponse()
-    assert reply.status == 200
-    return json.loads(reply.read())
+def ask(connection, method, target, body=""):
+    """http.client would cost as much as the answer."""
+    head = f"{method} {target} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {LINES}\r\nContent-Length: {len(body)}"
+    connection.sendall(f"{head}\r\n\r\n{body}".encode())
+    reply = connection.recv(4096)
+    assert reply.startswith(b"HTTP/1.1 200")
+    return json.loads(reply.split(b"\r\n\r\n")[1])
 
 
 def days(bench):
@@ -126,7 +128,7 @@ def days(bench):
     matches = [(n * 30 // 100_000, rng.randrange(600 * SECOND, 3000 * SECOND)) for n in range(100_000)]
 
     def post(numbers):
-        connection = http.client.HTTPConnection("127.0.0.1", service.port)
+        connection = socket.create_connection(("127.0.0.1", service.port))
         for number in numbers:
             day, length = matches[number]
             start = {"session_us": 0, "event": "start", "utc_s": (first_day + day) * 86400 + number % 80000}
@@ -151,7 +153,7 @@ def days(bench):
     want = [sql(cluster.url, DAY_SQL % day) for day in range(30)]
 
     def ours():
-        connection = http.client.HTTPConnection("127.0.0.1", service.port)
+        connection = socket.create_connection(("127.0.0.1", service.port))
         for day in rng.choices(range(30), k=3000):
             got = ask(connection, "GET", f"/v1/days/2026-03-{day + 1:02}")
             figures = "{matches}|{ended}|{played_us}|{paused_us}|{total}|{min}|{max}|{{{p50},{p95}}}"

@@ -79,7 +79,7 @@ def live(bench):
 
     def theirs():
         rate = bench.pgbench(cluster, LIVE_SQL % ",".join(map(str, bench.ticks.of(0, RATE))), 32, "-Dn=0")
-        assert int(sql(cluster.url, "SELECT count(*) FROM frames")) > rate * RATE * 4.9
+        assert int(sql(cluster.url, "SELECT count(*) FROM frames")) == bench.transactions * RATE
         sql(cluster.url, "TRUNCATE frames; CHECKPOINT")
         return rate
 

@@ -1,4 +1,4 @@
-/* The fast paths give exactly what jansson's way gives. */
+/* The fast paths give exactly what the plain ones give. */
 #include <stdio.h>
 
 #include "tests/support.h"
@@ -88,10 +88,36 @@ static void plain_records_are_taken_and_refused_as_any_other(void **state)
     require(plain > 20000 && plain < 50000);
 }
 
+static bool is_percentile(const int64_t *values, int64_t count, int64_t value, int64_t percent)
+{
+    int64_t below = 0;
+    int64_t up_to = 0;
+    for (int64_t i = 0; i < count; i++) {
+        below += values[i] < value;
+        up_to += values[i] <= value;
+    }
+    return below * 100 < count * percent && up_to * 100 >= count * percent;
+}
+
+static void counted_percentiles_are_the_nearest_rank(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0, round = 0; round < 5000; round++) {
+        int64_t values[300];
+        int64_t count = 1 + draw(&seed, TL_COUNT(values));
+        int64_t range = INT64_C(1) << draw(&seed, 54);
+        for (int64_t i = 0; i < count; i++)
+            values[i] = draw(&seed, round % 2 ? range : 1 + draw(&seed, range)) - range / 4;
+        struct tl_spread spread = tl_spread_of(values, (size_t)count);
+        require(is_percentile(values, count, spread.p50, 50) && is_percentile(values, count, spread.p95, 95));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_written_position_is_its_json),
+        cmocka_unit_test(counted_percentiles_are_the_nearest_rank),
         cmocka_unit_test(plain_records_are_taken_and_refused_as_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
