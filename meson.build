@@ -14,17 +14,14 @@ public = include_directories('include', 'timeline/clock')
 private = [include_directories('.'), public]
 
 # On its own the project builds everything. Inside a game it builds only what the game asks for.
-with_program = get_option('program').enabled() or (get_option('program').auto() and not meson.is_subproject())
+on_windows = host_machine.system() == 'windows'
+with_program = get_option('program').disable_auto_if(meson.is_subproject() or on_windows).allowed()
 upload = get_option('upload').disable_auto_if(meson.is_subproject() and not with_program)
 
 zlib = dependency('zlib')
 threads = dependency('threads')
 curl = dependency('libcurl', version: '>=7.85', required: with_program ? true : upload)
 jansson = dependency('jansson', version: '>=2.14', required: with_program ? true : upload)
-
-if not meson.is_subproject()
-  install_headers('include/tickline/timeline.h', 'include/tickline/recorder.h', subdir: 'tickline')
-endif
 
 subdir('timeline')
 subdir('recorder')
@@ -34,11 +31,15 @@ if with_program
   subdir('store')
   subdir('http')
   subdir('cli')
-  tickline = executable('tickline', cli_sources, dependencies: [http_dep, recorder_inside], install: true)
+  tickline = executable('tickline', 'cli/main.c', dependencies: cli_dep, install: true)
+endif
 
-  cmocka = dependency('cmocka', required: get_option('tests'))
-  if cmocka.found()
-    subdir('examples')
-    subdir('tests')
-  endif
+if not meson.is_subproject()
+  subdir('packaging')
+endif
+
+cmocka = dependency('cmocka', required: with_program ? get_option('tests') : false)
+if with_program and cmocka.found()
+  subdir('examples')
+  subdir('tests')
 endif

@@ -94,18 +94,22 @@ bool cli_integer_option(const struct cli_arguments *arguments, const char *name,
     return tl_read_bounded(name, cli_option(arguments, name), least, most, value, error);
 }
 
+struct cli_label cli_option_usage(const struct cli_option *option)
+{
+    struct cli_label usage;
+    char letter[] = {'-', option->letter, ',', ' ', '\0'};
+    snprintf(usage.text, sizeof usage.text, "%s--%s %s", option->letter != 0 ? letter : "", option->name,
+             option->value != NULL ? option->value : "");
+    return usage;
+}
+
 static void print_help(const struct cli_command *command)
 {
     printf("Usage: tickline %s %s\n\n%s.\n%s\n", command->name, command->synopsis, command->summary, command->details);
     if (command->options->name != NULL)
         puts("\nOptions:");
-    for (const struct cli_option *option = command->options; option->name != NULL; option++) {
-        char letter[] = {'-', option->letter, ',', ' ', '\0'};
-        char left[64];
-        snprintf(left, sizeof left, "%s--%s %s", option->letter != 0 ? letter : "", option->name,
-                 option->value != NULL ? option->value : "");
-        printf("  %-25s %s\n", left, option->help);
-    }
+    for (const struct cli_option *option = command->options; option->name != NULL; option++)
+        printf("  %-25s %s\n", cli_option_usage(option).text, option->help);
     printf("\nExample:\n  %s\n", command->example);
 }
 

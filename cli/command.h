@@ -59,6 +59,8 @@ struct cli_label {
     char text[260];
 };
 struct cli_label cli_label(const char *text);
+/* "-o, --output OUT.tkl" */
+struct cli_label cli_option_usage(const struct cli_option *option);
 /* A field of microseconds as clock text, or "-". */
 struct tl_text cli_clock(const json_t *object, const char *key);
 
@@ -69,6 +71,5 @@ static inline const char *cli_plural(int64_t count)
     return count == 1 ? "" : "s";
 }
 
-extern const struct cli_command CLI_SERVE, CLI_IMPORT, CLI_INFO, CLI_SEEK, CLI_PUSH, CLI_CHECK, CLI_BACKUP, CLI_COPY,
-    CLI_PERIODS, CLI_PAUSES, CLI_CHAPTERS, CLI_ANNOTATE, CLI_LIST, CLI_DAYS, CLI_ARCHIVE, CLI_UNARCHIVE, CLI_WATCH,
-    CLI_CLOCK_REPLAY, CLI_CLOCK_AUDIT;
+/* In the order of the help, and ended by NULL. */
+extern const struct cli_command *const CLI_COMMANDS[];

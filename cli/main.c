@@ -4,17 +4,11 @@
 #include "cli/command.h"
 #include "timeline/text/json.h"
 
-static const struct cli_command *const COMMANDS[] = {
-    &CLI_IMPORT, &CLI_INFO,   &CLI_SEEK,  &CLI_PERIODS,      &CLI_PAUSES,      &CLI_CHAPTERS, &CLI_ANNOTATE,
-    &CLI_CHECK,  &CLI_PUSH,   &CLI_WATCH, &CLI_LIST,         &CLI_DAYS,        &CLI_ARCHIVE,  &CLI_UNARCHIVE,
-    &CLI_SERVE,  &CLI_BACKUP, &CLI_COPY,  &CLI_CLOCK_REPLAY, &CLI_CLOCK_AUDIT, NULL,
-};
-
 static void print_usage(FILE *out)
 {
     fputs("Usage: tickline COMMAND ...\n\nTickline is the authority on time in a game match.\n\nCommands:\n", out);
-    for (size_t i = 0; COMMANDS[i] != NULL; i++)
-        fprintf(out, "  %-14s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    for (size_t i = 0; CLI_COMMANDS[i] != NULL; i++)
+        fprintf(out, "  %-14s %s\n", CLI_COMMANDS[i]->name, CLI_COMMANDS[i]->summary);
     fputs("\nRun 'tickline COMMAND --help' for its options and an example, and 'tickline --version' for the version.\n",
           out);
 }
@@ -34,11 +28,11 @@ static int dispatch(int argc, char **argv)
 {
     bool asks_help =
         argc > 1 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0);
-    for (size_t i = 0; COMMANDS[i] != NULL; i++) {
-        int words = words_naming(COMMANDS[i], argc - 1 - asks_help, argv + 1 + asks_help);
+    for (size_t i = 0; CLI_COMMANDS[i] != NULL; i++) {
+        int words = words_naming(CLI_COMMANDS[i], argc - 1 - asks_help, argv + 1 + asks_help);
         if (words > 0)
-            return asks_help ? cli_run(COMMANDS[i], 2, (char *[]){argv[0], "--help", NULL})
-                             : cli_run(COMMANDS[i], argc - words, argv + words);
+            return asks_help ? cli_run(CLI_COMMANDS[i], 2, (char *[]){argv[0], "--help", NULL})
+                             : cli_run(CLI_COMMANDS[i], argc - words, argv + words);
     }
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return puts("tickline " TL_VERSION) == EOF;

@@ -1,6 +1,7 @@
-recorder_sources = files('queue.c', 'recorder.c', 'spool.c', 'stamp.c', 'system.c')
-recorder_needs = [threads]
-if curl.found() and jansson.found()
+recorder_sources = files('queue.c', 'recorder.c', 'spool.c', 'stamp.c', on_windows ? 'system_windows.c' : 'system.c')
+recorder_needs = on_windows ? [] : [threads]
+uploads = curl.found() and jansson.found()
+if uploads
   recorder_sources += files('client.c', 'live_upload.c', 'uploader.c')
   recorder_needs += [curl, jansson]
 else
@@ -11,3 +12,4 @@ recorder = static_library('tickline-recorder', recorder_sources, dependencies: [
                           install: not meson.is_subproject())
 tickline_recorder_dep = declare_dependency(link_with: recorder, dependencies: [tickline_dep, recorder_needs])
 recorder_inside = declare_dependency(dependencies: tickline_recorder_dep, include_directories: private)
+meson.override_dependency('tickline-recorder', tickline_recorder_dep)

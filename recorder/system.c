@@ -86,7 +86,7 @@ bool tl_worker_start(struct tl_worker *worker, int64_t (*step)(void *context), v
     pthread_sigmask(SIG_SETMASK, &all, &before);
     worker->running = pthread_create(&worker->thread, NULL, run, worker) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return worker->running || tl_fail(error, TL_UNAVAILABLE, "cannot start a thread; set `manual`, and pump by hand");
+    return worker->running || tl_fail(error, TL_UNAVAILABLE, TL_NO_WORKER);
 }
 
 void tl_worker_stop(struct tl_worker *worker)

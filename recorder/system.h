@@ -1,7 +1,9 @@
 /* The recorder's only calls to the system, besides those on files: clocks, locks and threads. */
 #pragma once
 
+#ifndef _WIN32
 #include <pthread.h>
+#endif
 
 #include "tickline/timeline.h"
 
@@ -17,7 +19,11 @@ static inline int64_t tl_system_ms(void)
 void tl_sleep_ms(int64_t ms);
 
 struct tl_lock {
+#ifdef _WIN32
+    void *slim_lock;
+#else
     pthread_mutex_t mutex;
+#endif
 };
 
 void tl_lock_init(struct tl_lock *lock);
@@ -28,11 +34,18 @@ void tl_unlock(struct tl_lock *lock);
 struct tl_worker {
     int64_t (*step)(void *context);
     void *context;
+    bool running;
+#ifdef _WIN32
+    void *thread, *stop;
+#else
     pthread_t thread;
     pthread_mutex_t mutex;
     pthread_cond_t wake;
-    bool running, stopping;
+    bool stopping;
+#endif
 };
+
+#define TL_NO_WORKER "cannot start a thread; set `manual`, and pump by hand"
 
 bool tl_worker_start(struct tl_worker *worker, int64_t (*step)(void *context), void *context, struct tl_error *error);
 /* Waits for a step that is under way. Does nothing for a zeroed worker. */

@@ -121,7 +121,13 @@ static bool read_row(sqlite3_stmt *statement, int columns, struct tl_value *row)
     for (int i = 0; i < columns; i++) {
         sqlite3_value *value = sqlite3_column_value(statement, i);
         int type = sqlite3_value_type(value);
-        row[i] = tl_sql_integer(type == SQLITE_INTEGER ? sqlite3_value_int64(value) : TL_UNKNOWN);
+        if (type == SQLITE_INTEGER) {
+            /* Field by field: copying a struct that was just built stalls the processor, and a day is many rows. */
+            row[i].type = TL_SQL_INTEGER;
+            row[i].integer = sqlite3_value_int64(value);
+            continue;
+        }
+        row[i] = tl_sql_integer(TL_UNKNOWN);
         if (type == SQLITE_TEXT || type == SQLITE_BLOB) {
             row[i].type = type == SQLITE_TEXT ? TL_SQL_TEXT : TL_SQL_BLOB;
             row[i].bytes = type == SQLITE_TEXT ? sqlite3_column_text(statement, i) : sqlite3_column_blob(statement, i);

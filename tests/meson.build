@@ -48,6 +48,7 @@ foreach path, kind : {
   'store/test_failover': ['postgres'],
   'cli/test_copy': ['postgres'],
   'cli/test_guides': [],
+  'packaging/test_symbols': [],
   'http/test_operations': [],
   'cli/test_cli': [],
   'cli/test_push': [],
@@ -60,7 +61,7 @@ foreach path, kind : {
   endif
   foreach suffix, arguments : runs
     test(path.split('/')[1] + suffix, python, args: arguments, workdir: meson.project_source_root(),
-         depends: [tickline, examples, crash_game], env: environment, suite: kind, timeout: 900)
+         depends: [tickline, examples, crash_game, shared_libraries], env: environment, suite: kind, timeout: 900)
   endforeach
 endforeach
 

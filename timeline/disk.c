@@ -22,11 +22,6 @@ static bool failed(const char *action, struct tl_error *error)
     return tl_fail(error, TL_UNAVAILABLE, "cannot %s: %s; %s", action, strerror(errno), remedy);
 }
 
-static bool not_a_file(struct tl_error *error)
-{
-    return tl_fail(error, TL_BAD_FILE, "this is a folder, a pipe or a device; name an ordinary file");
-}
-
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error)
 {
     struct stat status;
@@ -36,7 +31,7 @@ bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_
     if (fstat(*file, &status) == 0 && S_ISREG(status.st_mode))
         return true;
     tl_disk_close(file);
-    return not_a_file(error);
+    return tl_not_a_file(error);
 }
 
 char *tl_disk_absolute(const char *path, struct tl_error *error)
@@ -59,9 +54,7 @@ bool tl_disk_lock(int file, struct tl_error *error)
 {
     if (flock(file, LOCK_EX | LOCK_NB) == 0)
         return true;
-    return errno == EWOULDBLOCK
-               ? tl_fail(error, TL_CONFLICT, "it is in use by another writer; stop that one, or use another file")
-               : failed("lock it", error);
+    return errno == EWOULDBLOCK ? tl_in_use(error) : failed("lock it", error);
 }
 
 void tl_disk_close(int *file)
@@ -153,7 +146,7 @@ bool tl_disk_replace(const char *path, tl_fill *fill, void *context, struct tl_e
     name_beside(path, "", target, sizeof target);
     bool exists = stat(target, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
-        return not_a_file(error);
+        return tl_not_a_file(error);
     int file = TL_NO_FILE;
     do {
         snprintf(temporary, sizeof temporary, "%s.%d-%u.tmp", target, (int)getpid(), atomic_fetch_add(&serial, 1));

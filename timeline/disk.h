@@ -1,12 +1,22 @@
 /* The timeline library's only calls to the system. Errors give the system's reason; callers add the path. */
 #pragma once
 
-#include "tickline/timeline.h"
 #include "timeline/array.h"
+#include "timeline/error.h"
 
 enum { TL_NO_FILE = -1 };
 
 enum tl_access { TL_READ, TL_READ_WRITE_CREATE };
+
+static inline bool tl_not_a_file(struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_FILE, "this is a folder, a pipe or a device; name an ordinary file");
+}
+
+static inline bool tl_in_use(struct tl_error *error)
+{
+    return tl_fail(error, TL_CONFLICT, "it is in use by another writer; stop that one, or use another file");
+}
 
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error);
 /* A path that still holds when the working folder changes, for the caller to free. */
@@ -16,7 +26,7 @@ bool tl_disk_lock(int file, struct tl_error *error);
 /* Does nothing for TL_NO_FILE. */
 void tl_disk_close(int *file);
 bool tl_disk_size(int file, int64_t *size, struct tl_error *error);
-/* Whether `path` still names this file. */
+/* Whether `path` still names this file. Not on Windows, where nothing needs it. */
 bool tl_disk_is_at(int file, const char *path);
 /* Appends up to `length` bytes: fewer if the file ends. */
 bool tl_disk_read(int file, int64_t offset, int64_t length, tl_bytes *out, struct tl_error *error);

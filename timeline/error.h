@@ -2,10 +2,15 @@
 #pragma once
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "tickline/timeline.h"
 
+#ifdef __MINGW32__
+#define TL_PRINTF(format_at) __attribute__((format(__MINGW_PRINTF_FORMAT, format_at, (format_at) + 1)))
+#else
 #define TL_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#endif
 
 TL_PRINTF(3) void tl_error_set(struct tl_error *error, enum tl_code code, const char *format, ...);
 TL_PRINTF(2) void tl_error_prefix(struct tl_error *error, const char *format, ...);
