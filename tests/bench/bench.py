@@ -82,7 +82,7 @@ class Bench(contextlib.ExitStack):
     def timeline(self, name, log, *options):
         path = self.folder / f"{name}.tkl"
         command = [TICKLINE, "import", "-", "-o", path, *options]
-        subprocess.run(command, input=log.encode(), check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, input=log.encode(), check=True, capture_output=True)
         return path
 
     def copy_command(self, match):

@@ -15,7 +15,7 @@ from tests.service import BUILD, LINES, TKL, lines
 # Each client takes its share of 10,000 matches in turn.
 LIVE_SQL = """\\set n :n + 1
 \\set batch :n * 32 + :client_id
-\\set match :batch %% 10000
+\\set match :first + :batch %% 10000
 \\set second :batch / 10000
 INSERT INTO frames SELECT :match, :second::bigint * 10000000 + at, :second::bigint * 64 + i
   FROM unnest('{%s}'::bigint[]) WITH ORDINALITY AS ticks (at, i)
@@ -64,7 +64,7 @@ def bulk(bench):
 
 
 def sustain(bench, service, matches, work):
-    """A minute at the pace of play. Gives the batches sent."""
+    """A minute at the pace of play. Gives the batches sent, with each match's untimed first."""
     figures = bench.load("live", service.port, 256, matches, 60)
     met = figures["rate"] > 0.99 * matches and figures["p99_ms"] < 100 and peak_mib(service) < 512
     ours = f"{figures['rate']:,} batches/s, p99 {figures['p99_ms']} ms, {peak_mib(service)} MiB"
@@ -77,10 +77,12 @@ def live(bench):
     sustain(bench, service, 10_000, "10,000 live matches for a minute")
     sql(cluster.url, FRAMES_TABLE)
 
+    # Each side begins 10,000 new matches in each round, and keeps those of earlier ones.
     def theirs():
-        rate = bench.pgbench(cluster, LIVE_SQL % ",".join(map(str, bench.ticks.of(0, RATE))), 32, "-Dn=0")
-        assert int(sql(cluster.url, "SELECT count(*) FROM frames")) == bench.transactions * RATE
-        sql(cluster.url, "TRUNCATE frames; CHECKPOINT")
+        first, script = next(bench.names) * 10_000, LIVE_SQL % ",".join(map(str, bench.ticks.of(0, RATE)))
+        rate = bench.pgbench(cluster, script, 32, "-Dn=0", f"-Dfirst={first}")
+        assert int(sql(cluster.url, f"SELECT count(*) FROM frames WHERE match >= {first}")) == bench.transactions * RATE
+        sql(cluster.url, "CHECKPOINT")
         return rate
 
     ours, committed = bench.alternate(lambda: bench.load("append", service.port, 256, 10_000, 16)["rate"], theirs)

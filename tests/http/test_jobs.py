@@ -8,7 +8,8 @@ import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.service import ROOT, SECOND, Case, lines
+from tests.postgres import sql
+from tests.service import GOLDEN, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
 
 MARK = '{"event":"mark"}'
 
@@ -219,10 +220,21 @@ class Jobs(Case):
         self.tickline("info", url + "x", status=1)
         self.assertIn('no match "mx"', self.stderr)
 
-    def test_the_golden_stores_keep_their_tags_videos_and_feed(self):
-        for name in ["golden-v1.db", "golden-v2.db"]:
+    def test_the_golden_stores_keep_their_feed_tags_videos_and_claims(self):
+        stores = {f"golden-v{version}.db": version for version in [1, 2, 3]}
+        for name in stores:
             shutil.copy(ROOT / "fixtures" / name, self.folder)
-            service = self.serve(store=name)
+        if POSTGRES_URL:
+            url = self.store("golden")
+            sql(url, (ROOT / "fixtures/golden-postgres-v1.sql").read_text())
+            stores[url] = 3
+        for store, version in stores.items():
+            service = self.serve(store=store)
+            self.assertEqual(service.get("golden/records", Accept=TKL).body, GOLDEN.read_bytes())
             self.assertEqual([change["id"] for change in service.get("/v1/changes").json["changes"]], ["golden"])
-        self.assertHas(service.get("/v1/durations?tag=series:final"), count=1)
-        self.assertHas(service.get("golden/seek?match=1&in=vod"), video_us=6 * SECOND)
+            if version >= 2:
+                self.assertHas(service.get("/v1/durations?tag=series:final"), count=1)
+                self.assertHas(service.get("golden/seek?match=1&in=vod"), video_us=6 * SECOND)
+            if version >= 3:
+                self.assertHas(service.get("golden/clients").json["clients"][0], verdict="fast", claims=16)
+            self.assertHas(service.append("golden", MARK, query="?seq=2"), next_seq=3)

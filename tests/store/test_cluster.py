@@ -107,6 +107,30 @@ class Nodes(Case):
         self.assertEqual([replies[match].result().status for match in ["a", "bad", "c"]], [200, 503, 200])
         self.assertHas(node.get("held"), next_seq=1)
 
+    def test_every_table_can_be_partitioned_by_match(self):
+        self.nodes(1)[0].stop()
+        for table in sql(self.url, "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()").split():
+            key = "id" if table in ("matches", "tags") else "incarnation"
+            steps = [
+                f"ALTER TABLE {table} RENAME TO whole",
+                f"CREATE TABLE {table} (LIKE whole INCLUDING ALL) PARTITION BY HASH ({key})",
+                *(
+                    f"CREATE TABLE {table}{n} PARTITION OF {table} FOR VALUES WITH (MODULUS 2, REMAINDER {n})"
+                    for n in (0, 1)
+                ),
+                "DROP TABLE whole",
+            ]
+            if table != "tickline":
+                sql(self.url, ";".join(steps))
+        one, other = self.nodes()
+        for match in "abcd":
+            one.append(match, GOLDEN.read_bytes(), TKL)
+            other.put(f"{match}/tags", {"map": "dust"})
+            self.assertEqual(other.get(f"{match}/records", Accept=TKL).body, GOLDEN.read_bytes())
+        one.request("DELETE", "/v1/matches/a")
+        self.assertHas(other.get("/v1/durations?tag=map:dust"), count=3)
+        self.assertEqual([change["id"] for change in other.get("/v1/changes").json["changes"]], [*"bcda"])
+
     def test_a_live_stream_follows_another_node(self):
         one, other = self.nodes()
         one.append("m", START)

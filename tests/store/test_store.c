@@ -133,6 +133,7 @@ static void the_golden_stores_open_whole(void **state)
     (void)state;
     assert_golden("golden-v1.db", "one");
     assert_golden("golden-v2.db", "two");
+    assert_golden("golden-v3.db", "three");
 }
 
 static void assert_left_untouched(const char *sql, const char *detail_has)
