@@ -61,6 +61,12 @@ struct cli_label {
 struct cli_label cli_label(const char *text);
 /* "-o, --output OUT.tkl" */
 struct cli_label cli_option_usage(const struct cli_option *option);
+/* NULL unless the field is a string. */
+static inline const char *cli_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
 /* A field of microseconds as clock text, or "-". */
 struct tl_text cli_clock(const json_t *object, const char *key);
 

@@ -22,13 +22,13 @@ static void print_pauses(const json_t *answer)
     for (size_t i = 0; i < json_array_size(pauses); i++) {
         const json_t *pause = json_array_get(pauses, i);
         printf("%11s  %11s  %s\n", cli_clock(pause, "match_us").text, cli_clock(pause, "length_us").text,
-               cli_label(json_string_value(json_object_get(pause, "label"))).text);
+               cli_label(cli_text_at(pause, "label")).text);
     }
     printf("\n%11s  %11s  %s\n", "Count", "Total", "Label");
     for (size_t i = 0; i < json_array_size(labels); i++) {
         const json_t *totals = json_array_get(labels, i);
         printf("%11lld  %11s  %s\n", json_integer_value(json_object_get(totals, "count")),
-               cli_clock(totals, "total_us").text, cli_label(json_string_value(json_object_get(totals, "label"))).text);
+               cli_clock(totals, "total_us").text, cli_label(cli_text_at(totals, "label")).text);
     }
 }
 

@@ -13,8 +13,7 @@ static void print_periods(const json_t *periods)
     for (size_t i = 0; i < json_array_size(periods); i++) {
         const json_t *period = json_array_get(periods, i);
         printf("%11s  %11s  %11s  %s\n", cli_clock(period, "match_us").text, cli_clock(period, "played_us").text,
-               cli_clock(period, "paused_us").text,
-               cli_label(json_string_value(json_object_get(period, "label"))).text);
+               cli_clock(period, "paused_us").text, cli_label(cli_text_at(period, "label")).text);
     }
 }
 

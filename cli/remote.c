@@ -80,7 +80,7 @@ struct tl_timeline *cli_download(const char *url, struct tl_error *error)
     return timeline;
 }
 
-void cli_add_argument(struct cli_path *path, const char *name, const char *value)
+static void add_argument(struct cli_path *path, const char *name, const char *value)
 {
     size_t length = strlen(path->text);
     char *escaped = value != NULL ? curl_easy_escape(NULL, value, 0) : NULL;
@@ -97,7 +97,7 @@ void cli_add_options(struct cli_path *path, const struct cli_option *options, co
     for (; strcmp(options->name, "json") != 0; options++) {
         for (size_t i = 0; i < arguments->given_count; i++) {
             if (strcmp(arguments->given[i].name, options->name) == 0)
-                cli_add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
+                add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
         }
     }
 }
@@ -115,8 +115,8 @@ bool cli_each_match(struct tl_client *client, const struct cli_path *list, int64
         char size[24];
         json_t *page;
         snprintf(size, sizeof size, "%" PRId64, tl_min(left, PAGE));
-        cli_add_argument(&path, "limit", size);
-        cli_add_argument(&path, "after", json_string_value(*next));
+        add_argument(&path, "limit", size);
+        add_argument(&path, "after", json_string_value(*next));
         ok = tl_client_json(client, &(struct tl_call){.path = path.text}, &page, error);
         json_t *matches = json_object_get(page, "matches");
         for (size_t i = 0; ok && i < json_array_size(matches); i++, left--)

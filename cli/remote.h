@@ -33,7 +33,6 @@ struct cli_path {
     char text[8192];
 };
 
-void cli_add_argument(struct cli_path *path, const char *name, const char *value);
 /* Adds each option that is given, as the argument of the same name, up to the one called "json". */
 void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments);
 

@@ -55,8 +55,8 @@ static void print_frame(const json_t *position)
 
 static void print_position(const json_t *position)
 {
-    const char *utc = json_string_value(json_object_get(position, "utc"));
-    const char *video_url = json_string_value(json_object_get(position, "video_url"));
+    const char *utc = cli_text_at(position, "utc");
+    const char *video_url = cli_text_at(position, "video_url");
     print_time("Match time", position, "match_us");
     print_frame(position);
     printf("%-14s%lld\n", "Epoch", json_integer_value(json_object_get(position, "epoch")));
@@ -67,7 +67,7 @@ static void print_position(const json_t *position)
         printf("%-14s%s\n", "Video", video_url);
     if (utc != NULL)
         printf("%-14s%s\n", "UTC", utc);
-    printf("%-14s%s%s%s%s\n", "State", json_string_value(json_object_get(position, "phase")),
+    printf("%-14s%s%s%s%s\n", "State", cli_text_at(position, "phase"),
            json_is_true(json_object_get(position, "paused")) ? ", paused" : "",
            json_is_true(json_object_get(position, "superseded")) ? ", superseded" : "",
            json_is_true(json_object_get(position, "snapped")) ? " (the nearest recorded instant)" : "");

@@ -22,7 +22,7 @@ struct cli_path cli_path(const char *format, ...)
     return path;
 }
 
-bool cli_disk_failed(const char *path, struct tl_error *error)
+static bool disk_failed(const char *path, struct tl_error *error)
 {
     return tl_fail(error, TL_UNAVAILABLE, "%.600s: %s; check the folder, its permissions and its free space", path,
                    strerror(errno));
@@ -32,7 +32,7 @@ json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *er
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0 && errno != ENOENT && !cli_disk_failed(folder, error))
+    if (count < 0 && errno != ENOENT && !disk_failed(folder, error))
         return NULL;
     json_t *names = json_array();
     for (int i = 0; i < count; i++) {
@@ -53,7 +53,7 @@ static bool read_lines(struct tl_input *input, json_t *rows, struct tl_error *er
         if (input->window.length == 0)
             return true;
         json_t *row = tl_json_parse(input->window, &used, error);
-        const char *id = json_string_value(json_object_get(row, "id"));
+        const char *id = cli_text_at(row, "id");
         bool ok = row != NULL && tl_check_id(tl_slice_of(id != NULL ? id : ""), "match id", error);
         if (ok)
             json_object_set(rows, id, row);
@@ -119,7 +119,7 @@ static bool fill_with_rows(void *rows, int file, const char *path, struct tl_err
         ok = json_dump_callback(json_object_get(rows, ids.items[i]), write_gzipped, out, JSON_COMPACT) == 0 &&
              gzputc(out, '\n') >= 0;
     TL_RELEASE(ids);
-    return (gzclose(out) == Z_OK && ok) || cli_disk_failed(path, error);
+    return (gzclose(out) == Z_OK && ok) || disk_failed(path, error);
 }
 
 bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error)
@@ -129,7 +129,7 @@ bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error)
 
 bool cli_make_folder(const char *path, struct tl_error *error)
 {
-    return mkdir(path, 0777) == 0 || errno == EEXIST || cli_disk_failed(path, error);
+    return mkdir(path, 0777) == 0 || errno == EEXIST || disk_failed(path, error);
 }
 
 bool cli_remove_folder(const char *path, struct tl_error *error)
@@ -137,7 +137,7 @@ bool cli_remove_folder(const char *path, struct tl_error *error)
     json_t *names = cli_names_in(path, "", error);
     for (size_t i = 0; i < json_array_size(names); i++)
         unlink(cli_path("%s/%s", path, json_string_value(json_array_get(names, i))).text);
-    bool ok = names != NULL && (rmdir(path) == 0 || errno == ENOENT || cli_disk_failed(path, error));
+    bool ok = names != NULL && (rmdir(path) == 0 || errno == ENOENT || disk_failed(path, error));
     json_decref(names);
     return ok;
 }
@@ -146,11 +146,11 @@ bool cli_publish_folder(const char *staged, const char *path, struct tl_error *e
 {
     bool exists = access(path, F_OK) == 0;
     return (renameat2(AT_FDCWD, staged, AT_FDCWD, path, exists ? RENAME_EXCHANGE : 0) == 0 ||
-            cli_disk_failed(path, error)) &&
+            disk_failed(path, error)) &&
            tl_disk_sync_folder_of(path, error);
 }
 
 bool cli_link(const char *from, const char *to, struct tl_error *error)
 {
-    return link(from, to) == 0 || errno == EEXIST || cli_disk_failed(from, error);
+    return link(from, to) == 0 || errno == EEXIST || disk_failed(from, error);
 }

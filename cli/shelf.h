@@ -10,8 +10,6 @@
 #define CLI_EXTRAS_SUFFIX ".extras.json"
 
 TL_PRINTF(1) struct cli_path cli_path(const char *format, ...);
-/* Gives the system's reason for the last failure. */
-bool cli_disk_failed(const char *path, struct tl_error *error);
 
 /* The names in a folder that begin with `prefix`, in order. A folder that is missing has none. */
 json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *error);

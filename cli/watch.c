@@ -107,8 +107,8 @@ static int64_t ask_time(void *context)
 static const char *state_of(const struct watch *watch)
 {
     const json_t *shown = watch->viewer.shown;
-    const char *outcome = json_string_value(json_object_get(shown, "outcome"));
-    const char *phase = json_string_value(json_object_get(shown, "phase"));
+    const char *outcome = cli_text_at(shown, "outcome");
+    const char *phase = cli_text_at(shown, "phase");
     if (outcome != NULL)
         return strcmp(outcome, "ended") == 0 ? "ended" : "abandoned";
     if (!watch->connected && watch->was_connected)

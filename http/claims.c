@@ -91,7 +91,7 @@ enum tl_verdict tl_post_claims(struct tl_request *request, struct tl_match *draf
 {
     struct intake intake = {.reading = {.usual_epoch = TL_UNKNOWN, .take = keep_claim, .context = &intake}};
     struct tl_posted posted = {0};
-    if ((draft->revision == 0 && !tl_no_such_match(request->id, error)) ||
+    if (!tl_check_exists(draft, error) ||
         !tl_integer_argument(request, "epoch", 0, TL_MAX_VALUE, &intake.reading.usual_epoch, error))
         return TL_REFUSE;
     json_t *roster = roster_of(draft);

@@ -119,7 +119,7 @@ static enum MHD_Result receive(struct tl_request *request, const char *bytes, si
 
 static enum tl_verdict study(struct tl_request *request, const struct tl_match *draft, struct tl_error *error)
 {
-    if (draft->revision == 0 && !tl_no_such_match(request->id, error))
+    if (!tl_check_exists(draft, error))
         return TL_REFUSE;
     request->match = tl_match_copy(draft);
     if (!(request->match != NULL ? request->route->study(request, error) : tl_no_memory(error)))

@@ -49,7 +49,7 @@ static bool store(struct tl_match *draft, const char *name, json_t *value, uint6
 static json_t *read_body(const struct tl_request *request, const struct tl_match *draft, struct tl_error *error)
 {
     struct tl_slice text;
-    bool ok = (draft->revision > 0 || tl_no_such_match(request->id, error)) && tl_json_body(request, &text, error);
+    bool ok = tl_check_exists(draft, error) && tl_json_body(request, &text, error);
     return ok ? tl_json_parse_all(text, error) : NULL;
 }
 
@@ -157,8 +157,7 @@ enum tl_verdict tl_put_video(struct tl_request *request, struct tl_match *draft,
 
 enum tl_verdict tl_delete_video(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
-    json_t *video =
-        draft->revision > 0 || tl_no_such_match(request->id, error) ? fetch_video(draft, request->name, error) : NULL;
+    json_t *video = tl_check_exists(draft, error) ? fetch_video(draft, request->name, error) : NULL;
     bool ok = video != NULL && set_video(draft, request->name, NULL, error);
     json_decref(video);
     return ok ? TL_WRITE : TL_REFUSE;

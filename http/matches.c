@@ -143,5 +143,5 @@ bool tl_get_chapters(struct tl_request *request, struct tl_error *error)
 
 enum tl_verdict tl_delete_match(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
-    return draft->revision > 0 || tl_no_such_match(request->id, error) ? TL_DELETE : TL_REFUSE;
+    return tl_check_exists(draft, error) ? TL_DELETE : TL_REFUSE;
 }

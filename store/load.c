@@ -91,8 +91,7 @@ static struct tl_match *load(struct tl_store *store, const char *id, const struc
 {
     struct loading loading = {tl_match_new(id), known};
     bool ok = (loading.match != NULL || tl_no_memory(error)) && read_match(&store->database, &loading, error) &&
-              (loading.match->revision > 0 || tl_no_such_match(id, error)) &&
-              tl_attach_chunks(store, loading.match, error) &&
+              tl_check_exists(loading.match, error) && tl_attach_chunks(store, loading.match, error) &&
               tl_load_head(&loading.match->timeline, tl_wire_over(loading.log.items, loading.log.count),
                            tl_wire_over(loading.head.items, loading.head.count), error);
     TL_RELEASE(loading.head);

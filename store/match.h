@@ -53,3 +53,9 @@ struct tl_cached *tl_match_weighed(struct tl_match *match);
 /* Ids, and the names of things that belong to a match. `what` names it in the error. */
 bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error);
 bool tl_no_such_match(const char *id, struct tl_error *error);
+
+/* A job's draft may be of a match that does not exist. */
+static inline bool tl_check_exists(const struct tl_match *draft, struct tl_error *error)
+{
+    return draft->revision > 0 || tl_no_such_match(draft->id, error);
+}

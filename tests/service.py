@@ -12,7 +12,7 @@ from pathlib import Path
 
 import jsonschema
 
-from tests.postgres import in_schema
+from tests.postgres import Cluster, in_schema
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build"))
@@ -176,3 +176,15 @@ class Case(unittest.TestCase):
         while not condition():
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.02)
+
+
+class ClusterCase(Case):
+    """Each test has an empty PostgreSQL store, at `url`."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.cluster = cls.enterClassContext(Cluster("fsync=off"))
+
+    def setUp(self):
+        super().setUp()
+        self.url = in_schema(self.cluster.url, self._testMethodName)

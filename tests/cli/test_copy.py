@@ -2,8 +2,8 @@
 import contextlib
 import sqlite3
 
-from tests.postgres import Cluster, in_schema, sql
-from tests.service import GOLDEN, ROOT, TKL, Case, lines
+from tests.postgres import sql
+from tests.service import GOLDEN, ROOT, TKL, ClusterCase, lines
 
 START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"}, {"session_s": 9, "event": "mark"})
 ROUTES = ["golden", "golden/records", "golden/clients", "/v1/changes?limit=1000", "/v1/days", "/v1/matches?tag=map:é"]
@@ -20,14 +20,9 @@ def rows(path):
         }
 
 
-class Copy(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.cluster = cls.enterClassContext(Cluster("fsync=off"))
-
+class Copy(ClusterCase):
     def setUp(self):
         super().setUp()
-        self.url = in_schema(self.cluster.url, self._testMethodName)
         self.source = self.serve()
         self.source.append("golden", GOLDEN.read_bytes(), TKL)
         self.source.put("golden/tags", {"map": "é"})

@@ -190,6 +190,7 @@ class Claims(Case):
         trace = (ROOT / "fixtures/trace.csv").read_bytes()
         names, *_, last = (row.split(",") for row in self.tickline("clock", "replay", stdin=trace).splitlines())
         self.assertHas(dict(zip(names, last)), raw_us="210000", delay_us="100000", match_us="60150000")
-        for bad in b"jump,1", b"draw", b"draw,1.5", b"snapshot,1,0,0,0,0,2,0":
+        self.assertEqual(*(self.tickline("clock", "replay", stdin=blank + trace) for blank in [b"", b",,\n;;\n\t\t\n"]))
+        for bad in b"jump,1", b"draw", b"draw,1.5", b"draw;12.000", b"snapshot,1,0,0,0,0,2,0":
             self.tickline("clock", "replay", stdin=b"draw,1\n\n" + bad, status=1)
             self.assertIn("line 3", self.stderr)

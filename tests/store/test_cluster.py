@@ -4,8 +4,8 @@ import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.postgres import PROGRAMS, Cluster, in_schema, sql
-from tests.service import GOLDEN, SECOND, TKL, Case, lines
+from tests.postgres import PROGRAMS, sql
+from tests.service import GOLDEN, SECOND, TKL, ClusterCase, lines
 
 START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"})
 
@@ -18,14 +18,9 @@ def labels(node, match):
     return [mark["label"] for mark in node.get(f"{match}/marks").json["marks"]]
 
 
-class Nodes(Case):
-    @classmethod
-    def setUpClass(cls):
-        cls.cluster = cls.enterClassContext(Cluster("fsync=off"))
-
+class Nodes(ClusterCase):
     def setUp(self):
         super().setUp()
-        self.url = in_schema(self.cluster.url, self._testMethodName)
         self.pool = self.enterContext(ThreadPoolExecutor(16))
 
     def nodes(self, count=2):

@@ -117,7 +117,7 @@ bool tl_guess_row(const struct tl_input *input, tl_is_name *is_name, void *conte
         struct tl_guess other;
         if (!try_separator(input, is_name, context, *separator, &other, NULL))
             continue;
-        bool more_cells = other.filled > best->filled || other.filled == 0;
+        bool more_cells = best->filled > 0 && (other.filled > best->filled || other.filled == 0);
         if (!cut || other.named > best->named || (other.named == best->named && more_cells))
             *best = other;
         cut = true;

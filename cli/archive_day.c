@@ -1,0 +1,208 @@
+/* Brings one day of an archive up to date. Files that have not changed are linked, not copied. */
+#include <unistd.h>
+
+#include "cli/archive.h"
+#include "timeline/text/answers.h"
+#include "timeline/text/table.h"
+#include "timeline/walk.h"
+
+/* Objects go in as JSON text. DuckDB infers an object's keys from the first files, and fails on a later one's. */
+json_t *cli_archive_row(json_t *summary)
+{
+    json_t *row = tl_flat_match(summary);
+    json_object_del(row, "day");
+    for (const char *const *key = (const char *[]){"tags", "videos", NULL}; *key != NULL; key++) {
+        char *text = json_dumps(json_object_get(summary, *key), JSON_COMPACT | JSON_SORT_KEYS);
+        json_object_set_new(row, *key, json_string(text != NULL ? text : "{}"));
+        free(text);
+    }
+    return row;
+}
+
+/* Downloads a match once in a run. Its row then describes that file, though the match may have grown since the list. */
+static bool fetch(struct archive *archive, const char *id, struct tl_error *error)
+{
+    struct cli_path path = cli_path("%s/%s.tkl", archive->fetched.text, id);
+    if (access(path.text, F_OK) == 0)
+        return true;
+    struct tl_timeline *timeline = cli_download_from(&archive->client, cli_path("/v1/matches/%s", id).text, error);
+    bool ok = timeline != NULL && tl_timeline_save(timeline, path.text, error);
+    json_t *row = json_object_get(archive->served, id);
+    if (ok && json_is_object(row)) {
+        json_t *summary = tl_json_summary(id, TL_UNKNOWN, timeline);
+        json_t *fresh = cli_archive_row(summary);
+        json_object_del(fresh, "id"); /* Callers hold its text. */
+        json_object_del(fresh, "tags");
+        json_object_del(fresh, "videos");
+        json_object_update_new(row, fresh);
+        json_decref(summary);
+    }
+    archive->downloads += ok;
+    tl_timeline_free(timeline);
+    return ok;
+}
+
+static bool stage_extras(struct archive *archive, const json_t *row, struct tl_error *error)
+{
+    const char *id = text_at(row, "id");
+    json_t *videos = json_loads(text_at(row, "videos"), 0, NULL);
+    const char *name;
+    json_t *digest;
+    bool ok = true;
+    json_object_foreach(videos, name, digest)
+    {
+        json_t *video = NULL;
+        struct cli_path path = cli_path("/v1/matches/%s/videos/%s", id, name);
+        ok = ok && tl_client_json(&archive->client, &(struct tl_call){.path = path.text}, &video, error);
+        if (video != NULL)
+            json_object_set_new(videos, name, video);
+    }
+    json_t *extras = json_pack("{so so}", "tags", json_loads(text_at(row, "tags"), 0, NULL), "videos", videos);
+    ok = ok && cli_write_json(cli_path("%s/%s" CLI_EXTRAS_SUFFIX, archive->staged.text, id).text, extras, error);
+    json_decref(extras);
+    return ok;
+}
+
+static bool stage_file(const struct archive *archive, const char *folder, const char *name, const char *as,
+                       const char *suffix, struct tl_error *error)
+{
+    return cli_link(cli_path("%s/%s%s", folder, name, suffix).text,
+                    cli_path("%s/%s%s", archive->staged.text, as, suffix).text, error);
+}
+
+static bool same_at(const json_t *old, const json_t *row, const char *key)
+{
+    return json_equal(json_object_get(old, key), json_object_get(row, key));
+}
+
+static bool stage_match(struct archive *archive, const char *folder, const json_t *old, const json_t *row,
+                        struct tl_error *error)
+{
+    const char *id = text_at(row, "id");
+    bool same_records = same_at(old, row, "digest");
+    return (same_records || fetch(archive, id, error)) &&
+           stage_file(archive, same_records ? folder : archive->fetched.text, id, id, ".tkl", error) &&
+           (same_at(old, row, "tags") && same_at(old, row, "videos")
+                ? stage_file(archive, folder, id, id, CLI_EXTRAS_SUFFIX, error)
+                : stage_extras(archive, row, error));
+}
+
+/* An id that now holds another match was deleted and used again. The old match is kept as ID~DIGEST, without a row. */
+static bool stage_if_replaced(struct archive *archive, const char *folder, const json_t *old, struct tl_error *error)
+{
+    const char *id = text_at(old, "id");
+    if (archive->prunes || json_object_get(archive->served, id) == NULL ||
+        same_at(old, json_object_get(archive->served, id), "digest"))
+        return true;
+    struct tl_timeline *before =
+        fetch(archive, id, error) ? tl_timeline_open(cli_path("%s/%s.tkl", folder, id).text, error) : NULL;
+    struct tl_timeline *now =
+        before != NULL ? tl_timeline_open(cli_path("%s/%s.tkl", archive->fetched.text, id).text, error) : NULL;
+    struct tl_summary summary = {0};
+    bool grew = false;
+    if (now != NULL)
+        tl_summary_of(before, &summary);
+    bool ok =
+        now != NULL && tl_find_prefix(now, (struct tl_prefix){summary.stored, summary.digest, before->epoch.to_us},
+                                      &(struct tl_cursor){0}, &grew, error);
+    tl_timeline_free(before);
+    tl_timeline_free(now);
+    struct cli_path as = cli_path("%s~%016" PRIx64, id, summary.digest);
+    return ok && (grew || (stage_file(archive, folder, id, as.text, ".tkl", error) &&
+                           stage_file(archive, folder, id, as.text, CLI_EXTRAS_SUFFIX, error)));
+}
+
+/* A match that has moved to a day outside the range stays here, until a run covers that day too. */
+static json_t *rows_wanted(const struct archive *archive, const char *day, json_t *old_rows)
+{
+    json_t *rows = json_object();
+    const char *id;
+    json_t *row;
+    json_object_foreach(old_rows, id, row)
+    {
+        if (!archive->prunes && !json_is_object(json_object_get(archive->served, id)))
+            json_object_set(rows, id, row);
+    }
+    json_object_foreach(json_object_get(archive->days, day), id, row)
+        json_object_set(rows, id, json_object_get(archive->served, id));
+    return rows;
+}
+
+/* Keeps what is no row's own file: replaced matches, unless they are pruned, and whatever the user put here. */
+static bool stage_others(const struct archive *archive, const char *folder, bool *prunes_any, struct tl_error *error)
+{
+    json_t *names = cli_names_in(folder, "", error);
+    bool ok = names != NULL;
+    for (size_t i = 0; ok && i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        bool is_matchs = strstr(name, ".tkl") != NULL || strstr(name, CLI_EXTRAS_SUFFIX) != NULL;
+        bool is_replaced = is_matchs && strchr(name, '~') != NULL;
+        *prunes_any |= is_replaced && archive->prunes;
+        if (is_replaced ? !archive->prunes
+                        : !is_matchs && strcmp(name, CLI_ROWS_FILE) != 0 && strcmp(name, "day.json") != 0)
+            ok = stage_file(archive, folder, name, name, "", error);
+    }
+    json_decref(names);
+    return ok;
+}
+
+static bool stage_rows(struct archive *archive, const char *folder, json_t *old_rows, json_t *rows,
+                       struct tl_error *error)
+{
+    const char *id;
+    json_t *row;
+    json_object_foreach(old_rows, id, row)
+    {
+        if (json_object_get(rows, id) != row && !stage_if_replaced(archive, folder, row, error))
+            return false;
+    }
+    json_object_foreach(rows, id, row)
+    {
+        if (!stage_match(archive, folder, json_object_get(old_rows, id), row, error))
+            return false;
+    }
+    return cli_write_rows(cli_path("%s/" CLI_ROWS_FILE, archive->staged.text).text, rows, error);
+}
+
+static bool has_nothing(const struct archive *archive, const json_t *report, struct tl_error *error)
+{
+    json_t *names = cli_names_in(archive->staged.text, "", error);
+    bool nothing = json_array_size(names) == 2 && json_integer_value(json_object_get(report, "played_us")) == 0 &&
+                   json_integer_value(json_object_get(report, "paused_us")) == 0;
+    json_decref(names);
+    return nothing;
+}
+
+static bool rewrite_day(struct archive *archive, const char *day, json_t *old_rows, json_t *rows,
+                        struct tl_error *error)
+{
+    struct cli_path folder = folder_of(archive, day);
+    const char *staged = archive->staged.text;
+    json_t *old_report = json_load_file(cli_path("%s/day.json", folder.text).text, 0, NULL);
+    json_t *report = cli_archive_report(archive, day, rows);
+    bool differs = !json_equal(old_rows, rows) || !json_equal(old_report, report);
+    bool ok = (!differs && !archive->prunes) || (cli_remove_folder(staged, error) && cli_make_folder(staged, error) &&
+                                                 stage_others(archive, folder.text, &differs, error));
+    if (ok && differs) {
+        ok = stage_rows(archive, folder.text, old_rows, rows, error) &&
+             cli_write_json(cli_path("%s/day.json", staged).text, report, error);
+        bool vanishes = ok && has_nothing(archive, report, error);
+        ok = ok && (vanishes ? cli_remove_folder(staged, error) &&
+                                   (old_report == NULL || cli_publish_folder(folder.text, staged, error))
+                             : cli_publish_folder(staged, folder.text, error));
+        archive->rewritten++;
+    }
+    json_decref(old_report);
+    json_decref(report);
+    return ok;
+}
+
+bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *error)
+{
+    json_t *old_rows = cli_read_rows(folder_of(archive, day).text, error);
+    json_t *rows = rows_wanted(archive, day, old_rows);
+    bool ok = old_rows != NULL && rewrite_day(archive, day, old_rows, rows, error);
+    json_decref(old_rows);
+    json_decref(rows);
+    return ok;
+}
