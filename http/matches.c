@@ -143,5 +143,6 @@ bool tl_get_chapters(struct tl_request *request, struct tl_error *error)
 
 enum tl_verdict tl_delete_match(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
+    (void)request;
     return tl_check_exists(draft, error) ? TL_DELETE : TL_REFUSE;
 }
