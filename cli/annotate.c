@@ -144,10 +144,15 @@ static bool seek_row(struct table *table, const struct tl_slice *values, struct 
     struct tl_places found;
     for (size_t i = 0; i < table->key_count; i++) {
         char buffer[TL_CELL_BYTES];
-        bool is_text = table->separator == ',' || strcmp(table->keys[i].name, "period") == 0;
-        if (values[i].length > 0 &&
-            !tl_question_add(&question, table->keys[i].name,
-                             is_text ? values[i] : tl_with_decimal_point(values[i], buffer), error))
+        const char *name = table->keys[i].name;
+        bool is_text = table->separator == ',' || strcmp(name, "period") == 0;
+        bool is_fine_unit = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL;
+        struct tl_slice value = is_text || values[i].length == 0 ? values[i] : tl_with_decimal_point(values[i], buffer);
+        if (value.length == 0 && strcmp(name, "epoch") != 0 && strstr(name, "elapsed") == NULL)
+            return tl_fail(error, TL_BAD_REQUEST, "its %s is empty; fill it in", table->keys[i].header);
+        if (!is_text && is_fine_unit && !tl_check_ungrouped(value, error))
+            return tl_fail_as(error, TL_BAD_REQUEST);
+        if (value.length > 0 && !tl_question_add(&question, name, value, error))
             return false;
     }
     if (!tl_question_finish(&question, error) || !tl_seeker_find(&table->seeker, &question, &found))

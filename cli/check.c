@@ -1,4 +1,5 @@
 #include "cli/progress.h"
+#include "cli/remote.h"
 #include "cli/source.h"
 #include "cli/stream.h"
 #include "timeline/file_scan.h"
@@ -69,6 +70,9 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *path = arguments->operands[0];
     const char *out = cli_option(arguments, "salvage");
+    if (cli_is_url(path))
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "this checks a file; fetch the match with tickline import URL -o FILE.tkl");
     if (out != NULL && cli_is_same_file(path, out))
         return tl_fail(error, TL_BAD_REQUEST,
                        "--salvage names the file itself, whose rest would be lost; name another");

@@ -36,8 +36,11 @@ static int dispatch(int argc, char **argv)
     }
     if (argc == 2 && strcmp(argv[1], "--version") == 0)
         return puts("tickline " TL_VERSION) == EOF;
-    asks_help |= argc == 3 && strcmp(argv[2], "--help") == 0 && strcmp(argv[1], "clock") == 0;
-    if (argc > 1 && !asks_help)
+    bool names_group = argc > 1 && strcmp(argv[1], "clock") == 0;
+    asks_help |= names_group && argc == 3 && strcmp(argv[2], "--help") == 0;
+    if (names_group && !asks_help)
+        cli_note("clock is half a command; write clock replay or clock audit");
+    else if (argc > 1 && !asks_help)
         cli_note("\"%s\" is not a command", argv[1]);
     print_usage(asks_help ? stdout : stderr);
     return asks_help ? EXIT_SUCCESS : 2;

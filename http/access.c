@@ -44,8 +44,10 @@ static bool check_token(const struct tl_request *request, enum tl_need need, str
                         : reader || recorder ? "this token does not allow this route"
                                              : "this token is not known";
     const char *kind = need == TL_WRITER ? "the write" : need == TL_RECORDER ? "an append or write" : "a read or write";
-    return tl_fail(error, TL_UNAUTHORIZED, "%s; send %s token as Authorization: Bearer, or set TICKLINE_TOKEN", cause,
-                   kind);
+    return tl_fail(
+        error, TL_UNAUTHORIZED,
+        "%s; send %s token as Authorization: Bearer, which is TICKLINE_TOKEN for commands and `token` for a recorder",
+        cause, kind);
 }
 
 static bool is_listed_origin(const struct tl_server_options *options, const char *origin)
@@ -71,9 +73,11 @@ static bool check_not_from_page(const struct tl_request *request, bool changes, 
 {
     const char *host = tl_header(request, MHD_HTTP_HEADER_HOST);
     if (host != NULL && !tl_is_loopback_host(host))
-        return tl_fail(error, TL_FORBIDDEN,
-                       "without tokens this service answers only to a loopback Host; ask 127.0.0.1 or localhost, or "
-                       "start it with TICKLINE_WRITE_TOKEN");
+        return tl_fail(
+            error, TL_FORBIDDEN,
+            "Host is \"%.64s\", and without tokens this service answers only to a loopback one; ask 127.0.0.1 or "
+            "localhost, or start it with TICKLINE_WRITE_TOKEN",
+            host);
     const char *origin = changes ? tl_header(request, MHD_HTTP_HEADER_ORIGIN) : NULL;
     const char *site = origin != NULL ? strstr(origin, "://") : NULL;
     return origin == NULL || (site != NULL && host != NULL && strcasecmp(site + 3, host) == 0) ||

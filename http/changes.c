@@ -1,7 +1,7 @@
 /* The feed of changed and deleted matches. */
 #include "http/routes.h"
 
-enum { USUAL_LIMIT = 100, MOST_LIMIT = 1000 };
+enum { USUAL_LIMIT = 100 };
 
 struct page {
     json_t *changes;
@@ -35,7 +35,7 @@ bool tl_get_changes(struct tl_request *request, struct tl_error *error)
     if (after != NULL && (*after != 'c' || !tl_read_bounded("after", after + 1, 0, TL_MAX_VALUE, &page.stamp, NULL)))
         return tl_fail(error, TL_BAD_REQUEST,
                        "after is not a cursor; pass the `next` of the page before, or leave it out");
-    if (!tl_integer_argument(request, "limit", 1, MOST_LIMIT, &limit, error))
+    if (!tl_integer_argument(request, "limit", 1, TL_MAX_CHANGES_IN_PAGE, &limit, error))
         return false;
     page.changes = json_array();
     bool ok = tl_store_changes(request->server->store, page.stamp, limit, add_change, &page, error) &&

@@ -6,7 +6,7 @@ _tickline() {
             # shellcheck disable=SC2086 # A name may be two words.
             mapfile -t choices < <(tickline $name --help | grep -oP '^  (-\w, )?\K--[a-z-]+'; echo --help)
         elif [[ -z $before ]]; then
-            choices+=("${name%% *}")
+            choices+=("${name%% *}" --help --version)
         elif [[ $name == "$before "* ]]; then
             choices+=("${name#* }")
         fi

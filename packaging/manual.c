@@ -5,11 +5,12 @@ static void put_text(const char *text)
 {
     fputs("\\&", stdout);
     for (; *text != '\0'; text++) {
-        const char *escaped = *text == '-'    ? "\\-"
-                              : *text == '\\' ? "\\e"
-                              : *text == '\'' ? "\\(aq"
-                              : *text == '\n' ? "\n\\&"
-                                              : NULL;
+        const char *escaped = *text == '-'     ? "\\-"
+                              : *text == '\\'  ? "\\e"
+                              : *text == '\''  ? "\\(aq"
+                              : *text != '\n'  ? NULL
+                              : text[1] == ' ' ? "\n.br\n\\&"
+                                               : "\n\\&";
         if (escaped != NULL)
             fputs(escaped, stdout);
         else
@@ -49,8 +50,10 @@ int main(void)
     for (size_t i = 0; CLI_COMMANDS[i] != NULL; i++)
         put_command(CLI_COMMANDS[i]);
     puts(".SH ENVIRONMENT\n.TP\n.B TICKLINE_TOKEN\nThe token that commands send to a service.\n"
-         ".TP\n.B CURL_CA_BUNDLE\nThe certificates that they trust for HTTPS.\n"
+         ".TP\n.B TICKLINE_WRITE_TOKEN, TICKLINE_APPEND_TOKEN, TICKLINE_READ_TOKEN\nThose that a service accepts.\n"
+         ".TP\n.B CURL_CA_BUNDLE\nThe certificates that commands trust for HTTPS.\n"
          ".TP\n.B PGPASSWORD\nThe password for a PostgreSQL store.\n"
+         ".SH FILES\n.TP\n.I /etc/tickline/environment\nThe environment of tickline.service.\n"
          ".SH EXIT STATUS\n0 for success, 1 for failure and 2 for bad usage.\n"
          ".SH SEE ALSO\nThe manual, which is installed in\n.IR share/doc/tickline .");
     return fflush(stdout) != 0;

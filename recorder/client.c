@@ -22,8 +22,8 @@ static bool check_url(const char *url, struct tl_error *error)
     bool ok = is_http && strpbrk(url, "?#") == NULL && parsed != NULL &&
               curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK;
     curl_url_cleanup(parsed);
-    return ok ||
-           tl_fail(error, TL_BAD_REQUEST, "the URL is malformed; begin it like http://127.0.0.1:8420, with no query");
+    return ok || tl_fail(error, TL_BAD_REQUEST,
+                         "the URL is malformed; begin it like http://127.0.0.1:8420, with no space or query");
 }
 
 bool tl_check_token(const char *token, struct tl_error *error)

@@ -22,11 +22,18 @@ static bool on_day(void *context, const struct tl_value *row)
     return row[1].integer > 0 ? TL_PUSH(change->days, row[0].integer) : TL_PUSH(change->old_days, row[0].integer);
 }
 
-bool tl_stamp_changes(struct tl_database *database, bool *any, struct tl_error *error)
+static bool count_row(void *count, const struct tl_value *row)
+{
+    (void)row;
+    ++*(int64_t *)count;
+    return true;
+}
+
+bool tl_stamp_changes(struct tl_database *database, bool *more, struct tl_error *error)
 {
     const struct tl_driver *driver = database->driver;
     int64_t stamped = 0;
-    *any = false;
+    *more = false;
     if (driver->stamp_changes == NULL)
         return true;
     struct tl_connection *connection = tl_database_borrow(database, error);
@@ -34,10 +41,11 @@ bool tl_stamp_changes(struct tl_database *database, bool *any, struct tl_error *
         return false;
     tl_sql_send(connection, driver->begin_write);
     tl_sql_send(connection, driver->lock_feed);
-    tl_sql_send(connection, driver->stamp_changes, .on_row = tl_sql_keep_integer, &stamped);
+    tl_sql_send(connection, driver->stamp_changes, TL_PARAMETERS(tl_sql_integer(TL_MAX_CHANGES_IN_PAGE)), count_row,
+                &stamped);
     tl_sql_send(connection, "COMMIT");
     bool ok = tl_database_finish(database, connection, error);
-    *any = stamped != 0;
+    *more = stamped == TL_MAX_CHANGES_IN_PAGE;
     return ok;
 }
 
@@ -49,7 +57,7 @@ static bool read_page(struct tl_database *database, int64_t after, int64_t limit
     if (connection == NULL)
         return false;
     tl_sql_send(connection, database->driver->begin_read);
-    tl_sql_send(connection, "SELECT coalesce(max(stamp), 0) FROM changes", .on_row = tl_sql_keep_integer, latest);
+    tl_sql_send(connection, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, latest);
     tl_sql_send(
         connection,
         "SELECT stamp, incarnation, deleted, day, old_day, id FROM changes WHERE stamp > $1 ORDER BY stamp LIMIT $2",

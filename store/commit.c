@@ -23,6 +23,10 @@ static enum tl_verdict edit_draft(struct tl_store *store, struct tl_job *job, bo
     if (change->after == NULL && !tl_no_memory(&job->error))
         return TL_REFUSE;
     change->verdict = job->edit(job, change->after);
+    /* A retry may find a batch that no standby has yet. Committing anything after it waits for both. */
+    if (change->verdict == TL_LEAVE && !job->only_reads && change->before->revision > 0 &&
+        store->database.driver->shared)
+        change->verdict = TL_WRITE;
     if (!tl_writes(change->verdict))
         return change->verdict;
     change->after->revision = next_revision(store, change->before->revision);
@@ -61,7 +65,9 @@ static enum tl_fate write_and_commit(struct tl_connection *connection, struct tl
 static enum tl_fate counted(struct tl_store *store, enum tl_fate fate)
 {
     atomic_fetch_add(fate == TL_COMMITTED ? &store->commits : &store->failed_commits, 1);
-    store->failing_at = fate == TL_COMMITTED ? 0 : time(NULL);
+    /* What a shared database refuses, such as a locked match, it would refuse any node. */
+    if (fate != TL_ROLLED_BACK || !store->database.driver->shared)
+        store->failing_at = fate == TL_COMMITTED ? 0 : time(NULL);
     return fate;
 }
 
@@ -71,7 +77,9 @@ enum tl_fate tl_commit(struct tl_store *store, struct tl_change *const *changes,
     if (connection == NULL)
         return counted(store, TL_IN_DOUBT);
     tl_sql_send(connection, connection->driver->begin_write);
-    return counted(store, write_and_commit(connection, changes, count, error));
+    enum tl_fate fate = write_and_commit(connection, changes, count, error);
+    tl_database_finish_writing(&store->database);
+    return counted(store, fate);
 }
 
 bool tl_edit_under_lock(struct tl_store *store, struct tl_job *job, struct tl_change *change)

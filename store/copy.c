@@ -75,12 +75,12 @@ static bool keep_other(void *entry, const struct tl_value *row)
     return true;
 }
 
-static bool read_page(struct tl_connection *own, struct tl_connection *other, int64_t after, page *entries,
-                      struct tl_error *error)
+static bool read_page(struct tl_connection *own, struct tl_connection *other, int64_t after, int64_t last,
+                      page *entries, struct tl_error *error)
 {
     entries->count = 0;
-    tl_sql_send(own, ENTRIES "WHERE stamp > $1 ORDER BY stamp LIMIT " PAGE, TL_PARAMETERS(tl_sql_integer(after)),
-                keep_entry, entries);
+    tl_sql_send(own, ENTRIES "WHERE stamp > $1 AND stamp <= $2 ORDER BY stamp LIMIT " PAGE,
+                TL_PARAMETERS(tl_sql_integer(after), tl_sql_integer(last)), keep_entry, entries);
     if (!tl_sql_wait(own, error))
         return false;
     for (size_t i = 0; i < entries->count; i++)
@@ -89,7 +89,7 @@ static bool read_page(struct tl_connection *own, struct tl_connection *other, in
     return tl_sql_wait(other, error);
 }
 
-/* Visits each page of one store's feed, with what the other store has of it. */
+/* Visits each page of one store's feed as far as it now goes, with what the other store has of it. */
 static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struct copy *copy, page entries))
 {
     struct tl_database *other = own == &copy->from ? &copy->to : &copy->from;
@@ -97,8 +97,10 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
     bool ok = true;
     for (bool more = true; ok && more;)
         ok = tl_stamp_changes(own, &more, copy->error);
+    int64_t last = 0;
+    ok = ok && tl_database_read(own, copy->error, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, &last);
     for (int64_t after = 0; ok; after = TL_LAST(entries)->stamp) {
-        ok = read_page(own->writer, other->writer, after, &entries, copy->error) && visit(copy, entries);
+        ok = read_page(own->writer, other->writer, after, last, &entries, copy->error) && visit(copy, entries);
         if (entries.count == 0)
             break;
     }
@@ -109,9 +111,11 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
 static bool check_only_copied(struct copy *copy, page entries)
 {
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if (entry->copied != entry->revision || entry->other_stamp == 0)
+        if (entry->copied != entry->revision || entry->stamp > entry->other_stamp)
             return tl_fail(copy->error, TL_CONFLICT,
-                           "the target has changes of its own, such as to \"%s\"; copy into a new store", entry->id);
+                           "the target has changes that the source lacks, such as to \"%s\"; check the source, or copy "
+                           "into a new store",
+                           entry->id);
     }
     return true;
 }
@@ -203,6 +207,30 @@ static bool hash_match(struct copy *copy, struct tl_connection *connection, cons
     return ok;
 }
 
+static bool differ(struct copy *copy, const char *what)
+{
+    return tl_fail(copy->error, TL_CONFLICT,
+                   "the stores differ in %s; if the source is being served, stop its nodes and run this again, and if "
+                   "not, copy into a new store",
+                   what);
+}
+
+/* A walk passes over what changes meanwhile, and what is in no feed. */
+static bool verify_totals(struct copy *copy)
+{
+    static const char *const TOTALS[] = {TL_LAST_STAMP, "SELECT count(*) FROM changes", "SELECT count(*) FROM matches"};
+    for (size_t i = 0; i < TL_COUNT(TOTALS); i++) {
+        int64_t in_source = 0;
+        int64_t in_target = 0;
+        if (!tl_database_read(&copy->from, copy->error, TOTALS[i], .on_row = tl_sql_keep_integer, &in_source) ||
+            !tl_database_read(&copy->to, copy->error, TOTALS[i], .on_row = tl_sql_keep_integer, &in_target))
+            return false;
+        if (in_source != in_target)
+            return differ(copy, "their lists of matches");
+    }
+    return true;
+}
+
 static bool verify_page(struct copy *copy, page entries)
 {
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
@@ -212,10 +240,7 @@ static bool verify_page(struct copy *copy, page entries)
             !hash_match(copy, copy->to.writer, entry, &in_target))
             return false;
         if (in_source != in_target)
-            return tl_fail(copy->error, TL_CONFLICT,
-                           "\"%s\" differs between the stores; if the source is being served, stop its nodes and run "
-                           "this again, and if not, copy into a new store",
-                           entry->id);
+            return differ(copy, entry->id);
         copy->report->matches += entry->revision > 0;
         copy->report->on_progress(true, ++copy->done, copy->total);
     }
@@ -232,7 +257,7 @@ static bool run(struct copy *copy)
         !walk(copy, &copy->from, copy_page))
         return false;
     copy->done = 0;
-    return walk(copy, &copy->from, verify_page);
+    return walk(copy, &copy->from, verify_page) && verify_totals(copy);
 }
 
 bool tl_store_copy(const char *from, const char *to, struct tl_copying *copying, struct tl_error *error)

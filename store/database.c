@@ -37,8 +37,11 @@ const struct tl_driver *tl_driver_for(const char *location, struct tl_error *err
 {
     if (starts_with(location, "postgresql://") || starts_with(location, "postgres://"))
         return &TL_POSTGRES;
-    if (*location != '\0' && strcmp(location, ":memory:") != 0 && !starts_with(location, "file:") &&
-        strstr(location, "://") == NULL && strstr(location, "password=") == NULL)
+    const char *colon = strchr(location, ':');
+    bool may_be_url = colon != NULL && (strchr(colon, '@') != NULL || colon[1] == '/');
+    if (*location != '\0' && strcmp(location, ":memory:") != 0 && !starts_with(location, "file:") && !may_be_url &&
+        strstr(location, "password=") == NULL && strstr(location, "host=") == NULL &&
+        strstr(location, "dbname=") == NULL)
         return &TL_SQLITE;
     tl_error_set(error, TL_BAD_REQUEST,
                  "that is not a store; give a file's plain path, or postgresql://USER@HOST/DATABASE");

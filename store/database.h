@@ -64,9 +64,11 @@ struct tl_driver {
     /* Whether other processes change the database too, so that what is cached must be checked. */
     bool shared;
     const char *begin_read, *begin_write;
+    /* Optional. Waits until no other connection that gave this number is left on the server. */
+    const char *await_writer;
     /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day. */
     const char *note_change;
-    /* Where that leaves the stamp for later: a lock, and what then stamps a page of changes, giving a row for each. */
+    /* Where that leaves the stamp for later: a lock, and what then stamps up to $1 changes, giving a row for each. */
     const char *lock_feed, *stamp_changes;
     struct tl_connection *(*connect)(const char *location, enum tl_use use, struct tl_error *error);
     /* Optional. Whether the server has closed a connection that was idle. */

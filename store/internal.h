@@ -12,8 +12,6 @@ struct tl_store {
     _Atomic time_t failing_at; /* When the latest commit failed, or 0 if it did not. */
 };
 
-uint64_t tl_random(void);
-
 static inline bool tl_deleted_meanwhile(struct tl_error *error)
 {
     return tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again");
@@ -21,8 +19,10 @@ static inline bool tl_deleted_meanwhile(struct tl_error *error)
 
 /* changes.c */
 
-/* Gives a page of changes their stamps, where the driver leaves that for later. `any` says whether it found some. */
-bool tl_stamp_changes(struct tl_database *database, bool *any, struct tl_error *error);
+#define TL_LAST_STAMP "SELECT coalesce(max(stamp), 0) FROM changes"
+
+/* Gives a page of changes their stamps, where the driver leaves that for later. `more` says that the page was full. */
+bool tl_stamp_changes(struct tl_database *database, bool *more, struct tl_error *error);
 
 /* chunks.c */
 

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "store/hashing.h"
+
 enum { MOST_BORROWED = 16, WAIT_FOR_ROOM_MS = 2000, PROBE_EVERY_MS = 200 };
 
 /* False if the time ran out. */
@@ -72,10 +74,26 @@ static void *probe(void *context)
     return NULL;
 }
 
+/* A commit that we gave up on may still be waiting for a standby. Starting another each time would use up the server's
+ * connections.
+ */
+static bool await_old_writer(struct tl_database *database, struct tl_error *error)
+{
+    if (database->driver->await_writer == NULL)
+        return true;
+    tl_sql_send(database->writer, database->driver->await_writer, TL_PARAMETERS(tl_sql_integer(database->node)));
+    if (tl_sql_wait(database->writer, error))
+        return true;
+    database->writer->lost = true;
+    tl_database_finish_writing(database);
+    return tl_fail_within(error, "an earlier commit has not ended, so check the synchronous standby");
+}
+
 bool tl_database_open(struct tl_database *database, const char *location, enum tl_use use, struct tl_error *error)
 {
     *database = (struct tl_database){.driver = tl_driver_for(location, error),
                                      .location = strdup(location),
+                                     .node = (int64_t)(tl_random() >> 1),
                                      .lock = PTHREAD_MUTEX_INITIALIZER,
                                      .has_room = PTHREAD_COND_INITIALIZER,
                                      .is_away = PTHREAD_COND_INITIALIZER};
@@ -85,7 +103,7 @@ bool tl_database_open(struct tl_database *database, const char *location, enum t
     if (database->writer == NULL || !database->driver->shared)
         return database->writer != NULL;
     database->has_prober = pthread_create(&database->prober, NULL, probe, database) == 0;
-    return database->has_prober || tl_no_thread(error);
+    return (database->has_prober || tl_no_thread(error)) && await_old_writer(database, error);
 }
 
 void tl_database_close(struct tl_database *database)
@@ -114,6 +132,13 @@ static struct tl_connection *if_sound(struct tl_database *database, struct tl_co
     return NULL;
 }
 
+static struct tl_connection *after_use(struct tl_database *database, struct tl_connection *connection)
+{
+    if (connection->silent)
+        note_absence(database, &connection->error);
+    return connection->lost ? if_sound(database, connection) : connection;
+}
+
 static bool check_present(const struct tl_database *database, struct tl_error *error)
 {
     if (database->away)
@@ -123,17 +148,21 @@ static bool check_present(const struct tl_database *database, struct tl_error *e
 
 struct tl_connection *tl_database_writer(struct tl_database *database, struct tl_error *error)
 {
-    if (database->writer != NULL && database->writer->silent)
-        note_absence(database, &database->writer->error);
-    database->writer = if_sound(database, database->writer);
     pthread_mutex_lock(&database->lock);
     bool present = check_present(database, error);
     pthread_mutex_unlock(&database->lock);
     if (!present && database->writer != NULL)
         database->writer->lost = true;
-    if (present && database->writer == NULL)
-        database->writer = connect_for(database, TL_TO_WRITE, error);
-    return present ? database->writer : NULL;
+    database->writer = if_sound(database, database->writer);
+    if (!present || database->writer != NULL)
+        return database->writer;
+    database->writer = connect_for(database, TL_TO_WRITE, error);
+    return database->writer != NULL && await_old_writer(database, error) ? database->writer : NULL;
+}
+
+void tl_database_finish_writing(struct tl_database *database)
+{
+    database->writer = after_use(database, database->writer);
 }
 
 static bool wait_for_room(struct tl_database *database, struct tl_error *error)
@@ -183,9 +212,7 @@ struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl
 bool tl_database_finish(struct tl_database *database, struct tl_connection *connection, struct tl_error *error)
 {
     bool ok = tl_sql_wait(connection, error);
-    if (connection->silent)
-        note_absence(database, &connection->error);
-    give_back(database, connection->lost ? if_sound(database, connection) : connection);
+    give_back(database, after_use(database, connection));
     return ok;
 }
 

@@ -11,6 +11,7 @@
 struct tl_database {
     const struct tl_driver *driver;
     char *location;
+    int64_t node; /* Tells this process from others. */
     struct tl_connection *writer;
 
     pthread_mutex_t lock;
@@ -28,6 +29,7 @@ void tl_database_close(struct tl_database *database);
 
 /* For the one thread that writes. */
 struct tl_connection *tl_database_writer(struct tl_database *database, struct tl_error *error);
+void tl_database_finish_writing(struct tl_database *database);
 
 struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error);
 /* Waits for what was sent, and gives the connection back. */

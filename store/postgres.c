@@ -24,9 +24,13 @@ bool tl_postgres_fail(struct tl_error *error, const char *cause, const char *rem
     char line[sizeof error->detail / 2];
     size_t length = 0;
     for (; *cause != '\0' && length + 1 < sizeof line; cause++) {
-        if (*cause != '\t' && (*cause != '\n' || cause[1] != '\0'))
+        /* Lines that begin with a tab are libpq's own advice. */
+        if (*cause == '\t')
+            cause += strcspn(cause, "\n") - 1;
+        else if (*cause != '\n' || (length > 0 && line[length - 1] != ' '))
             line[length++] = (char)(*cause == '\n' ? ' ' : *cause);
     }
+    length -= length > 0 && line[length - 1] == ' ';
     return tl_fail(error, TL_UNAVAILABLE, "PostgreSQL: %.*s; %s", (int)length, line, remedy);
 }
 
@@ -176,6 +180,7 @@ static void take_error(struct tl_postgres *self, const PGresult *result)
 {
     const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
     const char *cause = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    self->met_lock |= state != NULL && strcmp(state, "55P03") == 0;
     if (state == NULL || cause == NULL)
         lose(self, PQresultErrorMessage(result));
     else if (strcmp(state, "25006") == 0 || strncmp(state, "57P", 3) == 0) /* It is a standby now, or is stopping. */
@@ -232,12 +237,25 @@ static void wait_for_results(struct tl_connection *connection)
     PQclear(end);
 }
 
+/* None of the server's own limits ends a node that froze partway through sending a transaction, so the node that has
+ * to wait for its rows does.
+ */
+static const char END_FROZEN_NODES[] =
+    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() "
+    "AND usename = session_user AND application_name = current_setting('application_name') "
+    "AND state = 'active' AND wait_event = 'ClientRead' AND backend_xid IS NOT NULL "
+    "AND state_change < now() - current_setting('idle_in_transaction_session_timeout')::interval";
+
 static void roll_back(struct tl_connection *connection)
 {
-    if (connection->lost || PQtransactionStatus(((struct tl_postgres *)connection)->handle) == PQTRANS_IDLE)
+    struct tl_postgres *self = (struct tl_postgres *)connection;
+    if (connection->lost || PQtransactionStatus(self->handle) == PQTRANS_IDLE)
         return;
     connection->failed = false;
     tl_sql_send(connection, "ROLLBACK");
+    if (self->met_lock)
+        tl_sql_send(connection, END_FROZEN_NODES);
+    self->met_lock = false;
     wait_for_results(connection);
     connection->lost |= connection->failed;
 }
@@ -282,6 +300,7 @@ const struct tl_driver TL_POSTGRES = {
     .shared = true,
     .begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     .begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED",
+    .await_writer = "SELECT pg_advisory_lock($1)",
     .note_change = TL_POSTGRES_NOTE_CHANGE,
     .lock_feed = TL_POSTGRES_LOCK_FEED,
     .stamp_changes = TL_POSTGRES_STAMP_CHANGES,

@@ -17,7 +17,7 @@ struct tl_postgres {
     struct tl_connection base;
     PGconn *handle;
     int patience_ms; /* How long the server may be silent, or -1. */
-    bool warned;
+    bool warned, met_lock;
     struct tl_prepared *prepared;
     unsigned names_used;
     TL_ARRAY(struct tl_pending) pending;

@@ -10,21 +10,33 @@ static const char *const SETTINGS[] = {
     /* The last frees the rows of a node that froze in a transaction. An operator's own limits stand. */
     "SELECT set_config(name, usual, false) FROM (VALUES ('statement_timeout', '4s'), ('lock_timeout', '2s'),"
     "  ('idle_in_transaction_session_timeout', '5s')) AS limits (name, usual) WHERE current_setting(name) = '0'",
+    /* These free the rows of a node that was cut off. */
+    "SELECT set_config(name, usual, false) FROM (VALUES ('tcp_keepalives_idle', '5'), ('tcp_keepalives_interval', '1'),"
+    "  ('tcp_keepalives_count', '5'), ('tcp_user_timeout', '10000')) AS limits (name, usual)",
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
     /* A plan that was prepared while a table was small must still be good once it is large. */
     "SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)",
 };
 
-/* libpq's own errors quote a malformed URL. And with a raw / or @ in the password, it would take a part of that for
- * the host, port or database, which later errors name.
+static bool has_sound_ports(const PQconninfoOption *option)
+{
+    while (strcmp(option->keyword, "port") != 0)
+        option++;
+    return option->val == NULL || option->val[strspn(option->val, "0123456789,")] == '\0';
+}
+
+/* libpq's own errors quote a malformed URL. And with a raw / or @ in the password, or no host after it, it would take a
+ * part of that for the host, port or database, which later errors name.
  */
 static bool check_url(const char *url, struct tl_error *error)
 {
     const char *rest = strstr(url, "://") + 3;
     size_t credentials = strcspn(rest, "@/");
-    rest += rest[credentials] == '@' ? credentials + 1 : 0;
-    PQconninfoOption *options = rest[strcspn(rest, "@?")] != '@' ? PQconninfoParse(url, NULL) : NULL;
-    bool ok = options != NULL;
+    bool has_credentials = rest[credentials] == '@';
+    bool is_misread = has_credentials && memchr(rest, '?', credentials) != NULL;
+    rest += has_credentials ? credentials + 1 : 0;
+    PQconninfoOption *options = !is_misread && rest[strcspn(rest, "@?")] != '@' ? PQconninfoParse(url, NULL) : NULL;
+    bool ok = options != NULL && has_sound_ports(options);
     PQconninfoFree(options);
     return ok ||
            tl_fail(error, TL_BAD_REQUEST,

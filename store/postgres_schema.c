@@ -57,12 +57,15 @@ const char TL_POSTGRES_NOTE_CHANGE[] =
 
 const char TL_POSTGRES_LOCK_FEED[] = LOCK("feed");
 
-/* A row that an append holds stays due, for the next reader. */
+/* A row that an append holds stays due, for the next reader. Stamps keep up with the clock, so that a failover which
+ * loses some does not hand them out again behind a follower.
+ */
 const char TL_POSTGRES_STAMP_CHANGES[] =
-    "WITH page AS (SELECT incarnation, due FROM changes WHERE due IS NOT NULL ORDER BY due LIMIT 1000"
+    "WITH page AS (SELECT incarnation, due FROM changes WHERE due IS NOT NULL ORDER BY due LIMIT $1"
     "  FOR UPDATE SKIP LOCKED),"
     "numbered AS (SELECT incarnation, row_number() OVER (ORDER BY due) AS place FROM page) "
-    "UPDATE changes SET stamp = place + (SELECT coalesce(max(stamp), 0) FROM changes), due = NULL FROM numbered "
+    "UPDATE changes SET due = NULL, stamp = place + (SELECT greatest(max(stamp),"
+    "  (extract(epoch FROM now()) * 1000000)::bigint) FROM changes) FROM numbered "
     "WHERE changes.incarnation = numbered.incarnation RETURNING 1";
 
 static bool read_version(struct tl_connection *connection, int64_t *version, struct tl_error *error)

@@ -1,15 +1,6 @@
-#include <sys/random.h>
+
 
 #include "store/internal.h"
-
-uint64_t tl_random(void)
-{
-    uint64_t value = 0;
-    /* Once the system has booted, a read this short neither fails nor comes back short. */
-    while (getrandom(&value, sizeof value, 0) != sizeof value)
-        continue;
-    return value;
-}
 
 struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error)
 {
@@ -44,7 +35,9 @@ bool tl_store_check(struct tl_store *store, struct tl_error *error)
     enum { FAILURE_LASTS_S = 5 };
     if (llabs(time(NULL) - store->failing_at) < FAILURE_LASTS_S)
         return tl_fail(error, TL_UNAVAILABLE, "the store's latest commit failed; check its disk or its server");
-    return tl_database_read(&store->database, error, "SELECT 1 FROM matches LIMIT 1");
+    /* Anybody may ask this, so the cause, which names hosts, is left out. */
+    return tl_database_read(&store->database, error, "SELECT 1 FROM matches LIMIT 1") ||
+           tl_fail(error, TL_UNAVAILABLE, "the store does not answer; ask /v1/days for the cause");
 }
 
 bool tl_store_is_shared(const struct tl_store *store)

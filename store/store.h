@@ -100,6 +100,8 @@ bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *da
 
 /* The feed of changes. A match is in it once, at its latest change. */
 
+enum { TL_MAX_CHANGES_IN_PAGE = 1000 };
+
 struct tl_changed {
     int64_t stamp; /* Its place in the feed, from 1. */
     char id[TL_MAX_ID + 1];

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import jsonschema
 
-from tests.postgres import Cluster, in_schema
+from tests.postgres import PROGRAMS, Cluster, in_schema
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build"))
@@ -188,3 +188,9 @@ class ClusterCase(Case):
     def setUp(self):
         super().setUp()
         self.url = in_schema(self.cluster.url, self._testMethodName)
+
+    def hold(self, table):
+        """Locks a table's rows until the test ends."""
+        holder = self.spawn(PROGRAMS / "psql", "-XAtq", self.url, stdin=subprocess.PIPE)
+        print(f"BEGIN; SELECT 1 FROM {table} FOR UPDATE;", file=holder.stdin, flush=True)
+        self.assertEqual(holder.stdout.readline(), "1\n")

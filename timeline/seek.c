@@ -184,7 +184,7 @@ bool tl_check_found(const struct tl_timeline *timeline, const struct tl_places *
                        advice_on_missing(timeline, query));
     return tl_fail(error, TL_AMBIGUOUS, "%s %s occurs more than once; %s", CLOCKS[query.clock], value.text,
                    query.clock == TL_BY_UTC ? "pick a candidate, and seek by its epoch and session"
-                                            : "name the epoch of one of the candidates");
+                                            : "give its epoch too");
 }
 
 bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,

@@ -130,20 +130,21 @@ bool tl_read_decimal(struct tl_slice text, int power, int64_t *value, struct tl_
     return read_number(text, power, value, &exact, error);
 }
 
-/* Where the point separates thousands, "12.000" is not 12. */
-static bool may_be_thousands(struct tl_slice text)
+bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error)
 {
     struct decimal number;
-    return text.length > 4 && memcmp(text.at + text.length - 4, ".000", 4) == 0 && scan_decimal(text, &number) &&
-           number.whole.length <= 3 && value_of(number.whole) > 0;
+    bool may_be_grouped = text.length > 4 && text.at[text.length - 4] == '.' && scan_decimal(text, &number) &&
+                          number.fraction.length == 3 && number.whole.length <= 3 && value_of(number.whole) > 0;
+    return !may_be_grouped ||
+           tl_fail(error, TL_BAD_RECORD, "\"%.*s\" may have a thousands separator; write it as a plain whole number",
+                   TL_QUOTE(text));
 }
 
 bool tl_read_integer(struct tl_slice text, int64_t *value, struct tl_error *error)
 {
     bool exact;
-    if (may_be_thousands(text))
-        return tl_fail(error, TL_BAD_RECORD,
-                       "the point in \"%.*s\" may separate thousands; write the number without it", TL_QUOTE(text));
+    if (!tl_check_ungrouped(text, error))
+        return false;
     return read_number(text, 0, value, &exact, error) &&
            (exact || tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has a fraction; give a whole number", TL_QUOTE(text)));
 }

@@ -39,5 +39,8 @@ bool tl_read_day(struct tl_slice text, int64_t *day, struct tl_error *error);
 bool tl_read_bounded(const char *name, const char *text, int64_t least, int64_t most, int64_t *value,
                      struct tl_error *error);
 
+/* For counts and the finest units, in which "12.000" more likely means 12,000 than 12. */
+bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error);
+
 /* Writes a value that is not negative, with zeros in front up to `width`, and gives the end. */
 char *tl_put_digits(char *out, int64_t value, int width);

@@ -66,6 +66,20 @@ class Copy(ClusterCase):
         changes = self.serve(store="back.db").get(f"/v1/changes?after={cursor}").json["changes"]
         self.assertEqual([change["id"] for change in changes], ["m3"])
 
+    def test_an_older_source_is_refused(self):
+        self.tickline("backup", "store.db", "early.db")
+        self.source.append("m1", lines({"event": "end"}))
+        self.source.stop()
+        self.tickline("copy", "store.db", self.url)
+        self.tickline("copy", "early.db", self.url, status=1)
+        self.assertHas(self.serve(store=self.url).get("m1"), next_seq=2)
+
+    def test_a_match_that_the_feed_does_not_show_yet_fails_the_check(self):
+        self.serve(store=self.url).append("held", START)
+        self.hold("changes")
+        self.tickline("copy", self.url, "out.db", status=1)
+        self.assertIn("their lists of matches", self.stderr)
+
     def test_it_goes_on_after_a_break(self):
         self.source.stop()
         self.serve(store=self.url).stop()
@@ -80,7 +94,7 @@ class Copy(ClusterCase):
         self.tickline("copy", "store.db", self.url)
         sql(self.url, "UPDATE chunks SET packed = set_byte(packed, 20, get_byte(packed, 20) # 1)")
         self.tickline("copy", "store.db", self.url, status=1)
-        self.assertIn('"golden" differs', self.stderr)
+        self.assertIn("differ in golden", self.stderr)
 
     def test_nothing_is_overwritten_or_made_up(self):
         self.source.stop()
@@ -92,6 +106,6 @@ class Copy(ClusterCase):
         node = self.serve(store=self.url)
         for source in ["other.db", "store.db"]:
             self.tickline("copy", source, self.url, status=1)
-            self.assertIn("changes of its own", self.stderr)
+            self.assertIn("changes that the source lacks", self.stderr)
             node.append("m1", lines({"event": "end"}))
         self.assertHas(node.get("m1"), phase="post")

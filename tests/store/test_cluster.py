@@ -1,10 +1,10 @@
 """Several nodes on one PostgreSQL."""
+import ctypes
 import http.client
 import json
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.postgres import PROGRAMS, sql
+from tests.postgres import sql
 from tests.service import GOLDEN, SECOND, TKL, ClusterCase, lines
 
 START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"})
@@ -91,9 +91,7 @@ class Nodes(ClusterCase):
         node.append("held", START)
         sql(self.url, "ALTER TABLE matches ADD CHECK (id <> 'bad')")
         # While the writer waits for this lock, the other batches gather into one group.
-        holder = self.spawn(PROGRAMS / "psql", "-XAtq", self.url, stdin=subprocess.PIPE)
-        print("BEGIN; SELECT id FROM matches FOR UPDATE;", file=holder.stdin, flush=True)
-        self.assertEqual(holder.stdout.readline(), "held\n")
+        self.hold("matches")
         replies = {}
         for match in ["held", "a", "bad", "c"]:
             replies[match] = self.pool.submit(node.append, match, START)
@@ -101,6 +99,25 @@ class Nodes(ClusterCase):
         self.assertRefused(replies["held"].result(), 503, "unavailable")
         self.assertEqual([replies[match].result().status for match in ["a", "bad", "c"]], [200, 503, 200])
         self.assertHas(node.get("held"), next_seq=1)
+        self.assertRefused(node.append("bad", START), 503, "unavailable")
+        self.assertHas(node.get("/healthz"), status="ok")
+
+    def test_a_node_that_freezes_partway_through_a_transaction_loses_its_rows(self):
+        self.url += "%20-cidle_in_transaction_session_timeout%3D1s"
+        (node,) = self.nodes(1)
+        node.append("m", START)
+        # It stands in for a node that has sent some statements, and never the end of its pipeline.
+        libpq = ctypes.CDLL("libpq.so.5")
+        libpq.PQconnectdb.restype = ctypes.c_void_p
+        frozen = ctypes.c_void_p(libpq.PQconnectdb(f"{self.url}&application_name=tickline".encode()))
+        self.addCleanup(libpq.PQfinish, frozen)
+        libpq.PQenterPipelineMode(frozen)
+        libpq.PQsendQueryParams(frozen, b"UPDATE matches SET revision = revision", 0, None, None, None, None, 0)
+        libpq.PQflush(frozen)
+        self.wait_until(
+            lambda: sql(self.url, "SELECT state FROM pg_stat_activity WHERE backend_xid IS NOT NULL") == "active"
+        )
+        self.assertEqual([node.append("m", mark("x")).status for _ in range(2)], [503, 200])
 
     def test_every_table_can_be_partitioned_by_match(self):
         self.nodes(1)[0].stop()
@@ -165,4 +182,12 @@ class Nodes(ClusterCase):
             for words in [["backup", store, "out.db"], ["serve", store], ["serve", f"--stroe={store}"], [store]]:
                 self.tickline(*words, status=2)
                 self.assertNotIn("hush", self.stderr)
+        for store in [
+            f"postgresql:/t:hush@{host}/postgres",
+            f"t:hush@{host}/postgres",
+            "postgresql://127.0.0.1:hush/postgres",
+            f"postgresql://{host}?password=x@127.0.0.1:hush",
+        ]:
+            self.tickline("serve", "--listen", "127.0.0.1:0", "--store", store, status=2)
+            self.assertNotIn("hush", self.stderr)
         self.assertEqual(list(self.folder.iterdir()), [])

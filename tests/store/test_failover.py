@@ -60,7 +60,7 @@ class Outages(Case):
 
     def test_a_commit_that_no_standby_confirmed_is_not_acknowledged(self):
         standby = self.add_standby(synchronous=True)
-        node = self.serve(store=self.primary.url)
+        node = self.serve(store=self.primary.url + "?options=-cstatement_timeout%3D1s")
         node.append("m", START)
         standby.stop()
         with ThreadPoolExecutor() as pool:
@@ -68,9 +68,22 @@ class Outages(Case):
             cancel = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
             self.wait_until(lambda: sql(self.primary.url, cancel) == "t")
         self.assertRefused(reply.result(), 503, "unavailable")
+        # The primary has the batch now, but its retry must wait for the standby too, and on one connection only.
+        for match in ["m", "other"]:
+            self.assertRefused(
+                node.append(match, mark("doubtful"), query=f"?seq={int(match == 'm')}"), 503, "unavailable"
+            )
+            self.wait_until(lambda: node.get("m").status == 200)
+        self.assertEqual(
+            sql(self.primary.url, "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"), "1"
+        )
+        standby.start()
+        self.wait_until(
+            lambda: sql(self.primary.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'") == ""
+        )
         self.assertHas(node.append("m", mark("doubtful"), query="?seq=1"), duplicate=True, next_seq=2)
 
-    def test_no_cache_keeps_what_an_asynchronous_failover_lost(self):
+    def test_no_cache_or_cursor_keeps_what_an_asynchronous_failover_lost(self):
         standby = self.add_standby(synchronous=False)
         one, other = (self.serve(store=self.primary.url_with(standby)) for _ in range(2))
         one.append("m", START)
@@ -79,11 +92,13 @@ class Outages(Case):
         )
         standby.stop()
         one.append("m", mark("lost"))
+        cursor = one.get("/v1/changes").json["next"]
         self.primary.stop()
         standby.start()
         standby.run("pg_ctl", "promote")
         self.assertHas(other.append("m", mark("kept"), query="?seq=1"), duplicate=False)
         self.assertEqual(labels(one, "m"), ["kept"])
+        self.assertEqual([change["id"] for change in one.get(f"/v1/changes?after={cursor}").json["changes"]], ["m"])
 
     def write(self, match, nodes):
         """Sends each batch to one node after the other until it is acknowledged, as a recorder would."""

@@ -73,6 +73,8 @@ static void csv_that_would_lose_data_is_refused(void **state)
     (void)state;
     static const struct refusal REFUSALS[] = {
         {"session_s,frame,\n11,5,101\n", TL_BAD_RECORD, 2, "header has 2"},
+        {"frame\tsession_us\n101\t100,000\n", TL_BAD_RECORD, 2, "thousands"},
+        {"frame;session_s\n12.000;11\n", TL_BAD_RECORD, 2, "thousands"},
         {"utc_ms\n1.7724E+12\n", TL_BAD_RECORD, 2, "spreadsheet"},
         {"event,label\nmark,'two\nlines'\nmark,'open\n", TL_BAD_RECORD, 4, "never closed"},
         {"event,label\nmark,'a'b\n", TL_BAD_RECORD, 2, "double the quotes"},
