@@ -213,7 +213,8 @@ int main(int argc, char **argv)
     printf("{\"rate\": %.0f", (double)run.answered * 1e6 / (double)(now_us() - run.began_us));
     if (!run.seeks) {
         qsort(run.latencies, (size_t)run.answered, sizeof *run.latencies, compare);
-        printf(", \"p99_ms\": %.1f", (double)run.latencies[run.answered * 99 / 100] / 1e3);
+        int64_t p99_us = run.latencies[run.answered * 99 / 100];
+        printf(", \"p99_ms\": %.1f", (double)p99_us / 1e3);
     }
     puts("}");
 }

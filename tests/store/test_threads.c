@@ -4,12 +4,12 @@
 #include "store/store.h"
 #include "tests/support.h"
 
-enum { WRITERS = 4, READERS = 3, ROUNDS = 150, BATCH = 300, TICK_US = 15625 };
+enum { NODES = 2, WRITERS = 4, READERS = 3, ROUNDS = 150, BATCH = 300, TICK_US = 15625 };
 
 static const char *const IDS[] = {"kept", "deleted"};
 
 static struct {
-    struct tl_store *nodes[2]; /* The same one twice, unless the database is shared. */
+    struct tl_store *nodes[NODES]; /* The same one twice, unless the database is shared. */
     atomic_int writing, wrong;
     _Atomic int64_t acknowledged; /* Frames of the match that is kept. */
 } shared;
@@ -79,15 +79,15 @@ static void no_read_is_stale_or_torn(void **state)
     (void)state;
     struct tl_error error;
     pthread_t threads[WRITERS + READERS];
-    for (size_t i = 0; i < TL_COUNT(shared.nodes); i++) {
+    for (size_t i = 0; i < NODES; i++) {
         bool opens = i == 0 || tl_store_is_shared(shared.nodes[0]);
         shared.nodes[i] = opens ? tl_store_open(scratch_store("threads"), 64 << 10, &error) : shared.nodes[0];
         assert_ok(shared.nodes[i] != NULL, error);
     }
     shared.writing = WRITERS;
     for (size_t i = 0; i < TL_COUNT(threads); i++)
-        require(pthread_create(&threads[i], NULL, i < WRITERS ? write_matches : read_matches, shared.nodes[i % 2]) ==
-                0);
+        require(pthread_create(&threads[i], NULL, i < WRITERS ? write_matches : read_matches,
+                               shared.nodes[i % NODES]) == 0);
     for (size_t i = 0; i < TL_COUNT(threads); i++)
         pthread_join(threads[i], NULL);
     struct tl_match *match = tl_store_get(shared.nodes[0], IDS[0], &error);
