@@ -48,6 +48,23 @@ static size_t chunk_holding(const struct tl_timeline *timeline, const struct tl_
            1;
 }
 
+/* `value` lies from the first record to before the last. Frames are nearly even, so looking first where it should be
+ * spares most of a binary search's cache misses.
+ */
+static size_t rank_among(tl_frames records, enum key key, int64_t value)
+{
+    enum { MARGIN = 2 };
+    int64_t first = key_of(records.items[0], key);
+    int64_t last = (int64_t)records.count - 1;
+    int64_t guess = tl_scale_down(value - first, last, key_of(records.items[last], key) - first);
+    size_t from = (size_t)tl_max(guess - MARGIN, 0);
+    size_t to = (size_t)tl_min(guess + MARGIN, last);
+    from = key_of(records.items[from], key) <= value ? from : 0;
+    to = key_of(records.items[to], key) > value ? to : records.count;
+    return key == BY_FRAME ? TL_RANK_IN(records, from, to, frame, value)
+                           : TL_RANK_IN(records, from, to, session_us, value);
+}
+
 static struct tl_neighbours around(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, enum key key,
                                    int64_t value)
 {
@@ -64,8 +81,7 @@ static struct tl_neighbours around(struct tl_lookup *lookup, const struct tl_epo
         return (struct tl_neighbours){chunk->last, tl_chunk_row(lookup->timeline, index + 1)->first};
     if (!tl_lookup_load(lookup, index))
         return (struct tl_neighbours){chunk->first, chunk->last};
-    size_t rank =
-        key == BY_FRAME ? TL_RANK(lookup->records, frame, value) : TL_RANK(lookup->records, session_us, value);
+    size_t rank = rank_among(lookup->records, key, value);
     return (struct tl_neighbours){lookup->records.items[rank - 1], lookup->records.items[rank]};
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "tests/support.h"
+#include "timeline/lookup.h"
 #include "timeline/text/plain.h"
 
 static int64_t any_value(uint64_t *seed)
@@ -88,6 +89,31 @@ static void plain_records_are_taken_and_refused_as_any_other(void **state)
     require(plain > 20000 && plain < 50000);
 }
 
+static void a_guessed_search_finds_the_frame_at_every_time(void **state)
+{
+    (void)state;
+    enum { FRAMES = 2500 };
+    static struct tl_record records[FRAMES];
+    for (uint64_t seed = 0, round = 0; round < 12; round++) {
+        for (int64_t frame = 0, time = 0; frame < FRAMES; frame++) {
+            records[frame] =
+                (struct tl_record){.has = TL_HAS_FRAME | TL_HAS_SESSION, .frame = frame, .session = {time}};
+            time += draw(&seed, 200) < (int64_t)round ? draw(&seed, 1000000) : draw(&seed, 3) * 10;
+        }
+        struct tl_timeline *timeline = timeline_from((record_list){.items = records, .count = FRAMES}, FRAMES);
+        struct tl_lookup lookup = tl_lookup_in(timeline, NULL);
+        for (int64_t frame = 0; frame < FRAMES - 1; frame++) {
+            int64_t time = records[frame].session.us;
+            int64_t next = records[frame + 1].session.us;
+            assert_number(tl_time_of_frame(&lookup, &timeline->epoch, frame), time);
+            require(next == time || (tl_frame_at(&lookup, &timeline->epoch, time) == frame &&
+                                     tl_frame_at(&lookup, &timeline->epoch, next - 1) == frame));
+        }
+        require(tl_lookup_end(&lookup));
+        tl_timeline_free(timeline);
+    }
+}
+
 static bool is_percentile(const int64_t *values, int64_t count, int64_t value, int64_t percent)
 {
     int64_t below = 0;
@@ -117,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_written_position_is_its_json),
+        cmocka_unit_test(a_guessed_search_finds_the_frame_at_every_time),
         cmocka_unit_test(counted_percentiles_are_the_nearest_rank),
         cmocka_unit_test(plain_records_are_taken_and_refused_as_any_other),
     };
