@@ -99,11 +99,9 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
         ok = tl_stamp_changes(own, &more, copy->error);
     int64_t last = 0;
     ok = ok && tl_database_read(own, copy->error, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, &last);
-    for (int64_t after = 0; ok; after = TL_LAST(entries)->stamp) {
-        ok = read_page(own->writer, other->writer, after, last, &entries, copy->error) && visit(copy, entries);
-        if (entries.count == 0)
-            break;
-    }
+    for (int64_t after = 0; ok && after<last; after = entries.count> 0 ? TL_LAST(entries)->stamp : last)
+        ok = read_page(own->writer, other->writer, after, last, &entries, copy->error) &&
+             (entries.count == 0 || visit(copy, entries));
     TL_RELEASE(entries);
     return ok;
 }
