@@ -40,7 +40,8 @@ static const char *const MIGRATIONS[] = {
 
     "ALTER TABLE matches ADD COLUMN latest_us INTEGER;"
     "CREATE TABLE claims (incarnation INTEGER, client TEXT, number INTEGER, packed BLOB NOT NULL,"
-    "  PRIMARY KEY (incarnation, client, number)) WITHOUT ROWID;"
+    "  PRIMARY KEY (incarnation, client, number)) WITHOUT ROWID;",
+
     "ALTER TABLE changes ADD COLUMN copied INTEGER;",
 };
 

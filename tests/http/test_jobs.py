@@ -221,7 +221,7 @@ class Jobs(Case):
         self.assertIn('no match "mx"', self.stderr)
 
     def test_the_golden_stores_keep_their_feed_tags_videos_and_claims(self):
-        stores = {f"golden-v{version}.db": version for version in [1, 2, 3]}
+        stores = {f"golden-v{version}.db": version for version in [1, 2, 3, 4]}
         for name in stores:
             shutil.copy(ROOT / "fixtures" / name, self.folder)
         if POSTGRES_URL:

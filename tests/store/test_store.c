@@ -134,6 +134,7 @@ static void the_golden_stores_open_whole(void **state)
     assert_golden("golden-v1.db", "one");
     assert_golden("golden-v2.db", "two");
     assert_golden("golden-v3.db", "three");
+    assert_golden("golden-v4.db", "four");
 }
 
 static void assert_left_untouched(const char *sql, const char *detail_has)
