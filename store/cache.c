@@ -105,7 +105,6 @@ void tl_cache_replace(struct tl_cache *cache, const void *key, size_t length, st
 {
     unsigned hash = tl_seeded_hash(cache->seed, key, length);
     pthread_mutex_lock(&cache->lock);
-
     cache->changes[hash % TL_CACHE_STRIPES]++;
     put(cache, key, length, item, hash);
     pthread_mutex_unlock(&cache->lock);

@@ -6,6 +6,7 @@
 #include "store/internal.h"
 
 #define PAGE "64"
+#define COUNT_ENTRIES "SELECT count(*) FROM changes"
 #define REVISION \
     "coalesce((SELECT revision FROM matches WHERE id = changes.id AND incarnation = changes.incarnation), 0)"
 #define ENTRIES "SELECT incarnation, stamp, id, copied, " REVISION " FROM changes "
@@ -99,9 +100,12 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
         ok = tl_stamp_changes(own, &more, copy->error);
     int64_t last = 0;
     ok = ok && tl_database_read(own, copy->error, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, &last);
-    for (int64_t after = 0; ok && after<last; after = entries.count> 0 ? TL_LAST(entries)->stamp : last)
-        ok = read_page(own->writer, other->writer, after, last, &entries, copy->error) &&
-             (entries.count == 0 || visit(copy, entries));
+    for (int64_t after = 0; ok && after < last; after = TL_LAST(entries)->stamp) {
+        ok = read_page(own->writer, other->writer, after, last, &entries, copy->error);
+        if (!ok || entries.count == 0)
+            break;
+        ok = visit(copy, entries);
+    }
     TL_RELEASE(entries);
     return ok;
 }
@@ -115,12 +119,6 @@ static bool check_only_copied(struct copy *copy, page entries)
                            "into a new store",
                            entry->id);
     }
-    return true;
-}
-
-static bool count_page(struct copy *copy, page entries)
-{
-    copy->total += (int64_t)entries.count;
     return true;
 }
 
@@ -216,7 +214,7 @@ static bool differ(struct copy *copy, const char *what)
 /* A walk passes over what changes meanwhile, and what is in no feed. */
 static bool verify_totals(struct copy *copy)
 {
-    static const char *const TOTALS[] = {TL_LAST_STAMP, "SELECT count(*) FROM changes", "SELECT count(*) FROM matches"};
+    static const char *const TOTALS[] = {TL_LAST_STAMP, COUNT_ENTRIES, "SELECT count(*) FROM matches"};
     for (size_t i = 0; i < TL_COUNT(TOTALS); i++) {
         int64_t in_source = 0;
         int64_t in_target = 0;
@@ -251,7 +249,8 @@ static bool run(struct copy *copy)
         describe(&copy->tables[i], TABLES[i].name, TABLES[i].columns);
         copy->tables[i].target = copy->to.writer;
     }
-    if (!walk(copy, &copy->to, check_only_copied) || !walk(copy, &copy->from, count_page) ||
+    if (!walk(copy, &copy->to, check_only_copied) ||
+        !tl_database_read(&copy->from, copy->error, COUNT_ENTRIES, .on_row = tl_sql_keep_integer, &copy->total) ||
         !walk(copy, &copy->from, copy_page))
         return false;
     copy->done = 0;

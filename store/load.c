@@ -1,6 +1,5 @@
 /* Reads matches, through the cache. */
 #include "store/internal.h"
-
 #include "timeline/stored.h"
 
 struct tl_match *tl_store_blank(struct tl_store *store, const char *id, struct tl_error *error)

@@ -1,6 +1,6 @@
 store_sources = files(
   'cache.c', 'changes.c', 'chunks.c', 'claims.c', 'commit.c', 'copy.c', 'database.c', 'lists.c', 'load.c', 'match.c', 'pool.c',
-  'queue.c', 'sqlite.c', 'store.c', 'write.c',
+  'prepared.c', 'queue.c', 'sqlite.c', 'store.c', 'write.c',
 )
 
 libpq = dependency('libpq', version: '>=14', required: get_option('postgres'))

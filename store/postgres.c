@@ -8,16 +8,9 @@
 #include <poll.h>
 #include <stdio.h>
 
-#include "store/hashing.h"
+#include "store/prepared.h"
 
 enum { BYTEA_OID = 17, INT8_OID = 20, INT4_OID = 23, TEXT_OID = 25, BINARY = 1 };
-
-struct tl_prepared {
-    UT_hash_handle hh;
-    bool is_on_server;
-    char name[16];
-    char sql[];
-};
 
 bool tl_postgres_fail(struct tl_error *error, const char *cause, const char *remedy)
 {
@@ -56,22 +49,6 @@ static void run_out_of_memory(struct tl_postgres *self)
 
 /* Sending */
 
-static struct tl_prepared *entry_for(struct tl_postgres *self, const char *sql)
-{
-    size_t length = strlen(sql);
-    struct tl_prepared *entry;
-    HASH_FIND(hh, self->prepared, sql, (unsigned)length, entry);
-    if (entry != NULL || (entry = calloc(1, sizeof *entry + length + 1)) == NULL)
-        return entry;
-    snprintf(entry->name, sizeof entry->name, "s%u", self->names_used++);
-    memcpy(entry->sql, sql, length + 1);
-    HASH_ADD_KEYPTR(hh, self->prepared, entry->sql, (unsigned)length, entry);
-    if (TL_WAS_ADDED(entry))
-        return entry;
-    free(entry);
-    return NULL;
-}
-
 struct parameters {
     Oid types[TL_MAX_COLUMNS];
     const char *values[TL_MAX_COLUMNS];
@@ -101,8 +78,8 @@ static void encode(const struct tl_statement *statement, struct parameters *out)
 static void send(struct tl_connection *connection, const struct tl_statement *statement)
 {
     struct tl_postgres *self = (struct tl_postgres *)connection;
-    struct tl_prepared *entry = entry_for(self, statement->sql);
-    if (entry == NULL || !TL_APPEND(self->pending, NULL, entry->is_on_server ? 1 : 2)) {
+    struct tl_prepared *entry = tl_prepared_for(&self->prepared, statement->sql);
+    if (entry == NULL || !TL_APPEND(self->pending, NULL, *entry->name != '\0' ? 1 : 2)) {
         run_out_of_memory(self);
         return;
     }
@@ -110,10 +87,10 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
     int count = (int)statement->count;
     bool sent = true;
     encode(statement, &parameters);
-    if (!entry->is_on_server) {
+    if (*entry->name == '\0') {
+        snprintf(entry->name, sizeof entry->name, "s%u", entry->number);
         TL_LAST(self->pending)[-1] = (struct tl_pending){.prepares = entry};
         sent = PQsendPrepare(self->handle, entry->name, entry->sql, count, parameters.types);
-        entry->is_on_server = true;
     }
     *TL_LAST(self->pending) =
         (struct tl_pending){NULL, strcmp(entry->sql, "COMMIT") == 0, statement->on_row, statement->context};
@@ -215,8 +192,8 @@ static void take_results(struct tl_postgres *self, const struct tl_pending *pend
             take_row(self, pending, result);
         else if (pending->commits)
             check_commit(self, result);
-        if (pending->prepares != NULL)
-            pending->prepares->is_on_server = status == PGRES_COMMAND_OK;
+        if (pending->prepares != NULL && status != PGRES_COMMAND_OK)
+            *pending->prepares->name = '\0';
     }
 }
 
@@ -285,12 +262,7 @@ static bool was_dropped(struct tl_connection *connection)
 static void disconnect(struct tl_connection *connection)
 {
     struct tl_postgres *self = (struct tl_postgres *)connection;
-    struct tl_prepared *entry = self->prepared;
-    HASH_CLEAR(hh, self->prepared);
-    for (struct tl_prepared *next = NULL; entry != NULL; entry = next) {
-        next = entry->hh.next;
-        free(entry);
-    }
+    tl_forget_prepared(&self->prepared);
     PQfinish(self->handle);
     TL_RELEASE(self->pending);
     free(self);

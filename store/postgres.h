@@ -19,7 +19,6 @@ struct tl_postgres {
     int patience_ms; /* How long the server may be silent, or -1. */
     bool warned, met_lock;
     struct tl_prepared *prepared;
-    unsigned names_used;
     TL_ARRAY(struct tl_pending) pending;
 };
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "store/database.h"
-#include "store/hashing.h"
+#include "store/prepared.h"
 #include "store/store.h"
 #include "timeline/disk.h"
 
@@ -51,16 +51,10 @@ static const char NOTE_CHANGE[] =
     "VALUES ($1, (SELECT coalesce(max(stamp), 0) + 1 FROM changes), $2, $3, $4, $5) ON CONFLICT (incarnation) "
     "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day)";
 
-struct prepared {
-    UT_hash_handle hh;
-    sqlite3_stmt *statement;
-    char sql[];
-};
-
 struct connection {
     struct tl_connection base;
     sqlite3 *handle;
-    struct prepared *prepared;
+    struct tl_prepared *prepared;
     struct tl_claim claim;
 };
 
@@ -73,33 +67,19 @@ static bool failed(sqlite3 *handle, struct tl_error *error)
     return tl_fail(error, TL_UNAVAILABLE, "the store failed: %s; %s", sqlite3_errmsg(handle), remedy);
 }
 
-static bool prepare(struct connection *self, const char *sql, sqlite3_stmt **statement)
+static bool compile(struct connection *self, struct tl_prepared *entry)
 {
-    size_t length = strlen(sql);
-    struct prepared *entry;
-    HASH_FIND(hh, self->prepared, sql, (unsigned)length, entry);
-    if (entry != NULL) {
-        *statement = entry->statement;
-        return true;
-    }
-    entry = calloc(1, sizeof *entry + length + 1);
-    if (entry == NULL)
+    char *sql = strdup(entry->sql);
+    if (sql == NULL)
         return tl_no_memory(&self->base.error);
     /* To SQLite, $2 is a name and ?2 is a number. */
-    for (size_t i = 0; i < length; i++)
-        entry->sql[i] = (char)(sql[i] == '$' ? '?' : sql[i]);
-    bool ok =
-        sqlite3_prepare_v3(self->handle, entry->sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) == SQLITE_OK ||
-        failed(self->handle, &self->base.error);
-    memcpy(entry->sql, sql, length + 1);
-    entry->statement = *statement;
-    if (ok)
-        HASH_ADD_KEYPTR(hh, self->prepared, entry->sql, (unsigned)length, entry);
-    if (ok && TL_WAS_ADDED(entry))
-        return true;
-    sqlite3_finalize(*statement);
-    free(entry);
-    return ok && tl_no_memory(&self->base.error);
+    for (char *dollar = sql; (dollar = strchr(dollar, '$')) != NULL;)
+        *dollar = '?';
+    sqlite3_stmt *statement = NULL;
+    int code = sqlite3_prepare_v3(self->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL);
+    entry->statement = statement;
+    free(sql);
+    return code == SQLITE_OK || failed(self->handle, &self->base.error);
 }
 
 static int bind(sqlite3_stmt *statement, int place, const struct tl_value *value)
@@ -157,12 +137,11 @@ static bool run(struct connection *self, sqlite3_stmt *prepared, const struct tl
 static void send(struct tl_connection *connection, const struct tl_statement *statement)
 {
     struct connection *self = (struct connection *)connection;
-    sqlite3_stmt *prepared = NULL;
-    connection->failed = !prepare(self, statement->sql, &prepared);
-    if (!connection->failed) {
-        connection->failed = !run(self, prepared, statement);
-        sqlite3_reset(prepared);
-    }
+    struct tl_prepared *entry = tl_prepared_for(&self->prepared, statement->sql);
+    bool ready = entry != NULL ? entry->statement != NULL || compile(self, entry) : tl_no_memory(&connection->error);
+    connection->failed = !ready || !run(self, entry->statement, statement);
+    if (ready)
+        sqlite3_reset(entry->statement);
 }
 
 static void wait_for_nothing(struct tl_connection *connection)
@@ -181,13 +160,9 @@ static void roll_back(struct tl_connection *connection)
 static void disconnect(struct tl_connection *connection)
 {
     struct connection *self = (struct connection *)connection;
-    struct prepared *entry = self->prepared;
-    HASH_CLEAR(hh, self->prepared);
-    for (struct prepared *next = NULL; entry != NULL; entry = next) {
-        next = entry->hh.next;
+    for (const struct tl_prepared *entry = self->prepared; entry != NULL; entry = entry->hh.next)
         sqlite3_finalize(entry->statement);
-        free(entry);
-    }
+    tl_forget_prepared(&self->prepared);
     sqlite3_close(self->handle);
     tl_disk_unclaim(&self->claim);
     free(self);

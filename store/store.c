@@ -1,5 +1,3 @@
-
-
 #include "store/internal.h"
 
 struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error)

@@ -133,7 +133,7 @@ bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context
     return ok || tl_no_memory(error);
 }
 
-/* Finds it a byte at a time, from the top, by counting. That is several times quicker than sorting. */
+/* Finds it a byte at a time, from the top, by counting.  */
 static int64_t percentile(const int64_t *values, const struct tl_spread *spread, int64_t percent)
 {
     int64_t below = (spread->count * percent + 99) / 100 - 1;

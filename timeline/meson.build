@@ -1,5 +1,5 @@
 timeline_sources = files(
-  'anchors.c', 'append.c', 'array.c', 'block.c', 'codec.c', 'days.c',  'entry.c', 'error.c', 'file_open.c',
+  'anchors.c', 'append.c', 'array.c', 'block.c', 'codec.c', 'days.c', 'entry.c', 'error.c', 'file_open.c',
   'file_scan.c', 'file_write.c', 'frames.c', 'intervals.c', 'live.c', 'lookup.c', 'pace.c', 'periods.c', 'seek.c',
   'skeleton.c', 'snap.c', 'spans.c', 'stored.c', 'stretches.c', 'summary.c', 'time_text.c', 'timeline.c',
   'to_frame.c', 'utf8.c', 'video.c', 'walk.c',

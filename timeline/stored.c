@@ -59,10 +59,6 @@ bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored
     if (stored->timing != NULL)
         timeline->timing = *stored->timing;
     timeline->digest = stored->digest;
-    /* Most timelines that are loaded are only read, and a service keeps thousands. */
-    TL_TRIM(timeline->log);
-    TL_TRIM(timeline->chunks);
-    TL_TRIM(timeline->tail);
     return tl_settle(timeline, error);
 }
 
@@ -90,5 +86,9 @@ bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wi
     timing.by = (unsigned)timed_by;
     bool ok = tl_read_tail(head, &stored.tail, error) && tl_load_stored(timeline, &stored, error);
     TL_RELEASE(stored.tail);
+    /* Most that a store loads are only read, and it keeps thousands. */
+    TL_TRIM(timeline->log);
+    TL_TRIM(timeline->chunks);
+    TL_TRIM(timeline->tail);
     return ok;
 }

@@ -184,7 +184,8 @@ class Jobs(Case):
         self.assertHas(
             deleted, id="m", deleted=True, day=None, old_day="2026-03-01", old_days=["2026-03-01", "2026-03-02"]
         )
-        for cursor in ["7", f"c{2**53 - 1}"]:
+        latest = int(self.service.get("/v1/changes").json["next"][1:])
+        for cursor in ["7", f"c{latest + 1}"]:
             self.assertRefused(self.service.get(f"/v1/changes?after={cursor}"), 400, "bad_request")
 
     def test_a_follower_misses_no_change_among_concurrent_writers(self):

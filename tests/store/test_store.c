@@ -198,7 +198,7 @@ static void after_any_fault_a_batch_is_whole_or_absent(void **state)
     sqlite3_mem_methods failing = real_memory;
     failing.xMalloc = failing_malloc;
     require(sqlite3_config(SQLITE_CONFIG_MALLOC, &failing) == SQLITE_OK);
-    require(for_every_fault(append_through) > 40);
+    require(for_every_fault(append_through) > (getenv("POSTGRES_URL") == NULL ? 100 : 40));
 }
 
 int main(void)

@@ -44,13 +44,13 @@ bool tl_scan_plain_record(struct tl_slice text, struct tl_plain_record *record)
     if (!accept(&rest, "{") || !accept(&rest, "\"frame\":") || !accept_number(&rest, &record->frame) ||
         !accept(&rest, ",") || !accept(&rest, "\"session_us\":"))
         return false;
-    record->has_array = accept(&rest, "[");
+    bool has_array = accept(&rest, "[");
     record->times = rest;
     do {
         if (!accept_number(&rest, &(int64_t){0}))
             return false;
-    } while (record->has_array && accept(&rest, ","));
-    if ((record->has_array && !accept(&rest, "]")) || !accept(&rest, "}"))
+    } while (has_array && accept(&rest, ","));
+    if ((has_array && !accept(&rest, "]")) || !accept(&rest, "}"))
         return false;
     record->length = (size_t)(rest.at - text.at);
     return true;
@@ -62,15 +62,10 @@ bool tl_next_plain_time(struct tl_plain_record *record, int64_t *session_us)
     return accept_number(&record->times, session_us);
 }
 
-static inline char *put(char *out, const char *text)
-{
-    return mempcpy(out, text, strlen(text));
-}
-
 static char *put_number(char *out, int64_t value)
 {
     if (value == TL_UNKNOWN)
-        return put(out, "null");
+        return stpcpy(out, "null");
     if (value < 0)
         *out++ = '-';
     return tl_put_digits(out, value < 0 ? -value : value, 1);
@@ -79,18 +74,19 @@ static char *put_number(char *out, int64_t value)
 bool tl_write_position(const struct tl_position *position, tl_bytes *out)
 {
     char text[512];
-    char *end = put_number(put(text, "{\"epoch\":"), position->instant.epoch);
-    end = put_number(put(end, ",\"session_us\":"), position->instant.session.us);
-    end = put_number(put(end, ",\"frame\":"), position->frame);
-    end = put_number(put(end, ",\"match_us\":"), position->match.us);
-    end = put_number(put(end, ",\"logic_us\":"), position->logic.us);
-    end = position->utc.us == TL_UNKNOWN ? put(end, ",\"utc\":null")
-                                         : put(put(put(end, ",\"utc\":\""), tl_format_utc(position->utc).text), "\"");
-    end = put(put(end, ",\"phase\":\""), tl_phase_name(position->phase));
-    end = put(put(end, "\",\"paused\":"), position->paused ? "true" : "false");
-    end = put(put(end, ",\"superseded\":"), position->superseded ? "true" : "false");
-    end = put_number(put(end, ",\"recorded_frame\":"), position->recorded_frame);
-    end = put_number(put(end, ",\"next_frame\":"), position->next_frame);
-    end = put(put_number(put(end, ",\"recorded_us\":"), position->recorded_us), "}");
+    char *end = put_number(stpcpy(text, "{\"epoch\":"), position->instant.epoch);
+    end = put_number(stpcpy(end, ",\"session_us\":"), position->instant.session.us);
+    end = put_number(stpcpy(end, ",\"frame\":"), position->frame);
+    end = put_number(stpcpy(end, ",\"match_us\":"), position->match.us);
+    end = put_number(stpcpy(end, ",\"logic_us\":"), position->logic.us);
+    end = position->utc.us == TL_UNKNOWN
+              ? stpcpy(end, ",\"utc\":null")
+              : stpcpy(stpcpy(stpcpy(end, ",\"utc\":\""), tl_format_utc(position->utc).text), "\"");
+    end = stpcpy(stpcpy(end, ",\"phase\":\""), tl_phase_name(position->phase));
+    end = stpcpy(stpcpy(end, "\",\"paused\":"), position->paused ? "true" : "false");
+    end = stpcpy(stpcpy(end, ",\"superseded\":"), position->superseded ? "true" : "false");
+    end = put_number(stpcpy(end, ",\"recorded_frame\":"), position->recorded_frame);
+    end = put_number(stpcpy(end, ",\"next_frame\":"), position->next_frame);
+    end = stpcpy(put_number(stpcpy(end, ",\"recorded_us\":"), position->recorded_us), "}");
     return TL_APPEND(*out, text, (size_t)(end - text));
 }

@@ -9,7 +9,6 @@
 /* {"frame": 7, "session_us": 109375}, or the same with an array of times. */
 struct tl_plain_record {
     int64_t frame;
-    bool has_array;
     struct tl_slice times; /* Those still to be taken. */
     size_t length;
 };
