@@ -145,12 +145,12 @@ static bool seek_row(struct table *table, const struct tl_slice *values, struct 
     for (size_t i = 0; i < table->key_count; i++) {
         char buffer[TL_CELL_BYTES];
         const char *name = table->keys[i].name;
-        bool is_text = table->separator == ',' || strcmp(name, "period") == 0;
-        bool is_fine_unit = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL;
-        struct tl_slice value = is_text || values[i].length == 0 ? values[i] : tl_with_decimal_point(values[i], buffer);
+        bool is_whole = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL || strcmp(name, "frame") == 0 ||
+                        strcmp(name, "epoch") == 0;
+        struct tl_slice value = values[i];
         if (value.length == 0 && strcmp(name, "epoch") != 0 && strstr(name, "elapsed") == NULL)
             return tl_fail(error, TL_BAD_REQUEST, "its %s is empty; fill it in", table->keys[i].header);
-        if (!is_text && is_fine_unit && !tl_check_ungrouped(value, error))
+        if (strcmp(name, "period") != 0 && !tl_spell_number(&value, table->separator, is_whole, buffer, error))
             return tl_fail_as(error, TL_BAD_REQUEST);
         if (value.length > 0 && !tl_question_add(&question, name, value, error))
             return false;

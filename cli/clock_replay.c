@@ -66,6 +66,16 @@ static void play(struct tl_client_clock *clock, enum kind kind, const int64_t *v
     }
 }
 
+static bool read_whole(struct tl_row *row, int64_t *value, struct tl_error *error)
+{
+    char buffer[TL_CELL_BYTES];
+    struct tl_cell cell;
+    if (!tl_next_cell(row, &cell, error))
+        return false;
+    struct tl_slice text = tl_trim(cell.text);
+    return tl_spell_number(&text, row->separator, true, buffer, error) && tl_read_integer(text, value, error);
+}
+
 /* `width` leaves out the empty cells that a spreadsheet pads a short row with. */
 static bool play_row(struct tl_client_clock *clock, struct tl_row row, size_t width, struct tl_error *error)
 {
@@ -82,7 +92,7 @@ static bool play_row(struct tl_client_clock *clock, struct tl_row row, size_t wi
         return tl_fail(error, TL_BAD_RECORD, "the row has %zu cells; write %s,%s", width, FORMS[kind].name,
                        FORMS[kind].cells);
     for (size_t i = 0; i < FORMS[kind].count; i++) {
-        if (!tl_next_cell(&row, &cell, error) || !tl_read_integer(tl_trim(cell.text), &values[i], error))
+        if (!read_whole(&row, &values[i], error))
             return tl_fail_within(error, "cell %zu", i + 2);
     }
     if (values[PAUSED_AT] != 0 && values[PAUSED_AT] != 1)

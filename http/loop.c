@@ -6,9 +6,6 @@
 
 #include "http/exchange.h"
 
-/* libmicrohttpd clears all of it after each request, which at its usual 32 KiB is a tenth of a seek. */
-enum { HEADER_ROOM = 16 << 10 };
-
 static void ring(struct tl_loop *loop)
 {
     if (!atomic_exchange(&loop->rung, true))
@@ -57,12 +54,11 @@ static struct MHD_Daemon *start_daemon(struct tl_loop *loop, int listener, unsig
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
         {MHD_OPTION_END, 0, NULL},
     };
-    return MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL,
-                            tl_on_request, NULL, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
-                            connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)HEADER_ROOM,
-                            MHD_OPTION_NOTIFY_CONNECTION, tl_on_connection, loop->server, MHD_OPTION_URI_LOG_CALLBACK,
-                            tl_on_target, loop, MHD_OPTION_NOTIFY_COMPLETED, tl_on_completed, loop->server,
-                            MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
+    return MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (secure ? MHD_USE_TLS : 0), 0, NULL, NULL, tl_on_request, NULL,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT, connections, MHD_OPTION_NOTIFY_CONNECTION,
+        tl_on_connection, loop->server, MHD_OPTION_URI_LOG_CALLBACK, tl_on_target, loop, MHD_OPTION_NOTIFY_COMPLETED,
+        tl_on_completed, loop->server, MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
 }
 
 bool tl_loop_start(struct tl_loop *loop, struct tl_server *server, unsigned connections, struct tl_error *error)

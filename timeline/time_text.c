@@ -143,8 +143,6 @@ bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error)
 bool tl_read_integer(struct tl_slice text, int64_t *value, struct tl_error *error)
 {
     bool exact;
-    if (!tl_check_ungrouped(text, error))
-        return false;
     return read_number(text, 0, value, &exact, error) &&
            (exact || tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has a fraction; give a whole number", TL_QUOTE(text)));
 }

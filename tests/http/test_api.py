@@ -45,6 +45,11 @@ class Api(Case):
         self.assertEqual(sorted(reply["records"] for reply in replies), [0] * 23 + [1])
         self.assertRefused(self.service.append("m", '{"event":"end"}', query="?seq=0"), 409, "wrong_seq", next_seq=1)
 
+    def test_long_headers_and_padded_whole_numbers_are_taken(self):
+        self.service.append("m", OPENING)
+        self.assertHas(self.service.get("m/seek?frame=0.000", X_Pad="a" * (30 << 10)), frame=0)
+        self.assertHas(self.service.append("m", '{"frame":"5.000","session_s":1}', X_Pad="a" * (30 << 10)), records=1)
+
     def test_a_refused_batch_stores_nothing(self):
         record = '{"frame":1,"session_s":1,"x_pad":"%s"}\n' % ("a" * (1 << 20))
         for body, kind, headers, status, code in [

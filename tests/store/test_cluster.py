@@ -5,7 +5,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.postgres import sql
-from tests.service import GOLDEN, SECOND, TKL, ClusterCase, lines
+from tests.service import GOLDEN, SECOND, TKL, ClusterCase, Service, lines
 
 START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"})
 
@@ -162,6 +162,14 @@ class Nodes(ClusterCase):
         sql(self.url, "CREATE TABLE tickline AS SELECT 99::bigint AS version")
         self.tickline("serve", "--listen", "127.0.0.1:0", "--store", self.url, status=1)
         self.assertIn("version 99", self.stderr)
+
+    def test_a_path_that_looks_like_an_address_is_a_file(self):
+        (self.folder / "host=eu:").mkdir()
+        self.write("12:30@eu.db", "")
+        for path in ["host=eu:/a.db", "./12:45@eu.db", "12:30@eu.db"]:
+            service = Service(path, log=self.folder / "log", cwd=self.folder)
+            service.stop()
+            self.assertGreater((self.folder / path).stat().st_size, 0)
 
     def test_no_error_quotes_a_password(self):
         host = f"127.0.0.1:{self.cluster.port}"

@@ -97,6 +97,7 @@ static void csv_is_read_as_people_save_it(void **state)
         ("sep=;\n'Final' at home\nFinal, map 2;;\n;;\n"
          "session_s;frame;event;label\n1,5;0;start;a 'b', c\n;;\n71,75;600;end"),
         "frame\t session \tevent\tlabel\t\n0\t0:01,5\tstart\ta 'b', c\n600.0\t 1:11.75\tend\t\t\t\n",
+        "frame,session_us,event,label\n0.000,1500000.000,start,'a ''b'', c'\n600.000,71750000.000,end\n",
         ",'session_ms' , 'frame',event,label\n0, '1500',0,start,'a ''b'', c'\n1,71750,600,end,''\n",
     };
     struct tl_timeline *clean = timeline_of("{'session_s':1.5,'frame':0,'event':'start','label':'a \\'b\\', c'}"

@@ -131,13 +131,16 @@ bool tl_guess_row(const struct tl_input *input, tl_is_name *is_name, void *conte
     return cut || line_end != NULL;
 }
 
-struct tl_slice tl_with_decimal_point(struct tl_slice text, char *buffer)
+bool tl_spell_number(struct tl_slice *text, char separator, bool is_whole, char *buffer, struct tl_error *error)
 {
-    const char *comma = memchr(text.at, ',', text.length);
-    if (comma == NULL || text.length > TL_CELL_BYTES)
-        return text;
-    size_t comma_at = (size_t)(comma - text.at);
-    memmove(buffer, text.at, text.length);
-    buffer[comma_at] = '.';
-    return (struct tl_slice){buffer, text.length};
+    if (separator == ',' || text->length == 0)
+        return true;
+    const char *comma = memchr(text->at, ',', text->length);
+    if (comma != NULL && text->length <= TL_CELL_BYTES) {
+        size_t comma_at = (size_t)(comma - text->at);
+        memmove(buffer, text->at, text->length);
+        buffer[comma_at] = '.';
+        text->at = buffer;
+    }
+    return !is_whole || tl_check_ungrouped(*text, error);
 }

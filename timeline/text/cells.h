@@ -31,8 +31,10 @@ struct tl_slice tl_trim(struct tl_slice text);
 
 enum { TL_HEADER_WITHIN_ROWS = 20, TL_CELL_BYTES = 257 /* Enough to tell that a label is too long. */ };
 
-/* For a table whose separator is not a comma. `buffer` has TL_CELL_BYTES. */
-struct tl_slice tl_with_decimal_point(struct tl_slice text, char *buffer);
+/* Where commas do not part the cells, one may be a decimal mark, and becomes a point in `buffer`. Either mark may then
+ * also group thousands, so a number that `is_whole` is refused if it could be read both ways.
+ */
+bool tl_spell_number(struct tl_slice *text, char separator, bool is_whole, char *buffer, struct tl_error *error);
 
 /* A row that may be a header, as one separator cuts it. */
 struct tl_guess {

@@ -104,9 +104,8 @@ static bool read_cell(const struct table *table, const struct tl_field *field, s
 {
     char buffer[TL_CELL_BYTES];
     struct tl_slice text = field->id == TL_FIELD_LABEL ? tl_cell_text(cell, buffer, sizeof buffer) : tl_trim(cell.text);
-    if (table->separator != ',' && field->form != TL_AS_WORDS)
-        text = tl_with_decimal_point(text, buffer);
-    if (table->separator != ',' && field->form <= 0 && !tl_check_ungrouped(text, error))
+    bool is_whole = field->form <= 0 || field->form == TL_AS_WHOLE;
+    if (field->form != TL_AS_WORDS && !tl_spell_number(&text, table->separator, is_whole, buffer, error))
         return tl_fail_within(error, "%s", field->name);
     if (!tl_set_text(fields, field, text, true, error))
         return false;
