@@ -180,6 +180,16 @@ static bool answer(struct tl_request *request, struct tl_error *error)
     return true;
 }
 
+/* Replies that go out far apart each have to wake their reader, which costs a third of a seek beyond the cache. Given
+ * no reply, libmicrohttpd serves the other connections that are ready and then asks again, so slow ones go together.
+ */
+static bool holds_back(struct tl_request *request)
+{
+    enum { SLOW_US = 12 };
+    request->stage = TL_WAITING;
+    return tl_monotonic_us() - request->began_us >= SLOW_US;
+}
+
 enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, const char *path, const char *method,
                               const char *version, const char *bytes, size_t *length, void **state)
 {
@@ -198,6 +208,8 @@ enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, 
         if (request->route->edit != NULL || request->route->study != NULL)
             return submit(request);
         request->refused = !answer(request, &request->job.error);
+        if (holds_back(request))
+            return MHD_YES;
     }
     return send_reply(request);
 }
