@@ -13,7 +13,8 @@
 enum {
     SLOPE_BITS = 16,  /* Slopes are fixed point: 128 Hz is 7812.5 microseconds a frame. */
     FROM_LINE = 0x10, /* In a column's mode, beside its count of planes. */
-    SAMPLES = 63,     /* A median of this many values is close enough, and quick. */
+    MOST_PLANES = 8,
+    SAMPLES = 63, /* A median of this many values is close enough, and quick. */
     /* A small window and hash table make a deflate stream cheap to set up for each run. */
     WINDOW_BITS = 13,
     MEMORY_LEVEL = 6,
@@ -226,50 +227,67 @@ static const uint8_t *get_plane(struct tl_wire *wire, z_stream *stream, uint8_t 
     return inflate(stream, Z_FINISH) == Z_STREAM_END && stream->avail_out == INFLATE_SLACK ? scratch : NULL;
 }
 
-/* Reads a column's model, and its `count` residuals into `work`, which has room for a plane after them. */
-static struct model get_column(struct tl_wire *wire, z_stream *stream, uint64_t *work, size_t count)
+/* A column as it is read. */
+struct inflated {
+    struct model model;
+    unsigned plane_count;
+    const uint8_t *planes[MOST_PLANES];
+    uint64_t distance; /* Of the latest value from the line. */
+};
+
+/* `scratch` has room for every plane of `count` bytes. */
+static struct inflated get_column(struct tl_wire *wire, z_stream *stream, uint8_t *scratch, size_t count)
 {
-    uint64_t mode = tl_get_fixed(wire, 1);
-    uint64_t planes = mode & ~(uint64_t)FROM_LINE;
-    struct model model = {.from_line = mode & FROM_LINE};
-    model.factor = tl_get_varint(wire);
-    model.slope = tl_get_varint(wire);
-    model.bias = (uint64_t)tl_get_signed(wire);
-    wire->bad |= planes > sizeof *work;
-    memset(work, 0, count * sizeof *work);
-    for (unsigned plane = 0; plane < planes && !wire->bad; plane++) {
-        const uint8_t *bytes = get_plane(wire, stream, (uint8_t *)(work + count), count);
-        wire->bad |= bytes == NULL;
-        for (size_t i = 0; bytes != NULL && i < count; i++)
-            work[i] |= (uint64_t)bytes[i] << 8 * plane;
+    unsigned mode = (unsigned)tl_get_fixed(wire, 1);
+    struct inflated column = {{.from_line = mode & FROM_LINE}, mode & ~(unsigned)FROM_LINE};
+    column.model.factor = tl_get_varint(wire);
+    column.model.slope = tl_get_varint(wire);
+    column.model.bias = (uint64_t)tl_get_signed(wire);
+    wire->bad |= column.plane_count > MOST_PLANES;
+    for (unsigned plane = 0; plane < column.plane_count && !wire->bad; plane++) {
+        column.planes[plane] = get_plane(wire, stream, scratch + plane * count, count);
+        wire->bad |= column.planes[plane] == NULL;
     }
-    return model;
+    return column;
 }
 
-static int64_t next_value(const struct model *model, int64_t first, uint64_t x, uint64_t residual, uint64_t *distance)
+/* A value less the first. */
+static inline uint64_t next_value(struct inflated *column, unsigned plane_count, size_t index, uint64_t x)
 {
-    *distance = (model->from_line ? 0 : *distance) + tl_unzigzag(residual) + model->bias;
-    return (int64_t)((uint64_t)first + (*distance + line_at(model, x)) * model->factor);
+    const struct model *model = &column->model;
+    uint64_t residual = 0;
+    for (unsigned plane = 0; plane < plane_count; plane++)
+        residual |= (uint64_t)column->planes[plane][index] << 8 * plane;
+    column->distance = (model->from_line ? 0 : column->distance) + tl_unzigzag(residual) + model->bias;
+    return (column->distance + line_at(model, x)) * model->factor;
 }
 
-static void get_frames(struct tl_wire *wire, z_stream *stream, struct tl_frame *frames, size_t count, uint64_t *work)
+static inline void rebuild(struct inflated numbers, unsigned number_planes, struct inflated times, unsigned time_planes,
+                           struct tl_frame *frames, size_t count)
 {
-    struct tl_frame first;
-    first.frame = tl_get_signed(wire);
-    first.session_us = tl_get_signed(wire);
-    frames[0] = first;
+    struct tl_frame first = frames[0];
+    for (size_t i = 1; i < count; i++) {
+        uint64_t x = next_value(&numbers, number_planes, i - 1, i);
+        frames[i].frame = (int64_t)((uint64_t)first.frame + x);
+        frames[i].session_us = (int64_t)((uint64_t)first.session_us + next_value(&times, time_planes, i - 1, x));
+    }
+}
+
+static void get_frames(struct tl_wire *wire, z_stream *stream, struct tl_frame *frames, size_t count, uint8_t *scratch)
+{
+    frames[0].frame = tl_get_signed(wire);
+    frames[0].session_us = tl_get_signed(wire);
     if (count == 1)
         return;
-    struct model model = get_column(wire, stream, work, count - 1);
-    uint64_t distance = 0;
-    for (size_t i = 1; i < count; i++)
-        frames[i].frame = next_value(&model, first.frame, i, work[i - 1], &distance);
-    model = get_column(wire, stream, work, count - 1);
-    distance = 0;
-    for (size_t i = 1; i < count; i++) {
-        uint64_t x = (uint64_t)frames[i].frame - (uint64_t)first.frame;
-        frames[i].session_us = next_value(&model, first.session_us, x, work[i - 1], &distance);
-    }
+    struct inflated numbers = get_column(wire, stream, scratch, count - 1);
+    if (wire->bad)
+        return;
+    struct inflated times = get_column(wire, stream, scratch + numbers.plane_count * count, count - 1);
+    /* What a real loop gives. With the counts as constants, unpacking takes a tenth less. */
+    if (!wire->bad && numbers.plane_count == 0 && times.plane_count == 2)
+        rebuild(numbers, 0, times, 2, frames, count);
+    else if (!wire->bad)
+        rebuild(numbers, numbers.plane_count, times, times.plane_count, frames, count);
 }
 
 static bool malformed(struct tl_error *error)
@@ -284,7 +302,7 @@ bool tl_unpack(struct tl_wire packed, tl_frames *frames, struct tl_error *error)
     if (count == 0 || count > TL_MAX_PACKED_FRAMES)
         return malformed(error);
     z_stream stream = {0};
-    uint64_t *work = malloc((size_t)count * (sizeof *work + 1) + INFLATE_SLACK);
+    uint8_t *work = malloc((size_t)count * 2 * MOST_PLANES + INFLATE_SLACK);
     bool ready = work != NULL && TL_APPEND(*frames, NULL, (size_t)count) && inflateInit2(&stream, -MAX_WBITS) == Z_OK;
     if (ready)
         get_frames(&packed, &stream, frames->items, frames->count, work);
