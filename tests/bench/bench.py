@@ -13,9 +13,8 @@ from tests.service import BUILD, TICKLINE, Service
 
 # Commits are synced, as Tickline's are. The peer gets memory for all its data, and no checkpoint in a round.
 TUNED = ["shared_buffers=2GB", "max_wal_size=16GB", "checkpoint_timeout=1h", "max_connections=200"]
-FRAMES_TABLE = (
-    "CREATE TABLE frames (match int, match_us bigint, frame bigint NOT NULL, PRIMARY KEY (match, match_us, frame))"
-)
+FRAMES_TABLE = "CREATE TABLE frames (match int, match_us bigint, frame bigint)"
+FRAMES_KEY = "ALTER TABLE frames ADD PRIMARY KEY (match, match_us, frame)"
 
 
 def timed(call):
@@ -65,8 +64,8 @@ class Bench(contextlib.ExitStack):
         self.callback(service.stop)
         return service
 
-    def postgres(self):
-        return self.enter_context(Cluster(*TUNED))
+    def postgres(self, *settings):
+        return self.enter_context(Cluster(*TUNED, *settings))
 
     def load(self, work, port, connections, matches, seconds, prefix=None):
         words = [work, port, self.ticks.path, prefix or f"r{next(self.names)}-", connections, matches, seconds]
@@ -88,5 +87,5 @@ class Bench(contextlib.ExitStack):
     def copy_command(self, match):
         """A psql command that loads a half-hour match into FRAMES_TABLE."""
         path = self.folder / f"rows-{match}.csv"
-        path.write_text("".join(f"{match},{at},{frame}\n" for frame, at in enumerate(self.ticks.of(match))))
+        path.write_text(self.ticks.rows(match, match))
         return f"\\copy frames FROM '{path}' CSV"

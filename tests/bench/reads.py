@@ -8,9 +8,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from tests.bench.bench import FRAMES_TABLE, compare, timed
+from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, compare, timed
 from tests.bench.ticks import VARIANTS
-from tests.postgres import free_port, sql
+from tests.postgres import PROGRAMS, free_port, sql
 from tests.service import LINES, SECOND, TICKLINE, TKL, lines
 
 NGINX = """daemon off; worker_processes auto; pid nginx.pid; events {}
@@ -21,7 +21,7 @@ http {
 }"""
 
 # A wrong answer divides by zero, which ends pgbench.
-SEEK_SQL = """\\set match random(0, 199)
+SEEK_SQL = """\\set match random(0, 1999)
 \\set at random(0, 1790000000)
 SELECT frame FROM frames WHERE match = :match AND match_us <= :at ORDER BY match_us DESC, frame DESC LIMIT 1 \\gset
 \\set check 1 / CASE WHEN abs(:frame - :at / 15625) < 64 THEN 1 ELSE 0 END
@@ -64,38 +64,44 @@ def seek_warm(bench):
     compare("Seeks over HTTP, warm", ours, "nginx, a constant", theirs, "/s", at_least=0.8)
 
 
+def fill_peer(bench, matches):
+    """A row a frame, with a cache of a tenth of them. Frozen rows let a seek read the index alone."""
+    cluster = bench.postgres("wal_level=minimal", "max_wal_senders=0", "maintenance_work_mem=1GB")
+    statements = [FRAMES_TABLE, "COPY frames FROM STDIN (FORMAT csv, FREEZE)", FRAMES_KEY, "ANALYZE frames"]
+    command = [PROGRAMS / "psql", "-Xq1", "-vON_ERROR_STOP=1", *(f"-c{words}" for words in statements), cluster.url]
+    variants = [bench.ticks.rows(match, "@").encode() for match in range(VARIANTS)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as psql:
+        for match in range(matches):
+            psql.stdin.write(variants[match % VARIANTS].replace(b"@", b"%d" % match))
+    sql(cluster.url, "CREATE EXTENSION pg_prewarm; CHECKPOINT")
+    tenth = int(sql(cluster.url, "SELECT pg_total_relation_size('frames')")) // 10
+    cluster.stop()
+    cluster.settings += (f"shared_buffers={tenth}B",)
+    cluster.start()
+    return cluster
+
+
 def seek_cold(bench):
     service = bench.serve()
     fill(bench, service, 2000)
     service.stop()
     size = (bench.folder / "store.db").stat().st_size
     service = bench.serve("--cache-mib", str(size // 10 >> 20))
-    # A row a frame of all 2,000 would take 20 GB, so the peer has only 200, which is in its favour.
-    cluster = bench.postgres()
-    for statement in [
-        FRAMES_TABLE,
-        *map(bench.copy_command, range(200)),
-        "VACUUM ANALYZE",
-        "CREATE EXTENSION pg_prewarm",
-        "CHECKPOINT",
-    ]:
-        sql(cluster.url, statement)
-    tenth = int(sql(cluster.url, "SELECT pg_total_relation_size('frames')")) // 10
-    cluster.stop()
-    cluster.settings += (f"shared_buffers={tenth}B",)
-    cluster.start()
+    cluster = fill_peer(bench, 2000)
 
     # Beyond its own cache, each side reads from the system's, and neither waits for the disk.
     def ours():
         (bench.folder / "store.db").read_bytes()
         return bench.load("seek", service.port, 64, 2000, 5, "m")["rate"]
 
-    def theirs():
-        sql(cluster.url, "SELECT pg_prewarm('frames', 'read'), pg_prewarm('frames_pkey', 'read')")
-        return bench.pgbench(cluster, SEEK_SQL, 8)
+    def theirs(clients):
+        sql(cluster.url, "SELECT pg_prewarm('frames_pkey', 'read')")
+        return bench.pgbench(cluster, SEEK_SQL, clients)
 
-    rates = bench.alternate(ours, theirs)
-    compare("Seeks over 2,000 matches, a tenth cached", rates[0], "PostgreSQL", rates[1], "/s", at_least=1)
+    ours(), theirs(8)  # Fills their own caches.
+    clients = max([2, 4, 8, 16, 64], key=theirs)
+    rates = bench.alternate(ours, lambda: theirs(clients))
+    compare("Seeks over 2,000 matches, a tenth cached", rates[0], f"PostgreSQL, {clients} clients", rates[1], "/s", 1)
 
 
 def seek_file(bench):

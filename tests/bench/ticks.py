@@ -37,3 +37,7 @@ class Ticks:
     def csv(self, match, frames=HALF_HOUR):
         rows = (f"{frame},{at}\n" for frame, at in enumerate(self.of(match, frames)) if frame > 0)
         return "frame,session_us,event,tick_rate,utc\n0,0,start,64,2026-03-01T12:00:00Z\n" + "".join(rows)
+
+    def rows(self, match, key):
+        """As the peer's table has them."""
+        return "".join(f"{key},{at},{frame}\n" for frame, at in enumerate(self.of(match)))

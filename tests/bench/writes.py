@@ -7,7 +7,7 @@ import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.bench.bench import FRAMES_TABLE, compare, cpu_seconds, peak_mib, row, spread, timed
+from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, compare, cpu_seconds, peak_mib, row, spread, timed
 from tests.bench.ticks import HALF_HOUR, RATE
 from tests.postgres import PROGRAMS, sql
 from tests.service import BUILD, LINES, TKL, lines
@@ -57,7 +57,7 @@ def bulk(bench):
         sql(cluster.url, "TRUNCATE frames; CHECKPOINT")  # So that it writes nothing during Tickline's turn.
         return rate
 
-    sql(cluster.url, FRAMES_TABLE)
+    sql(cluster.url, f"{FRAMES_TABLE}; {FRAMES_KEY}")
     *ours, copied = bench.alternate(*(appends(kind, make) for kind, _, make in forms.values()), theirs)
     for (name, (_, target, _)), rates in zip(forms.items(), ours):
         compare(f"Bulk append, {name}", rates, "`COPY`", copied, " frames/s", at_least=target)
@@ -75,7 +75,7 @@ def sustain(bench, service, matches, work):
 def live(bench):
     service, cluster = bench.serve(), bench.postgres()
     sustain(bench, service, 10_000, "10,000 live matches for a minute")
-    sql(cluster.url, FRAMES_TABLE)
+    sql(cluster.url, f"{FRAMES_TABLE}; {FRAMES_KEY}")
 
     # Each side begins 10,000 new matches in each round, and keeps those of earlier ones.
     def theirs():
