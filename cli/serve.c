@@ -127,6 +127,8 @@ static bool serve(const struct settings *settings, struct tl_error *error)
     mallopt(M_MMAP_THRESHOLD, 1 << 20);
     /* Or small frees would keep giving back pages that the next request needs again. */
     mallopt(M_TRIM_THRESHOLD, 4 << 20);
+    /* Fast bins are merged at every large allocation, and each request makes one. */
+    mallopt(M_MXFAST, 0);
 
     struct tl_server *server = tl_server_new(&settings->server, error);
     struct tl_store *store =

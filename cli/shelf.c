@@ -112,8 +112,7 @@ static bool fill_with_rows(void *rows, int file, const char *path, struct tl_err
     json_t *row;
     bool ok = true;
     json_object_foreach(rows, id, row) ok &= TL_PUSH(ids, id);
-    if (ids.count > 1)
-        qsort(ids.items, ids.count, sizeof *ids.items, by_text);
+    TL_SORT(ids, by_text);
     gzFile out = gzdopen(dup(file), "wb");
     for (size_t i = 0; ok && i < ids.count; i++)
         ok = json_dump_callback(json_object_get(rows, ids.items[i]), write_gzipped, out, JSON_COMPACT) == 0 &&

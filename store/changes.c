@@ -1,4 +1,5 @@
 /* Reads the feed of changes. */
+#include <poll.h>
 #include <stdio.h>
 
 #include "store/internal.h"
@@ -49,29 +50,58 @@ bool tl_stamp_changes(struct tl_database *database, bool *more, struct tl_error 
     return ok;
 }
 
+#define CHANGE_COLUMNS "incarnation, deleted, day, old_day, id FROM changes"
+
+static int by_stamp(const void *a, const void *b)
+{
+    return tl_compare(((const struct tl_changed *)a)->stamp, ((const struct tl_changed *)b)->stamp);
+}
+
+static int pending_by_stamp(const void *a, const void *b)
+{
+    return tl_compare(((const struct tl_pending *)a)->stamp, ((const struct tl_pending *)b)->stamp);
+}
+
+/* Asks for the first `limit` among the rows and as many among the pendings, which have a place of their own. */
+static void ask_for_changes(const struct tl_view *view, int64_t after, int64_t limit, page *changes)
+{
+    tl_pendings pendings = view->pendings;
+    tl_sql_send(view->connection, "SELECT stamp, " CHANGE_COLUMNS " WHERE stamp > $1 ORDER BY stamp LIMIT $2",
+                TL_PARAMETERS(tl_sql_integer(after), tl_sql_integer(limit)), on_change, changes);
+    TL_SORT(pendings, pending_by_stamp);
+    for (size_t i = TL_RANK(pendings, stamp, after); i < pendings.count && limit-- > 0; i++)
+        tl_sql_send(
+            view->connection, "SELECT $2, " CHANGE_COLUMNS " WHERE incarnation = $1",
+            TL_PARAMETERS(tl_sql_integer(pendings.items[i].incarnation), tl_sql_integer(pendings.items[i].stamp)),
+            on_change, changes);
+}
+
 /* A day that a match has left keeps its row, with zeros, so that a follower can learn of it however late. */
-static bool read_page(struct tl_database *database, int64_t after, int64_t limit, page *changes, int64_t *latest,
+static void ask_for_days(struct tl_connection *connection, struct tl_changed *change)
+{
+    tl_sql_send(connection,
+                change->deleted
+                    ? "SELECT day, 0 FROM deleted_days WHERE incarnation = $1 ORDER BY day"
+                    : "SELECT day, matches + played_us + paused_us FROM days WHERE incarnation = $1 ORDER BY day",
+                TL_PARAMETERS(tl_sql_integer(change->incarnation)), on_day, change);
+}
+
+static bool read_page(struct tl_store *store, int64_t after, int64_t limit, page *changes, int64_t *latest,
                       struct tl_error *error)
 {
-    struct tl_connection *connection = tl_database_borrow(database, error);
-    if (connection == NULL)
+    struct tl_view view;
+    if (!tl_view_begin(store, &view, error))
         return false;
-    tl_sql_send(connection, database->driver->begin_read);
-    tl_sql_send(connection, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, latest);
-    tl_sql_send(
-        connection,
-        "SELECT stamp, incarnation, deleted, day, old_day, id FROM changes WHERE stamp > $1 ORDER BY stamp LIMIT $2",
-        TL_PARAMETERS(tl_sql_integer(after), tl_sql_integer(limit)), on_change, changes);
-    bool ok = tl_sql_wait(connection, error);
-    for (size_t i = 0; ok && i < changes->count; i++)
-        tl_sql_send(connection,
-                    changes->items[i].deleted
-                        ? "SELECT day, 0 FROM deleted_days WHERE incarnation = $1 ORDER BY day"
-                        : "SELECT day, matches + played_us + paused_us FROM days WHERE incarnation = $1 ORDER BY day",
-                    TL_PARAMETERS(tl_sql_integer(changes->items[i].incarnation)), on_day, &changes->items[i]);
-    if (ok)
-        tl_sql_send(connection, "COMMIT");
-    return tl_database_finish(database, connection, error) && ok;
+    tl_sql_send(view.connection, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, latest);
+    ask_for_changes(&view, after, limit, changes);
+    tl_view_wait(&view);
+    *latest = tl_max(*latest, view.pendings.count > 0 ? TL_LAST(view.pendings)->stamp : 0);
+    TL_SORT(*changes, by_stamp);
+    changes->count = (size_t)tl_min((int64_t)changes->count, limit);
+    for (size_t i = 0; i < changes->count; i++)
+        ask_for_days(view.connection, &changes->items[i]);
+
+    return tl_view_end(&view, error);
 }
 
 bool tl_store_changes(struct tl_store *store, int64_t after, int64_t limit,
@@ -81,10 +111,13 @@ bool tl_store_changes(struct tl_store *store, int64_t after, int64_t limit,
     page changes = {0};
     int64_t latest = 0;
     bool ok = tl_stamp_changes(&store->database, &(bool){false}, error) &&
-              read_page(&store->database, after, limit, &changes, &latest, error) &&
+              read_page(store, after, limit, &changes, &latest, error) &&
               (after <= latest ||
                tl_fail(error, TL_BAD_REQUEST,
                        "after is not from this store, which may have been restored; start again without it"));
+    /* A follower that read the match before the cache had the change would never ask again. */
+    while (ok && latest > store->cached_stamp)
+        poll(NULL, 0, 1);
     for (size_t i = 0; i < changes.count; i++) {
         if (ok)
             visit(context, &changes.items[i]);

@@ -49,11 +49,13 @@ enum tl_verdict tl_edit(struct tl_store *store, struct tl_job *job, bool checked
 static enum tl_fate write_and_commit(struct tl_connection *connection, struct tl_change *const *changes, size_t count,
                                      struct tl_error *error)
 {
-    for (size_t i = 0; i < count; i++)
-        tl_change_send_row(connection, changes[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (!changes[i]->is_journaled)
+            tl_change_send_row(connection, changes[i]);
+    }
     bool ok = tl_sql_wait(connection, error);
     for (size_t i = 0; ok && i < count; i++) {
-        if (changes[i]->applied)
+        if (changes[i]->applied && !changes[i]->is_journaled)
             tl_change_send_rest(connection, changes[i]);
     }
     if (!ok || !tl_sql_wait(connection, error))
@@ -71,13 +73,31 @@ static enum tl_fate counted(struct tl_store *store, enum tl_fate fate)
     return fate;
 }
 
+/* The cache learns the outcome before anybody is answered, so that every later read sees it. */
+static void tell_cache(struct tl_store *store, const struct tl_change *change, bool committed)
+{
+    struct tl_match *match = change->after;
+    bool exists = committed && change->applied && change->verdict == TL_WRITE;
+    if (exists && !change->is_journaled) {
+        tl_timeline_unload(&match->timeline);
+        tl_match_weighed(match);
+    }
+    if (!committed || change->applied)
+        tl_cache_replace(&store->cache, match->id, strlen(match->id), exists ? &match->cached : NULL);
+}
+
 enum tl_fate tl_commit(struct tl_store *store, struct tl_change *const *changes, size_t count, struct tl_error *error)
 {
     struct tl_connection *connection = tl_database_writer(&store->database, error);
     if (connection == NULL)
         return counted(store, TL_IN_DOUBT);
     tl_sql_send(connection, connection->driver->begin_write);
+    tl_journal_send(store, connection, changes, count);
     enum tl_fate fate = write_and_commit(connection, changes, count, error);
+    tl_backlog_conclude(&store->backlog, fate == TL_COMMITTED);
+    for (size_t i = 0; i < count; i++)
+        tell_cache(store, changes[i], fate == TL_COMMITTED);
+    store->cached_stamp = INT64_MAX;
     tl_database_finish_writing(&store->database);
     return counted(store, fate);
 }
@@ -91,10 +111,12 @@ bool tl_edit_under_lock(struct tl_store *store, struct tl_job *job, struct tl_ch
     tl_sql_send(connection, "UPDATE matches SET revision = revision WHERE id = $1",
                 TL_PARAMETERS(tl_sql_text(job->id)));
     bool ok = tl_sql_wait(connection, &job->error);
-    if (ok && tl_writes(tl_edit(store, job, true, change)))
+    if (ok && tl_writes(tl_edit(store, job, true, change))) {
         ok = counted(store, write_and_commit(connection, &change, 1, &job->error)) == TL_COMMITTED;
-    else
+        tell_cache(store, change, ok);
+    } else {
         connection->driver->roll_back(connection);
+    }
     tl_database_finish(&store->database, connection, &(struct tl_error){0});
     return ok;
 }

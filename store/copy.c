@@ -41,7 +41,7 @@ struct table {
 };
 
 struct copy {
-    struct tl_database from, to;
+    struct tl_database *from, *to;
     struct table tables[TL_COUNT(TABLES)];
     int64_t done, total;
     struct tl_copying *report;
@@ -93,7 +93,7 @@ static bool read_page(struct tl_connection *own, struct tl_connection *other, in
 /* Visits each page of one store's feed as far as it now goes, with what the other store has of it. */
 static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struct copy *copy, page entries))
 {
-    struct tl_database *other = own == &copy->from ? &copy->to : &copy->from;
+    struct tl_database *other = own == copy->from ? copy->to : copy->from;
     page entries = {0};
     bool ok = true;
     for (bool more = true; ok && more;)
@@ -141,8 +141,8 @@ static bool insert_row(void *context, const struct tl_value *row)
 /* The source's rows come from one snapshot, so a match that is changing is still copied whole. */
 static bool copy_match(struct copy *copy, const struct entry *entry)
 {
-    struct tl_connection *source = copy->from.writer;
-    struct tl_connection *target = copy->to.writer;
+    struct tl_connection *source = copy->from->writer;
+    struct tl_connection *target = copy->to->writer;
     for (size_t i = 0; entry->other_stamp != 0 && i < TL_COUNT(TABLES); i++)
         send_for(target, &copy->tables[i], entry, (struct tl_statement){.sql = copy->tables[i].delete});
     tl_sql_send(source, source->driver->begin_read);
@@ -159,7 +159,7 @@ static bool copy_match(struct copy *copy, const struct entry *entry)
 
 static bool copy_page(struct copy *copy, page entries)
 {
-    struct tl_connection *target = copy->to.writer;
+    struct tl_connection *target = copy->to->writer;
     tl_sql_send(target, target->driver->begin_write);
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
         if ((entry->stamp != entry->other_stamp || entry->revision != entry->other_revision) &&
@@ -218,8 +218,8 @@ static bool verify_totals(struct copy *copy)
     for (size_t i = 0; i < TL_COUNT(TOTALS); i++) {
         int64_t in_source = 0;
         int64_t in_target = 0;
-        if (!tl_database_read(&copy->from, copy->error, TOTALS[i], .on_row = tl_sql_keep_integer, &in_source) ||
-            !tl_database_read(&copy->to, copy->error, TOTALS[i], .on_row = tl_sql_keep_integer, &in_target))
+        if (!tl_database_read(copy->from, copy->error, TOTALS[i], .on_row = tl_sql_keep_integer, &in_source) ||
+            !tl_database_read(copy->to, copy->error, TOTALS[i], .on_row = tl_sql_keep_integer, &in_target))
             return false;
         if (in_source != in_target)
             return differ(copy, "their lists of matches");
@@ -232,8 +232,8 @@ static bool verify_page(struct copy *copy, page entries)
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
         uint64_t in_source = 0;
         uint64_t in_target = 0;
-        if (!hash_match(copy, copy->from.writer, entry, &in_source) ||
-            !hash_match(copy, copy->to.writer, entry, &in_target))
+        if (!hash_match(copy, copy->from->writer, entry, &in_source) ||
+            !hash_match(copy, copy->to->writer, entry, &in_target))
             return false;
         if (in_source != in_target)
             return differ(copy, entry->id);
@@ -247,22 +247,34 @@ static bool run(struct copy *copy)
 {
     for (size_t i = 0; i < TL_COUNT(TABLES); i++) {
         describe(&copy->tables[i], TABLES[i].name, TABLES[i].columns);
-        copy->tables[i].target = copy->to.writer;
+        copy->tables[i].target = copy->to->writer;
     }
-    if (!walk(copy, &copy->to, check_only_copied) ||
-        !tl_database_read(&copy->from, copy->error, COUNT_ENTRIES, .on_row = tl_sql_keep_integer, &copy->total) ||
-        !walk(copy, &copy->from, copy_page))
+    if (!walk(copy, copy->to, check_only_copied) ||
+        !tl_database_read(copy->from, copy->error, COUNT_ENTRIES, .on_row = tl_sql_keep_integer, &copy->total) ||
+        !walk(copy, copy->from, copy_page))
         return false;
     copy->done = 0;
-    return walk(copy, &copy->from, verify_page) && verify_totals(copy);
+    return walk(copy, copy->from, verify_page) && verify_totals(copy);
+}
+
+/* Only rows are copied, so they must lack nothing. */
+static struct tl_store *open_folded(const char *location, enum tl_use use, const char *role, struct tl_error *error)
+{
+    enum { CACHE_BYTES = 64 << 20 };
+    struct tl_store *store = tl_store_load(location, use, CACHE_BYTES, error);
+    if (store != NULL && tl_store_fold(store, error))
+        return store;
+    tl_store_close(store);
+    tl_error_prefix(error, "%s", role);
+    return NULL;
 }
 
 bool tl_store_copy(const char *from, const char *to, struct tl_copying *copying, struct tl_error *error)
 {
-    struct copy copy = {.report = copying, .error = error};
-    bool ok = (tl_database_open(&copy.from, from, TL_TO_DRAIN, error) || tl_fail_within(error, "the source")) &&
-              (tl_database_open(&copy.to, to, TL_TO_WRITE, error) || tl_fail_within(error, "the target")) && run(&copy);
-    tl_database_close(&copy.from);
-    tl_database_close(&copy.to);
+    struct tl_store *source = open_folded(from, TL_TO_DRAIN, "the source", error);
+    struct tl_store *target = source != NULL ? open_folded(to, TL_TO_WRITE, "the target", error) : NULL;
+    bool ok = target != NULL && run(&(struct copy){&source->database, &target->database, .report = copying, error});
+    tl_store_close(source);
+    tl_store_close(target);
     return ok;
 }

@@ -10,6 +10,13 @@ void tl_sql_send_statement(struct tl_connection *connection, const struct tl_sta
         connection->driver->send(connection, statement);
 }
 
+void tl_sql_no_memory(struct tl_connection *connection)
+{
+    if (!connection->failed)
+        tl_no_memory(&connection->error);
+    connection->failed = true;
+}
+
 bool tl_sql_wait(struct tl_connection *connection, struct tl_error *error)
 {
     connection->driver->wait(connection);

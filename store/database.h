@@ -66,6 +66,8 @@ struct tl_driver {
     const char *begin_read, *begin_write;
     /* Optional. Waits until no other connection that gave this number is left on the server. */
     const char *await_writer;
+    /* Each day from $1 to $2 in order, with the sums of struct tl_day_part. That of match_us stops at $3. */
+    const char *sum_days;
     /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day. */
     const char *note_change;
     /* Where that leaves the stamp for later: a lock, and what then stamps up to $1 changes, giving a row for each. */
@@ -83,6 +85,10 @@ struct tl_driver {
 
 extern const struct tl_driver TL_SQLITE, TL_POSTGRES;
 
+/* Only SQLite has a journal. */
+#define TL_LAST_JOURNALED_STAMP \
+    "SELECT max((SELECT coalesce(max(stamp), 0) FROM changes), (SELECT coalesce(max(stamp), 0) FROM journal))"
+
 /* NULL for a location that is neither's. The error does not quote it, since it may hold a password. */
 const struct tl_driver *tl_driver_for(const char *location, struct tl_error *error);
 /* Fails if a schema's version is beyond the `known` ones. */
@@ -90,6 +96,8 @@ bool tl_check_version(int64_t version, size_t known, struct tl_error *error);
 
 #define tl_sql_send(connection, ...) tl_sql_send_statement(connection, &(struct tl_statement){.sql = __VA_ARGS__})
 void tl_sql_send_statement(struct tl_connection *connection, const struct tl_statement *statement);
+/* Fails the connection, as a statement would. */
+void tl_sql_no_memory(struct tl_connection *connection);
 /* Waits for what was sent. If any of it failed, the transaction is rolled back. */
 bool tl_sql_wait(struct tl_connection *connection, struct tl_error *error);
 

@@ -1,21 +1,44 @@
 /* What the parts of the store share. */
 #pragma once
 
+#include "store/backlog.h"
 #include "store/pool.h"
 #include "store/store.h"
 
 struct tl_store {
     struct tl_database database;
     struct tl_cache cache;
+    struct tl_backlog backlog;
     struct tl_queue *queue;
     atomic_uint_fast64_t commits, failed_commits;
-    _Atomic time_t failing_at; /* When the latest commit failed, or 0 if it did not. */
+    _Atomic int64_t cached_stamp; /* The last stamp before a commit that the cache has yet to learn of, or INT64_MAX. */
+    _Atomic time_t failing_at;    /* When the latest commit failed, or 0 if it did not. */
 };
 
 static inline bool tl_deleted_meanwhile(struct tl_error *error)
 {
     return tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again");
 }
+
+/* store.c */
+
+/* One that takes no jobs. */
+struct tl_store *tl_store_load(const char *location, enum tl_use use, size_t cache_bytes, struct tl_error *error);
+/* Brings every match's rows up to date. Nothing else may be using the store. */
+bool tl_store_fold(struct tl_store *store, struct tl_error *error);
+
+/* view.c */
+
+struct tl_view {
+    struct tl_store *store;
+    struct tl_connection *connection;
+    tl_pendings pendings;
+};
+
+bool tl_view_begin(struct tl_store *store, struct tl_view *view, struct tl_error *error);
+/* Both wait for what was sent, and only the second reports a failure. */
+void tl_view_wait(struct tl_view *view);
+bool tl_view_end(struct tl_view *view, struct tl_error *error);
 
 /* changes.c */
 
@@ -42,9 +65,11 @@ bool tl_check_current(struct tl_store *store, const struct tl_match *match, bool
 struct tl_change {
     enum tl_verdict verdict;
     struct tl_match *before, *after;
-    struct tl_summary old_summary, summary;
+
     struct json_t *extras; /* If they changed. */
-    tl_bytes head;
+    tl_bytes growth;       /* Of the head, if the change could go into a journal. */
+    bool is_journaled;
+    int64_t row_revision; /* That of `before`, unless its row is behind the journal. */
     tl_day_parts days;
     int64_t applied; /* 1 if the match was still as `before` has it. Otherwise nothing is written. */
 };
@@ -56,12 +81,26 @@ void tl_change_release(struct tl_change *change);
 void tl_change_send_row(struct tl_connection *connection, struct tl_change *change);
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change);
 
+void tl_send_day_part(struct tl_connection *connection, int64_t incarnation, const struct tl_day_part *part);
+/* Rewrites a row at `row_revision` whose match has only grown since. */
+void tl_send_grown_row(struct tl_connection *connection, const struct tl_match *match, int64_t row_revision);
+
 /* The columns of a match's summary, in the order in which write.c and lists.c have their values. */
 #define TL_DURATION_COLUMN(name) ", " #name
 #define TL_SUMMARY_COLUMNS \
     "phase, paused, outcome, frames, stored, digest, end_utc" TL_EACH_DURATION(TL_DURATION_COLUMN)
 /* Those that every change writes. */
 #define TL_ROW_COLUMNS "revision, next_seq, last_body, appended_us, latest_us, head, " TL_SUMMARY_COLUMNS
+
+/* journal.c */
+
+/* Journals the changes that it can, and folds the matches of the others and those that are overdue. With no changes, it
+ * folds all. The backlog is then to be concluded.
+ */
+void tl_journal_send(struct tl_store *store, struct tl_connection *connection, struct tl_change *const *changes,
+                     size_t count);
+/* Fills the backlog from what an earlier process left. It writes nothing. */
+bool tl_journal_replay(struct tl_store *store, struct tl_error *error);
 
 /* commit.c */
 

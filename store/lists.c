@@ -1,4 +1,4 @@
-/* Questions about many matches. They read the figures that each change left in its rows, and load no timeline. */
+/* Lists of matches. They read the figures that each change left in its row, and load no timeline. */
 #include <stdio.h>
 
 #include "store/internal.h"
@@ -6,16 +6,38 @@
 #define RANK "coalesce(start_utc, day * 86400000000, 0)"
 #define EXTRAS "(SELECT body FROM documents WHERE incarnation = matches.incarnation AND name = '" TL_EXTRAS "')"
 #define LISTED \
-    "SELECT id, next_seq, day, start_utc, " TL_SUMMARY_COLUMNS ", " RANK ", " EXTRAS " FROM matches WHERE true"
+    "SELECT id, next_seq, day, start_utc, " TL_SUMMARY_COLUMNS ", " RANK ", " EXTRAS \
+    ", incarnation FROM matches WHERE true"
 
 struct listing {
     void (*visit)(void *context, const struct tl_listed *match);
     void *context;
+    const struct tl_filter *filter;
+    tl_pendings pendings; /* By incarnation. */
+    int64_t room;
 };
+
+static int by_incarnation(const void *a, const void *b)
+{
+    return tl_compare(((const struct tl_pending *)a)->incarnation, ((const struct tl_pending *)b)->incarnation);
+}
+
+/* False if the match then no longer passes the filter. */
+static bool catch_up(const struct listing *listing, int64_t incarnation, struct tl_listed *listed)
+{
+    size_t rank = TL_RANK(listing->pendings, incarnation, incarnation);
+    if (rank == 0 || listing->pendings.items[rank - 1].incarnation != incarnation)
+        return true;
+    const struct tl_match *match = listing->pendings.items[rank - 1].match;
+    listed->next_seq = match->next_seq;
+    tl_summary_of(&match->timeline, &listed->summary);
+    tl_durations_of(&match->timeline, &listed->durations);
+    return listing->filter->idle_since_us == TL_UNKNOWN || match->arrival.at_us <= listing->filter->idle_since_us;
+}
 
 static bool on_listed(void *context, const struct tl_value *row)
 {
-    const struct listing *listing = context;
+    struct listing *listing = context;
     struct tl_listed match = {
         .id = row[0].bytes,
         .next_seq = row[1].integer,
@@ -34,7 +56,8 @@ static bool on_listed(void *context, const struct tl_value *row)
     TL_EACH_DURATION(READ_DURATION)
     match.rank = row[0].integer;
     match.extras = (struct tl_slice){row[1].bytes, row[1].length};
-    listing->visit(listing->context, &match);
+    if (catch_up(listing, row[2].integer, &match) && listing->room-- > 0)
+        listing->visit(listing->context, &match);
     return true;
 }
 
@@ -55,12 +78,24 @@ static void add_clause(struct query *query, const char *clause, struct tl_value 
         end += *clause == '@' ? snprintf(end, 16, "$%d", (int)query->count) : snprintf(end, 2, "%c", *clause);
 }
 
-static void add_conditions(struct query *query, const struct tl_filter *filter)
+/* A rank lies in its match's day. Saying so lets the index of ranks begin there. */
+static void add_days(struct query *query, const struct tl_filter *filter)
 {
-    bool one_day = filter->from_day == filter->to_day;
+    bool one_day = filter->from_day == filter->to_day && !filter->newest_first;
     add_clause(query, one_day ? " AND day = @" : " AND day >= @", tl_sql_integer(filter->from_day));
     add_clause(query, " AND day <= @", tl_sql_integer(one_day ? TL_UNKNOWN : filter->to_day));
-    add_clause(query, " AND phase = @", tl_sql_integer(filter->phase));
+    if (filter->newest_first && filter->from_day != TL_UNKNOWN)
+        add_clause(query, " AND " RANK " >= @", tl_sql_integer(filter->from_day * TL_DAY_US));
+    if (filter->newest_first && filter->to_day != TL_UNKNOWN)
+        add_clause(query, " AND " RANK " < @", tl_sql_integer((filter->to_day + 1) * TL_DAY_US));
+}
+
+static void add_conditions(struct query *query, const struct tl_filter *filter)
+{
+    add_days(query, filter);
+    /* An outcome of 0 selects the index of matches that go on. */
+    add_clause(query, filter->phase == TL_POST ? " AND phase = @" : " AND outcome = 0 AND phase = @",
+               tl_sql_integer(filter->phase));
     add_clause(query, " AND outcome = @", tl_sql_integer(filter->outcome));
     add_clause(query, " AND outcome = 0 AND appended_us <= @", tl_sql_integer(filter->idle_since_us));
     for (size_t i = 0; i < filter->tag_count; i++)
@@ -74,48 +109,18 @@ static void add_conditions(struct query *query, const struct tl_filter *filter)
 bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
                    void (*visit)(void *context, const struct tl_listed *match), void *context, struct tl_error *error)
 {
-    struct listing listing = {visit, context};
+    struct tl_view view;
+    if (!tl_view_begin(store, &view, error))
+        return false;
+    TL_SORT(view.pendings, by_incarnation);
+    struct listing listing = {visit, context, filter, view.pendings,
+                              filter->limit != TL_UNKNOWN ? filter->limit : TL_MAX_VALUE};
     struct query query = {.sql = LISTED};
+    /* A row that is behind may only seem idle. */
+    int64_t falsely_idle = filter->idle_since_us != TL_UNKNOWN ? (int64_t)view.pendings.count : 0;
     add_conditions(&query, filter);
     add_clause(&query, filter->newest_first ? " ORDER BY " RANK " DESC, id DESC LIMIT @" : " ORDER BY id LIMIT @",
-               tl_sql_integer(filter->limit));
-    return tl_database_read(&store->database, error, query.sql, query.values, query.count, on_listed, &listing);
-}
-
-struct calendar {
-    tl_days *days;
-    struct tl_day_part sum;
-    TL_ARRAY(int64_t) lengths;
-};
-
-static bool close_day(struct calendar *calendar)
-{
-    struct tl_day day = {calendar->sum, tl_spread_of(calendar->lengths.items, calendar->lengths.count)};
-    calendar->sum = (struct tl_day_part){0};
-    calendar->lengths.count = 0;
-    return tl_day_is_empty(&day.sum) || TL_PUSH(*calendar->days, day);
-}
-
-static bool on_day_part(void *context, const struct tl_value *row)
-{
-    struct calendar *calendar = context;
-    struct tl_day_part part = {row[0].integer, row[1].integer, row[2].integer, row[3].integer,
-                               row[4].integer, row[5].integer, row[6].integer};
-    if (part.day != calendar->sum.day && !close_day(calendar))
-        return false;
-    calendar->sum.day = part.day;
-    tl_day_part_add(&calendar->sum, &part);
-    return part.timed == 0 || TL_PUSH(calendar->lengths, part.match_us);
-}
-
-bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error)
-{
-    struct calendar calendar = {.days = days};
-    bool ok = tl_database_read(&store->database, error,
-                               "SELECT day, matches, ended, timed, match_us, played_us, paused_us FROM days "
-                               "WHERE day BETWEEN $1 AND $2 ORDER BY day",
-                               TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to)), on_day_part, &calendar) &&
-              (close_day(&calendar) || tl_no_memory(error));
-    TL_RELEASE(calendar.lengths);
-    return ok;
+               tl_sql_integer(listing.room + falsely_idle));
+    tl_sql_send(view.connection, query.sql, query.values, query.count, on_listed, &listing);
+    return tl_view_end(&view, error);
 }

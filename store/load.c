@@ -124,7 +124,10 @@ struct tl_match *tl_store_find(struct tl_store *store, const char *id, bool chec
     bool ok = known == NULL || !checked || tl_check_current(store, known, &is_current, error);
     if (ok && is_current)
         return known;
-    struct tl_match *match = ok ? load(store, id, known, error) : NULL;
+    struct tl_match *match = known == NULL ? tl_backlog_get(&store->backlog, id) : NULL;
+    if (match != NULL)
+        return match;
+    match = ok ? load(store, id, known, error) : NULL;
     if (match != NULL)
         tl_cache_offer(&store->cache, tl_match_weighed(match), ticket);
     else if (known != NULL && error->code == TL_NO_SUCH_MATCH)

@@ -1,6 +1,7 @@
 store_sources = files(
-  'cache.c', 'changes.c', 'chunks.c', 'claims.c', 'commit.c', 'copy.c', 'database.c', 'lists.c', 'load.c', 'match.c', 'pool.c',
-  'prepared.c', 'queue.c', 'sqlite.c', 'store.c', 'write.c',
+  'backlog.c', 'cache.c', 'changes.c', 'chunks.c', 'claims.c', 'commit.c', 'copy.c', 'database.c', 'days.c',
+  'journal.c', 'lists.c', 'load.c', 'match.c', 'pool.c', 'prepared.c', 'queue.c', 'sqlite.c', 'sqlite_schema.c',
+  'store.c', 'view.c', 'write.c',
 )
 
 libpq = dependency('libpq', version: '>=14', required: get_option('postgres'))

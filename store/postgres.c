@@ -40,13 +40,6 @@ static void lose(struct tl_postgres *self, const char *cause)
     self->base.lost = true;
 }
 
-static void run_out_of_memory(struct tl_postgres *self)
-{
-    if (!self->base.failed)
-        tl_no_memory(&self->base.error);
-    self->base.failed = true;
-}
-
 /* Sending */
 
 struct parameters {
@@ -79,8 +72,8 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
 {
     struct tl_postgres *self = (struct tl_postgres *)connection;
     struct tl_prepared *entry = tl_prepared_for(&self->prepared, statement->sql);
-    if (entry == NULL || !TL_APPEND(self->pending, NULL, *entry->name != '\0' ? 1 : 2)) {
-        run_out_of_memory(self);
+    if (entry == NULL || !TL_APPEND(self->awaited, NULL, *entry->name != '\0' ? 1 : 2)) {
+        tl_sql_no_memory(&self->base);
         return;
     }
     struct parameters parameters;
@@ -89,11 +82,11 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
     encode(statement, &parameters);
     if (*entry->name == '\0') {
         snprintf(entry->name, sizeof entry->name, "s%u", entry->number);
-        TL_LAST(self->pending)[-1] = (struct tl_pending){.prepares = entry};
+        TL_LAST(self->awaited)[-1] = (struct tl_awaited){.prepares = entry};
         sent = PQsendPrepare(self->handle, entry->name, entry->sql, count, parameters.types);
     }
-    *TL_LAST(self->pending) =
-        (struct tl_pending){NULL, strcmp(entry->sql, "COMMIT") == 0, statement->on_row, statement->context};
+    *TL_LAST(self->awaited) =
+        (struct tl_awaited){NULL, strcmp(entry->sql, "COMMIT") == 0, statement->on_row, statement->context};
     if (!sent || !PQsendQueryPrepared(self->handle, entry->name, count, parameters.values, parameters.lengths,
                                       parameters.formats, BINARY))
         lose(self, PQerrorMessage(self->handle));
@@ -144,13 +137,13 @@ static struct tl_value decode(const PGresult *result, int column)
     }
 }
 
-static void take_row(struct tl_postgres *self, const struct tl_pending *pending, const PGresult *result)
+static void take_row(struct tl_postgres *self, const struct tl_awaited *awaited, const PGresult *result)
 {
     struct tl_value row[TL_MAX_COLUMNS];
     for (int i = 0; i < PQnfields(result); i++)
         row[i] = decode(result, i);
-    if (!self->base.failed && !pending->on_row(pending->context, row))
-        run_out_of_memory(self);
+    if (!self->base.failed && !awaited->on_row(awaited->context, row))
+        tl_sql_no_memory(&self->base);
 }
 
 static void take_error(struct tl_postgres *self, const PGresult *result)
@@ -177,37 +170,37 @@ static void check_commit(struct tl_postgres *self, PGresult *result)
         fail(self, "a commit was not confirmed", "retry with the same seq");
 }
 
-static void take_results(struct tl_postgres *self, const struct tl_pending *pending)
+static void take_results(struct tl_postgres *self, const struct tl_awaited *awaited)
 {
     /* A row at a time, so that a long answer is never held whole. */
-    if (pending->on_row != NULL)
+    if (awaited->on_row != NULL)
         PQsetSingleRowMode(self->handle);
     for (PGresult *result; (result = next_result(self)) != NULL; PQclear(result)) {
         ExecStatusType status = PQresultStatus(result);
         if (status == PGRES_FATAL_ERROR)
             take_error(self, result);
-        else if (pending->on_row != NULL && PQntuples(result) > 1)
+        else if (awaited->on_row != NULL && PQntuples(result) > 1)
             lose(self, "rows came all at once");
-        else if (pending->on_row != NULL && PQntuples(result) == 1)
-            take_row(self, pending, result);
-        else if (pending->commits)
+        else if (awaited->on_row != NULL && PQntuples(result) == 1)
+            take_row(self, awaited, result);
+        else if (awaited->commits)
             check_commit(self, result);
-        if (pending->prepares != NULL && status != PGRES_COMMAND_OK)
-            *pending->prepares->name = '\0';
+        if (awaited->prepares != NULL && status != PGRES_COMMAND_OK)
+            *awaited->prepares->name = '\0';
     }
 }
 
 static void wait_for_results(struct tl_connection *connection)
 {
     struct tl_postgres *self = (struct tl_postgres *)connection;
-    if (self->pending.count == 0)
+    if (self->awaited.count == 0)
         return;
     self->warned = false;
     if (!connection->lost && !PQpipelineSync(self->handle))
         lose(self, PQerrorMessage(self->handle));
-    for (size_t i = 0; i < self->pending.count && !connection->lost; i++)
-        take_results(self, &self->pending.items[i]);
-    self->pending.count = 0;
+    for (size_t i = 0; i < self->awaited.count && !connection->lost; i++)
+        take_results(self, &self->awaited.items[i]);
+    self->awaited.count = 0;
     PGresult *end = next_result(self);
     if (PQresultStatus(end) != PGRES_PIPELINE_SYNC)
         lose(self, PQerrorMessage(self->handle));
@@ -264,7 +257,7 @@ static void disconnect(struct tl_connection *connection)
     struct tl_postgres *self = (struct tl_postgres *)connection;
     tl_forget_prepared(&self->prepared);
     PQfinish(self->handle);
-    TL_RELEASE(self->pending);
+    TL_RELEASE(self->awaited);
     free(self);
 }
 
@@ -273,6 +266,7 @@ const struct tl_driver TL_POSTGRES = {
     .begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     .begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED",
     .await_writer = "SELECT pg_advisory_lock($1)",
+    .sum_days = TL_POSTGRES_SUM_DAYS,
     .note_change = TL_POSTGRES_NOTE_CHANGE,
     .lock_feed = TL_POSTGRES_LOCK_FEED,
     .stamp_changes = TL_POSTGRES_STAMP_CHANGES,

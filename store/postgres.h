@@ -6,7 +6,7 @@
 #include "store/database.h"
 
 /* Something sent whose result is still to come: a statement, or the request to prepare one. */
-struct tl_pending {
+struct tl_awaited {
     struct tl_prepared *prepares;
     bool commits;
     bool (*on_row)(void *context, const struct tl_value *row);
@@ -19,7 +19,7 @@ struct tl_postgres {
     int patience_ms; /* How long the server may be silent, or -1. */
     bool warned, met_lock;
     struct tl_prepared *prepared;
-    TL_ARRAY(struct tl_pending) pending;
+    TL_ARRAY(struct tl_awaited) awaited;
 };
 
 /* postgres.c */
@@ -35,5 +35,6 @@ struct tl_connection *tl_postgres_connect(const char *url, enum tl_use use, stru
 
 /* postgres_schema.c */
 
-extern const char TL_POSTGRES_NOTE_CHANGE[], TL_POSTGRES_LOCK_FEED[], TL_POSTGRES_STAMP_CHANGES[];
+extern const char TL_POSTGRES_SUM_DAYS[], TL_POSTGRES_NOTE_CHANGE[], TL_POSTGRES_LOCK_FEED[],
+    TL_POSTGRES_STAMP_CHANGES[];
 bool tl_postgres_migrate(struct tl_postgres *self, enum tl_use use, struct tl_error *error);

@@ -1,4 +1,4 @@
-/* Tickline's tables in PostgreSQL, and the feed's statements, which are the only ones that differ from SQLite's.
+/* Tickline's tables in PostgreSQL, and the few statements that differ from SQLite's.
  *
  * Every key holds the match's id or its incarnation, so each table can be partitioned by match.
  */
@@ -45,6 +45,10 @@ static const char *const MIGRATIONS[] = {
     "  PRIMARY KEY (incarnation, client, number));"
     "END $$",
 };
+
+const char TL_POSTGRES_SUM_DAYS[] =
+    "SELECT day, sum(matches)::bigint, sum(ended)::bigint, sum(timed)::bigint, least(sum(match_us), $3)::bigint,"
+    "  sum(played_us)::bigint, sum(paused_us)::bigint FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day ORDER BY day";
 
 /* Stamps must become visible in order, and a counter that every append held until its commit would put all nodes in
  * one line. So an append only marks its own row as due, and whoever reads the feed stamps the rows that are.

@@ -163,18 +163,10 @@ static size_t next_to_write(struct tl_queue *queue, struct tl_change **group)
     return count;
 }
 
-/* The cache learns the outcome before anybody is answered, so that every later read sees it. */
 static void conclude(struct tl_queue *queue, struct task *task, bool committed)
 {
-    struct tl_change *change = &task->change;
     struct tl_job *job = task->job;
-    bool lost_race = committed && !change->applied;
-    bool exists = committed && change->applied && change->verdict == TL_WRITE;
-    if (exists)
-        tl_timeline_unload(&change->after->timeline);
-    if (!lost_race)
-        tl_cache_replace(&queue->store->cache, job->id, strlen(job->id),
-                         exists ? tl_match_weighed(change->after) : NULL);
+    bool lost_race = committed && !task->change.applied;
     if (lost_race && ++task->lost_races <= MOST_LOST_RACES)
         hand_on(queue, &queue->to_edit, &queue->can_edit, task);
     else

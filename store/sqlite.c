@@ -3,53 +3,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "store/database.h"
 #include "store/prepared.h"
+#include "store/sqlite_schema.h"
 #include "store/store.h"
 #include "timeline/disk.h"
 
 enum { APPLICATION_ID = 0x544B4C53 /* "TKLS" */, BUSY_TIMEOUT_MS = 5000 };
-
-/* The schema's version is the number of these that have run. Add to the end; never change one. */
-static const char *const MIGRATIONS[] = {
-    "CREATE TABLE matches (id TEXT NOT NULL UNIQUE, incarnation INTEGER NOT NULL, revision INTEGER NOT NULL,"
-    "  next_seq INTEGER NOT NULL, last_body INTEGER, appended_us INTEGER NOT NULL, phase INTEGER NOT NULL,"
-    "  paused INTEGER NOT NULL, outcome INTEGER NOT NULL, day INTEGER, start_utc INTEGER, end_utc INTEGER,"
-    "  frames INTEGER NOT NULL, stored INTEGER NOT NULL, digest INTEGER, match_us INTEGER, played_us INTEGER,"
-    "  unrecorded_us INTEGER, superseded_us INTEGER, paused_us INTEGER, lobby_us INTEGER, post_us INTEGER,"
-    "  recorded_us INTEGER, logic_us INTEGER, outage_us INTEGER, wall_us INTEGER, head BLOB NOT NULL);"
-    "CREATE INDEX matches_by_day ON matches (day, id);"
-    "CREATE TABLE skeletons (incarnation INTEGER, revision INTEGER, log BLOB NOT NULL,"
-    "  PRIMARY KEY (incarnation, revision)) WITHOUT ROWID;"
-    "CREATE TABLE chunks (incarnation INTEGER NOT NULL, number INTEGER NOT NULL, packed BLOB NOT NULL,"
-    "  UNIQUE (incarnation, number));"
-    "CREATE TABLE days (day INTEGER, incarnation INTEGER, matches INTEGER, ended INTEGER, timed INTEGER,"
-    "  match_us INTEGER, played_us INTEGER, paused_us INTEGER, PRIMARY KEY (day, incarnation)) WITHOUT ROWID;"
-    "CREATE INDEX days_by_match ON days (incarnation);",
-
-    "CREATE INDEX matches_by_start ON matches (coalesce(start_utc, day * 86400000000, 0), id);"
-    "CREATE TABLE documents (incarnation INTEGER NOT NULL, name TEXT NOT NULL, body BLOB NOT NULL,"
-    "  UNIQUE (incarnation, name));"
-    "CREATE TABLE tags (tag TEXT, id TEXT, incarnation INTEGER NOT NULL, PRIMARY KEY (tag, id)) WITHOUT ROWID;"
-    "CREATE INDEX tags_by_match ON tags (incarnation);"
-    "CREATE TABLE changes (incarnation INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, id TEXT NOT NULL,"
-    "  deleted INTEGER NOT NULL, day INTEGER, old_day INTEGER);"
-    "CREATE INDEX changes_in_order ON changes (stamp);"
-    "INSERT INTO changes SELECT incarnation, rowid, id, 0, day, NULL FROM matches;"
-    "CREATE TABLE deleted_days (incarnation INTEGER, day INTEGER, PRIMARY KEY (incarnation, day)) WITHOUT ROWID;",
-
-    "ALTER TABLE matches ADD COLUMN latest_us INTEGER;"
-    "CREATE TABLE claims (incarnation INTEGER, client TEXT, number INTEGER, packed BLOB NOT NULL,"
-    "  PRIMARY KEY (incarnation, client, number)) WITHOUT ROWID;",
-
-    "ALTER TABLE changes ADD COLUMN copied INTEGER;",
-};
-
-/* With one writer, stamps commit in order. */
-static const char NOTE_CHANGE[] =
-    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day) "
-    "VALUES ($1, (SELECT coalesce(max(stamp), 0) + 1 FROM changes), $2, $3, $4, $5) ON CONFLICT (incarnation) "
-    "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day)";
 
 struct connection {
     struct tl_connection base;
@@ -185,7 +144,7 @@ static bool read_version(struct connection *self, int64_t *version, struct tl_er
         return false;
     if ((application != APPLICATION_ID && (application | *version | tables) != 0) || *version < 0)
         return tl_fail(error, TL_BAD_FILE, "this is another program's database; name a Tickline store or a new file");
-    return tl_check_version(*version, TL_COUNT(MIGRATIONS), error);
+    return tl_check_version(*version, TL_SQLITE_VERSION, error);
 }
 
 static bool keep_is_wal(void *is_wal, const struct tl_value *row)
@@ -205,11 +164,11 @@ static bool migrate(struct connection *self, struct tl_error *error)
         return false;
     if (!is_wal)
         return tl_fail(error, TL_UNAVAILABLE, "SQLite cannot keep a write-ahead log here; use a file on a local disk");
-    for (size_t next = (size_t)version; next < TL_COUNT(MIGRATIONS); next++) {
+    for (size_t next = (size_t)version; next < TL_SQLITE_VERSION; next++) {
         char stamp[96];
         snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %zu; COMMIT", APPLICATION_ID,
                  next + 1);
-        if (!execute(self, "BEGIN IMMEDIATE", error) || !execute(self, MIGRATIONS[next], error) ||
+        if (!execute(self, "BEGIN IMMEDIATE", error) || !execute(self, TL_SQLITE_MIGRATIONS[next], error) ||
             !execute(self, stamp, error))
             return false;
     }
@@ -291,7 +250,8 @@ bool tl_store_backup(const char *location, const char *out, struct tl_error *err
 const struct tl_driver TL_SQLITE = {
     .begin_read = "BEGIN",
     .begin_write = "BEGIN IMMEDIATE",
-    .note_change = NOTE_CHANGE,
+    .sum_days = TL_SQLITE_SUM_DAYS,
+    .note_change = TL_SQLITE_NOTE_CHANGE,
     .connect = connect_to,
     .send = send,
     .wait = wait_for_nothing,

@@ -1,19 +1,41 @@
 #include "store/internal.h"
 
-struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error)
+static void destroy(struct tl_store *store)
+{
+    tl_backlog_destroy(&store->backlog);
+    tl_cache_destroy(&store->cache);
+    tl_database_close(&store->database);
+    free(store);
+}
+
+struct tl_store *tl_store_load(const char *location, enum tl_use use, size_t cache_bytes, struct tl_error *error)
 {
     struct tl_store *store = calloc(1, sizeof *store);
     if (store == NULL) {
         tl_no_memory(error);
         return NULL;
     }
+    store->cached_stamp = INT64_MAX;
     tl_cache_init(&store->cache, cache_bytes, tl_random());
-    if (tl_database_open(&store->database, location, TL_TO_WRITE, error))
-        store->queue = tl_queue_start(store, error);
-    if (store->queue != NULL)
+    tl_backlog_init(&store->backlog, store->cache.seed);
+    if (tl_database_open(&store->database, location, use, error) && tl_journal_replay(store, error))
         return store;
-    tl_store_close(store);
+    destroy(store);
     return NULL;
+}
+
+struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error)
+{
+    struct tl_store *store = tl_store_load(location, TL_TO_WRITE, cache_bytes, error);
+    if (store == NULL || (store->queue = tl_queue_start(store, error)) != NULL)
+        return store;
+    destroy(store);
+    return NULL;
+}
+
+bool tl_store_fold(struct tl_store *store, struct tl_error *error)
+{
+    return store->backlog.lags == NULL || tl_commit(store, NULL, 0, error) == TL_COMMITTED;
 }
 
 void tl_store_close(struct tl_store *store)
@@ -22,9 +44,9 @@ void tl_store_close(struct tl_store *store)
         return;
     if (store->queue != NULL)
         tl_queue_stop(store->queue);
-    tl_cache_destroy(&store->cache);
-    tl_database_close(&store->database);
-    free(store);
+    /* This only spares the next start its replay. */
+    tl_store_fold(store, &(struct tl_error){0});
+    destroy(store);
 }
 
 bool tl_store_check(struct tl_store *store, struct tl_error *error)

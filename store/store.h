@@ -95,7 +95,7 @@ bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
 
 typedef TL_ARRAY(struct tl_day) tl_days;
 
-/* Appends the days that are not empty, both ends included, in order. */
+/* Fills an empty array with the days that are not empty, both ends included, in order. */
 bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error);
 
 /* The feed of changes. A match is in it once, at its latest change. */

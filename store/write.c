@@ -11,12 +11,15 @@
 #define AS_READ " WHERE id = $1 AND incarnation = $2 AND revision = $3 RETURNING 1"
 
 /* The last two columns are indexed, and set apart so that most appends leave the indexes alone. */
-static const char INSERT_ROW[] = "INSERT INTO matches (id, incarnation, " TL_ROW_COLUMNS ", day, start_utc) "
-                                 "VALUES ($1, $2, " ROW_VALUES ", $28, $29) ON CONFLICT (id) DO NOTHING RETURNING 1";
-static const char REFILE_ROW[] =
-    "UPDATE matches SET (" TL_ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $28, $29)" AS_READ;
-static const char UPDATE_ROW[] = "UPDATE matches SET (" TL_ROW_COLUMNS ") = (" ROW_VALUES ")" AS_READ;
-static const char DELETE_ROW[] = "DELETE FROM matches" AS_READ;
+static const struct tl_statement INSERT_ROW = {
+    "INSERT INTO matches (id, incarnation, " TL_ROW_COLUMNS ", day, start_utc) "
+    "VALUES ($1, $2, " ROW_VALUES ", $28, $29) ON CONFLICT (id) DO NOTHING RETURNING 1",
+    .count = 29};
+static const struct tl_statement REFILE_ROW = {
+    "UPDATE matches SET (" TL_ROW_COLUMNS ", day, start_utc) = (" ROW_VALUES ", $28, $29)" AS_READ, .count = 29};
+static const struct tl_statement UPDATE_ROW = {"UPDATE matches SET (" TL_ROW_COLUMNS ") = (" ROW_VALUES ")" AS_READ,
+                                               .count = 27};
+static const struct tl_statement DELETE_ROW = {"DELETE FROM matches" AS_READ, .count = 3};
 
 static const char ADD_TO_DAY[] =
     "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "
@@ -43,18 +46,32 @@ static bool has_changed(const struct tl_change *change, const char *name)
     return before == NULL || after == NULL ? before != after : before->body.items != after->body.items;
 }
 
+/* Whether it adds only frames or time to a match that goes on. */
+static bool only_grows(const struct tl_change *change)
+{
+    const struct tl_match *before = change->before;
+    const struct tl_match *after = change->after;
+    bool same = before->revision > 0 && after->timeline.log.count == before->timeline.log.count &&
+                after->timeline.outcome == TL_NO_OUTCOME && after->claims == NULL &&
+                after->documents.count == before->documents.count;
+    for (size_t i = 0; same && i < after->documents.count; i++)
+        same = !has_changed(change, after->documents.items[i].name);
+    return same;
+}
+
 bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
 {
+    const struct tl_timeline *before = &change->before->timeline;
     const struct tl_timeline *after = &change->after->timeline;
     const struct tl_document *extras = tl_match_document(change->after, TL_EXTRAS);
-    if (after->log.count > change->before->timeline.log.count)
+    change->row_revision = change->before->revision;
+    if (after->log.count > before->log.count)
         change->after->log_revision = change->after->revision;
-    tl_summary_of(&change->before->timeline, &change->old_summary);
-    tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))
         change->extras = json_loadb((const char *)extras->body.items, extras->body.count, 0, NULL);
     return change->verdict == TL_DELETE ||
-           (tl_put_head(after, &change->head) && tl_day_changes(&change->before->timeline, after, &change->days)) ||
+           ((!only_grows(change) || tl_put_head(after, before->tail.count, &change->growth)) &&
+            tl_day_changes(before, after, &change->days)) ||
            tl_no_memory(error);
 }
 
@@ -62,30 +79,40 @@ void tl_change_release(struct tl_change *change)
 {
     tl_match_release(change->before);
     tl_match_release(change->after);
-    TL_RELEASE(change->head);
+    TL_RELEASE(change->growth);
     TL_RELEASE(change->days);
     json_decref(change->extras);
     *change = (struct tl_change){0};
 }
 
-void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
+static struct tl_summary summary_of(const struct tl_match *match)
 {
-    const struct tl_match *match = change->after;
-    struct tl_summary old = change->old_summary;
-    struct tl_summary summary = change->summary;
+    struct tl_summary summary;
+    tl_summary_of(&match->timeline, &summary);
+    return summary;
+}
+
+/* `statement` has all but its parameters, and takes the first `count` of them. */
+static void send_row(struct tl_connection *connection, struct tl_statement statement, const struct tl_match *match,
+                     int64_t row_revision)
+{
+    struct tl_summary summary = summary_of(match);
+    tl_bytes head = {0};
+    if (!tl_put_head(&match->timeline, 0, &head))
+        tl_sql_no_memory(connection);
     struct tl_durations durations;
     tl_durations_of(&match->timeline, &durations);
 #define DURATION_VALUE(name) tl_sql_integer(durations.name),
     struct tl_value values[] = {
         tl_sql_text(match->id),
         tl_sql_integer(match->incarnation),
-        tl_sql_integer(change->before->revision),
+        tl_sql_integer(row_revision),
         tl_sql_integer(match->revision),
         tl_sql_integer(match->next_seq),
         tl_sql_integer((int64_t)match->last_body),
         tl_sql_integer(match->arrival.at_us),
         tl_sql_integer(match->arrival.latest_us),
-        tl_sql_blob(change->head.items, change->head.count),
+        tl_sql_blob(head.items, head.count),
         tl_sql_integer(summary.phase),
         tl_sql_integer(summary.paused),
         tl_sql_integer(summary.outcome),
@@ -96,18 +123,36 @@ void tl_change_send_row(struct tl_connection *connection, struct tl_change *chan
         TL_EACH_DURATION(DURATION_VALUE) tl_sql_integer(summary.day),
         tl_sql_integer(summary.start_utc.us),
     };
-    struct tl_statement statement = {REFILE_ROW, values, TL_COUNT(values), tl_sql_keep_integer, &change->applied};
-    if (change->verdict == TL_DELETE) {
-        statement.sql = DELETE_ROW;
-        statement.count = 3;
-    } else if (change->before->revision == 0) {
-        statement.sql = INSERT_ROW;
-    } else if (old.day == summary.day && old.start_utc.us == summary.start_utc.us) {
-        statement.sql = UPDATE_ROW;
-        statement.count -= 2;
-    }
-    change->applied = 0;
+    statement.parameters = values;
     tl_sql_send_statement(connection, &statement);
+    TL_RELEASE(head);
+}
+
+void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
+{
+    struct tl_summary before = summary_of(change->before);
+    struct tl_summary after = summary_of(change->after);
+    struct tl_statement statement = change->verdict == TL_DELETE                                           ? DELETE_ROW
+                                    : change->before->revision == 0                                        ? INSERT_ROW
+                                    : before.day == after.day && before.start_utc.us == after.start_utc.us ? UPDATE_ROW
+                                                                                                           : REFILE_ROW;
+    statement.on_row = tl_sql_keep_integer;
+    statement.context = &change->applied;
+    change->applied = 0;
+    send_row(connection, statement, change->after, change->row_revision);
+}
+
+void tl_send_grown_row(struct tl_connection *connection, const struct tl_match *match, int64_t row_revision)
+{
+    send_row(connection, UPDATE_ROW, match, row_revision);
+}
+
+void tl_send_day_part(struct tl_connection *connection, int64_t incarnation, const struct tl_day_part *part)
+{
+    tl_sql_send(connection, ADD_TO_DAY,
+                TL_PARAMETERS(tl_sql_integer(incarnation), tl_sql_integer(part->day), tl_sql_integer(part->matches),
+                              tl_sql_integer(part->ended), tl_sql_integer(part->timed), tl_sql_integer(part->match_us),
+                              tl_sql_integer(part->played_us), tl_sql_integer(part->paused_us)));
 }
 
 static void send_records(struct tl_connection *connection, const struct tl_change *change, struct tl_value incarnation)
@@ -124,14 +169,8 @@ static void send_records(struct tl_connection *connection, const struct tl_chang
         tl_sql_send(connection, "INSERT INTO chunks (incarnation, number, packed) VALUES ($1, $2, $3)",
                     TL_PARAMETERS(incarnation, tl_sql_integer((int64_t)i), tl_sql_blob(packed.at, packed.left)));
     }
-    for (size_t i = 0; i < change->days.count; i++) {
-        const struct tl_day_part *part = &change->days.items[i];
-        tl_sql_send(connection, ADD_TO_DAY,
-                    TL_PARAMETERS(incarnation, tl_sql_integer(part->day), tl_sql_integer(part->matches),
-                                  tl_sql_integer(part->ended), tl_sql_integer(part->timed),
-                                  tl_sql_integer(part->match_us), tl_sql_integer(part->played_us),
-                                  tl_sql_integer(part->paused_us)));
-    }
+    for (size_t i = 0; i < change->days.count; i++)
+        tl_send_day_part(connection, incarnation.integer, &change->days.items[i]);
 }
 
 static void send_tags(struct tl_connection *connection, const struct tl_change *change, struct tl_value incarnation)
@@ -173,7 +212,8 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
     struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
     const struct tl_claim_batch *claims = change->after->claims;
     bool deletes = change->verdict == TL_DELETE;
-    int64_t day = deletes ? TL_UNKNOWN : change->summary.day;
+    int64_t old_day = summary_of(change->before).day;
+    int64_t day = deletes ? TL_UNKNOWN : summary_of(change->after).day;
     if (!deletes) {
         send_records(connection, change, incarnation);
         send_documents(connection, change, incarnation);
@@ -186,5 +226,5 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
         tl_sql_send(connection, DELETE_REST[i], TL_PARAMETERS(incarnation));
     tl_sql_send(connection, connection->driver->note_change,
                 TL_PARAMETERS(incarnation, tl_sql_text(change->after->id), tl_sql_integer(deletes), tl_sql_integer(day),
-                              tl_sql_integer(change->old_summary.day != day ? change->old_summary.day : TL_UNKNOWN)));
+                              tl_sql_integer(old_day != day ? old_day : TL_UNKNOWN)));
 }

@@ -1,7 +1,7 @@
 environment = {'FIXTURES': meson.project_source_root() / 'fixtures', 'BUILD': meson.project_build_root(),
                'PYTHONDONTWRITEBYTECODE': '1'}
 
-support = static_library('support', 'support.c', dependencies: [store_dep, cmocka])
+support = static_library('support', 'support.c', 'store/edits.c', dependencies: [store_dep, cmocka])
 support_dep = declare_dependency(link_with: support, dependencies: [http_dep, recorder_inside, cmocka])
 faults_dep = declare_dependency(sources: files('faults.c'), link_args: ['-Wl,--wrap=malloc,--wrap=calloc', '-rdynamic'])
 
@@ -21,6 +21,7 @@ foreach path, kind : {
   'timeline/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
   'store/test_store': ['faults', 'stores'],
+  'store/test_journal': ['faults'],
   'store/test_threads': ['threads', 'stores'],
   'http/test_routes': [],
 }

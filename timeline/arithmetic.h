@@ -21,6 +21,12 @@ static inline int64_t tl_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* For qsort. */
+static inline int tl_compare(int64_t a, int64_t b)
+{
+    return (a > b) - (a < b);
+}
+
 static inline bool tl_in_range(int64_t value)
 {
     return value >= -TL_MAX_VALUE && value <= TL_MAX_VALUE;

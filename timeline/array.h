@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 struct tl_array {
     void *items;
@@ -40,6 +41,8 @@ size_t tl_array_weight(struct tl_array array);
 #define TL_PUSH(array, ...) (TL_APPEND(array, NULL, 1) && ((array).items[(array).count - 1] = (__VA_ARGS__), true))
 #define TL_RELEASE(array) tl_array_release(&(array).untyped)
 #define TL_TRIM(array) tl_array_trim(&(array).untyped, sizeof *(array).items)
+#define TL_SORT(array, order) \
+    ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, order) : (void)0)
 #define TL_LAST(array) (&(array).items[(array).count - 1])
 
 /* Binary search: `from`, plus how many of the items from `from` to before `to` have a key of at most `value`. */

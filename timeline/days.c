@@ -93,15 +93,13 @@ static int64_t first_change(const struct tl_timeline *before, const struct tl_ti
 
 static int by_day(const void *a, const void *b)
 {
-    int64_t apart = ((const struct tl_day_part *)a)->day - ((const struct tl_day_part *)b)->day;
-    return (apart > 0) - (apart < 0);
+    return tl_compare(((const struct tl_day_part *)a)->day, ((const struct tl_day_part *)b)->day);
 }
 
 static void merge(tl_day_parts *parts)
 {
     size_t kept = 0;
-    if (parts->count > 1)
-        qsort(parts->items, parts->count, sizeof *parts->items, by_day);
+    TL_SORT(*parts, by_day);
     for (size_t i = 0; i < parts->count;) {
         struct tl_day_part sum = parts->items[i++];
         for (; i < parts->count && parts->items[i].day == sum.day; i++)
@@ -133,10 +131,10 @@ bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context
     return ok || tl_no_memory(error);
 }
 
-/* Finds it a byte at a time, from the top, by counting.  */
+/* Finds it a byte at a time, from the top, by counting. */
 static int64_t percentile(const int64_t *values, const struct tl_spread *spread, int64_t percent)
 {
-    int64_t below = (spread->count * percent + 99) / 100 - 1;
+    int64_t below = tl_below_percentile(spread->count, percent);
     uint64_t found = 0;
     for (int shift = (63 - __builtin_clzll((uint64_t)(spread->max - spread->min) | 1)) / 8 * 8; shift >= 0;
          shift -= 8) {

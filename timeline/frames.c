@@ -59,14 +59,15 @@ static bool push_tail(struct tl_timeline *timeline, struct tl_frame record)
     return TL_APPEND(timeline->tail, bytes, (size_t)(end - bytes));
 }
 
-bool tl_read_tail(struct tl_wire tail, tl_frames *records, struct tl_error *error)
+static bool read_tail_after(struct tl_frame last, int64_t step_us, struct tl_wire tail, tl_frames *records,
+                            struct tl_error *error)
 {
     *records = (tl_frames){0};
     if (!TL_APPEND(*records, NULL, tail.left < LONG_CHUNK ? tail.left : LONG_CHUNK))
         return tl_no_memory(error);
-    uint64_t frame = 0;
-    uint64_t time = 0;
-    uint64_t step = 0;
+    uint64_t frame = (uint64_t)last.frame;
+    uint64_t time = (uint64_t)last.session_us;
+    uint64_t step = (uint64_t)step_us;
     size_t count = 0;
     for (; tail.left > 0 && count < records->count; count++) {
         uint64_t change = tl_get_varint(&tail);
@@ -77,6 +78,18 @@ bool tl_read_tail(struct tl_wire tail, tl_frames *records, struct tl_error *erro
     }
     records->count = count;
     return (!tail.bad && tail.left == 0) || corrupt(error);
+}
+
+bool tl_read_tail(const struct tl_timeline *timeline, tl_frames *records, struct tl_error *error)
+{
+    return read_tail_after((struct tl_frame){0}, 0, tl_wire_over(timeline->tail.items, timeline->tail.count), records,
+                           error);
+}
+
+bool tl_read_more_tail(const struct tl_timeline *timeline, struct tl_wire more, tl_frames *records,
+                       struct tl_error *error)
+{
+    return read_tail_after(timeline->open_chunk.last, timeline->tail_step_us, more, records, error);
 }
 
 static bool push_chunk(struct tl_timeline *timeline, struct tl_chunk chunk)
@@ -109,8 +122,7 @@ static bool seal_if_at_least(struct tl_timeline *timeline, size_t least_bytes)
 {
     tl_frames records;
     tl_bytes packed = {0};
-    bool ok = tl_read_tail(tl_wire_over(timeline->tail.items, timeline->tail.count), &records, NULL) &&
-              tl_pack(records.items, records.count, &packed);
+    bool ok = tl_read_tail(timeline, &records, NULL) && tl_pack(records.items, records.count, &packed);
     if (ok && packed.count >= least_bytes) {
         ok = TL_APPEND(timeline->packed, packed.items, packed.count) && push_chunk(timeline, timeline->open_chunk);
         TL_RELEASE(timeline->tail);
@@ -159,7 +171,8 @@ bool tl_frames_load_chunk(struct tl_timeline *timeline, struct tl_wire *log, str
 bool tl_frames_load_tail(struct tl_timeline *timeline, tl_frames records, struct tl_error *error)
 {
     for (size_t i = 0; i < records.count; i++) {
-        if (records.count >= LONG_CHUNK || !continues_epoch(timeline, records.items[i], records.items[i]))
+        if (timeline->open_chunk.records + 1 >= LONG_CHUNK ||
+            !continues_epoch(timeline, records.items[i], records.items[i]))
             return corrupt(error);
         if (!push_tail(timeline, records.items[i]))
             return tl_no_memory(error);

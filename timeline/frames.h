@@ -11,7 +11,11 @@ bool tl_frames_seal(struct tl_timeline *timeline);
 /* For loading: these take frames that were added before, and refuse what tl_frames_add cannot have written. */
 bool tl_frames_load_chunk(struct tl_timeline *timeline, struct tl_wire *log, struct tl_error *error);
 bool tl_frames_load_tail(struct tl_timeline *timeline, tl_frames records, struct tl_error *error);
-bool tl_read_tail(struct tl_wire tail, tl_frames *records, struct tl_error *error);
+
+bool tl_read_tail(const struct tl_timeline *timeline, tl_frames *records, struct tl_error *error);
+/* Reads bytes that would follow the timeline's own tail. */
+bool tl_read_more_tail(const struct tl_timeline *timeline, struct tl_wire more, tl_frames *records,
+                       struct tl_error *error);
 
 /* In the log, a chunk's description stands where a note would, under the kind of its records. */
 static inline bool tl_chunk_is_next(struct tl_wire log)

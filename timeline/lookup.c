@@ -17,7 +17,7 @@ static bool read_chunk(const struct tl_timeline *timeline, size_t index, tl_fram
         return timeline->source->read(timeline->source, index, chunk, records, error);
     if (index < timeline->chunks.count)
         return tl_unpack_chunk(tl_packed_chunk(timeline, index), chunk, records, error);
-    return tl_read_tail(tl_wire_over(timeline->tail.items, timeline->tail.count), records, error);
+    return tl_read_tail(timeline, records, error);
 }
 
 bool tl_lookup_load(struct tl_lookup *lookup, size_t chunk)

@@ -47,10 +47,12 @@ static bool is_possible(const struct tl_timeline *timeline, const struct tl_timi
            (timeline->epoch.frames == 0 || timing->base.frame <= timeline->epoch.last.frame);
 }
 
-bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
+/* All but the log. */
+static bool load_rest(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
 {
-    if (!load_log(timeline, stored->log, error) || !tl_frames_load_tail(timeline, stored->tail, error))
+    if (!tl_frames_load_tail(timeline, stored->tail, error))
         return false;
+    timeline->timing.by = TL_TIMED_BY_SESSION; /* As every note is. */
     struct tl_entry latest = {.kind = TL_KIND_TIME, .session_us = stored->to_us};
     if (!tl_is_empty(timeline) && !load_note(timeline, &latest, error))
         return false;
@@ -62,21 +64,28 @@ bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored
     return tl_settle(timeline, error);
 }
 
-bool tl_put_head(const struct tl_timeline *timeline, tl_bytes *out)
+bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
 {
+    return load_log(timeline, stored->log, error) && load_rest(timeline, stored, error);
+}
+
+bool tl_put_head(const struct tl_timeline *timeline, size_t known_tail, tl_bytes *out)
+{
+    size_t more = timeline->tail.count - known_tail;
     uint8_t bytes[8 + 1 + 3 * TL_VARINT_MAX];
     uint8_t *end = tl_put_fixed(bytes, timeline->digest, 8);
     end = tl_put_fixed(end, timeline->timing.by, 1);
     end = tl_put_signed(end, timeline->timing.base.frame);
     end = tl_put_signed(end, timeline->timing.base.session_us);
     end = tl_put_signed(end, timeline->epoch.to_us);
-    return TL_APPEND(*out, bytes, (size_t)(end - bytes)) && TL_APPEND(*out, timeline->tail.items, timeline->tail.count);
+    return TL_APPEND(*out, bytes, (size_t)(end - bytes)) &&
+           (more == 0 || TL_APPEND(*out, timeline->tail.items + known_tail, more));
 }
 
-bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error)
+bool tl_load_growth(struct tl_timeline *timeline, struct tl_wire head, struct tl_error *error)
 {
     struct tl_timing timing;
-    struct tl_stored stored = {.log = log, .digest = tl_get_fixed(&head, 8), .timing = &timing};
+    struct tl_stored stored = {.digest = tl_get_fixed(&head, 8), .timing = &timing};
     uint64_t timed_by = tl_get_fixed(&head, 1);
     timing.base.frame = tl_get_signed(&head);
     timing.base.session_us = tl_get_signed(&head);
@@ -84,8 +93,14 @@ bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wi
     if (head.bad || timed_by > TL_TIMED_BY_FRAMES)
         return malformed(error);
     timing.by = (unsigned)timed_by;
-    bool ok = tl_read_tail(head, &stored.tail, error) && tl_load_stored(timeline, &stored, error);
+    bool ok = tl_read_more_tail(timeline, head, &stored.tail, error) && load_rest(timeline, &stored, error);
     TL_RELEASE(stored.tail);
+    return ok;
+}
+
+bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error)
+{
+    bool ok = load_log(timeline, log, error) && tl_load_growth(timeline, head, error);
     /* Most that a store loads are only read, and it keeps thousands. */
     TL_TRIM(timeline->log);
     TL_TRIM(timeline->chunks);

@@ -180,7 +180,7 @@ static void join(int poller, struct client *client, int64_t port)
 
 static int compare(const void *a, const void *b)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    return tl_compare(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 int main(int argc, char **argv)

@@ -14,6 +14,8 @@ def rows(path):
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.row_factory = sqlite3.Row
         tables = [row["name"] for row in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
+        assert not database.execute("SELECT * FROM journal").fetchall()
+        tables.remove("journal")
         return {
             table: sorted(repr(dict(row) | {"copied": None}) for row in database.execute(f"SELECT * FROM {table}"))
             for table in tables
@@ -31,6 +33,8 @@ class Copy(ClusterCase):
         for number in range(100):
             self.source.append(f"m{number}", START)
         self.source.request("DELETE", "/v1/matches/m7")
+        for second in 10, 11:
+            self.source.append("m8", lines({"frame": second, "session_s": second}))
 
     def answers(self, service):
         replies = [service.get(route.replace("é", "%C3%A9")) for route in ROUTES]
@@ -40,7 +44,7 @@ class Copy(ClusterCase):
         want = self.answers(self.source)
         self.tickline("copy", "store.db", self.url, status=1)
         self.assertIn("in use", self.stderr)
-        self.source.stop()
+        self.source.kill()
         self.assertIn("Copied 100 of 100 matches", self.tickline("copy", "store.db", self.url))
         self.assertEqual(self.answers(self.serve(store=self.url)), want)
         self.tickline("copy", self.url, "back.db")

@@ -1,51 +1,9 @@
-#include <semaphore.h>
+
 #include <sqlite3.h>
 #include <stdio.h>
 
-#include "store/store.h"
 #include "tests/faults.h"
-#include "tests/support.h"
-
-/* Appends its records, or deletes the match if it has none. */
-struct change {
-    struct tl_job job;
-    const struct tl_record *records;
-    size_t count;
-    sem_t done;
-};
-
-static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
-{
-    struct change *change = (struct change *)job;
-    if (change->count == 0)
-        return draft->revision > 0 ? TL_DELETE : TL_LEAVE;
-    return tl_timeline_append(&draft->timeline, change->records, change->count, TL_BACKWARDS_REFUSE, &job->error)
-               ? TL_WRITE
-               : TL_REFUSE;
-}
-
-static void done(struct tl_job *job)
-{
-    sem_post(&((struct change *)job)->done);
-}
-
-static enum tl_code apply(struct tl_store *store, const char *id, const struct tl_record *records, size_t count)
-{
-    struct change change = {{.id = id, .edit = edit, .done = done}, records, count};
-    sem_init(&change.done, 0, 0);
-    if (tl_store_submit(store, &change.job))
-        sem_wait(&change.done);
-    sem_destroy(&change.done);
-    return change.job.ok ? TL_OK : change.job.error.code;
-}
-
-static struct tl_store *open_store(const char *location, size_t cache_bytes)
-{
-    struct tl_error error;
-    struct tl_store *store = tl_store_open(location, cache_bytes, &error);
-    assert_ok(store != NULL, error);
-    return store;
-}
+#include "tests/store/edits.h"
 
 static void assert_days(struct tl_store *store, const struct tl_timeline *only_match)
 {
@@ -104,7 +62,8 @@ static void ignore_progress(bool verifying, int64_t done, int64_t total)
     (void)verifying, (void)done, (void)total;
 }
 
-static void assert_golden(const char *name, const char *schema)
+/* Gives the store, still open. */
+static struct tl_store *assert_golden(const char *name, const char *schema)
 {
     struct tl_error error;
     tl_bytes bytes = read_file(fixture(name));
@@ -124,17 +83,29 @@ static void assert_golden(const char *name, const char *schema)
     assert_number(apply(store, "golden", &(struct tl_record){.event = TL_MARK}, 1), TL_OK);
     tl_match_release(match);
     tl_timeline_free(file);
-    tl_store_close(store);
     TL_RELEASE(bytes);
+    return store;
 }
 
 static void the_golden_stores_open_whole(void **state)
 {
     (void)state;
-    assert_golden("golden-v1.db", "one");
-    assert_golden("golden-v2.db", "two");
-    assert_golden("golden-v3.db", "three");
-    assert_golden("golden-v4.db", "four");
+    tl_store_close(assert_golden("golden-v1.db", "one"));
+    tl_store_close(assert_golden("golden-v2.db", "two"));
+    tl_store_close(assert_golden("golden-v3.db", "three"));
+    tl_store_close(assert_golden("golden-v4.db", "four"));
+
+    /* All but the first batch of this match are in the journal. */
+    struct tl_store *store = assert_golden("golden-v5.db", "five");
+    struct tl_match *live = tl_store_get(store, "live", &(struct tl_error){0});
+    struct tl_timeline *want =
+        timeline_of("{'frame':0,'session_s':5,'event':'start','tick_rate':64}"
+                    "{'frame':1,'session_us':[5015625,5031250]}{'frame':10,'session_s':6}{'session_s':7}");
+    require(live != NULL && live->next_seq == 4);
+    assert_same_answers(&live->timeline, want);
+    tl_timeline_free(want);
+    tl_match_release(live);
+    tl_store_close(store);
 }
 
 static void assert_left_untouched(const char *sql, const char *detail_has)

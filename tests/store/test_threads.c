@@ -1,8 +1,7 @@
 /* Appends, seeks and deletes at once, with a cache too small for them. It is also run under ThreadSanitizer. */
 #include <semaphore.h>
 
-#include "store/store.h"
-#include "tests/support.h"
+#include "tests/store/edits.h"
 
 enum { NODES = 2, WRITERS = 4, READERS = 3, ROUNDS = 150, BATCH = 300, TICK_US = 15625 };
 
@@ -100,10 +99,104 @@ static void no_read_is_stale_or_torn(void **state)
     tl_store_close(shared.nodes[0]);
 }
 
+/* Each frame is a second of play, so every kind of answer tells how many there are. */
+static struct {
+    struct tl_store *store;
+    _Atomic int64_t sent, acknowledged; /* Of all matches. */
+} live;
+
+static void *play_match(void *id)
+{
+    for (int64_t frame = 0; frame < 4 * ROUNDS; frame++) {
+        struct tl_record record = {.has = TL_HAS_FRAME | TL_HAS_SESSION | TL_HAS_UTC,
+                                   .event = frame == 0       ? TL_START
+                                            : frame % 7 == 0 ? TL_MARK
+                                                             : TL_NO_EVENT,
+                                   .frame = frame,
+                                   .session = {SECONDS(frame)},
+                                   .utc = {20000 * TL_DAY_US + SECONDS(frame)}};
+        live.sent += frame > 0;
+        shared.wrong += apply(live.store, id, &record, 1) != TL_OK;
+        live.acknowledged += frame > 0;
+    }
+    shared.writing--;
+    return NULL;
+}
+
+static void add_listed(void *played_us, const struct tl_listed *match)
+{
+    *(int64_t *)played_us += match->durations.played_us;
+}
+
+static void *add_up(void *unused)
+{
+    (void)unused;
+    struct tl_filter any = {TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN};
+    for (uint64_t round = 0; shared.writing > 0; round++) {
+        struct tl_error error;
+        tl_days days = {0};
+        int64_t played_us = 0;
+        int64_t at_least = live.acknowledged;
+        shared.wrong += round % 2 ? !tl_store_list(live.store, &any, add_listed, &played_us, &error)
+                                  : !tl_store_days(live.store, 0, 100000, &days, &error);
+        played_us += days.count > 0 ? days.items->sum.played_us : 0;
+        shared.wrong += played_us < SECONDS(at_least) || played_us > SECONDS(live.sent);
+        TL_RELEASE(days);
+    }
+    return NULL;
+}
+
+struct follower {
+    int64_t stamp, frames[WRITERS];
+};
+
+static void read_changed(void *context, const struct tl_changed *change)
+{
+    struct follower *follower = context;
+    struct tl_match *match = tl_store_get(live.store, change->id, &(struct tl_error){0});
+    shared.wrong += match == NULL || change->stamp <= follower->stamp;
+    follower->stamp = change->stamp;
+    follower->frames[*change->id - 'a'] = match != NULL ? match->timeline.frames : 0;
+    tl_match_release(match);
+}
+
+static int64_t frames_seen(const struct follower *follower)
+{
+    int64_t frames = 0;
+    for (size_t i = 0; i < WRITERS; i++)
+        frames += follower->frames[i];
+    return frames;
+}
+
+static void sums_and_the_feed_count_each_batch_once(void **state)
+{
+    (void)state;
+    static char ids[WRITERS][2] = {"a", "b", "c", "d"};
+    pthread_t threads[WRITERS + 1];
+    struct follower follower = {0};
+    live.store = open_store(scratch_store("live"), 1 << 20);
+    shared.writing = WRITERS;
+    for (size_t i = 0; i < TL_COUNT(threads); i++)
+        require(pthread_create(&threads[i], NULL, i < WRITERS ? play_match : add_up, ids[i % WRITERS]) == 0);
+    for (bool goes_on = true; goes_on;) {
+        goes_on = shared.writing > 0;
+        shared.wrong +=
+            !tl_store_changes(live.store, follower.stamp, 100, read_changed, &follower, &(struct tl_error){0});
+        /* Without gaps in the stamps, each is one frame. */
+        shared.wrong += !tl_store_is_shared(live.store) && frames_seen(&follower) < follower.stamp;
+    }
+    for (size_t i = 0; i < TL_COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    tl_store_close(live.store);
+    assert_number(frames_seen(&follower), WRITERS * 4 * ROUNDS);
+    assert_number(shared.wrong, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_read_is_stale_or_torn),
+        cmocka_unit_test(sums_and_the_feed_count_each_batch_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,7 +46,7 @@ static int by_video_time(const void *a, const void *b)
 {
     int64_t first = ((const struct tl_video_point *)a)->video.us;
     int64_t second = ((const struct tl_video_point *)b)->video.us;
-    return (first > second) - (first < second);
+    return tl_compare(first, second);
 }
 
 static bool read_points(const struct tl_timeline *timeline, json_t *list, video_points *points, struct tl_error *error)
@@ -59,8 +59,8 @@ static bool read_points(const struct tl_timeline *timeline, json_t *list, video_
     for (size_t i = 0; ok && i < json_array_size(list); i++)
         ok = read_point(&seeker, json_array_get(list, i), points, error) || tl_fail_within(error, "point %zu", i + 1);
     tl_seeker_end(&seeker);
-    if (ok && points->count > 1)
-        qsort(points->items, points->count, sizeof *points->items, by_video_time);
+    if (ok)
+        TL_SORT(*points, by_video_time);
     return ok;
 }
 

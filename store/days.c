@@ -1,0 +1,56 @@
+/* The figures of days: sums over a row for each match and day, and lengths picked from those rows by their rank. */
+#include "store/internal.h"
+
+#define LENGTHS "SELECT match_us FROM days WHERE day = $1 AND timed = 1 ORDER BY match_us"
+
+static bool on_sums(void *days, const struct tl_value *row)
+{
+    struct tl_day day = {.sum = {row[0].integer, row[1].integer, row[2].integer, row[3].integer, row[4].integer,
+                                 row[5].integer, row[6].integer}};
+    day.match_us = (struct tl_spread){.count = day.sum.timed, .total = day.sum.match_us};
+    return tl_day_is_empty(&day.sum) || TL_PUSH(*(tl_days *)days, day);
+}
+
+/* It counts from the nearer end. */
+static void ask_for_length(struct tl_connection *connection, const struct tl_day *day, int64_t below, int64_t *length)
+{
+    int64_t above = day->sum.timed - 1 - below;
+    tl_sql_send(connection, below <= above ? LENGTHS " LIMIT 1 OFFSET $2" : LENGTHS " DESC LIMIT 1 OFFSET $2",
+                TL_PARAMETERS(tl_sql_integer(day->sum.day), tl_sql_integer(tl_min(below, above))), tl_sql_keep_integer,
+                length);
+}
+
+static void ask_for_spread(struct tl_connection *connection, struct tl_day *day)
+{
+    struct tl_spread *spread = &day->match_us;
+    if (spread->count == 0)
+        return;
+    ask_for_length(connection, day, 0, &spread->min);
+    ask_for_length(connection, day, tl_below_percentile(spread->count, 50), &spread->p50);
+    ask_for_length(connection, day, tl_below_percentile(spread->count, 95), &spread->p95);
+    ask_for_length(connection, day, spread->count - 1, &spread->max);
+}
+
+static void add_pendings(tl_days days, tl_pendings pendings)
+{
+    for (size_t i = 0; i < pendings.count; i++) {
+        const struct tl_day_part *part = &pendings.items[i].part;
+        size_t rank = TL_RANK(days, sum.day, part->day);
+        if (rank > 0 && days.items[rank - 1].sum.day == part->day)
+            tl_day_part_add(&days.items[rank - 1].sum, part);
+    }
+}
+
+bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error)
+{
+    struct tl_view view;
+    if (!tl_view_begin(store, &view, error))
+        return false;
+    tl_sql_send(view.connection, view.connection->driver->sum_days,
+                TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to), tl_sql_integer(TL_SATURATED)), on_sums, days);
+    tl_view_wait(&view);
+    add_pendings(*days, view.pendings);
+    for (size_t i = 0; i < days->count; i++)
+        ask_for_spread(view.connection, &days->items[i]);
+    return tl_view_end(&view, error);
+}
