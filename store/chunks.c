@@ -50,12 +50,14 @@ static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const stru
                         struct tl_error *error)
 {
     tl_bytes packed = {0};
-    bool ok =
-        tl_database_read(&store->database, error, "SELECT packed FROM chunks WHERE incarnation = $1 AND number = $2",
-                         TL_PARAMETERS(tl_sql_integer(key.incarnation), tl_sql_integer(key.number)), tl_sql_keep_bytes,
-                         &packed) &&
-        (packed.count > 0 || tl_deleted_meanwhile(error)) &&
-        tl_unpack_chunk(tl_wire_over(packed.items, packed.count), chunk, records, error);
+    struct tl_connection *connection = tl_database_borrow_reading(&store->database, error);
+    if (connection == NULL)
+        return false;
+    tl_sql_send(connection, "SELECT packed FROM chunks WHERE incarnation = $1 AND number = $2",
+                TL_PARAMETERS(tl_sql_integer(key.incarnation), tl_sql_integer(key.number)), tl_sql_keep_bytes, &packed);
+    bool ok = tl_database_finish(&store->database, connection, error) &&
+              (packed.count > 0 || tl_deleted_meanwhile(error)) &&
+              tl_unpack_chunk(tl_wire_over(packed.items, packed.count), chunk, records, error);
     TL_RELEASE(packed);
     return ok;
 }

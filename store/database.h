@@ -48,6 +48,7 @@ struct tl_statement {
 struct tl_connection {
     const struct tl_driver *driver;
     struct tl_connection *next;
+    int64_t lull; /* The pool's, while a read is kept open. Otherwise 0. */
     bool failed;
     bool lost;   /* Not worth another try. */
     bool silent; /* Lost because the server stopped answering, so that others are likely to be too. */

@@ -94,6 +94,7 @@ bool tl_database_open(struct tl_database *database, const char *location, enum t
     *database = (struct tl_database){.driver = tl_driver_for(location, error),
                                      .location = strdup(location),
                                      .node = (int64_t)(tl_random() >> 1),
+                                     .lull = 1,
                                      .lock = PTHREAD_MUTEX_INITIALIZER,
                                      .has_room = PTHREAD_COND_INITIALIZER,
                                      .is_away = PTHREAD_COND_INITIALIZER};
@@ -146,10 +147,21 @@ static bool check_present(const struct tl_database *database, struct tl_error *e
     return !database->away;
 }
 
+static void end_kept_read(struct tl_connection *connection)
+{
+    if (connection->lull != 0)
+        connection->driver->roll_back(connection);
+    connection->lull = 0;
+}
+
 struct tl_connection *tl_database_writer(struct tl_database *database, struct tl_error *error)
 {
     pthread_mutex_lock(&database->lock);
     bool present = check_present(database, error);
+    database->lull = 0;
+    database->writes++;
+    for (struct tl_connection *idle = database->idle; idle != NULL; idle = idle->next)
+        end_kept_read(idle);
     pthread_mutex_unlock(&database->lock);
     if (!present && database->writer != NULL)
         database->writer->lost = true;
@@ -163,6 +175,9 @@ struct tl_connection *tl_database_writer(struct tl_database *database, struct tl
 void tl_database_finish_writing(struct tl_database *database)
 {
     database->writer = after_use(database, database->writer);
+    pthread_mutex_lock(&database->lock);
+    database->lull = database->writes + 1;
+    pthread_mutex_unlock(&database->lock);
 }
 
 static bool wait_for_room(struct tl_database *database, struct tl_error *error)
@@ -182,6 +197,8 @@ static void give_back(struct tl_database *database, struct tl_connection *connec
 {
     pthread_mutex_lock(&database->lock);
     if (connection != NULL) {
+        if (connection->lull != database->lull)
+            end_kept_read(connection);
         connection->next = database->idle;
         database->idle = connection;
     }
@@ -190,7 +207,7 @@ static void give_back(struct tl_database *database, struct tl_connection *connec
     pthread_mutex_unlock(&database->lock);
 }
 
-struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error)
+static struct tl_connection *borrow(struct tl_database *database, int64_t *lull, struct tl_error *error)
 {
     pthread_mutex_lock(&database->lock);
     bool has_room = wait_for_room(database, error);
@@ -198,6 +215,7 @@ struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl
     if (connection != NULL)
         database->idle = connection->next;
     database->borrowed += has_room;
+    *lull = database->driver->shared ? 0 : database->lull;
     pthread_mutex_unlock(&database->lock);
     if (!has_room)
         return NULL;
@@ -206,6 +224,25 @@ struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl
         connection = connect_for(database, TL_TO_READ, error);
     if (connection == NULL)
         give_back(database, NULL);
+    return connection;
+}
+
+struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error)
+{
+    struct tl_connection *connection = borrow(database, &(int64_t){0}, error);
+    if (connection != NULL)
+        end_kept_read(connection);
+    return connection;
+}
+
+struct tl_connection *tl_database_borrow_reading(struct tl_database *database, struct tl_error *error)
+{
+    int64_t lull;
+    struct tl_connection *connection = borrow(database, &lull, error);
+    if (connection != NULL && connection->lull == 0 && lull != 0) {
+        tl_sql_send(connection, database->driver->begin_read);
+        connection->lull = lull;
+    }
     return connection;
 }
 

@@ -18,6 +18,7 @@ struct tl_database {
     pthread_cond_t has_room, is_away;
     struct tl_connection *idle;
     size_t borrowed;
+    int64_t lull, writes; /* Lulls between writes are numbered from 1. It is 0 during a write. */
     bool away, closing, has_prober;
     struct tl_error absence; /* Why it is away. */
     pthread_t prober;
@@ -32,6 +33,9 @@ struct tl_connection *tl_database_writer(struct tl_database *database, struct tl
 void tl_database_finish_writing(struct tl_database *database);
 
 struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error);
+/* For one small read among many. SQLite's locks for it cost a tenth of a seek, so it stays open until the next write.
+ */
+struct tl_connection *tl_database_borrow_reading(struct tl_database *database, struct tl_error *error);
 /* Waits for what was sent, and gives the connection back. */
 bool tl_database_finish(struct tl_database *database, struct tl_connection *connection, struct tl_error *error);
 /* Runs one statement that only reads. */

@@ -1,5 +1,6 @@
 """What the measurements share: servers, load, and rounds that alternate."""
 import contextlib
+import http.client
 import itertools
 import json
 import re
@@ -27,6 +28,20 @@ def peak_mib(service):
     return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{service.process.pid}/status").read_text())[1]) // 1024
 
 
+def written_bytes(service):
+    return int(re.search(r"wchar: (\d+)", Path(f"/proc/{service.process.pid}/io").read_text())[1])
+
+
+def answer_ms(service, target):
+    """Service.get would spend longer on checking the reply."""
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", service.port)) as connection:
+        began = time.perf_counter()
+        connection.request("GET", target)
+        reply = connection.getresponse()
+        assert reply.status == 200 and reply.read()
+        return (time.perf_counter() - began) * 1000
+
+
 def cpu_seconds(*pids):
     fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
     return sum(int(field[11]) + int(field[12]) for field in fields) / 100
@@ -41,6 +56,10 @@ def spread(values, unit=""):
 
 def row(work, ours, theirs, target, met):
     print(f"| {work} | {ours} | {theirs} | {target} | {'met' if met else '**missed**'} |", flush=True)
+
+
+def note(work, ours):
+    print(f"| {work} | {ours} | | | |", flush=True)
 
 
 def compare(work, ours, peer, theirs, unit, at_least=None, at_most=None):

@@ -1,14 +1,11 @@
-"""How cost grows with a match, and the service's memory under the worst bodies. """
+"""How cost grows with a match, and the service's memory under the worst bodies."""
 import contextlib
 import gzip
-
 import statistics
 import subprocess
-
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-
 
 from tests.bench.bench import peak_mib, timed
 from tests.service import GOLDEN, LINES, TICKLINE, TKL, lines

@@ -8,7 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
-from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, compare, timed
+from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, answer_ms, compare, note, spread, timed
 from tests.bench.ticks import VARIANTS
 from tests.postgres import PROGRAMS, free_port, sql
 from tests.service import LINES, SECOND, TICKLINE, TKL, lines
@@ -169,3 +169,5 @@ def days(bench):
     script = "\\set day random(0, 29)\n" + DAY_SQL % ":day;\n"
     rates = bench.alternate(lambda: 3000 / timed(ours), lambda: bench.pgbench(cluster, script, 1))
     compare("A day's figures, of 100,000 matches", rates[0], "PostgreSQL", rates[1], "/s", at_least=1)
+    for query in ["matches?order=newest&day=2026-03-02", "matches?phase=play", "days", "durations"]:
+        note(f"`/v1/{query}` there", spread([answer_ms(service, f"/v1/{query}") for _ in range(5)], " ms"))

@@ -1,13 +1,13 @@
 """Appends, in bulk and live, and the recorder's own call."""
 import itertools
-
 import socket
 import statistics
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, compare, cpu_seconds, peak_mib, row, spread, timed
+from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, compare, note, row, spread, timed
+from tests.bench.bench import answer_ms, cpu_seconds, peak_mib, written_bytes
 from tests.bench.ticks import HALF_HOUR, RATE
 from tests.postgres import PROGRAMS, sql
 from tests.service import BUILD, LINES, TKL, lines
@@ -64,17 +64,29 @@ def bulk(bench):
 
 
 def sustain(bench, service, matches, work):
-    """A minute at the pace of play. Gives the batches sent, with each match's untimed first."""
-    figures = bench.load("live", service.port, 256, matches, 60)
+    """A minute at the pace of play, while a dashboard looks on. Gives the batches sent, with each match's first."""
+    questions = {"/v1/matches?phase=play": [], "/v1/days/2026-03-01": [], "/v1/changes": []}
+    with ThreadPoolExecutor(1) as pool:
+        load = pool.submit(bench.load, "live", service.port, 256, matches, 60)
+        while not load.done():
+            for target, times in questions.items():
+                times.append(answer_ms(service, target))
+            time.sleep(1)
+    figures = load.result()
     met = figures["rate"] > 0.99 * matches and figures["p99_ms"] < 100 and peak_mib(service) < 512
     ours = f"{figures['rate']:,} batches/s, p99 {figures['p99_ms']} ms, {peak_mib(service)} MiB"
     row(work, ours, "", "p99 < 100 ms, < 512 MiB", met)
+    note("A list, a day and the feed meanwhile", ", ".join(spread(times, " ms") for times in questions.values()))
     return matches * 61
 
 
 def live(bench):
     service, cluster = bench.serve(), bench.postgres()
-    sustain(bench, service, 10_000, "10,000 live matches for a minute")
+    batches = sustain(bench, service, 10_000, "10,000 live matches for a minute")
+    note("A batch there writes", f"{written_bytes(service) / batches:,.0f} bytes")
+    service.kill()
+    began, service = time.perf_counter(), bench.serve()
+    note("A start after `kill -9` there takes", f"{time.perf_counter() - began:.1f} s")
     sql(cluster.url, f"{FRAMES_TABLE}; {FRAMES_KEY}")
 
     # Each side begins 10,000 new matches in each round, and keeps those of earlier ones.
@@ -97,7 +109,7 @@ def live_postgres(bench):
     batches = sustain(bench, service, 3000, "3,000 live matches on PostgreSQL")
     node, database = (cpu_seconds(*pids) / batches * 1e6 for pids in ([service.process.pid], cluster.processes()))
     wal = (int(sql(cluster.url, position)) - wal) / batches
-    print(f"| A batch there costs | node {node:.0f} µs, database {database:.0f} µs, {wal:,.0f} bytes of WAL | | | |")
+    note("A batch there costs", f"node {node:.0f} µs, database {database:.0f} µs, {wal:,.0f} bytes of WAL")
     (most,) = bench.alternate(lambda: bench.load("append", service.port, 256, 3000, 16)["rate"])
     row("Live batches on PostgreSQL, at most", spread(most, "/s"), "", "≥ 3,000/s", statistics.median(most) >= 3000)
 

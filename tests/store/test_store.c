@@ -133,6 +133,25 @@ static void a_foreign_or_newer_store_is_refused_untouched(void **state)
     assert_left_untouched("PRAGMA user_version = 99", "version 99");
 }
 
+static void a_seek_does_not_hold_the_log_past_a_write(void **state)
+{
+    (void)state;
+    record_list records = long_match();
+    struct tl_store *store = open_store(scratch("log.db"), 0);
+    sqlite3 *database;
+    assert_number(apply(store, "m", records.items, records.count), TL_OK);
+    struct tl_match *match = tl_store_get(store, "m", &(struct tl_error){0});
+    require(match != NULL && is_prefix(&match->timeline, &match->timeline));
+    tl_match_release(match);
+    assert_number(apply(store, "n", records.items, 1), TL_OK);
+    require(sqlite3_open(scratch("log.db"), &database) == SQLITE_OK &&
+            sqlite3_exec(database, "SELECT 1 FROM matches", NULL, NULL, NULL) == SQLITE_OK);
+    assert_number(sqlite3_wal_checkpoint_v2(database, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL), SQLITE_OK);
+    sqlite3_close(database);
+    tl_store_close(store);
+    TL_RELEASE(records);
+}
+
 static sqlite3_mem_methods real_memory;
 
 static void *failing_malloc(int size)
@@ -178,6 +197,7 @@ int main(void)
         cmocka_unit_test(any_batches_and_any_cache_give_the_answers_of_memory),
         cmocka_unit_test(the_golden_stores_open_whole),
         cmocka_unit_test(a_foreign_or_newer_store_is_refused_untouched),
+        cmocka_unit_test(a_seek_does_not_hold_the_log_past_a_write),
         cmocka_unit_test(after_any_fault_a_batch_is_whole_or_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
