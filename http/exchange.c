@@ -183,11 +183,11 @@ static bool answer(struct tl_request *request, struct tl_error *error)
 /* Replies that go out far apart each have to wake their reader, which costs a third of a seek beyond the cache. Given
  * no reply, libmicrohttpd serves the other connections that are ready and then asks again, so slow ones go together.
  */
-static bool holds_back(struct tl_request *request)
+static bool should_hold_back(const struct tl_request *request)
 {
     enum { SLOW_US = 12 };
-    request->stage = TL_WAITING;
-    return tl_monotonic_us() - request->began_us >= SLOW_US;
+    /* Only a read of a match: a reply with the time in it must not wait. */
+    return request->route->read != NULL && tl_monotonic_us() - request->began_us >= SLOW_US;
 }
 
 enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, const char *path, const char *method,
@@ -208,7 +208,8 @@ enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, 
         if (request->route->edit != NULL || request->route->study != NULL)
             return submit(request);
         request->refused = !answer(request, &request->job.error);
-        if (holds_back(request))
+        request->stage = TL_WAITING;
+        if (should_hold_back(request))
             return MHD_YES;
     }
     return send_reply(request);

@@ -37,16 +37,9 @@ struct tl_lag *tl_backlog_add(struct tl_backlog *backlog, const char *id)
     return NULL;
 }
 
-static struct tl_match *shared(struct tl_match *match)
-{
-    if (match != NULL)
-        atomic_fetch_add(&match->cached.users, 1);
-    return match;
-}
-
 void tl_backlog_stage(struct tl_backlog *backlog, struct tl_lag *lag, struct tl_pending next)
 {
-    shared(next.match);
+    tl_match_share(next.match);
     lag->next = next;
     lag->is_staged = true;
     LL_PREPEND2(backlog->staged, lag, next_staged);
@@ -87,29 +80,24 @@ struct tl_match *tl_backlog_get(struct tl_backlog *backlog, const char *id)
 {
     pthread_mutex_lock(&backlog->lock);
     const struct tl_lag *lag = tl_backlog_find(backlog, id);
-    struct tl_match *match = lag != NULL ? shared(lag->now.match) : NULL;
+    struct tl_match *match = lag != NULL ? tl_match_share(lag->now.match) : NULL;
     pthread_mutex_unlock(&backlog->lock);
     return match;
 }
 
 /* Under the lock, the snapshot is either the one that was last concluded or the one that is staged. */
-bool tl_backlog_view(struct tl_backlog *backlog, int64_t (*begin)(void *context), void *context, tl_pendings *pendings)
+int64_t tl_backlog_view(struct tl_backlog *backlog, struct tl_connection *connection, tl_keep_pending *keep,
+                        void *context)
 {
-    bool ok = true;
+    int64_t last_stamp = 0;
     pthread_mutex_lock(&backlog->lock);
-    bool has_staged = begin(context) > backlog->staged_after;
-    for (const struct tl_lag *lag = backlog->lags; ok && lag != NULL; lag = lag->hh.next) {
+    tl_sql_send(connection, TL_LAST_JOURNALED_STAMP, .on_row = tl_sql_keep_integer, &last_stamp);
+    bool has_staged = last_stamp > backlog->staged_after;
+    for (const struct tl_lag *lag = backlog->lags; lag != NULL; lag = lag->hh.next) {
         const struct tl_pending *pending = has_staged && lag->is_staged ? &lag->next : &lag->now;
-        if (pending->match != NULL && (ok = TL_PUSH(*pendings, *pending)))
-            shared(pending->match);
+        if (pending->match != NULL && !keep(context, pending))
+            tl_sql_no_memory(connection);
     }
     pthread_mutex_unlock(&backlog->lock);
-    return ok;
-}
-
-void tl_pendings_release(tl_pendings *pendings)
-{
-    for (size_t i = 0; i < pendings->count; i++)
-        tl_match_release(pendings->items[i].match);
-    TL_RELEASE(*pendings);
+    return last_stamp;
 }

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "store/database.h"
 #include "store/match.h"
 #include "timeline/days.h"
 
@@ -14,7 +15,8 @@ struct tl_pending {
     struct tl_day_part part; /* For a row in `days` that is not empty. */
 };
 
-typedef TL_ARRAY(struct tl_pending) tl_pendings;
+/* Keeps what it needs of one, under the backlog's lock. False if memory runs out. */
+typedef bool tl_keep_pending(void *context, const struct tl_pending *pending);
 
 struct tl_lag {
     UT_hash_handle hh;
@@ -40,11 +42,10 @@ void tl_backlog_destroy(struct tl_backlog *backlog);
 
 /* For any thread. The caller releases the match, which is NULL if its rows are not behind. */
 struct tl_match *tl_backlog_get(struct tl_backlog *backlog, const char *id);
-/* For any thread. `begin` opens a snapshot of the store and gives its last stamp. `pendings` gets all that this
- * snapshot lacks, for the caller to release. False if memory runs out.
+/* For any thread. Opens the snapshot of a read that has begun, and gives its last stamp. `keep` gets all that it lacks.
  */
-bool tl_backlog_view(struct tl_backlog *backlog, int64_t (*begin)(void *context), void *context, tl_pendings *pendings);
-void tl_pendings_release(tl_pendings *pendings);
+int64_t tl_backlog_view(struct tl_backlog *backlog, struct tl_connection *connection, tl_keep_pending *keep,
+                        void *context);
 
 struct tl_lag *tl_backlog_find(const struct tl_backlog *backlog, const char *id);
 /* Adds one that lacks nothing yet, and must then be staged. NULL if memory runs out. */

@@ -52,28 +52,40 @@ bool tl_stamp_changes(struct tl_database *database, bool *more, struct tl_error 
 
 #define CHANGE_COLUMNS "incarnation, deleted, day, old_day, id FROM changes"
 
+struct place {
+    int64_t stamp, incarnation;
+};
+
+/* The changes after a stamp that are only in the journal. Their rows have all but their stamps. */
+struct journaled {
+    int64_t after;
+    TL_ARRAY(struct place) places;
+};
+
+static bool keep_place(void *context, const struct tl_pending *pending)
+{
+    struct journaled *journaled = context;
+    return pending->stamp <= journaled->after ||
+           TL_PUSH(journaled->places, (struct place){pending->stamp, pending->incarnation});
+}
+
+/* A place and a change both begin with it. */
 static int by_stamp(const void *a, const void *b)
 {
-    return tl_compare(((const struct tl_changed *)a)->stamp, ((const struct tl_changed *)b)->stamp);
+    return tl_compare(*(const int64_t *)a, *(const int64_t *)b);
 }
 
-static int pending_by_stamp(const void *a, const void *b)
+/* Asks for the first `limit` of each kind. */
+static void ask_for_changes(struct tl_connection *connection, struct journaled *journaled, int64_t limit, page *changes)
 {
-    return tl_compare(((const struct tl_pending *)a)->stamp, ((const struct tl_pending *)b)->stamp);
-}
-
-/* Asks for the first `limit` among the rows and as many among the pendings, which have a place of their own. */
-static void ask_for_changes(const struct tl_view *view, int64_t after, int64_t limit, page *changes)
-{
-    tl_pendings pendings = view->pendings;
-    tl_sql_send(view->connection, "SELECT stamp, " CHANGE_COLUMNS " WHERE stamp > $1 ORDER BY stamp LIMIT $2",
-                TL_PARAMETERS(tl_sql_integer(after), tl_sql_integer(limit)), on_change, changes);
-    TL_SORT(pendings, pending_by_stamp);
-    for (size_t i = TL_RANK(pendings, stamp, after); i < pendings.count && limit-- > 0; i++)
-        tl_sql_send(
-            view->connection, "SELECT $2, " CHANGE_COLUMNS " WHERE incarnation = $1",
-            TL_PARAMETERS(tl_sql_integer(pendings.items[i].incarnation), tl_sql_integer(pendings.items[i].stamp)),
-            on_change, changes);
+    tl_sql_send(connection, "SELECT stamp, " CHANGE_COLUMNS " WHERE stamp > $1 ORDER BY stamp LIMIT $2",
+                TL_PARAMETERS(tl_sql_integer(journaled->after), tl_sql_integer(limit)), on_change, changes);
+    TL_SORT(journaled->places, by_stamp);
+    for (size_t i = 0; i < journaled->places.count && (int64_t)i < limit; i++) {
+        struct place place = journaled->places.items[i];
+        tl_sql_send(connection, "SELECT $1, " CHANGE_COLUMNS " WHERE incarnation = $2",
+                    TL_PARAMETERS(tl_sql_integer(place.stamp), tl_sql_integer(place.incarnation)), on_change, changes);
+    }
 }
 
 /* A day that a match has left keeps its row, with zeros, so that a follower can learn of it however late. */
@@ -90,12 +102,14 @@ static bool read_page(struct tl_store *store, int64_t after, int64_t limit, page
                       struct tl_error *error)
 {
     struct tl_view view;
-    if (!tl_view_begin(store, &view, error))
+    struct journaled journaled = {after};
+    if (!tl_view_begin(store, &view, keep_place, &journaled, error))
         return false;
     tl_sql_send(view.connection, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, latest);
-    ask_for_changes(&view, after, limit, changes);
+    ask_for_changes(view.connection, &journaled, limit, changes);
+    TL_RELEASE(journaled.places);
     tl_view_wait(&view);
-    *latest = tl_max(*latest, view.pendings.count > 0 ? TL_LAST(view.pendings)->stamp : 0);
+    *latest = tl_max(*latest, view.last_stamp);
     TL_SORT(*changes, by_stamp);
     changes->count = (size_t)tl_min((int64_t)changes->count, limit);
     for (size_t i = 0; i < changes->count; i++)

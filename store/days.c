@@ -31,10 +31,15 @@ static void ask_for_spread(struct tl_connection *connection, struct tl_day *day)
     ask_for_length(connection, day, spread->count - 1, &spread->max);
 }
 
-static void add_pendings(tl_days days, tl_pendings pendings)
+static bool keep_part(void *parts, const struct tl_pending *pending)
 {
-    for (size_t i = 0; i < pendings.count; i++) {
-        const struct tl_day_part *part = &pendings.items[i].part;
+    return tl_day_is_empty(&pending->part) || tl_day_parts_add(parts, pending->part);
+}
+
+static void add_parts(tl_days days, tl_day_parts parts)
+{
+    for (size_t i = 0; i < parts.count; i++) {
+        const struct tl_day_part *part = &parts.items[i];
         size_t rank = TL_RANK(days, sum.day, part->day);
         if (rank > 0 && days.items[rank - 1].sum.day == part->day)
             tl_day_part_add(&days.items[rank - 1].sum, part);
@@ -44,12 +49,14 @@ static void add_pendings(tl_days days, tl_pendings pendings)
 bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error)
 {
     struct tl_view view;
-    if (!tl_view_begin(store, &view, error))
+    tl_day_parts lacking = {0};
+    if (!tl_view_begin(store, &view, keep_part, &lacking, error))
         return false;
     tl_sql_send(view.connection, view.connection->driver->sum_days,
                 TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to), tl_sql_integer(TL_SATURATED)), on_sums, days);
     tl_view_wait(&view);
-    add_pendings(*days, view.pendings);
+    add_parts(*days, lacking);
+    TL_RELEASE(lacking);
     for (size_t i = 0; i < days->count; i++)
         ask_for_spread(view.connection, &days->items[i]);
     return tl_view_end(&view, error);

@@ -32,10 +32,11 @@ bool tl_store_fold(struct tl_store *store, struct tl_error *error);
 struct tl_view {
     struct tl_store *store;
     struct tl_connection *connection;
-    tl_pendings pendings;
+    int64_t last_stamp; /* With the journal's, where there is one. Otherwise 0. */
 };
 
-bool tl_view_begin(struct tl_store *store, struct tl_view *view, struct tl_error *error);
+bool tl_view_begin(struct tl_store *store, struct tl_view *view, tl_keep_pending *keep, void *context,
+                   struct tl_error *error);
 /* Both wait for what was sent, and only the second reports a failure. */
 void tl_view_wait(struct tl_view *view);
 bool tl_view_end(struct tl_view *view, struct tl_error *error);

@@ -17,6 +17,7 @@ struct writing {
     struct tl_store *store;
     struct tl_connection *connection;
     int64_t stamp; /* The latest that is given out. */
+    size_t weight; /* The backlog's, with the matches that join it now. */
     tl_bytes batches;
 };
 
@@ -69,10 +70,12 @@ static void send_stamp(struct tl_connection *connection, int64_t incarnation, in
 static void journal(struct writing *writing, struct tl_lag *lag, struct tl_change *change)
 {
     int64_t incarnation = change->after->incarnation;
-    if (lag == NULL)
+    if (lag == NULL) {
         send_stamp(writing->connection, incarnation, 0);
-    if (lag == NULL && change->days.count > 0)
-        tl_send_day_part(writing->connection, incarnation, change->days.items);
+        if (change->days.count > 0)
+            tl_send_day_part(writing->connection, incarnation, change->days.items);
+        writing->weight += change->before->cached.weight;
+    }
     writing->stamp++;
     if (!put_batch(change, writing->stamp, &writing->batches) ||
         !stage_batch(&writing->store->backlog, lag, change, writing->stamp))
@@ -89,14 +92,12 @@ static void fold(struct writing *writing, struct tl_lag *lag)
         tl_send_day_part(writing->connection, pending->incarnation, &pending->part);
 }
 
-/* The oldest come first. With no changes to go by, all are overdue. */
-static void fold_overdue(struct writing *writing, struct tl_change *const *changes, size_t count)
+/* The oldest come first. */
+static void fold_overdue(struct writing *writing, int64_t now_us, size_t most)
 {
     struct tl_lag *lag = writing->store->backlog.lags;
-    int64_t after_stamp = writing->stamp - (int64_t)MOST_BATCHES_A_MATCH * HASH_COUNT(lag);
-    int64_t after_us = count > 0 ? changes[0]->after->arrival.at_us - LONGEST_LAG_US : INT64_MAX;
-    size_t left = count > 0 ? count + MOST_OVERDUE_FOLDS : SIZE_MAX;
-    for (; lag != NULL && left-- > 0 && (lag->first_stamp <= after_stamp || lag->first_us < after_us);
+    int64_t old_stamp = writing->stamp - (int64_t)MOST_BATCHES_A_MATCH * HASH_COUNT(lag);
+    for (; lag != NULL && most-- > 0 && (lag->first_stamp <= old_stamp || lag->first_us < now_us - LONGEST_LAG_US);
          lag = lag->hh.next) {
         fold(writing, lag);
         tl_send_grown_row(writing->connection, lag->now.match, lag->row_revision);
@@ -104,21 +105,22 @@ static void fold_overdue(struct writing *writing, struct tl_change *const *chang
 }
 
 /* The backlog keeps its matches in memory, so it may hold as much as the cache. Mostly they hold the same ones. */
-static bool can_journal(const struct tl_store *store, const struct tl_lag *lag, const struct tl_change *change)
+static bool can_journal(const struct writing *writing, const struct tl_lag *lag, const struct tl_change *change)
 {
     if (change->growth.count == 0 || change->days.count > 1)
         return false;
     if (lag == NULL)
-        return store->backlog.weight + change->before->cached.weight <= store->cache.budget;
+        return writing->weight + change->before->cached.weight <= writing->store->cache.budget;
     return !lag->is_staged && (change->days.count == 0 || change->days.items->day == lag->now.part.day);
 }
 
 static void journal_or_fold(struct writing *writing, struct tl_change *change)
 {
     struct tl_lag *lag = tl_backlog_find(&writing->store->backlog, change->after->id);
+    /* These may be left from a commit that failed. */
     change->is_journaled = false;
     change->row_revision = change->before->revision;
-    if (can_journal(writing->store, lag, change)) {
+    if (can_journal(writing, lag, change)) {
         journal(writing, lag, change);
     } else if (lag != NULL && !lag->is_staged) {
         fold(writing, lag);
@@ -146,8 +148,11 @@ void tl_journal_send(struct tl_store *store, struct tl_connection *connection, s
         return;
     int64_t last_stamp = 0;
     tl_sql_send(connection, TL_LAST_JOURNALED_STAMP, .on_row = tl_sql_keep_integer, &last_stamp);
-    struct writing writing = {store, connection, last_stamp};
-    fold_overdue(&writing, changes, count);
+    struct writing writing = {store, connection, last_stamp, store->backlog.weight};
+    if (count > 0)
+        fold_overdue(&writing, changes[0]->after->arrival.at_us, count + MOST_OVERDUE_FOLDS);
+    else
+        fold_overdue(&writing, INT64_MAX, SIZE_MAX);
     for (size_t i = 0; i < count; i++)
         journal_or_fold(&writing, changes[i]);
     send_journal(&writing);
@@ -185,7 +190,31 @@ static bool redo(struct tl_store *store, struct tl_change *change, const int64_t
     return true;
 }
 
+static bool malformed(struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_FILE, "the store's journal is malformed; restore a backup");
+}
+
 /* A row stays until all its batches are folded, so some may have been, and their matches even deleted. */
+static bool redo_unless_folded(struct tl_store *store, const char *id, const int64_t *numbers, struct tl_wire growth,
+                               struct tl_error *error)
+{
+    const struct tl_lag *lag = tl_backlog_find(&store->backlog, id);
+    int64_t revision = lag != NULL ? lag->now.match->revision : INT64_MAX;
+    if (lag == NULL &&
+        !tl_database_read(&store->database, error, "SELECT revision FROM matches WHERE id = $1 AND incarnation = $2",
+                          TL_PARAMETERS(tl_sql_text(id), tl_sql_integer(numbers[INCARNATION])), tl_sql_keep_integer,
+                          &revision))
+        return false;
+    if (numbers[REVISION] <= revision)
+        return true;
+    struct tl_change change = {TL_WRITE, tl_store_find(store, id, false, error)};
+    bool ok = change.before != NULL && (numbers[REVISION] - 1 == revision || malformed(error)) &&
+              redo(store, &change, numbers, growth, error);
+    tl_change_release(&change);
+    return ok || tl_fail_within(error, "match %s", id);
+}
+
 static bool replay_batch(struct tl_store *store, struct tl_wire *batches, struct tl_error *error)
 {
     const char *id = (const char *)batches->at;
@@ -194,16 +223,7 @@ static bool replay_batch(struct tl_store *store, struct tl_wire *batches, struct
     for (size_t i = 0; i < NUMBERS; i++)
         numbers[i] = (int64_t)tl_get_varint(batches);
     struct tl_wire growth = tl_take(batches, tl_get_varint(batches));
-    if (batches->bad)
-        return tl_fail(error, TL_BAD_FILE, "the store's journal is malformed; restore a backup");
-    struct tl_change change = {TL_WRITE, tl_store_find(store, id, false, error)};
-    if (change.before == NULL)
-        return error->code == TL_NO_SUCH_MATCH;
-    bool is_next =
-        change.before->incarnation == numbers[INCARNATION] && change.before->revision + 1 == numbers[REVISION];
-    bool ok = !is_next || redo(store, &change, numbers, growth, error) || tl_fail_within(error, "match %s", id);
-    tl_change_release(&change);
-    return ok;
+    return batches->bad ? malformed(error) : redo_unless_folded(store, id, numbers, growth, error);
 }
 
 static bool replay_row(void *context, const struct tl_value *row)

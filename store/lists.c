@@ -9,26 +9,38 @@
     "SELECT id, next_seq, day, start_utc, " TL_SUMMARY_COLUMNS ", " RANK ", " EXTRAS \
     ", incarnation FROM matches WHERE true"
 
+/* A match whose row is behind. */
+struct ahead {
+    int64_t incarnation;
+    struct tl_match *match;
+};
+
 struct listing {
     void (*visit)(void *context, const struct tl_listed *match);
     void *context;
     const struct tl_filter *filter;
-    tl_pendings pendings; /* By incarnation. */
     int64_t room;
+    TL_ARRAY(struct ahead) ahead; /* By incarnation. */
 };
+
+static bool keep_ahead(void *context, const struct tl_pending *pending)
+{
+    struct listing *listing = context;
+    return TL_PUSH(listing->ahead, (struct ahead){pending->incarnation, tl_match_share(pending->match)});
+}
 
 static int by_incarnation(const void *a, const void *b)
 {
-    return tl_compare(((const struct tl_pending *)a)->incarnation, ((const struct tl_pending *)b)->incarnation);
+    return tl_compare(((const struct ahead *)a)->incarnation, ((const struct ahead *)b)->incarnation);
 }
 
 /* False if the match then no longer passes the filter. */
 static bool catch_up(const struct listing *listing, int64_t incarnation, struct tl_listed *listed)
 {
-    size_t rank = TL_RANK(listing->pendings, incarnation, incarnation);
-    if (rank == 0 || listing->pendings.items[rank - 1].incarnation != incarnation)
+    size_t rank = TL_RANK(listing->ahead, incarnation, incarnation);
+    if (rank == 0 || listing->ahead.items[rank - 1].incarnation != incarnation)
         return true;
-    const struct tl_match *match = listing->pendings.items[rank - 1].match;
+    const struct tl_match *match = listing->ahead.items[rank - 1].match;
     listed->next_seq = match->next_seq;
     tl_summary_of(&match->timeline, &listed->summary);
     tl_durations_of(&match->timeline, &listed->durations);
@@ -109,18 +121,21 @@ static void add_conditions(struct query *query, const struct tl_filter *filter)
 bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
                    void (*visit)(void *context, const struct tl_listed *match), void *context, struct tl_error *error)
 {
-    struct tl_view view;
-    if (!tl_view_begin(store, &view, error))
-        return false;
-    TL_SORT(view.pendings, by_incarnation);
-    struct listing listing = {visit, context, filter, view.pendings,
-                              filter->limit != TL_UNKNOWN ? filter->limit : TL_MAX_VALUE};
+    struct listing listing = {visit, context, filter, filter->limit != TL_UNKNOWN ? filter->limit : TL_MAX_VALUE};
     struct query query = {.sql = LISTED};
+    struct tl_view view;
+    if (!tl_view_begin(store, &view, keep_ahead, &listing, error))
+        return false;
+    TL_SORT(listing.ahead, by_incarnation);
     /* A row that is behind may only seem idle. */
-    int64_t falsely_idle = filter->idle_since_us != TL_UNKNOWN ? (int64_t)view.pendings.count : 0;
+    int64_t falsely_idle = filter->idle_since_us != TL_UNKNOWN ? (int64_t)listing.ahead.count : 0;
     add_conditions(&query, filter);
     add_clause(&query, filter->newest_first ? " ORDER BY " RANK " DESC, id DESC LIMIT @" : " ORDER BY id LIMIT @",
                tl_sql_integer(listing.room + falsely_idle));
     tl_sql_send(view.connection, query.sql, query.values, query.count, on_listed, &listing);
-    return tl_view_end(&view, error);
+    bool ok = tl_view_end(&view, error);
+    for (size_t i = 0; i < listing.ahead.count; i++)
+        tl_match_release(listing.ahead.items[i].match);
+    TL_RELEASE(listing.ahead);
+    return ok;
 }

@@ -71,6 +71,13 @@ bool tl_match_set_document(struct tl_match *draft, const char *name, const void 
     return false;
 }
 
+struct tl_match *tl_match_share(struct tl_match *match)
+{
+    if (match != NULL)
+        atomic_fetch_add(&match->cached.users, 1);
+    return match;
+}
+
 void tl_match_release(struct tl_match *match)
 {
     tl_cached_release((struct tl_cached *)match);

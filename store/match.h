@@ -40,6 +40,9 @@ struct tl_match {
 /* Each is NULL if memory runs out. */
 struct tl_match *tl_match_new(const char *id);
 struct tl_match *tl_match_copy(const struct tl_match *match);
+
+/* Both take NULL too. */
+struct tl_match *tl_match_share(struct tl_match *match);
 void tl_match_release(struct tl_match *match);
 
 /* NULL if there is none. */

@@ -10,11 +10,15 @@
 
 enum { APPLICATION_ID = 0x544B4C53 /* "TKLS" */, BUSY_TIMEOUT_MS = 5000 };
 
+/* Writes wait for a checkpoint, so each is kept to some milliseconds. */
+enum { CHECKPOINT_PAGES = 2048 };
+
 struct connection {
     struct tl_connection base;
     sqlite3 *handle;
     struct tl_prepared *prepared;
     struct tl_claim claim;
+    int log_pages;
 };
 
 static bool failed(sqlite3 *handle, struct tl_error *error)
@@ -93,9 +97,25 @@ static bool run(struct connection *self, sqlite3_stmt *prepared, const struct tl
     return code == SQLITE_DONE || failed(self->handle, &self->base.error);
 }
 
+static int note_log(void *connection, sqlite3 *handle, const char *name, int pages)
+{
+    (void)handle, (void)name;
+    ((struct connection *)connection)->log_pages = pages;
+    return SQLITE_OK;
+}
+
+/* SQLite would do this within a commit, between showing it to readers and telling us. One that fails is tried again. */
+static void checkpoint_if_due(struct connection *self)
+{
+    if (self->log_pages >= CHECKPOINT_PAGES)
+        sqlite3_wal_checkpoint(self->handle, NULL);
+    self->log_pages = 0;
+}
+
 static void send(struct tl_connection *connection, const struct tl_statement *statement)
 {
     struct connection *self = (struct connection *)connection;
+    checkpoint_if_due(self);
     struct tl_prepared *entry = tl_prepared_for(&self->prepared, statement->sql);
     bool ready = entry != NULL ? entry->statement != NULL || compile(self, entry) : tl_no_memory(&connection->error);
     connection->failed = !ready || !run(self, entry->statement, statement);
@@ -184,11 +204,11 @@ static bool open_file(struct connection *self, const char *path, enum tl_use use
     if (sqlite3_open_v2(path, &self->handle, flags, NULL) != SQLITE_OK)
         return failed(self->handle, error);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
-    /* Only FULL syncs each commit. Live matches rewrite the same pages, so rarer checkpoints copy fewer. */
+    sqlite3_wal_hook(self->handle, note_log, self);
+    /* Only FULL syncs each commit. */
     return !writer ||
            (execute(self,
-                    "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA wal_autocheckpoint = 16384;"
-                    "PRAGMA journal_size_limit = 134217728",
+                    "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 134217728",
                     error) &&
             migrate(self, error));
 }

@@ -22,7 +22,7 @@ void tl_day_part_add(struct tl_day_part *sum, const struct tl_day_part *part)
     sum->paused_us += part->paused_us;
 }
 
-static bool add_part(tl_day_parts *parts, struct tl_day_part part)
+bool tl_day_parts_add(tl_day_parts *parts, struct tl_day_part part)
 {
     if (parts->count == 0 || TL_LAST(*parts)->day != part.day)
         return TL_PUSH(*parts, part);
@@ -39,7 +39,7 @@ static bool add_time(const struct tally *tally, int64_t from, int64_t to, bool p
         struct tl_day_part part = {.day = tl_floor_div(from + reach.offset_us, TL_DAY_US)};
         int64_t cut = tl_min(tl_min(to, reach.to + 1), (part.day + 1) * TL_DAY_US - reach.offset_us);
         *(paused ? &part.paused_us : &part.played_us) = tally->sign * (cut - from);
-        if (!add_part(tally->parts, part))
+        if (!tl_day_parts_add(tally->parts, part))
             return false;
         from = cut;
     }
@@ -55,7 +55,7 @@ static bool add_filing(const struct tally *tally)
     int64_t ended = summary.outcome == TL_ENDED ? tally->sign : 0;
     int64_t timed = tally->timeline->start != TL_UNKNOWN ? ended : 0;
     struct tl_day_part part = {summary.day, tally->sign, ended, timed, timed * durations.match_us, 0, 0};
-    return summary.day == TL_UNKNOWN || add_part(tally->parts, part);
+    return summary.day == TL_UNKNOWN || tl_day_parts_add(tally->parts, part);
 }
 
 static bool add_from(const struct tally *tally, int64_t from)

@@ -39,6 +39,8 @@ struct tl_day {
 };
 
 void tl_day_part_add(struct tl_day_part *sum, const struct tl_day_part *part);
+/* Adds to the last part if that is of the same day. False if memory runs out. */
+bool tl_day_parts_add(tl_day_parts *parts, struct tl_day_part part);
 
 static inline bool tl_day_is_empty(const struct tl_day_part *part)
 {

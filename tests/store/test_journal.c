@@ -1,4 +1,5 @@
 /* Holds a store that journals equal to one that does not, as a store with no cache never does. */
+#include <sqlite3.h>
 #include <stdio.h>
 
 #include "store/internal.h"
@@ -186,6 +187,34 @@ static struct tl_store *store_at_frame(int64_t last, const char *name, size_t ca
     return store;
 }
 
+static struct tl_store *open_damaged(const char *sql, struct tl_error *error)
+{
+    sqlite3 *database;
+    struct tl_store *store = store_at_frame(3, "journaled", CACHE_BYTES);
+    require(tick(store, "b", 0, 0) == TL_OK && tick(store, "b", 1, 0) == TL_OK);
+    assert_number(apply(store, "b", &(struct tl_record){.event = TL_END}, 1), TL_OK);
+    remove(scratch("crashed"));
+    require(tl_store_backup(scratch("journaled"), scratch("crashed"), NULL));
+    tl_store_close(store);
+    require(sqlite3_open(scratch("crashed"), &database) == SQLITE_OK &&
+            sqlite3_exec(database, sql, NULL, NULL, NULL) == SQLITE_OK);
+    sqlite3_close(database);
+    return tl_store_open(scratch("crashed"), CACHE_BYTES, error);
+}
+
+static void only_damage_that_would_lose_batches_stops_a_start(void **state)
+{
+    (void)state;
+    struct tl_error error;
+    assert_null(open_damaged("DELETE FROM journal WHERE stamp = 3", &error));
+    assert_refused(&error, TL_BAD_FILE, 0, "match a: the store's journal");
+    assert_null(open_damaged("UPDATE journal SET batches = substr(batches, 1, 20)", &error));
+    assert_refused(&error, TL_BAD_FILE, 0, "journal is malformed");
+    struct tl_store *store = open_damaged("UPDATE matches SET head = x'00' WHERE id = 'b'", &error);
+    assert_ok(store != NULL, error);
+    tl_store_close(store);
+}
+
 /* Frame 10 is journaled, 11 crosses midnight and so folds the match, and 12 begins a lag. */
 static bool tick_through(enum fault kind, long nth, bool lasting)
 {
@@ -240,6 +269,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_journal_changes_no_answer_even_after_a_crash),
         cmocka_unit_test(an_idle_match_does_not_hold_the_journal_back),
+        cmocka_unit_test(only_damage_that_would_lose_batches_stops_a_start),
         cmocka_unit_test(no_fault_loses_or_doubles_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
