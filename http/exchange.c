@@ -133,6 +133,8 @@ static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
 {
     struct tl_request *request = (struct tl_request *)job;
     tl_release_reply(&request->reply);
+    if (draft == NULL)
+        return request->route->survey(request, &job->error) ? TL_LEAVE : TL_REFUSE;
     return job->only_reads ? study(request, draft, &job->error) : request->route->edit(request, draft, &job->error);
 }
 
@@ -158,8 +160,10 @@ static enum MHD_Result submit(struct tl_request *request)
         return send_reply(request);
     }
     /* Studies count as the heaviest, so that they leave editors free for live matches. */
-    bool studies = request->route->study != NULL;
-    *job = (struct tl_job){request->id, studies ? TL_MAX_BODY : tl_body_weight(request), studies, edit, resume};
+    const struct tl_route *route = request->route;
+    *job = (struct tl_job){route->survey == NULL ? request->id : NULL,
+                           route->study != NULL ? TL_MAX_BODY : tl_body_weight(request), route->edit == NULL, edit,
+                           resume};
     request->stage = TL_WAITING;
     request->watched->deadline_us = 0;
     MHD_suspend_connection(request->connection);
@@ -205,7 +209,7 @@ enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, 
         return receive(request, bytes, taken);
     }
     if (request->stage == TL_RECEIVING && !request->refused && request->route != NULL) {
-        if (request->route->edit != NULL || request->route->study != NULL)
+        if (request->route->read == NULL && request->route->answer == NULL)
             return submit(request);
         request->refused = !answer(request, &request->job.error);
         request->stage = TL_WAITING;

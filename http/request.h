@@ -89,9 +89,10 @@ struct tl_route {
     /* The query's names with a space around each, and + after one that may repeat. NULL if the route checks them. */
     const char *arguments;
     /* A route has one of these. `read` and `answer` run at once, the first with `match` loaded. `edit` is a store's
-     * job. `study` is a `read` that may take long, and so runs on one of the store's threads.
+     * job. `study` is a `read`, and `survey` an `answer`, that may take long and so runs on one of the store's threads.
      */
     bool (*study)(struct tl_request *request, struct tl_error *error);
+    bool (*survey)(struct tl_request *request, struct tl_error *error);
     bool (*read)(struct tl_request *request, struct tl_error *error);
     bool (*answer)(struct tl_request *request, struct tl_error *error);
     enum tl_verdict (*edit)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);

@@ -67,7 +67,9 @@ struct tl_driver {
     const char *begin_read, *begin_write;
     /* Optional. Waits until no other connection that gave this number is left on the server. */
     const char *await_writer;
-    /* Each day from $1 to $2 in order, with the sums of struct tl_day_part. That of match_us stops at $3. */
+    /* Each day from $1 to $2 in order, with the sums of struct tl_day_part, of which match_us stops at $3. Then the
+     * min, p50, p95 and max of its lengths, or NULLs where an index finds each sooner.
+     */
     const char *sum_days;
     /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day. */
     const char *note_change;

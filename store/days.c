@@ -1,4 +1,4 @@
-/* The figures of days: sums over a row for each match and day, and lengths picked from those rows by their rank. */
+/* The figures of days: sums over a row for each match and day. */
 #include "store/internal.h"
 
 #define LENGTHS "SELECT match_us FROM days WHERE day = $1 AND timed = 1 ORDER BY match_us"
@@ -7,7 +7,8 @@ static bool on_sums(void *days, const struct tl_value *row)
 {
     struct tl_day day = {.sum = {row[0].integer, row[1].integer, row[2].integer, row[3].integer, row[4].integer,
                                  row[5].integer, row[6].integer}};
-    day.match_us = (struct tl_spread){.count = day.sum.timed, .total = day.sum.match_us};
+    day.match_us = (struct tl_spread){day.sum.timed,  day.sum.match_us, row[7].integer,
+                                      row[8].integer, row[9].integer,   row[10].integer};
     return tl_day_is_empty(&day.sum) || TL_PUSH(*(tl_days *)days, day);
 }
 
@@ -23,7 +24,7 @@ static void ask_for_length(struct tl_connection *connection, const struct tl_day
 static void ask_for_spread(struct tl_connection *connection, struct tl_day *day)
 {
     struct tl_spread *spread = &day->match_us;
-    if (spread->count == 0)
+    if (spread->count == 0 || spread->min != TL_UNKNOWN)
         return;
     ask_for_length(connection, day, 0, &spread->min);
     ask_for_length(connection, day, tl_below_percentile(spread->count, 50), &spread->p50);

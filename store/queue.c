@@ -2,13 +2,15 @@
  *
  *   submit -> to_edit -> an editor -> to_write -> the writer -> done
  *
- * Only one task of a match is on that path at a time. The others wait behind it, in order.
+ * Only one task of a match is on that path at a time. The others wait behind it, in order. A job of no match goes to a
+ * surveyor instead.
  */
 #include "store/internal.h"
 
 enum {
-    EDITORS = 4,           /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
-    MOST_IN_COMMIT = 1024, /* Bounds how long a commit takes. */
+    EDITORS = 4, /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
+    SURVEYORS = 4,
+    MOST_IN_COMMIT = 1024,    /* Bounds how long a commit takes. */
     RACES_BEFORE_LOCKING = 2, /* Or a node that is busy with a match could keep the others out of it. */
     MOST_LOST_RACES = 32,
     /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
@@ -30,12 +32,12 @@ struct task {
 struct tl_queue {
     struct tl_store *store;
     pthread_mutex_t lock;
-    pthread_cond_t can_edit, can_write, is_idle;
-    struct task *to_edit, *to_write;
+    pthread_cond_t can_edit, can_write, can_survey, is_idle;
+    struct task *to_edit, *to_write, *to_survey;
     struct task *turns; /* By id. */
     size_t weight, readers;
     bool stopping;
-    pthread_t threads[EDITORS + 1];
+    pthread_t threads[1 + EDITORS + SURVEYORS];
     size_t thread_count;
 };
 
@@ -57,7 +59,10 @@ static bool take_turn_or_wait(struct tl_queue *queue, struct task *task)
 {
     if (task->job->only_reads) {
         queue->readers++;
-        enqueue(&queue->to_edit, &queue->can_edit, task);
+        if (task->job->id == NULL)
+            enqueue(&queue->to_survey, &queue->can_survey, task);
+        else
+            enqueue(&queue->to_edit, &queue->can_edit, task);
         return true;
     }
     const char *id = task->job->id;
@@ -139,13 +144,23 @@ static struct task *admit(struct tl_queue *queue)
     return NULL;
 }
 
-/* This and next_to_write wait for work, and give none when the queue stops. */
+/* These wait for work, and give none when the queue stops. */
 static struct task *next_to_edit(struct tl_queue *queue)
 {
     struct task *task;
     pthread_mutex_lock(&queue->lock);
     while ((task = admit(queue)) == NULL && !queue->stopping)
         pthread_cond_wait(&queue->can_edit, &queue->lock);
+    pthread_mutex_unlock(&queue->lock);
+    return task;
+}
+
+static struct task *next_to_survey(struct tl_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    while (queue->to_survey == NULL && !queue->stopping)
+        pthread_cond_wait(&queue->can_survey, &queue->lock);
+    struct task *task = dequeue(&queue->to_survey);
     pthread_mutex_unlock(&queue->lock);
     return task;
 }
@@ -201,6 +216,13 @@ static void *run_editor(void *queue)
     return NULL;
 }
 
+static void *run_surveyor(void *queue)
+{
+    for (struct task *task; (task = next_to_survey(queue)) != NULL;)
+        finish(queue, task, task->job->edit(task->job, NULL) == TL_LEAVE);
+    return NULL;
+}
+
 static int by_id(const void *a, const void *b)
 {
     return strcmp((*(struct tl_change *const *)a)->after->id, (*(struct tl_change *const *)b)->after->id);
@@ -244,9 +266,12 @@ struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .can_edit = PTHREAD_COND_INITIALIZER,
                                .can_write = PTHREAD_COND_INITIALIZER,
+                               .can_survey = PTHREAD_COND_INITIALIZER,
                                .is_idle = PTHREAD_COND_INITIALIZER};
     for (; queue->thread_count < TL_COUNT(queue->threads); queue->thread_count++) {
-        void *(*run)(void *) = queue->thread_count == 0 ? run_writer : run_editor;
+        void *(*run)(void *) = queue->thread_count == 0         ? run_writer
+                               : queue->thread_count <= EDITORS ? run_editor
+                                                                : run_surveyor;
         if (pthread_create(&queue->threads[queue->thread_count], NULL, run, queue) != 0) {
             tl_no_thread(error);
             tl_queue_stop(queue);
@@ -264,6 +289,7 @@ void tl_queue_stop(struct tl_queue *queue)
     queue->stopping = true;
     pthread_cond_broadcast(&queue->can_edit);
     pthread_cond_broadcast(&queue->can_write);
+    pthread_cond_broadcast(&queue->can_survey);
     pthread_mutex_unlock(&queue->lock);
     for (size_t i = 0; i < queue->thread_count; i++)
         pthread_join(queue->threads[i], NULL);

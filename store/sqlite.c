@@ -11,7 +11,7 @@
 enum { APPLICATION_ID = 0x544B4C53 /* "TKLS" */, BUSY_TIMEOUT_MS = 5000 };
 
 /* Writes wait for a checkpoint, so each is kept to some milliseconds. */
-enum { CHECKPOINT_PAGES = 2048 };
+enum { CHECKPOINT_PAGES = 2048, LONG_LOG_PAGES = 8 * CHECKPOINT_PAGES };
 
 struct connection {
     struct tl_connection base;
@@ -19,6 +19,7 @@ struct connection {
     struct tl_prepared *prepared;
     struct tl_claim claim;
     int log_pages;
+    int64_t wait_at_pages;
 };
 
 static bool failed(sqlite3 *handle, struct tl_error *error)
@@ -104,18 +105,40 @@ static int note_log(void *connection, sqlite3 *handle, const char *name, int pag
     return SQLITE_OK;
 }
 
-/* SQLite would do this within a commit, between showing it to readers and telling us. One that fails is tried again. */
-static void checkpoint_if_due(struct connection *self)
+/* Many short waits, as SQLite goes on waiting for a reader's place even once newer readers have taken it over. */
+static void restart_log(struct connection *self)
 {
-    if (self->log_pages >= CHECKPOINT_PAGES)
+    enum { WAIT_MS = 5, PAGES_A_WAIT = 256, MOST_WAITS = 400 };
+    sqlite3_busy_timeout(self->handle, WAIT_MS);
+    for (int i = 0; i < tl_min(self->log_pages / PAGES_A_WAIT, MOST_WAITS); i++) {
+        if (sqlite3_wal_checkpoint_v2(self->handle, NULL, SQLITE_CHECKPOINT_RESTART, NULL, NULL) != SQLITE_BUSY)
+            break;
+    }
+    sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
+}
+
+/* Readers that always overlap keep the log from starting again. So a long one waits for them, though only each time
+ * that it has doubled, since a backup may read for minutes.
+ */
+static void checkpoint(struct connection *self)
+{
+    if (self->log_pages < LONG_LOG_PAGES)
+        self->wait_at_pages = 0;
+    if (self->log_pages < tl_max(self->wait_at_pages, LONG_LOG_PAGES)) {
         sqlite3_wal_checkpoint(self->handle, NULL);
-    self->log_pages = 0;
+        return;
+    }
+    self->wait_at_pages = 2 * (int64_t)self->log_pages;
+    restart_log(self);
 }
 
 static void send(struct tl_connection *connection, const struct tl_statement *statement)
 {
     struct connection *self = (struct connection *)connection;
-    checkpoint_if_due(self);
+    /* SQLite would do this within the commit, between showing it to readers and telling us. */
+    if (self->log_pages >= CHECKPOINT_PAGES)
+        checkpoint(self);
+    self->log_pages = 0;
     struct tl_prepared *entry = tl_prepared_for(&self->prepared, statement->sql);
     bool ready = entry != NULL ? entry->statement != NULL || compile(self, entry) : tl_no_memory(&connection->error);
     connection->failed = !ready || !run(self, entry->statement, statement);

@@ -59,8 +59,8 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
 const size_t TL_SQLITE_VERSION = TL_COUNT(TL_SQLITE_MIGRATIONS);
 
 const char TL_SQLITE_SUM_DAYS[] =
-    "SELECT day, matches, ended, timed, CAST(min(match_us, $3) AS INTEGER), played_us, paused_us "
-    "FROM day_sums WHERE day BETWEEN $1 AND $2 ORDER BY day";
+    "SELECT day, matches, ended, timed, CAST(min(match_us, $3) AS INTEGER), played_us, paused_us,"
+    "  NULL, NULL, NULL, NULL FROM day_sums WHERE day BETWEEN $1 AND $2 ORDER BY day";
 
 /* With one writer, stamps commit in order. */
 const char TL_SQLITE_NOTE_CHANGE[] =

@@ -46,7 +46,7 @@ enum tl_verdict { TL_REFUSE, TL_LEAVE, TL_WRITE, TL_DELETE };
 
 /* One change to one match. Jobs for a match run in turn, and those of many matches share a commit. */
 struct tl_job {
-    const char *id;
+    const char *id;  /* NULL for one that only reads many matches. It gets no draft. */
     size_t weight;   /* The most bytes of input that it may hold at once. Heavy jobs wait for one another. */
     bool only_reads; /* Then it need not wait its turn, and holds up no change. */
     /* Edits `draft`, a private copy of the match, and says what to do with it. Under TL_REFUSE it fills in `error`.

@@ -45,6 +45,16 @@ class Api(Case):
         self.assertEqual(sorted(reply["records"] for reply in replies), [0] * 23 + [1])
         self.assertRefused(self.service.append("m", '{"event":"end"}', query="?seq=0"), 409, "wrong_seq", next_seq=1)
 
+    def test_a_days_percentiles_are_by_nearest_rank(self):
+        for count in range(1, 42):
+            length = count * 17 % 43
+            self.service.append(f"m{count}", OPENING + lines({"session_us": length, "event": "end"}))
+            self.service.append(f"open{count}", OPENING)
+            lengths = sorted(earlier * 17 % 43 for earlier in range(1, count + 1))
+            ranks = {"min": 1, "p50": -(-count // 2), "p95": -(-count * 95 // 100), "max": count}
+            want = {name: lengths[rank - 1] for name, rank in ranks.items()}
+            self.assertHas(self.service.get("/v1/days/2026-03-10").json["match_us"], total=sum(lengths), **want)
+
     def test_long_headers_and_padded_whole_numbers_are_taken(self):
         self.service.append("m", OPENING)
         self.assertHas(self.service.get("m/seek?frame=0.000", X_Pad="a" * (30 << 10)), frame=0)

@@ -1,6 +1,7 @@
 
 #include <sqlite3.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "tests/faults.h"
 #include "tests/store/edits.h"
@@ -152,6 +153,45 @@ static void a_seek_does_not_hold_the_log_past_a_write(void **state)
     TL_RELEASE(records);
 }
 
+static _Atomic bool relaying;
+
+/* Each of two readers begins again before the other ends. */
+static void *relay_reads(void *path)
+{
+    sqlite3 *readers[2];
+    sqlite3_open(path, &readers[0]);
+    sqlite3_open(path, &readers[1]);
+    for (size_t turn = 0; relaying; turn++) {
+        sqlite3_exec(readers[turn % 2],
+                     turn < 2 ? "BEGIN; SELECT 1 FROM matches" : "COMMIT; BEGIN; SELECT 1 FROM matches", NULL, NULL,
+                     NULL);
+        sqlite3_sleep(5);
+    }
+    sqlite3_close(readers[0]);
+    sqlite3_close(readers[1]);
+    return NULL;
+}
+
+static void readers_that_always_overlap_do_not_let_the_log_grow(void **state)
+{
+    (void)state;
+    static char extras[1 << 20];
+    pthread_t relay;
+    struct stat log;
+    struct tl_store *store = open_store(scratch("relay.db"), 0);
+    assert_number(apply(store, "m", &(struct tl_record){.event = TL_START}, 1), TL_OK);
+    relaying = true;
+    require(pthread_create(&relay, NULL, relay_reads, (void *)scratch("relay.db")) == 0);
+    for (int mebibytes = 0; mebibytes < 300; mebibytes++) {
+        memset(extras, 'a' + mebibytes % 2, sizeof extras - 1);
+        assert_number(apply(store, "m", .extras = extras), TL_OK);
+    }
+    relaying = false;
+    pthread_join(relay, NULL);
+    require(stat(scratch("relay.db-wal"), &log) == 0 && log.st_size < 280 << 20);
+    tl_store_close(store);
+}
+
 static sqlite3_mem_methods real_memory;
 
 static void *failing_malloc(int size)
@@ -198,6 +238,7 @@ int main(void)
         cmocka_unit_test(the_golden_stores_open_whole),
         cmocka_unit_test(a_foreign_or_newer_store_is_refused_untouched),
         cmocka_unit_test(a_seek_does_not_hold_the_log_past_a_write),
+        cmocka_unit_test(readers_that_always_overlap_do_not_let_the_log_grow),
         cmocka_unit_test(after_any_fault_a_batch_is_whole_or_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
