@@ -1,7 +1,7 @@
 environment = {'FIXTURES': meson.project_source_root() / 'fixtures', 'BUILD': meson.project_build_root(),
                'PYTHONDONTWRITEBYTECODE': '1'}
 
-support = static_library('support', 'support.c', 'store/edits.c', dependencies: [store_dep, cmocka])
+support = static_library('support', 'support.c', 'random_match.c', 'store/edits.c', dependencies: [store_dep, cmocka])
 support_dep = declare_dependency(link_with: support, dependencies: [http_dep, recorder_inside, cmocka])
 faults_dep = declare_dependency(sources: files('faults.c'), link_args: ['-Wl,--wrap=malloc,--wrap=calloc', '-rdynamic'])
 
@@ -15,7 +15,7 @@ foreach path, kind : {
   'timeline/test_time_text': [],
   'timeline/test_records': [],
   'timeline/test_plain': [],
-  'timeline/test_jobs': [],
+  'timeline/test_navigation': [],
   'timeline/test_clock': [],
   'timeline/test_properties': [],
   'timeline/test_file': ['faults'],
@@ -38,8 +38,9 @@ crash_game = executable('crash_game', 'recorder/crash_game.c', dependencies: rec
 
 foreach path, kind : {
   'http/test_api': ['threads', 'stores'],
-  'http/test_jobs': ['threads', 'stores'],
+  'http/test_queries': ['threads', 'stores'],
   'http/test_live': ['threads', 'stores'],
+  'http/test_claims': ['threads', 'stores'],
   'recorder/test_udp': [],
   'http/test_access': [],
   'http/test_page': ['browser'],

@@ -131,6 +131,16 @@ class CommandLine(Case):
         self.assertEqual(self.tickline("annotate", GOLDEN, "-", "--by", "frame=f", stdin=b"f\n1\n2,3\n", status=1), "")
         self.tickline("annotate", GOLDEN, "-", "--by", "tick=f", status=2)
 
+    def test_the_clock_commands_read_the_fixtures_and_name_a_bad_line(self):
+        self.assertHas(json.loads(self.tickline("clock", "audit", ROOT / "fixtures/claims.csv")), verdict="fast")
+        trace = (ROOT / "fixtures/trace.csv").read_bytes()
+        names, *_, last = (row.split(",") for row in self.tickline("clock", "replay", stdin=trace).splitlines())
+        self.assertHas(dict(zip(names, last)), raw_us="210000", delay_us="100000", match_us="60150000")
+        self.assertEqual(*(self.tickline("clock", "replay", stdin=blank + trace) for blank in [b"", b",,\n;;\n\t\t\n"]))
+        for bad in b"jump,1", b"draw", b"draw,1.5", b"draw;12.000", b"snapshot,1,0,0,0,0,2,0":
+            self.tickline("clock", "replay", stdin=b"draw,1\n\n" + bad, status=1)
+            self.assertIn("line 3", self.stderr)
+
     def test_slow_work_shows_progress_on_a_terminal(self):
         screen, terminal = pty.openpty()
         with subprocess.Popen(

@@ -1,9 +1,9 @@
-"""The page's arithmetic, held equal to the C that it mirrors, and the route that it plots."""
+"""The page's arithmetic, held equal to the C that it mirrors."""
 import csv
 from random import Random
 
 from tests.browser import BrowserCase
-from tests.service import SECOND, Case, lines
+from tests.service import SECOND, lines
 
 REPLAY = """const [trace, done] = arguments;
 import("/page/clock.js").then(({ ClientClock }) => {
@@ -84,41 +84,3 @@ class Modules(BrowserCase):
         return self.service.request("POST", f"/v1/matches/m{seed}/seek", body, Content_Type="application/json").json[
             "answers"
         ]
-
-
-class Intervals(Case):
-    def test_buckets_equal_a_plain_count(self):
-        service, rng, records, intervals, recorded = self.serve(), Random(1), [], [], 0
-        for epoch in range(3):
-            frame, session, paused, began, touched = 0, 0, False, 0, False
-            records.append({"epoch": epoch, "frame": 0, "session_us": 0, "paused": False})
-            for _ in range(3000):
-                step, session = rng.choice([0, 1, 1, 1, 3]), session + rng.randrange(1, 30_000)
-                frame, touched = frame + step, touched or paused
-                paused ^= rng.random() < 0.01
-                records.append({"frame": frame, "session_us": session, "paused": paused})
-                if step:
-                    intervals += [(recorded + began, session - began, step)] * (not touched)
-                    began, touched = session, False
-            recorded += session
-        service.append("m", lines(*records))
-        for count, start, end in [
-            (1, 0, recorded),
-            (50, 0, recorded),
-            (7, recorded // 2, recorded * 3 // 4),
-            (9, 0, 4),
-        ]:
-            buckets = service.get(f"m/intervals?buckets={count}&from_us={start}&to_us={end}").json["buckets"]
-            self.assertEqual(
-                (len(buckets), sum(b["length_us"] for b in buckets)), (min(count, end - start), end - start)
-            )
-            for bucket in buckets:
-                inside = [i for i in intervals if 0 <= i[0] - bucket["recorded_us"] < bucket["length_us"]]
-                each, frames = [us // step for _, us, step in inside], sum(step for _, _, step in inside)
-                mean = sum(us for _, us, _ in inside) // frames if frames else None
-                self.assertHas(
-                    bucket, count=frames, min_us=min(each, default=None), mean_us=mean, max_us=max(each, default=None)
-                )
-        self.assertEqual(len(service.get("m/intervals").json["buckets"]), 200)
-        self.assertRefused(service.get("m/intervals?from_us=5&to_us=4"), 400, "bad_request")
-        self.assertRefused(service.get("m/intervals?buckets=10001"), 400, "bad_request")

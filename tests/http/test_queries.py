@@ -1,4 +1,4 @@
-"""The routes for replay players, stats pipelines and esports tools."""
+"""Asking about stored matches: lists, the feed, bulk seeks, tags, videos, chapters and intervals."""
 import csv
 import gzip
 import io
@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 from tests.postgres import sql
 from tests.service import GOLDEN, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
@@ -14,7 +15,7 @@ from tests.service import GOLDEN, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
 MARK = '{"event":"mark"}'
 
 
-class Jobs(Case):
+class Queries(Case):
     def setUp(self):
         super().setUp()
         self.service = self.serve()
@@ -239,3 +240,41 @@ class Jobs(Case):
             if version >= 3:
                 self.assertHas(service.get("golden/clients").json["clients"][0], verdict="fast", claims=16)
             self.assertHas(service.append("golden", MARK, query="?seq=2"), next_seq=3)
+
+
+class Intervals(Case):
+    def test_buckets_equal_a_plain_count(self):
+        service, rng, records, intervals, recorded = self.serve(), Random(1), [], [], 0
+        for epoch in range(3):
+            frame, session, paused, began, touched = 0, 0, False, 0, False
+            records.append({"epoch": epoch, "frame": 0, "session_us": 0, "paused": False})
+            for _ in range(3000):
+                step, session = rng.choice([0, 1, 1, 1, 3]), session + rng.randrange(1, 30_000)
+                frame, touched = frame + step, touched or paused
+                paused ^= rng.random() < 0.01
+                records.append({"frame": frame, "session_us": session, "paused": paused})
+                if step:
+                    intervals += [(recorded + began, session - began, step)] * (not touched)
+                    began, touched = session, False
+            recorded += session
+        service.append("m", lines(*records))
+        for count, start, end in [
+            (1, 0, recorded),
+            (50, 0, recorded),
+            (7, recorded // 2, recorded * 3 // 4),
+            (9, 0, 4),
+        ]:
+            buckets = service.get(f"m/intervals?buckets={count}&from_us={start}&to_us={end}").json["buckets"]
+            self.assertEqual(
+                (len(buckets), sum(b["length_us"] for b in buckets)), (min(count, end - start), end - start)
+            )
+            for bucket in buckets:
+                inside = [i for i in intervals if 0 <= i[0] - bucket["recorded_us"] < bucket["length_us"]]
+                each, frames = [us // step for _, us, step in inside], sum(step for _, _, step in inside)
+                mean = sum(us for _, us, _ in inside) // frames if frames else None
+                self.assertHas(
+                    bucket, count=frames, min_us=min(each, default=None), mean_us=mean, max_us=max(each, default=None)
+                )
+        self.assertEqual(len(service.get("m/intervals").json["buckets"]), 200)
+        self.assertRefused(service.get("m/intervals?from_us=5&to_us=4"), 400, "bad_request")
+        self.assertRefused(service.get("m/intervals?buckets=10001"), 400, "bad_request")
