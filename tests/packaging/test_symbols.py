@@ -1,4 +1,4 @@
-"""The shared libraries export what their headers declare, all that any release did, and nothing else."""
+"""The shared libraries export exactly what their headers declare and their .map files list."""
 import re
 import subprocess
 import unittest

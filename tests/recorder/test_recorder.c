@@ -164,6 +164,36 @@ static void a_backup_is_restored_by_its_frame(void **state)
     assert_file("frame.tkl", "seek?period=round 1&elapsed=99&snap=true", "{'match_us':12000000}");
 }
 
+static void an_abandoned_match_is_over(void **state)
+{
+    (void)state;
+    struct game game;
+    boot(&game, "abandoned.tkl", EVENING_US);
+    tl_recorder_start(game.recorder, NULL);
+    tick(&game, 50);
+    assert_number(tl_recorder_abandon(game.recorder, "forfeit"), TL_OK);
+    tick(&game, 20);
+    assert_number(tl_recorder_start(game.recorder, NULL), TL_MATCH_ENDED);
+    shut_down(&game);
+    assert_file("abandoned.tkl", "", "{'outcome':'abandoned', 'durations':{'match_us':5000000, 'post_us':2000000}}");
+}
+
+static void a_new_tick_rate_changes_logic_time_from_then_on(void **state)
+{
+    (void)state;
+    struct game game;
+    boot(&game, "rate.tkl", EVENING_US);
+    tl_recorder_frame(game.recorder, 0);
+    tl_recorder_start(game.recorder, NULL);
+    tick(&game, 100);
+    assert_number(tl_recorder_set_tick_rate(game.recorder, 20), TL_OK);
+    assert_number(tl_recorder_set_tick_rate(game.recorder, -1), TL_BAD_RECORD);
+    tick(&game, 100);
+    shut_down(&game);
+    assert_file("rate.tkl", "durations", "{'match_us':20000000, 'logic_us':15000000}");
+    assert_file("rate.tkl", "seek?frame=100", "{'logic_us':10000000}");
+}
+
 static void marks_never_crowd_out_what_decides_the_duration(void **state)
 {
     (void)state;
@@ -347,6 +377,8 @@ int main(void)
         cmocka_unit_test(a_cut_or_closed_file_goes_on_in_a_new_epoch_paused),
         cmocka_unit_test(the_calendar_is_anchored_when_it_is_set_and_when_it_steps),
         cmocka_unit_test(a_backup_is_restored_by_its_frame),
+        cmocka_unit_test(an_abandoned_match_is_over),
+        cmocka_unit_test(a_new_tick_rate_changes_logic_time_from_then_on),
         cmocka_unit_test(marks_never_crowd_out_what_decides_the_duration),
         cmocka_unit_test(a_file_is_held_whatever_it_is_called_and_wherever_the_game_goes),
         cmocka_unit_test(a_bad_disk_sheds_frames_before_events_and_recording_goes_on),

@@ -1,4 +1,4 @@
-/* Situations that other tools have got wrong, with answers worked out by hand. */
+/* Small matches, each with one awkward situation and the answers expected of it. */
 #include "tests/support.h"
 
 static void lobby_pause_postgame(void **state)
@@ -132,6 +132,34 @@ static void crash_and_backup(void **state)
     assert_answer(match, "seek?frame=6400&epoch=1", "{'utc':'2026-03-03T20:21:20.000000Z'}");
     assert_answer(match, "seek?match=16:00", "{'epoch':1, 'frame':3840}");
     assert_answer(match, "seek?utc=2026-03-03T20:18:00Z", "{'code':'not_recorded'}");
+    tl_timeline_free(match);
+}
+
+typedef TL_ARRAY(struct tl_position) position_list;
+
+static void add_position(void *list, const struct tl_position *position)
+{
+    require(TL_PUSH(*(position_list *)list, *position));
+}
+
+static void frame_in_two_epochs(void **state)
+{
+    (void)state;
+    struct tl_timeline *match = timeline_of("{'frame':0,'tick_rate':10,'event':'start'}"
+                                            "{'frame':100}"
+                                            "{'epoch':1,'frame':0}"
+                                            "{'frame':50}");
+    struct tl_error error;
+    position_list found = {0};
+    assert_ok(tl_each_candidate(match, tl_by_frame(TL_ANY_EPOCH, 101), add_position, &found, &error), error);
+    assert_number((int64_t)found.count, 0);
+    assert_ok(tl_each_candidate(match, tl_by_frame(TL_ANY_EPOCH, 30), add_position, &found, &error), error);
+    require(found.count == 2);
+    assert_number(found.items[0].instant.epoch, 0);
+    assert_number(found.items[0].match.us, SECONDS(3));
+    assert_number(found.items[1].instant.epoch, 1);
+    assert_number(found.items[1].match.us, SECONDS(13));
+    TL_RELEASE(found);
     tl_timeline_free(match);
 }
 
@@ -343,6 +371,7 @@ int main(void)
         cmocka_unit_test(overloaded_server),
         cmocka_unit_test(round_restore),
         cmocka_unit_test(crash_and_backup),
+        cmocka_unit_test(frame_in_two_epochs),
         cmocka_unit_test(rollback_netcode),
         cmocka_unit_test(units_are_named),
         cmocka_unit_test(halves_round_up),

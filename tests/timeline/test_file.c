@@ -145,18 +145,23 @@ static bool append_save_and_open(enum fault kind, long nth, bool lasting)
     struct tl_timeline *timeline = timeline_from(records, half);
     struct tl_timeline *before = timeline_from(records, half);
     struct tl_timeline *after = timeline_from(records, records.count);
-    struct tl_error error = {.code = TL_UNAVAILABLE};
+    struct tl_error write_error = {.code = TL_OK};
+    struct tl_error open_error = {.code = TL_OK};
     require(after->chunks.count > before->chunks.count && tl_timeline_save(before, scratch("f.tkl"), NULL));
 
     arm_fault(kind, nth, lasting);
     bool appended =
-        tl_timeline_append(timeline, records.items + half, records.count - half, TL_BACKWARDS_REFUSE, &error);
-    bool saved = appended && tl_timeline_save(timeline, scratch("f.tkl"), &error);
-    tl_timeline_free(tl_timeline_open(scratch("f.tkl"), &error));
+        tl_timeline_append(timeline, records.items + half, records.count - half, TL_BACKWARDS_REFUSE, &write_error);
+    bool saved = appended && tl_timeline_save(timeline, scratch("f.tkl"), &write_error);
+    struct tl_timeline *reopened = tl_timeline_open(scratch("f.tkl"), &open_error);
+    bool opened = reopened != NULL;
+    tl_timeline_free(reopened);
     bool met = disarm_fault();
 
+    assert_number(write_error.code, saved ? TL_OK : TL_UNAVAILABLE);
+    assert_number(open_error.code, opened ? TL_OK : TL_UNAVAILABLE);
     struct tl_timeline *file = tl_timeline_open(scratch("f.tkl"), NULL);
-    require(file != NULL && error.code == TL_UNAVAILABLE && (met || saved));
+    require(file != NULL && (met || (saved && opened)));
     assert_same_answers(timeline, appended ? after : before);
     assert_same_answers(file, saved || file->digest == after->digest ? after : before);
     tl_timeline_free(file);
