@@ -43,9 +43,8 @@ int main(void)
     puts(".TH TICKLINE 1 \"\" \"Tickline " TL_VERSION "\"\n.nh\n.ad l\n"
          ".SH NAME\ntickline \\- the authority on time in a game match\n"
          ".SH SYNOPSIS\n.B tickline\n.I COMMAND\n\\&...\n"
-         ".SH DESCRIPTION\nTickline records a match's frames and events, converts between frame, session time, match "
-         "time "
-         "and UTC, and serves the answers over HTTP.\n"
+         ".SH DESCRIPTION\nTickline records a match's frames and events, converts between frame, session time, "
+         "match time and UTC, and serves the answers over HTTP.\n"
          ".SH COMMANDS");
     for (size_t i = 0; CLI_COMMANDS[i] != NULL; i++)
         put_command(CLI_COMMANDS[i]);

@@ -22,13 +22,14 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.sta
 POSTGRES_URL = os.environ.get("POSTGRES_URL")
 LINES, TKL = "application/x-ndjson", "application/vnd.tickline"
 SECOND = 1_000_000
+MARK = '{"event":"mark"}'
 
 
 def lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
 
 
-def resolved(node, closed=True):
+def resolved(node):
     """The schema with its references followed, and closed, so that a field that is not described fails too."""
     if isinstance(node, list):
         return [resolved(item) for item in node]
@@ -36,13 +37,13 @@ def resolved(node, closed=True):
         return node
     if "$ref" in node:
         kind, name = node["$ref"].split("/")[-2:]
-        return resolved(DESCRIPTION["components"][kind][name], closed)
+        return resolved(DESCRIPTION["components"][kind][name])
     schema = {key: resolved(value) for key, value in node.items() if key != "allOf"}
     for base in node.get("allOf", []):
-        base = resolved(base, closed=False)
+        base = resolved(base)
         schema["properties"] = base["properties"] | schema["properties"]
         schema["required"] = base["required"] + schema["required"]
-    return schema | {"additionalProperties": False} if closed and "properties" in schema else schema
+    return schema | {"additionalProperties": False} if "properties" in schema else schema
 
 
 PATHS = resolved(DESCRIPTION["paths"])
@@ -115,6 +116,13 @@ class Service:
     def append(self, match, body, kind=LINES, query="", **headers):
         return self.request("POST", f"/v1/matches/{match}/records{query}", body, Content_Type=kind, **headers)
 
+    def claim(self, match, client, body, kind="text/csv", query=""):
+        return self.request("POST", f"/v1/matches/{match}/clients/{client}/claims{query}", body, Content_Type=kind)
+
+    def seek_many(self, match, queries, query=""):
+        target = f"/v1/matches/{match}/seek{query}"
+        return self.request("POST", target, json.dumps(queries), Content_Type="application/json")
+
 
 class Case(unittest.TestCase):
     maxDiff = None
@@ -149,11 +157,13 @@ class Case(unittest.TestCase):
         self.assertEqual(done.returncode, status, self.stderr)
         return done.stdout.decode(errors="surrogateescape")
 
-    def spawn(self, *words, **keywords):
+    def commands(self):
+        """The names that --help lists."""
+        return re.findall(r"^  (\w+(?: \w+)?)  ", self.tickline("--help"), re.MULTILINE)
+
+    def spawn(self, *words, stdout=subprocess.PIPE, **keywords):
         """A program that runs beside the test, and is ended with it."""
-        process = subprocess.Popen(
-            words, cwd=self.folder, stdout=subprocess.PIPE, text=True, env=ENVIRONMENT, **keywords
-        )
+        process = subprocess.Popen(words, cwd=self.folder, stdout=stdout, text=True, env=ENVIRONMENT, **keywords)
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process

@@ -255,6 +255,11 @@ struct tl_timeline *timeline_from(record_list records, size_t count)
     return timeline;
 }
 
+void append_one(void *timeline, const struct tl_record *record)
+{
+    require(tl_timeline_append(timeline, record, 1, TL_BACKWARDS_REFUSE, NULL));
+}
+
 bool is_prefix(const struct tl_timeline *part, const struct tl_timeline *whole)
 {
     struct tl_walk walk;

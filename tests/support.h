@@ -50,5 +50,7 @@ record_list random_match(uint64_t seed);
 /* The first of them whose second half fills a chunk. */
 record_list long_match(void);
 struct tl_timeline *timeline_from(record_list records, size_t count);
+/* A visitor for tl_each_record that copies each record into `timeline`. */
+void append_one(void *timeline, const struct tl_record *record);
 /* Whether the records of `part` are the first of `whole`'s. */
 bool is_prefix(const struct tl_timeline *part, const struct tl_timeline *whole);

@@ -2,7 +2,6 @@ import gzip
 import json
 import os
 import pty
-import re
 import subprocess
 
 from tests.service import BUILD, GOLDEN, ROOT, TICKLINE, Case, lines
@@ -34,7 +33,7 @@ class CommandLine(Case):
         self.assertEqual(found, "frame 32 of epoch 0\n")
 
     def test_every_command_has_help_and_bad_usage_exits_2(self):
-        commands = re.findall(r"^  (\w+(?: \w+)?)  ", self.tickline("--help"), re.MULTILINE)
+        commands = self.commands()
         self.assertIn("serve", commands)
         for command in commands:
             self.assertIn(f"Example:\n  tickline {command} ", self.tickline(*command.split(), "--help"))

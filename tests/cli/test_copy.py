@@ -28,8 +28,7 @@ class Copy(ClusterCase):
         self.source = self.serve()
         self.source.append("golden", GOLDEN.read_bytes(), TKL)
         self.source.put("golden/tags", {"map": "é"})
-        claims = (ROOT / "fixtures/claims.csv").read_bytes()
-        self.source.request("POST", "/v1/matches/golden/clients/c/claims", claims, Content_Type="text/csv")
+        self.source.claim("golden", "c", (ROOT / "fixtures/claims.csv").read_bytes())
         for number in range(100):
             self.source.append(f"m{number}", START)
         self.source.request("DELETE", "/v1/matches/m7")

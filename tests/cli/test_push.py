@@ -3,7 +3,7 @@ import os
 import subprocess
 from random import Random
 
-from tests.service import BUILD, ENVIRONMENT, GOLDEN, TICKLINE, TKL, Case, lines
+from tests.service import BUILD, GOLDEN, TICKLINE, TKL, Case, lines
 
 
 class Push(Case):
@@ -19,13 +19,7 @@ class Push(Case):
         )
 
     def start(self, *words):
-        process = self.enterContext(
-            subprocess.Popen(
-                words, cwd=self.folder, env=ENVIRONMENT, text=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-            )
-        )
-        self.addCleanup(process.kill)
-        return process
+        return self.spawn(*words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
 
     def test_only_what_is_new_is_sent(self):
         log = [

@@ -1,11 +1,6 @@
 #include "tests/fuzz/fuzz.h"
 #include "timeline/utf8.h"
 
-static void append_one(void *timeline, const struct tl_record *record)
-{
-    require(tl_timeline_append(timeline, record, 1, TL_BACKWARDS_REFUSE, NULL));
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     for (int format = TL_CSV; format < TL_TKL; format++) {

@@ -1,9 +1,8 @@
 import socket
 import subprocess
 
-from tests.service import DESCRIPTION, GOLDEN, Case
+from tests.service import DESCRIPTION, GOLDEN, MARK, Case
 
-MARK = '{"event":"mark"}'
 TOKENS = {
     "TICKLINE_WRITE_TOKEN": "w-old, w-new",
     "TICKLINE_READ_TOKEN": "r-secret",
@@ -62,27 +61,10 @@ class Access(Case):
 
     def test_https(self):
         cert, key = self.folder / "cert.pem", self.folder / "key.pem"
+        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+        names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
         subprocess.run(
-            [
-                "openssl",
-                "req",
-                "-x509",
-                "-newkey",
-                "ec",
-                "-pkeyopt",
-                "ec_paramgen_curve:P-256",
-                "-nodes",
-                "-subj",
-                "/CN=test",
-                "-addext",
-                "subjectAltName=IP:127.0.0.1",
-                "-keyout",
-                key,
-                "-out",
-                cert,
-            ],
-            check=True,
-            capture_output=True,
+            [*request.split(), *names.split(), "-keyout", key, "-out", cert], check=True, capture_output=True
         )
         url = self.serve("--tls-cert", cert, "--tls-key", key, env=TOKENS).url + "/v1/matches/m"
         self.assertTrue(url.startswith("https://"))

@@ -2,7 +2,7 @@ import gzip
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.service import GOLDEN, ROOT, SECOND, TKL, Case, lines
+from tests.service import GOLDEN, LINES, ROOT, SECOND, TKL, Case, lines
 
 OPENING = lines({"frame": 0, "session_s": 0, "utc": "2026-03-10T23:50:00Z", "event": "start"})
 
@@ -63,8 +63,8 @@ class Api(Case):
     def test_a_refused_batch_stores_nothing(self):
         record = '{"frame":1,"session_s":1,"x_pad":"%s"}\n' % ("a" * (1 << 20))
         for body, kind, headers, status, code in [
-            (OPENING + '{"frame":-1}', "application/x-ndjson", {}, 409, "frame_backwards"),
-            (OPENING + record, "application/x-ndjson", {}, 413, "too_large"),
+            (OPENING + '{"frame":-1}', LINES, {}, 409, "frame_backwards"),
+            (OPENING + record, LINES, {}, 413, "too_large"),
             (b"\n" * (33 << 20), "text/csv", {}, 413, "too_large"),
             (iter([b"\n" * (11 << 20)] * 3), "text/csv", {}, 413, "too_large"),
             (gzip.compress(b"\n" * (33 << 20)), "text/csv", {"Content_Encoding": "gzip"}, 413, "too_large"),

@@ -24,9 +24,7 @@ class Claims(Case):
         self.service.append("m", lines({"event": "start"}))
 
     def post(self, client, body, query="", kind="text/csv", match="m"):
-        return self.service.request(
-            "POST", f"/v1/matches/{match}/clients/{client}/claims{query}", body, Content_Type=kind
-        )
+        return self.service.claim(match, client, body, kind, query)
 
     def test_claims_come_back_whole_with_the_verdict_of_the_command_line(self):
         rows = list(claims(120, 0.05))

@@ -80,7 +80,4 @@ class Modules(BrowserCase):
             self.assertEqual(found, [want.get("recorded_us") for want in self.seeks(seed, "match_us", matches)], seed)
 
     def seeks(self, seed, clock, values):
-        body = str([{clock: value} for value in values]).replace("'", '"')
-        return self.service.request("POST", f"/v1/matches/m{seed}/seek", body, Content_Type="application/json").json[
-            "answers"
-        ]
+        return self.service.seek_many(f"m{seed}", [{clock: value} for value in values]).json["answers"]

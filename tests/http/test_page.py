@@ -163,12 +163,7 @@ class Page(BrowserCase):
         events = ["start", "period", "mark", "pause", "mark"]
         service.append("m", lines(*({"session_s": n * 9, "event": e, "label": MARKUP} for n, e in enumerate(events))))
         service.put("m/tags", {"<i>": MARKUP})
-        service.request(
-            "POST",
-            "/v1/matches/m/clients/red/claims",
-            (ROOT / "fixtures/claims.csv").read_text(),
-            Content_Type="text/csv",
-        )
+        service.claim("m", "red", (ROOT / "fixtures/claims.csv").read_text())
         self.browser.get(f"{service.url}/?match=m")
         for place in [".tags", ".periods", ".marks", ".columns .card:nth-child(1)", ".columns .card:nth-child(2)"]:
             self.expect(place, MARKUP)

@@ -1,5 +1,6 @@
 """Asking about stored matches: lists, the feed, bulk seeks, tags, videos, chapters and intervals."""
 import csv
+import functools
 import gzip
 import io
 import json
@@ -10,9 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 from tests.postgres import sql
-from tests.service import GOLDEN, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
-
-MARK = '{"event":"mark"}'
+from tests.service import GOLDEN, MARK, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
 
 
 class Queries(Case):
@@ -33,7 +32,7 @@ class Queries(Case):
             self.assertEqual(self.service.get("m/spans", If_None_Match=f'"other", {etag}').status, 304)
             change()
             self.assertEqual(self.service.get("m/spans", If_None_Match=etag).status, 200)
-        as_file = self.service.get("m/records", Accept="application/vnd.tickline")
+        as_file = self.service.get("m/records", Accept=TKL)
         self.assertNotEqual(as_file.headers["ETag"], self.service.get("m/records").headers["ETag"])
 
     def test_long_replies_are_gzipped_on_request(self):
@@ -100,14 +99,9 @@ class Queries(Case):
         )
 
     def test_bulk_seeks_are_answered_in_order_up_to_the_limit(self):
-        def ask(queries, query=""):
-            return self.service.request(
-                "POST", f"/v1/matches/m/seek{query}", json.dumps(queries), Content_Type="application/json"
-            )
-
-        answers = ask(
-            [{"match": "9:00"}, {"match": "9:00", "snap": False}, 7, {"period": "round 2"}], "?snap=true"
-        ).json["answers"]
+        ask = functools.partial(self.service.seek_many, "m")
+        queries = [{"match": "9:00"}, {"match": "9:00", "snap": False}, 7, {"period": "round 2"}]
+        answers = ask(queries, "?snap=true").json["answers"]
         self.assertEqual(
             [answer.get("code") or answer["match_us"] for answer in answers],
             [210 * SECOND, "not_recorded", "bad_request", 120 * SECOND],

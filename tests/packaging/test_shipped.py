@@ -9,9 +9,8 @@ from pathlib import Path
 from unittest import mock
 
 from tests.browser import BrowserCase
+from tests.packaging.headers import HEADERS, declared, installed_name
 from tests.service import ENVIRONMENT, ROOT, SECOND, Case
-
-HEADERS = ["tickline/timeline.h", "tickline/recorder.h", "tickline_clock.h", "tickline_audit.h"]
 
 
 def run(*words, **keywords):
@@ -65,10 +64,9 @@ class Installed:
         self.assertNotIn("tickline", self.shell(f"cc {ROOT}/examples/game_loop.c {flags} && ldd a.out"))
 
     def test_each_header_stands_alone_as_c_and_as_c_plus_plus(self):
-        for header in HEADERS:
+        for header in [installed_name(path) for paths in HEADERS.values() for path in paths]:
             # Linking shows that C++ sees the functions under their C names.
-            text = (self.prefix / "include" / header).read_text()
-            function = re.search(r"^(?!static)\w[\w *]*\b(tl_\w+)\(", text, re.MULTILINE)[1]
+            function = declared((self.prefix / "include" / header).read_text())[0]
             self.write(
                 "alone",
                 f"#include <{header}>\nint main(void) {{ return sizeof(&{function}) == 0; }}\n"
@@ -81,7 +79,7 @@ class Installed:
     def test_the_man_page_and_completion_know_every_command(self):
         page = self.shell(f"MANWIDTH=200 man --warnings -M {self.prefix}/share/man tickline")
         self.assertNotIn("warning", page)
-        commands = re.findall(r"^  (\w+(?: \w+)?) ", self.tickline("--help"), re.MULTILINE)
+        commands = self.commands()
         self.assertEqual(re.findall(r"^   tickline (.*)", page, re.MULTILINE), commands)
         for line, want in [
             ("c", "chapters check clock copy"),

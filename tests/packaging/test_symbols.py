@@ -3,12 +3,8 @@ import re
 import subprocess
 import unittest
 
+from tests.packaging.headers import HEADERS, declared
 from tests.service import BUILD, ROOT
-
-HEADERS = {
-    "tickline": ["include/tickline/timeline.h", "timeline/clock/tickline_clock.h", "timeline/clock/tickline_audit.h"],
-    "tickline-recorder": ["include/tickline/recorder.h"],
-}
 
 
 class Symbols(unittest.TestCase):
@@ -21,4 +17,4 @@ class Symbols(unittest.TestCase):
             listed = re.findall(r"(tl_\w+);", (ROOT / f"packaging/{name}.map").read_text())
             text = "".join((ROOT / header).read_text() for header in headers)
             self.assertEqual(exported, set(listed))
-            self.assertEqual(exported, set(re.findall(r"^(?!static)\w[\w *]*\b(tl_\w+)\(", text, re.MULTILINE)))
+            self.assertEqual(exported, set(declared(text)))

@@ -88,11 +88,6 @@ static void the_durations_are_the_sums_of_the_spans(void **state)
     }
 }
 
-static void append_one(void *timeline, const struct tl_record *record)
-{
-    require(tl_timeline_append(timeline, record, 1, TL_BACKWARDS_REFUSE, NULL));
-}
-
 static void a_file_and_an_export_give_the_same_answers_and_bytes(void **state)
 {
     (void)state;
