@@ -64,12 +64,17 @@ export class Axis {
     };
   }
 
+  /** @returns {Span | undefined} The span that begins as the match ends. */
+  firstPostSpan() {
+    return this.spans.find((span) => span.phase === "post");
+  }
+
   /**
    * @param {number} match_us
    * @returns {?number} The recorded time of the latest official instant with that match time, as a seek finds it.
    */
   recordedOf(match_us) {
-    const end = this.spans.find((span) => span.phase === "post");
+    const end = this.firstPostSpan();
     if (end?.match_us === match_us) return end.recorded_us;
     for (let index = this.spans.length - 1; index >= 0; index--) {
       const span = this.spans[index];

@@ -1,7 +1,8 @@
 /** Played and paused time by UTC day. */
 /** @import {Day, Tickline} from "./tickline.js" */
-import { address, card, h, placed, swatch } from "./dom.js";
+import { card, h, placed, swatch } from "./dom.js";
 import { clock, counted, dayPlus, roundStep } from "./format.js";
+import { address } from "./parts.js";
 
 const DAYS_SHOWN = 28;
 

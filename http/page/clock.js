@@ -5,7 +5,7 @@
  * @typedef {{local: number, offset: number}} Point
  * @typedef {{ceiling: Point, floor: Point}} Sample The most that the offset was as a request left, and the least as its
  *   reply came.
- * @typedef {{server_us: number, match_us: number, paused: boolean, restores: number}} Beat
+ * @typedef {{server_us: number, match_us: number, paused: boolean, restores: number}} Snapshot
  * @typedef {{server_us: ?number, bound_us: ?number, match_us: ?number, snapshot_age_us: ?number}} Reading
  */
 
@@ -67,7 +67,7 @@ export class ClientClock {
   /** @type {?number} */
   #applied = null;
   #mustStep = true;
-  /** @type {?{beat: Beat, came: number}} */
+  /** @type {?{snapshot: Snapshot, came: number}} */
   #latest = null;
   /** @type {?number} */
   #timer = null;
@@ -108,14 +108,14 @@ export class ClientClock {
   }
 
   /**
-   * @param {Beat} beat
+   * @param {Snapshot} snapshot
    * @param {number} now
    * @returns {boolean} False if it is stale.
    */
-  snapshot(beat, now) {
-    if (this.#latest && beat.server_us <= this.#latest.beat.server_us) return false;
-    if (beat.restores !== this.#latest?.beat.restores) this.forgetTimer();
-    this.#latest = { beat, came: now };
+  snapshot(snapshot, now) {
+    if (this.#latest && snapshot.server_us <= this.#latest.snapshot.server_us) return false;
+    if (snapshot.restores !== this.#latest?.snapshot.restores) this.forgetTimer();
+    this.#latest = { snapshot, came: now };
     return true;
   }
 
@@ -130,9 +130,9 @@ export class ClientClock {
     const server_us = this.#applied === null ? null : now + this.#applied;
     this.#drawn = now;
     if (!this.#latest) return { server_us, bound_us, match_us: null, snapshot_age_us: null };
-    const { beat, came } = this.#latest;
-    const since = bound_us === null || server_us === null ? now - came : Math.max(server_us - beat.server_us, 0);
-    this.#runTimer(beat.match_us + (beat.paused ? 0 : since), beat.paused, elapsed, slew);
+    const { snapshot, came } = this.#latest;
+    const since = bound_us === null || server_us === null ? now - came : Math.max(server_us - snapshot.server_us, 0);
+    this.#runTimer(snapshot.match_us + (snapshot.paused ? 0 : since), snapshot.paused, elapsed, slew);
     return { server_us, bound_us, match_us: this.#timer, snapshot_age_us: now - came };
   }
 

@@ -1,8 +1,9 @@
 /** Tick health: the time between frames, on a scale of ratios so that both jitter and a stall show. */
 /** @import {Bucket, Match} from "./tickline.js" */
 /** @import {View} from "./tracks.js" */
-import { button, fill, h, placed, problem } from "./dom.js";
+import { button, fill, h, placed } from "./dom.js";
 import { clock, milliseconds } from "./format.js";
+import { problem } from "./parts.js";
 import { shareOf } from "./tracks.js";
 
 const BUCKET_PIXELS = 4;

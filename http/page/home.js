@@ -1,11 +1,11 @@
 /** @import {Brief, Query, Tickline} from "./tickline.js" */
 import { dayChart } from "./chart.js";
-import { address, card, field, fill, form, h, stateBadge, table, tagLinks } from "./dom.js";
+import { card, field, fill, form, h, table } from "./dom.js";
 import { calendar, clock } from "./format.js";
+import { IDLE_AFTER_S, address, stateBadge, tagLinks } from "./parts.js";
 import { uploadCard } from "./upload.js";
 
 const PAGE_SIZE = 25;
-const IDLE_AFTER_S = 60;
 
 /** @typedef {{day: ?string, tag: string[]}} Filter */
 

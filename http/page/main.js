@@ -1,8 +1,9 @@
 /** The address says what to show, so every view can be linked to and the browser's history works. */
-import { card, fill, h, hasCode, problem, tokenForm } from "./dom.js";
+import { card, fill, h } from "./dom.js";
 import { showHome } from "./home.js";
 import { showMatch } from "./match.js";
-import { Tickline } from "./tickline.js";
+import { problem, tokenForm } from "./parts.js";
+import { Tickline, hasCode } from "./tickline.js";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const service = new Tickline({ token: sessionStorage.getItem("token") });

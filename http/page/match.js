@@ -1,18 +1,19 @@
 /** One match: its duration, its timeline and its tables, kept fresh while it grows. */
 /** @import {Match, Summary} from "./tickline.js" */
-import { fill, h, problem, stateBadge, swatch, tagLinks } from "./dom.js";
+import { fill, h, swatch } from "./dom.js";
 import { KINDS, calendar, clock, counted } from "./format.js";
 import { Health } from "./health.js";
 import { ledger } from "./ledger.js";
+import { IDLE_AFTER_S, problem, stateBadge, tagLinks } from "./parts.js";
 import { Cursor } from "./position.js";
 import { Scrubber } from "./scrubber.js";
+import { sleep } from "./sleep.js";
 import { matchTables } from "./tables.js";
 import { Axis } from "./tickline.js";
 import { Tracks } from "./tracks.js";
 
 const LIVE_POLL_MS = 1000;
 const QUIET_POLL_MS = 10_000;
-const IDLE_AFTER_MS = 60_000;
 const KEYS = "Drag, or use ← and →. Comma and full stop step a frame, Page Up and Page Down a span. + and − zoom.";
 
 /** @type {(summary: Summary) => string} */
@@ -109,13 +110,13 @@ class MatchPage {
   async follow(summary) {
     if (!summary.outcome && !(await this.#latestSnapshot())?.idle) this.#heardAt = performance.now();
     for (let clientsAt = -Infinity; ;) {
-      const live = performance.now() - this.#heardAt < IDLE_AFTER_MS;
+      const live = performance.now() - this.#heardAt < IDLE_AFTER_S * 1000;
       fill(this.#badge, [stateBadge(summary, live)]);
       if (performance.now() - clientsAt >= QUIET_POLL_MS && !document.hidden) {
         clientsAt = performance.now();
         this.match.clients().then(this.tables.clients.show, () => null);
       }
-      await new Promise((resolve) => setTimeout(resolve, live ? LIVE_POLL_MS : QUIET_POLL_MS));
+      await sleep(live ? LIVE_POLL_MS : QUIET_POLL_MS);
       if (!document.hidden) summary = await this.#refresh(summary);
     }
   }

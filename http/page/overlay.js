@@ -1,6 +1,6 @@
 /** @import {Reading} from "./clock.js" */
 import { clock, milliseconds } from "./format.js";
-import { Problem, Tickline } from "./tickline.js";
+import { Tickline, hasCode } from "./tickline.js";
 import { Viewer } from "./viewer.js";
 
 const options = new URLSearchParams(location.search);
@@ -16,9 +16,8 @@ const [timer, state, debug] = ["timer", "state", "debug"].map(
 /** @returns {string} What the audience reads under the timer. */
 function caption() {
   const { shown, trouble } = viewer;
-  const code = trouble instanceof Problem ? trouble.code : null;
-  if (code === "unauthorized") return "Add #token= and a read token to this address";
-  if (code === "no_such_match") return `Waiting for ${id}`;
+  if (hasCode(trouble, "unauthorized")) return "Add #token= and a read token to this address";
+  if (hasCode(trouble, "no_such_match")) return `Waiting for ${id}`;
   if (shown?.outcome) return shown.outcome === "ended" ? "Final" : "Abandoned";
   if (trouble || shown?.idle) return "No signal";
   if (shown?.phase === "lobby") return "Not started";

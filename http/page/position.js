@@ -1,8 +1,9 @@
 /** The cursor's instant on every clock, and the box that seeks by any of them. */
 /** @import {Instant, Match, Position, Query} from "./tickline.js" */
-import { address, button, field, fill, form, h, hasCode, problem, select, swatch } from "./dom.js";
+import { button, field, fill, form, h, select, swatch } from "./dom.js";
 import { KINDS, calendar, clock, kindOf } from "./format.js";
-import { Problem } from "./tickline.js";
+import { address, problem } from "./parts.js";
+import { Problem, hasCode } from "./tickline.js";
 
 const SETTLE_MS = 80;
 /** Each clock's argument, name and example. */

@@ -25,14 +25,16 @@ export { Axis } from "./axis.js";
  *   end_utc: ?string, frames: number, next_seq: number, stored: number, digest: string, durations: Durations,
  *   tags: Record<string, string>, videos: Record<string, string>}} Brief
  * @typedef {Brief & {epochs: Epoch[]}} Summary
- * @typedef {{day: string, matches: number, ended: number, played_us: number, paused_us: number}} Day
+ * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread
+ * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day
  * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
  *   max_us: ?number}} Bucket
  * @typedef {{client: string, verdict: string, rate_ppm: ?number, since_us: ?number, epoch: ?number,
  *   claims: number}} Verdict
- * @typedef {{records: number, skipped: number, ignored: string[], duplicate: boolean, next_seq: number}} Receipt
- * @typedef {{server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number, phase: Phase,
- *   outcome: Outcome, label: ?string, idle: boolean}} Snapshot
+ * @typedef {{records: number, skipped: number, clamped: number, ignored: string[], duplicate: boolean,
+ *   next_seq: number, stored: number, digest: string}} Receipt
+ * @typedef {{epoch: number, server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number,
+ *   phase: Phase, outcome: Outcome, label: ?string, idle: boolean}} Snapshot
  */
 
 /** A refusal by the service, or the code "unavailable" if it could not be reached. */
@@ -45,6 +47,9 @@ export class Problem extends Error {
     this.candidates = candidates;
   }
 }
+
+/** @type {(error: unknown, code: string) => boolean} */
+export const hasCode = (error, code) => error instanceof Problem && error.code === code;
 
 export class Tickline {
   /** @param {{url?: string | URL, token?: ?string}} [options] By default, the service that this module came from. */

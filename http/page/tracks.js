@@ -84,7 +84,7 @@ export class Tracks {
    * @param {Mark[]} marks
    */
   constructor(axis, periods, marks) {
-    const end = axis.spans.find((span) => span.phase === "post")?.recorded_us ?? axis.length_us;
+    const end = axis.firstPostSpan()?.recorded_us ?? axis.length_us;
     this.rows = {
       epochs: epochBlocks(axis),
       spans: spanBlocks(axis),

@@ -1,8 +1,9 @@
 /** Files that are dropped on the page, or chosen. Each becomes a new match. */
 /** @import {Receipt, Tickline} from "./tickline.js" */
-import { address, button, card, field, fill, form, h, hasCode, problem, tokenForm } from "./dom.js";
+import { button, card, field, fill, form, h } from "./dom.js";
 import { counted } from "./format.js";
-import { Problem } from "./tickline.js";
+import { address, problem, tokenForm } from "./parts.js";
+import { Problem, hasCode } from "./tickline.js";
 
 const MOST_BYTES = 32 << 20;
 const EXTENSION = /\.(tkl|csv|tsv|jsonl|ndjson|json)(\.gz)?$/i;
@@ -77,7 +78,7 @@ async function refusal(upload, error, retry) {
 function success(id, { records, skipped, ignored, duplicate }) {
   return h(
     "p",
-    "done",
+    {},
     duplicate ? "It is here already as " : `Stored ${counted(records, "record")} as `,
     h("a", { href: address({ match: id }) }, id),
     ".",

@@ -1,6 +1,8 @@
 /** @import {Match, Snapshot} from "./tickline.js" */
 /** @import {Reading} from "./clock.js" */
 import { ClientClock } from "./clock.js";
+import { sleep } from "./sleep.js";
+import { hasCode } from "./tickline.js";
 
 const MOST_HELD = 4096;
 const QUICK_REQUESTS = 8;
@@ -8,8 +10,6 @@ const RETRY_MS = 1000;
 const UNSEEN_AFTER_US = 1_000_000;
 
 const localTime = () => Math.round(performance.now() * 1000);
-/** @type {(ms: number) => Promise<void>} */
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** A live match's timer, run a little behind so that it stops on a pause's exact value. */
 export class Viewer {
@@ -54,7 +54,7 @@ export class Viewer {
       } catch (error) {
         this.trouble = error;
         // The next match under this id starts from its own time.
-        if (/** @type {{code?: string}} */ (error).code === "no_such_match") this.#forgetMatch();
+        if (hasCode(error, "no_such_match")) this.#forgetMatch();
       }
     }
   }
