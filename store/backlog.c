@@ -68,6 +68,7 @@ void tl_backlog_conclude(struct tl_backlog *backlog, bool committed)
         lag->now = kept;
         lag->is_staged = false;
         if (kept.match == NULL) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it cannot tell that each is in the table. */
             HASH_DELETE(hh, backlog->lags, lag);
             free(lag);
         }
