@@ -159,11 +159,13 @@ static enum MHD_Result submit(struct tl_request *request)
         request->refused = !stopping(&job->error);
         return send_reply(request);
     }
-    /* Studies count as the heaviest, so that they leave editors free for live matches. */
     const struct tl_route *route = request->route;
-    *job = (struct tl_job){route->survey == NULL ? request->id : NULL,
-                           route->study != NULL ? TL_MAX_BODY : tl_body_weight(request), route->edit == NULL, edit,
-                           resume};
+    *job = (struct tl_job){.id = route->survey == NULL ? request->id : NULL,
+                           /* Studies count as the heaviest, so that they leave editors free for live matches. */
+                           .weight = route->study != NULL ? TL_MAX_BODY : tl_body_weight(request),
+                           .only_reads = route->edit == NULL,
+                           .edit = edit,
+                           .done = resume};
     request->stage = TL_WAITING;
     request->watched->deadline_us = 0;
     MHD_suspend_connection(request->connection);

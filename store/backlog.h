@@ -42,8 +42,7 @@ void tl_backlog_destroy(struct tl_backlog *backlog);
 
 /* For any thread. The caller releases the match, which is NULL if its rows are not behind. */
 struct tl_match *tl_backlog_get(struct tl_backlog *backlog, const char *id);
-/* For any thread. Opens the snapshot of a read that has begun, and gives its last stamp. `keep` gets all that it lacks.
- */
+/* For any thread. Opens a read's snapshot, and gives its last stamp. `keep` gets all that the snapshot lacks. */
 int64_t tl_backlog_view(struct tl_backlog *backlog, struct tl_connection *connection, tl_keep_pending *keep,
                         void *context);
 

@@ -114,7 +114,6 @@ static bool read_page(struct tl_store *store, int64_t after, int64_t limit, page
     changes->count = (size_t)tl_min((int64_t)changes->count, limit);
     for (size_t i = 0; i < changes->count; i++)
         ask_for_days(view.connection, &changes->items[i]);
-
     return tl_view_end(&view, error);
 }
 

@@ -66,7 +66,6 @@ bool tl_check_current(struct tl_store *store, const struct tl_match *match, bool
 struct tl_change {
     enum tl_verdict verdict;
     struct tl_match *before, *after;
-
     struct json_t *extras; /* If they changed. */
     tl_bytes growth;       /* Of the head, if the change could go into a journal. */
     bool is_journaled;

@@ -33,8 +33,7 @@ struct tl_connection *tl_database_writer(struct tl_database *database, struct tl
 void tl_database_finish_writing(struct tl_database *database);
 
 struct tl_connection *tl_database_borrow(struct tl_database *database, struct tl_error *error);
-/* For one small read among many. SQLite's locks for it cost a tenth of a seek, so it stays open until the next write.
- */
+/* For one small read among many. SQLite's locks cost a tenth of a seek, so it stays open until the next write. */
 struct tl_connection *tl_database_borrow_reading(struct tl_database *database, struct tl_error *error);
 /* Waits for what was sent, and gives the connection back. */
 bool tl_database_finish(struct tl_database *database, struct tl_connection *connection, struct tl_error *error);

@@ -8,9 +8,9 @@
 #include "store/internal.h"
 
 enum {
-    EDITORS = 4, /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
-    SURVEYORS = 4,
-    MOST_IN_COMMIT = 1024,    /* Bounds how long a commit takes. */
+    EDITORS = 4,           /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
+    SURVEYORS = 4,         /* So that a slow total does not hold up every list. */
+    MOST_IN_COMMIT = 1024, /* Bounds how long a commit takes. */
     RACES_BEFORE_LOCKING = 2, /* Or a node that is busy with a match could keep the others out of it. */
     MOST_LOST_RACES = 32,
     /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
