@@ -53,7 +53,7 @@ static bool read_idle(struct tl_filter *filter, const struct tl_argument *argume
 
 bool tl_read_filter(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
 {
-    *filter = (struct tl_filter){TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN};
+    *filter = TL_ANY_MATCH;
     for (const struct tl_argument *argument = request->arguments;
          argument < request->arguments + request->argument_count; argument++) {
         int form;

@@ -58,6 +58,9 @@ bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_
 struct tl_match *tl_store_blank(struct tl_store *store, const char *id, struct tl_error *error);
 /* Unless it is `checked`, as in tl_store_get, it may be behind another node's change. */
 struct tl_match *tl_store_find(struct tl_store *store, const char *id, bool checked, struct tl_error *error);
+/* Leaves `revision` alone if that incarnation has no row. */
+bool tl_read_revision(struct tl_store *store, const char *id, int64_t incarnation, int64_t *revision,
+                      struct tl_error *error);
 /* Whether no other node has changed the match. */
 bool tl_check_current(struct tl_store *store, const struct tl_match *match, bool *is_current, struct tl_error *error);
 
@@ -67,7 +70,7 @@ struct tl_change {
     enum tl_verdict verdict;
     struct tl_match *before, *after;
     struct json_t *extras; /* If they changed. */
-    tl_bytes growth;       /* Of the head, if the change could go into a journal. */
+    struct tl_summary old_summary, summary;
     bool is_journaled;
     int64_t row_revision; /* That of `before`, unless its row is behind the journal. */
     tl_day_parts days;
@@ -77,6 +80,8 @@ struct tl_change {
 /* Works out what is to be written, away from the thread that writes. */
 bool tl_change_prepare(struct tl_change *change, struct tl_error *error);
 void tl_change_release(struct tl_change *change);
+/* Whether it adds only frames or time to a match that goes on. */
+bool tl_change_only_grows(const struct tl_change *change);
 /* Two steps with a wait between them: the match's own row, on condition, and then what hangs from it. */
 void tl_change_send_row(struct tl_connection *connection, struct tl_change *change);
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change);

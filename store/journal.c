@@ -19,23 +19,29 @@ struct writing {
     int64_t stamp; /* The latest that is given out. */
     size_t weight; /* The backlog's, with the matches that join it now. */
     tl_bytes batches;
+    tl_bytes growth; /* Room for one batch's. */
 };
 
 /* A batch is its match's id and a NUL, these as varints, and what it adds to the head after its length. */
 enum { INCARNATION, REVISION, STAMP, NEXT_SEQ, LAST_BODY, AT_US, LATEST_US, NUMBERS };
 
-static bool put_batch(const struct tl_change *change, int64_t stamp, tl_bytes *out)
+static bool put_batch(struct writing *writing, const struct tl_change *change)
 {
     const struct tl_match *match = change->after;
-    const int64_t numbers[NUMBERS] = {match->incarnation,      match->revision,           stamp,
+    tl_bytes *growth = &writing->growth;
+    growth->count = 0;
+    if (!tl_put_head(&match->timeline, change->before->timeline.tail.count, growth))
+        return false;
+    const int64_t numbers[NUMBERS] = {match->incarnation,      match->revision,           writing->stamp,
                                       match->next_seq,         (int64_t)match->last_body, match->arrival.at_us,
                                       match->arrival.latest_us};
     uint8_t bytes[TL_MAX_ID + 1 + (NUMBERS + 1) * TL_VARINT_MAX];
     uint8_t *end = mempcpy(bytes, match->id, strlen(match->id) + 1);
     for (size_t i = 0; i < NUMBERS; i++)
         end = tl_put_varint(end, (uint64_t)numbers[i]);
-    end = tl_put_varint(end, change->growth.count);
-    return TL_APPEND(*out, bytes, (size_t)(end - bytes)) && TL_APPEND(*out, change->growth.items, change->growth.count);
+    end = tl_put_varint(end, growth->count);
+    return TL_APPEND(writing->batches, bytes, (size_t)(end - bytes)) &&
+           TL_APPEND(writing->batches, growth->items, growth->count);
 }
 
 /* The batch that begins a lag writes its day itself, so that the row is there. */
@@ -77,8 +83,7 @@ static void journal(struct writing *writing, struct tl_lag *lag, struct tl_chang
         writing->weight += change->before->cached.weight;
     }
     writing->stamp++;
-    if (!put_batch(change, writing->stamp, &writing->batches) ||
-        !stage_batch(&writing->store->backlog, lag, change, writing->stamp))
+    if (!put_batch(writing, change) || !stage_batch(&writing->store->backlog, lag, change, writing->stamp))
         tl_sql_no_memory(writing->connection);
 }
 
@@ -107,7 +112,7 @@ static void fold_overdue(struct writing *writing, int64_t now_us, size_t most)
 /* The backlog keeps its matches in memory, so it may hold as much as the cache. Mostly they hold the same ones. */
 static bool can_journal(const struct writing *writing, const struct tl_lag *lag, const struct tl_change *change)
 {
-    if (change->growth.count == 0 || change->days.count > 1)
+    if (!tl_change_only_grows(change) || change->days.count > 1)
         return false;
     if (lag == NULL)
         return writing->weight + change->before->cached.weight <= writing->store->cache.budget;
@@ -157,6 +162,7 @@ void tl_journal_send(struct tl_store *store, struct tl_connection *connection, s
         journal_or_fold(&writing, changes[i]);
     send_journal(&writing);
     TL_RELEASE(writing.batches);
+    TL_RELEASE(writing.growth);
     if (connection->failed)
         return;
     tl_backlog_seal(&store->backlog, last_stamp);
@@ -201,10 +207,7 @@ static bool redo_unless_folded(struct tl_store *store, const char *id, const int
 {
     const struct tl_lag *lag = tl_backlog_find(&store->backlog, id);
     int64_t revision = lag != NULL ? lag->now.match->revision : INT64_MAX;
-    if (lag == NULL &&
-        !tl_database_read(&store->database, error, "SELECT revision FROM matches WHERE id = $1 AND incarnation = $2",
-                          TL_PARAMETERS(tl_sql_text(id), tl_sql_integer(numbers[INCARNATION])), tl_sql_keep_integer,
-                          &revision))
+    if (lag == NULL && !tl_read_revision(store, id, numbers[INCARNATION], &revision, error))
         return false;
     if (numbers[REVISION] <= revision)
         return true;

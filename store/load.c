@@ -101,15 +101,19 @@ static struct tl_match *load(struct tl_store *store, const char *id, const struc
     return NULL;
 }
 
+bool tl_read_revision(struct tl_store *store, const char *id, int64_t incarnation, int64_t *revision,
+                      struct tl_error *error)
+{
+    return tl_database_read(&store->database, error, "SELECT revision FROM matches WHERE id = $1 AND incarnation = $2",
+                            TL_PARAMETERS(tl_sql_text(id), tl_sql_integer(incarnation)), tl_sql_keep_integer, revision);
+}
+
 bool tl_check_current(struct tl_store *store, const struct tl_match *match, bool *is_current, struct tl_error *error)
 {
     int64_t revision = match->revision;
     if (store->database.driver->shared && revision > 0) {
         revision = 0;
-        if (!tl_database_read(&store->database, error,
-                              "SELECT revision FROM matches WHERE id = $1 AND incarnation = $2",
-                              TL_PARAMETERS(tl_sql_text(match->id), tl_sql_integer(match->incarnation)),
-                              tl_sql_keep_integer, &revision))
+        if (!tl_read_revision(store, match->id, match->incarnation, &revision, error))
             return false;
     }
     *is_current = revision == match->revision;

@@ -47,14 +47,13 @@ static const char *const MIGRATIONS[] = {
 };
 
 #define TIMED " FILTER (WHERE timed = 1)"
-#define PERCENTILE(fraction) "percentile_disc(" #fraction ") WITHIN GROUP (ORDER BY match_us)" TIMED
+#define AMONG_LENGTHS " WITHIN GROUP (ORDER BY match_us)" TIMED
 
 const char TL_POSTGRES_SUM_DAYS[] =
     "SELECT day, sum(matches)::bigint, sum(ended)::bigint, sum(timed)::bigint, least(sum(match_us), $3)::bigint,"
-    "  sum(played_us)::bigint, sum(paused_us)::bigint, min(match_us)" TIMED
-    "," PERCENTILE(0.5) "," PERCENTILE(0.95) ","
-                                             "  max(match_us)" TIMED
-                                             " FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day ORDER BY day";
+    "  sum(played_us)::bigint, sum(paused_us)::bigint, min(match_us)" TIMED ", percentile_disc(0.5)" AMONG_LENGTHS ","
+    "  percentile_disc(0.95)" AMONG_LENGTHS ", max(match_us)" TIMED
+    "  FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day ORDER BY day";
 
 /* Stamps must become visible in order, and a counter that every append held until its commit would put all nodes in
  * one line. So an append only marks its own row as due, and whoever reads the feed stamps the rows that are.

@@ -80,6 +80,9 @@ struct tl_filter {
     int64_t limit;
 };
 
+#define TL_ANY_MATCH \
+    ((struct tl_filter){TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN})
+
 struct tl_listed {
     const char *id;
     int64_t rank; /* Its start, or failing that its day's midnight, or 0. */

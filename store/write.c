@@ -46,14 +46,13 @@ static bool has_changed(const struct tl_change *change, const char *name)
     return before == NULL || after == NULL ? before != after : before->body.items != after->body.items;
 }
 
-/* Whether it adds only frames or time to a match that goes on. */
-static bool only_grows(const struct tl_change *change)
+bool tl_change_only_grows(const struct tl_change *change)
 {
     const struct tl_match *before = change->before;
     const struct tl_match *after = change->after;
-    bool same = before->revision > 0 && after->timeline.log.count == before->timeline.log.count &&
-                after->timeline.outcome == TL_NO_OUTCOME && after->claims == NULL &&
-                after->documents.count == before->documents.count;
+    bool same = change->verdict == TL_WRITE && before->revision > 0 &&
+                after->timeline.log.count == before->timeline.log.count && after->timeline.outcome == TL_NO_OUTCOME &&
+                after->claims == NULL && after->documents.count == before->documents.count;
     for (size_t i = 0; same && i < after->documents.count; i++)
         same = !has_changed(change, after->documents.items[i].name);
     return same;
@@ -67,36 +66,26 @@ bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
     change->row_revision = change->before->revision;
     if (after->log.count > before->log.count)
         change->after->log_revision = change->after->revision;
+    tl_summary_of(before, &change->old_summary);
+    tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))
         change->extras = json_loadb((const char *)extras->body.items, extras->body.count, 0, NULL);
-    return change->verdict == TL_DELETE ||
-           ((!only_grows(change) || tl_put_head(after, before->tail.count, &change->growth)) &&
-            tl_day_changes(before, after, &change->days)) ||
-           tl_no_memory(error);
+    return change->verdict == TL_DELETE || tl_day_changes(before, after, &change->days) || tl_no_memory(error);
 }
 
 void tl_change_release(struct tl_change *change)
 {
     tl_match_release(change->before);
     tl_match_release(change->after);
-    TL_RELEASE(change->growth);
     TL_RELEASE(change->days);
     json_decref(change->extras);
     *change = (struct tl_change){0};
 }
 
-static struct tl_summary summary_of(const struct tl_match *match)
-{
-    struct tl_summary summary;
-    tl_summary_of(&match->timeline, &summary);
-    return summary;
-}
-
 /* `statement` has all but its parameters, and takes the first `count` of them. */
 static void send_row(struct tl_connection *connection, struct tl_statement statement, const struct tl_match *match,
-                     int64_t row_revision)
+                     struct tl_summary summary, int64_t row_revision)
 {
-    struct tl_summary summary = summary_of(match);
     tl_bytes head = {0};
     if (!tl_put_head(&match->timeline, 0, &head))
         tl_sql_no_memory(connection);
@@ -128,23 +117,31 @@ static void send_row(struct tl_connection *connection, struct tl_statement state
     TL_RELEASE(head);
 }
 
+static struct tl_statement row_statement(const struct tl_change *change)
+{
+    const struct tl_summary *old = &change->old_summary;
+    if (change->verdict == TL_DELETE)
+        return DELETE_ROW;
+    if (change->before->revision == 0)
+        return INSERT_ROW;
+    return old->day == change->summary.day && old->start_utc.us == change->summary.start_utc.us ? UPDATE_ROW
+                                                                                                : REFILE_ROW;
+}
+
 void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
 {
-    struct tl_summary before = summary_of(change->before);
-    struct tl_summary after = summary_of(change->after);
-    struct tl_statement statement = change->verdict == TL_DELETE                                           ? DELETE_ROW
-                                    : change->before->revision == 0                                        ? INSERT_ROW
-                                    : before.day == after.day && before.start_utc.us == after.start_utc.us ? UPDATE_ROW
-                                                                                                           : REFILE_ROW;
+    struct tl_statement statement = row_statement(change);
     statement.on_row = tl_sql_keep_integer;
     statement.context = &change->applied;
     change->applied = 0;
-    send_row(connection, statement, change->after, change->row_revision);
+    send_row(connection, statement, change->after, change->summary, change->row_revision);
 }
 
 void tl_send_grown_row(struct tl_connection *connection, const struct tl_match *match, int64_t row_revision)
 {
-    send_row(connection, UPDATE_ROW, match, row_revision);
+    struct tl_summary summary;
+    tl_summary_of(&match->timeline, &summary);
+    send_row(connection, UPDATE_ROW, match, summary, row_revision);
 }
 
 void tl_send_day_part(struct tl_connection *connection, int64_t incarnation, const struct tl_day_part *part)
@@ -212,8 +209,8 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
     struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
     const struct tl_claim_batch *claims = change->after->claims;
     bool deletes = change->verdict == TL_DELETE;
-    int64_t old_day = summary_of(change->before).day;
-    int64_t day = deletes ? TL_UNKNOWN : summary_of(change->after).day;
+    int64_t old_day = change->old_summary.day;
+    int64_t day = deletes ? TL_UNKNOWN : change->summary.day;
     if (!deletes) {
         send_records(connection, change, incarnation);
         send_documents(connection, change, incarnation);

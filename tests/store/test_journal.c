@@ -9,7 +9,6 @@
 enum { MATCHES = 5, CACHE_BYTES = 1 << 20 };
 
 static const char *const IDS[MATCHES] = {"a", "b", "c", "d", "e"};
-static const struct tl_filter ANY = {TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN};
 
 static void tell_listed(void *answers, const struct tl_listed *match)
 {
@@ -44,11 +43,11 @@ static char *answers_of(struct tl_store *store, int64_t now)
 {
     struct tl_error error;
     json_t *answers = json_array();
-    struct tl_filter idle = ANY;
+    struct tl_filter idle = TL_ANY_MATCH;
     idle.idle_since_us = SECONDS(now - 4);
     idle.limit = 2;
     tl_days days = {0};
-    assert_ok(tl_store_list(store, &ANY, tell_listed, answers, &error) &&
+    assert_ok(tl_store_list(store, &TL_ANY_MATCH, tell_listed, answers, &error) &&
                   tl_store_list(store, &idle, tell_listed, answers, &error) &&
                   tl_store_changes(store, 0, 1000, tell_change, answers, &error) &&
                   tl_store_changes(store, tl_max(now - 6, 0), 2, tell_change, answers, &error) &&

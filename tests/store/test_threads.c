@@ -131,7 +131,7 @@ static void add_listed(void *played_us, const struct tl_listed *match)
 static void *add_up(void *unused)
 {
     (void)unused;
-    struct tl_filter any = {TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN};
+    struct tl_filter any = TL_ANY_MATCH;
     for (uint64_t round = 0; shared.writing > 0; round++) {
         struct tl_error error;
         tl_days days = {0};
