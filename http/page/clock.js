@@ -161,7 +161,8 @@ export class ClientClock {
   #runTimer(target, paused, elapsed, slew) {
     const timer = this.#timer ?? -Infinity;
     const next = timer + (paused ? 0 : elapsed);
-    const jumps = target - next > STEP_BEYOND_US;
+    // Waiting cannot undo an overrun while the match stands still.
+    const jumps = target - next > STEP_BEYOND_US || (paused && next - target > STEP_BEYOND_US);
     this.#waiting = !jumps && timer - target > (this.#waiting ? 0 : STEP_BEYOND_US);
     if (jumps) this.#timer = target;
     else if (!this.#waiting && !paused) this.#timer = next + within(target - next, slew);

@@ -75,9 +75,11 @@ class Udp(Case):
         self.assertRegex(server.communicate()[0], r"^[1-9]\d* claims, not flagged")
 
         timers = [frame[4] for frame in self.frames]
-        self.assertEqual(timers, sorted(timers))
+        # It gives back the time that it counted while the server was down, and goes back nowhere else.
+        steps_back = [now[0] for last, now in zip(self.frames, self.frames[1:]) if now[4] < last[4]]
+        self.assertEqual(steps_back, [1])
         official_us = json.loads(self.tickline("info", "match.tkl", "--json"))["durations"]["match_us"]
-        self.assertLess(abs(timers[-1] - official_us), 2_000_000)
+        self.assertLess(abs(timers[-1] - official_us), 1_000_000)
         # Both programs run on this machine, so the true offset is the time that it has slept.
         asleep_us = (time.clock_gettime_ns(time.CLOCK_BOOTTIME) - time.monotonic_ns()) // 1000
         for _, local_us, server_us, bound_us, _ in self.frames:

@@ -40,6 +40,11 @@ static bool after(int64_t at_us, int64_t now_us)
     return at_us > 0 && now_us >= at_us;
 }
 
+static bool has_just_happened(int64_t at_us, int64_t now_us)
+{
+    return after(at_us, now_us) && now_us < at_us + SECONDS(2);
+}
+
 static int64_t covered(struct window window, int64_t now_us)
 {
     return tl_min(tl_max(now_us - window.from_us, 0), window.length_us);
@@ -113,7 +118,9 @@ static void check_frame(const struct scenario *is, int64_t now_us, struct tl_clo
     if (now.synced && now.epoch == truth.epoch && !blind)
         require(llabs(now.server.us - truth.server.us) <= now.bound_us + 2);
     require(now.steps > last.steps || now.server.us == TL_UNKNOWN || now.server.us >= last.server.us);
-    require(now.match.us >= last.match.us || (truth.restores && now_us < is->restore_us + SECONDS(2)));
+    bool overran_pause = truth.paused && last.match.us - truth.match.us > SECONDS(1);
+    require(now.match.us >= last.match.us || overran_pause || has_just_happened(is->restore_us, now_us) ||
+            has_just_happened(is->restart_us, now_us));
     if (now_us >= is->settled_us) {
         require(llabs(now.server.us - truth.server.us - is->about_us) <= is->within_us);
         require(llabs(now.match.us - truth.match.us - is->about_us) <= is->within_us);
@@ -214,6 +221,34 @@ static void a_bad_message_is_rejected_and_moves_nothing(void **state)
     assert_number(now.match.us, TL_UNKNOWN);
 }
 
+static int64_t timer_at(struct tl_client_clock *clock, int64_t now_ms)
+{
+    struct tl_clock_reading reading;
+    tl_clock_draw(clock, (struct tl_local_time){MS(now_ms)}, &reading);
+    return reading.match.us;
+}
+
+static void the_timer_gives_back_what_it_counted_while_the_match_stood_still(void **state)
+{
+    (void)state;
+    static const struct {
+        struct tl_snapshot next;
+        int64_t timer_ms;
+    } CASES[] = {
+        {{0, {MS(10000)}, .match = {MS(10000)}, .paused = true}, 10000}, /* A pause or an end that comes late. */
+        {{0, {MS(15000)}, .match = {MS(15000)}, .paused = true}, 16000}, /* A second's overrun is not worth a jump. */
+        {{1, {0}, .match = {MS(10000)}}, 10000},                         /* A crash, with no restore. */
+    };
+    for (size_t i = 0; i < TL_COUNT(CASES); i++) {
+        struct tl_clock_memory memory;
+        struct tl_client_clock *clock = tl_clock_init(&memory);
+        require(tl_clock_snapshot(clock, (struct tl_local_time){0}, (struct tl_snapshot){0}));
+        assert_number(timer_at(clock, 16000), MS(16000));
+        require(tl_clock_snapshot(clock, (struct tl_local_time){MS(16000)}, CASES[i].next));
+        assert_number(timer_at(clock, 16000), MS(CASES[i].timer_ms));
+    }
+}
+
 static void any_values_are_safe(void **state)
 {
     (void)state;
@@ -298,6 +333,7 @@ int main(void)
         cmocka_unit_test(the_timer_survives_pauses_dropouts_and_a_restore),
         cmocka_unit_test(a_restart_or_a_local_jump_back_is_one_step_and_a_small_jump_forward_is_slewed),
         cmocka_unit_test(a_bad_message_is_rejected_and_moves_nothing),
+        cmocka_unit_test(the_timer_gives_back_what_it_counted_while_the_match_stood_still),
         cmocka_unit_test(any_values_are_safe),
         cmocka_unit_test(honest_clients_are_never_flagged),
         cmocka_unit_test(wrong_rates_are_caught_in_time_with_their_evidence),

@@ -283,7 +283,7 @@ bool tl_clock_snapshot(struct tl_client_clock *clock, struct tl_local_time now, 
         !in_range(snapshot.match.us))
         return false;
     enter(clock, snapshot.epoch);
-    if (snapshot.restores != last->restores)
+    if (snapshot.restores != last->restores || snapshot.epoch != last->epoch)
         clock->timer_us = TL_UNKNOWN;
     clock->snapshot = snapshot;
     clock->snapshot_age_us = 0;
@@ -348,7 +348,9 @@ static void run_timer(struct tl_client_clock *clock)
 {
     int64_t target_us = target_of(clock);
     int64_t next_us = clock->timer_us + (clock->snapshot.paused ? 0 : clock->elapsed_us);
-    bool jumps = clock->timer_us == TL_UNKNOWN || target_us - next_us > STEP_BEYOND_US;
+    /* Waiting cannot undo an overrun while the match stands still. */
+    bool jumps = clock->timer_us == TL_UNKNOWN || (clock->snapshot.paused && next_us - target_us > STEP_BEYOND_US) ||
+                 target_us - next_us > STEP_BEYOND_US;
     clock->waiting = !jumps && clock->timer_us - target_us > (clock->waiting ? 0 : STEP_BEYOND_US);
     if (jumps)
         clock->timer_us = target_us;
