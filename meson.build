@@ -20,7 +20,7 @@ upload = get_option('upload').disable_auto_if(meson.is_subproject() and not with
 
 zlib = dependency('zlib')
 threads = dependency('threads')
-curl = dependency('libcurl', version: '>=7.85', required: with_program ? true : upload)
+curl = dependency('libcurl', version: '>=7.87', required: with_program ? true : upload)
 jansson = dependency('jansson', version: '>=2.14', required: with_program ? true : upload)
 
 subdir('timeline')

@@ -2,10 +2,11 @@
  * archive's rows, and rewrites the days that differ. So it sees all that was acknowledged, and can be killed at any
  * time.
  */
-#include "cli/archive.h"
+#include <unistd.h>
 
+#include "cli/archive.h"
 #include "cli/progress.h"
-#include "store/match.h"
+#include "timeline/id.h"
 
 static bool note_match(void *context, json_t *summary, struct tl_error *error)
 {
@@ -25,13 +26,11 @@ static bool note_match(void *context, json_t *summary, struct tl_error *error)
 /* Every match is listed whatever the range, so that one which moved out of it is not taken for deleted. */
 static bool survey(struct archive *archive, struct tl_error *error)
 {
-    json_t *next = NULL;
+    struct cli_listing listing = {.visit = note_match, .context = archive, .damaged = archive->damaged};
     json_t *reply = NULL;
     json_t *on_disk = cli_names_in(archive->folder, "day=", error);
-    bool ok =
-        on_disk != NULL &&
-        cli_each_match(&archive->client, &(struct cli_path){"/v1/matches"}, 0, note_match, archive, &next, error) &&
-        tl_client_json(&archive->client, &(struct tl_call){.path = "/v1/days"}, &reply, error);
+    bool ok = on_disk != NULL && cli_each_match(&archive->client, &(struct cli_path){"/v1/matches"}, &listing, error) &&
+              tl_client_json(&archive->client, &(struct tl_call){.path = "/v1/days"}, &reply, error);
     json_t *reports = json_object_get(reply, "days");
     for (size_t i = 0; ok && i < json_array_size(reports); i++) {
         const char *day = text_at(json_array_get(reports, i), "day");
@@ -44,7 +43,7 @@ static bool survey(struct archive *archive, struct tl_error *error)
         if (strcmp(day, CLI_NO_DAY) == 0 || tl_read_day(tl_slice_of(day), &(int64_t){0}, NULL))
             object_at(archive->days, day);
     }
-    json_decref(next);
+    json_decref(listing.next);
     json_decref(reply);
     json_decref(on_disk);
     return ok;
@@ -55,6 +54,9 @@ static bool update(struct archive *archive, struct tl_error *error)
     const char *day;
     json_t *ids;
     int64_t done = 0;
+    json_t *const stale[] = {archive->days, archive->reports, archive->served, archive->orphans, archive->damaged};
+    for (size_t i = 0; i < TL_COUNT(stale); i++)
+        json_object_clear(stale[i]);
     bool ok = survey(archive, error);
     json_object_foreach(archive->days, day, ids) ok = ok && cli_archive_count_orphans(archive, day, error);
     json_object_foreach(archive->days, day, ids)
@@ -63,25 +65,54 @@ static bool update(struct archive *archive, struct tl_error *error)
         cli_progress_step("archiving", (int64_t)json_object_size(archive->days));
         cli_progress_at(++done);
     }
-    return ok || (error->code == TL_NO_SUCH_MATCH &&
-                  tl_fail_within(error, "a match was deleted during the run, so run it again"));
+    return ok;
+}
+
+/* A match that is deleted meanwhile leaves its days' figures too, so the service is listed again. What is done stays
+ * done. */
+static bool update_until_steady(struct archive *archive, struct tl_error *error)
+{
+    enum { MOST_PASSES = 100 };
+    for (int pass = 1; !update(archive, error); pass++) {
+        if (error->code != TL_NO_SUCH_MATCH && error->code != TL_NO_SUCH_VIDEO)
+            return false;
+        if (pass == MOST_PASSES)
+            return tl_fail_within(error, "matches keep being deleted during the run, so run it again later");
+    }
+    return json_object_size(archive->damaged) == 0 ||
+           tl_fail(
+               error, TL_BAD_FILE,
+               "all else is archived, but the service's match \"%s\" is damaged; delete it, and push its file again",
+               json_object_iter_key(json_object_iter(archive->damaged)));
+}
+
+/* A run that was killed may have left one with the user's files still in it. */
+static bool clear_swapped_days(const struct archive *archive, struct tl_error *error)
+{
+    json_t *names = cli_names_in(archive->work.text, "day=", error);
+    bool ok = names != NULL;
+    for (size_t i = 0; ok && i < json_array_size(names); i++)
+        ok = cli_archive_clear_swapped(archive, json_string_value(json_array_get(names, i)) + strlen("day="), error);
+    json_decref(names);
+    return ok;
 }
 
 /* The work folders lie two levels down, where a pattern for the days' rows does not reach. */
 static bool update_in_workspace(struct archive *archive, struct tl_error *error)
 {
-    struct cli_path work = cli_path("%s/.work", archive->folder);
     struct tl_claim claim = {0};
-    archive->fetched = cli_path("%s/fetched", work.text);
-    archive->staged = cli_path("%s/staged", work.text);
+    archive->work = cli_path("%s/.work", archive->folder);
+    archive->fetched = cli_path("%s/fetched", archive->work.text);
+    archive->staged = cli_path("%s/staged", archive->work.text);
     if (!cli_make_folder(archive->folder, error) ||
-        !(tl_disk_claim(work.text, &claim, error) || tl_fail_within(error, "%s", archive->folder)))
+        !(tl_disk_claim(archive->work.text, &claim, error) || tl_fail_within(error, "%s", archive->folder)))
         return false;
-    bool ok = cli_make_folder(work.text, error) && cli_remove_folder(archive->fetched.text, error) &&
-              cli_make_folder(archive->fetched.text, error) && update(archive, error);
+    bool ok = cli_make_folder(archive->work.text, error) && clear_swapped_days(archive, error) &&
+              cli_remove_folder(archive->fetched.text, error) && cli_make_folder(archive->fetched.text, error) &&
+              cli_write_query(archive->folder, error) && update_until_steady(archive, error);
     cli_remove_folder(archive->fetched.text, NULL);
     cli_remove_folder(archive->staged.text, NULL);
-    cli_remove_folder(work.text, NULL);
+    rmdir(archive->work.text);
     tl_disk_unclaim(&claim);
     return ok;
 }
@@ -93,14 +124,11 @@ static bool check_day(const char *day, struct tl_error *error)
 
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
-    struct archive archive = {arguments->operands[1],
-                              cli_option(arguments, "from"),
-                              cli_option(arguments, "to"),
-                              cli_option(arguments, "prune") != NULL,
-                              .days = json_object(),
-                              json_object(),
-                              json_object(),
-                              json_object()};
+    struct archive archive = {arguments->operands[1],      cli_option(arguments, "from"),
+                              cli_option(arguments, "to"), cli_option(arguments, "prune") != NULL,
+                              .days = json_object(),       .reports = json_object(),
+                              .served = json_object(),     .damaged = json_object(),
+                              .orphans = json_object()};
     cli_progress_step("listing", 0);
     bool ok = check_day(archive.from, error) && check_day(archive.to, error) &&
               cli_connect(&archive.client, arguments->operands[0], error) && update_in_workspace(&archive, error);
@@ -112,6 +140,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     json_decref(archive.reports);
     json_decref(archive.served);
     json_decref(archive.orphans);
+    json_decref(archive.damaged);
     tl_client_close(&archive.client);
     return ok;
 }

@@ -8,11 +8,13 @@ struct archive {
     const char *from, *to; /* Days, or NULL. */
     bool prunes;
     struct tl_client client;
-    struct cli_path fetched, staged; /* Folders for this run's downloads, and for the day being made. */
-    json_t *days;                    /* By name: the ids that the service files there. */
-    json_t *reports;                 /* By name: the service's figures. */
-    json_t *served;                  /* By id: the row that the service's list gives. */
-    json_t *orphans;                 /* By name: the time of matches that only the archive has. */
+    struct cli_path work, fetched,
+        staged;      /* A folder for the run, and in it those for downloads and for the day being made. */
+    json_t *days;    /* By name: the ids that the service files there. */
+    json_t *reports; /* By name: the service's figures. */
+    json_t *served;  /* By id: the row that the service's list gives, or null outside the range. */
+    json_t *damaged; /* The ids that the service has, but cannot give. */
+    json_t *orphans; /* By name: the time of matches that only the archive has. */
     int64_t downloads, rewritten;
 };
 
@@ -49,8 +51,12 @@ json_t *cli_archive_row(json_t *summary);
 /* Makes a day's folder afresh and swaps it in, if it differs from what it should be. */
 bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *error);
 
+/* Empties and removes a day's folder that was swapped out, and moves what the user had in it to the day's new one. */
+bool cli_archive_clear_swapped(const struct archive *archive, const char *day, struct tl_error *error);
+
 /* archive_report.c */
 
 /* Call it for every day before the first report, since a match counts in other days than its own. */
 bool cli_archive_count_orphans(struct archive *archive, const char *day, struct tl_error *error);
+/* NULL if memory runs out. */
 json_t *cli_archive_report(const struct archive *archive, const char *day, json_t *rows);

@@ -14,21 +14,43 @@ static void add_orphan_time(void *orphans, const struct tl_day_share *share)
     add_at(time, "paused_us", share->paused_us);
 }
 
+/* The row alone does not say how a match is split at midnight, so then all of it counts in its own day. */
+static bool count_orphan(struct archive *archive, const char *day, const json_t *row, struct tl_error *error)
+{
+    struct cli_path path = cli_path("%s/%s.tkl", folder_of(archive, day).text, text_at(row, "id"));
+    struct tl_day_share share = {.played_us = json_integer_value(json_object_get(row, "played_us")),
+                                 .paused_us = json_integer_value(json_object_get(row, "paused_us"))};
+    if (cli_exists(path.text)) {
+        struct tl_timeline *timeline = tl_timeline_open(path.text, error);
+        bool ok = timeline != NULL && tl_each_day(timeline, add_orphan_time, archive->orphans, error);
+        tl_timeline_free(timeline);
+        return ok;
+    }
+    if (!tl_read_day(tl_slice_of(day), &share.day, NULL))
+        return true;
+    if (strncmp(text_at(row, "end_utc"), day, strlen(day)) != 0)
+        cli_note("%s is gone, so any of its time after midnight is counted in its own day", path.text);
+    add_orphan_time(archive->orphans, &share);
+    return true;
+}
+
 /* A deleted match that stays in the archive also stays in its days' figures, which the service has dropped it from. */
 bool cli_archive_count_orphans(struct archive *archive, const char *day, struct tl_error *error)
 {
+    bool is_mine = is_wanted(archive, day);
+    if (archive->prunes && is_mine)
+        return true;
     struct cli_path folder = folder_of(archive, day);
+    if (!is_mine && !cli_exists(cli_path("%s/" CLI_ROWS_FILE, folder.text).text))
+        return true;
     json_t *rows = cli_read_rows(folder.text, error);
     const char *id;
     json_t *row;
     bool ok = rows != NULL;
     json_object_foreach(rows, id, row)
     {
-        if (!ok || json_object_get(archive->served, id) != NULL || (archive->prunes && is_wanted(archive, day)))
-            continue;
-        struct tl_timeline *timeline = tl_timeline_open(cli_path("%s/%s.tkl", folder.text, id).text, error);
-        ok = timeline != NULL && tl_each_day(timeline, add_orphan_time, archive->orphans, error);
-        tl_timeline_free(timeline);
+        if (json_object_get(archive->served, id) == NULL && json_object_get(archive->damaged, id) == NULL)
+            ok = ok && count_orphan(archive, day, row, error);
     }
     json_decref(rows);
     return ok;
@@ -39,15 +61,16 @@ static json_t *spread_of(json_t *rows)
     TL_ARRAY(int64_t) lengths = {0};
     const char *id;
     json_t *row;
+    bool ok = true;
     json_object_foreach(rows, id, row)
     {
         int64_t match_us = json_integer_value(json_object_get(row, "match_us"));
         if (strcmp(text_at(row, "outcome"), "ended") == 0 && (match_us > 0 || *text_at(row, "start_utc") != '\0'))
-            (void)TL_PUSH(lengths, match_us);
+            ok &= TL_PUSH(lengths, match_us);
     }
     struct tl_spread spread = tl_spread_of(lengths.items, lengths.count);
     TL_RELEASE(lengths);
-    return tl_json_spread(&spread);
+    return ok ? tl_json_spread(&spread) : NULL;
 }
 
 /* The service's figures for the day, with the matches that only the archive has added. */
@@ -63,8 +86,13 @@ json_t *cli_archive_report(const struct archive *archive, const char *day, json_
         return report;
     const char *id;
     json_t *row;
-    json_object_update_new(report, json_pack("{sI si so}", "matches", (json_int_t)json_object_size(rows), "ended", 0,
-                                             "match_us", spread_of(rows)));
+    json_t *spread = spread_of(rows);
+    if (spread == NULL) {
+        json_decref(report);
+        return NULL;
+    }
+    json_object_update_new(
+        report, json_pack("{sI si so}", "matches", (json_int_t)json_object_size(rows), "ended", 0, "match_us", spread));
     json_object_foreach(rows, id, row) add_at(report, "ended", strcmp(text_at(row, "outcome"), "ended") == 0);
     return report;
 }

@@ -26,6 +26,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     struct tl_seeker seeker = cli_seeker(arguments->operands[0], timeline, error);
     bool ok = timeline != NULL && (video == NULL || tl_seeker_use_video(&seeker, video)) &&
               tl_list_chapters(timeline, seeker.link.video, &chapters, error) && print_chapters(&chapters, error);
+    cli_note_video(&seeker);
     TL_RELEASE(chapters.list);
     tl_seeker_end(&seeker);
     tl_timeline_free(timeline);

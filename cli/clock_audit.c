@@ -21,7 +21,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
         cli_note_ignored(cli_name_of(path), &claims.reading);
         cli_print_json(tl_json_finding(audit));
     }
-    json_decref(claims.reading.ignored);
+    tl_reading_release(&claims.reading);
     return ok || tl_fail_within(error, "%s", cli_name_of(path));
 }
 

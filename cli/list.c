@@ -42,20 +42,24 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     struct cli_path path = {"/v1/matches"};
     bool as_json = cli_option(arguments, "json") != NULL;
     json_t *matches = json_array();
-    json_t *next = NULL;
-    int64_t limit = 0;
     int64_t printed = 0;
+    struct cli_listing listing = {.visit = as_json ? keep_match : print_match,
+                                  .context = as_json ? (void *)matches : &printed,
+                                  .damaged = json_object()};
     cli_add_options(&path, OPTIONS, arguments);
     bool ok = cli_connect(&client, arguments->operands[0], error) &&
-              cli_integer_option(arguments, "limit", 1, INT32_MAX, &limit, error) &&
-              cli_each_match(&client, &path, limit, as_json ? keep_match : print_match,
-                             as_json ? (void *)matches : &printed, &next, error);
+              cli_integer_option(arguments, "limit", 1, INT32_MAX, &listing.limit, error) &&
+              cli_each_match(&client, &path, &listing, error);
+    const char *id;
+    json_t *unused;
+    json_object_foreach(listing.damaged, id, unused) cli_note("the match %s is damaged, and is left out", id);
     if (ok && as_json)
-        cli_print_json(json_pack("{sO sO?}", "matches", matches, "next", next));
+        cli_print_json(json_pack("{sO sO?}", "matches", matches, "next", listing.next));
     else if (ok && printed == 0)
         puts("No matches.");
     json_decref(matches);
-    json_decref(next);
+    json_decref(listing.next);
+    json_decref(listing.damaged);
     tl_client_close(&client);
     return ok;
 }

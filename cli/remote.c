@@ -4,6 +4,7 @@
 #include "recorder/system.h"
 #include "recorder/uploader.h"
 #include "timeline/file_scan.h"
+#include "timeline/text/question.h"
 
 /* A service that has never answered is more likely a wrong URL than an outage. */
 enum { UNREACHED_PATIENCE_MS = 4000, PATIENCE_MS = 60000 };
@@ -80,16 +81,22 @@ struct tl_timeline *cli_download(const char *url, struct tl_error *error)
     return timeline;
 }
 
+/* An option's hyphens are an argument's underscores. Nothing is added for NULL. */
 static void add_argument(struct cli_path *path, const char *name, const char *value)
 {
-    size_t length = strlen(path->text);
-    char *escaped = value != NULL ? curl_easy_escape(NULL, value, 0) : NULL;
-    if (escaped != NULL)
-        snprintf(path->text + length, sizeof path->text - length, "%c%s=%s",
-                 strchr(path->text, '?') != NULL ? '&' : '?', name, escaped);
-    for (char *at = path->text + length; *at != '\0' && *at != '='; at++)
-        *at = (char)(*at == '-' ? '_' : *at);
-    curl_free(escaped);
+    if (value == NULL)
+        return;
+    char mark = strchr(path->text, '?') != NULL ? '&' : '?';
+    FILE *out = fmemopen(path->text, sizeof path->text, "a");
+    if (out == NULL) {
+        *path = (struct cli_path){"/out-of-memory"};
+        return;
+    }
+    for (fputc(mark, out); *name != '\0'; name++)
+        fputc(*name == '-' ? '_' : *name, out);
+    fputc('=', out);
+    tl_print_percent_encoded(out, value);
+    fclose(out);
 }
 
 void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments)
@@ -102,28 +109,29 @@ void cli_add_options(struct cli_path *path, const struct cli_option *options, co
     }
 }
 
-bool cli_each_match(struct tl_client *client, const struct cli_path *list, int64_t limit,
-                    bool (*visit)(void *context, json_t *summary, struct tl_error *error), void *context, json_t **next,
+bool cli_each_match(struct tl_client *client, const struct cli_path *list, struct cli_listing *listing,
                     struct tl_error *error)
 {
     enum { PAGE = 1000 };
     bool ok = true;
-    int64_t left = limit > 0 ? limit : INT64_MAX;
-    *next = NULL;
+    int64_t left = listing->limit > 0 ? listing->limit : INT64_MAX;
     do {
         struct cli_path path = *list;
         char size[24];
         json_t *page;
         snprintf(size, sizeof size, "%" PRId64, tl_min(left, PAGE));
         add_argument(&path, "limit", size);
-        add_argument(&path, "after", json_string_value(*next));
+        add_argument(&path, "after", json_string_value(listing->next));
         ok = tl_client_json(client, &(struct tl_call){.path = path.text}, &page, error);
         json_t *matches = json_object_get(page, "matches");
+        json_t *damaged = json_object_get(page, "damaged");
         for (size_t i = 0; ok && i < json_array_size(matches); i++, left--)
-            ok = visit(context, json_array_get(matches, i), error);
-        json_decref(*next);
-        *next = json_incref(json_object_get(page, "next"));
+            ok = listing->visit(listing->context, json_array_get(matches, i), error);
+        for (size_t i = 0; i < json_array_size(damaged); i++)
+            json_object_set_new(listing->damaged, json_string_value(json_array_get(damaged, i)), json_true());
+        json_decref(listing->next);
+        listing->next = json_incref(json_object_get(page, "next"));
         json_decref(page);
-    } while (ok && left > 0 && json_is_string(*next));
+    } while (ok && left > 0 && json_is_string(listing->next));
     return ok;
 }

@@ -36,9 +36,16 @@ struct cli_path {
 /* Adds each option that is given, as the argument of the same name, up to the one called "json". */
 void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments);
 
-/* Pages through a list of matches until `visit` fails or `limit` are seen. 0 is no limit. */
-bool cli_each_match(struct tl_client *client, const struct cli_path *list, int64_t limit,
-                    bool (*visit)(void *context, json_t *summary, struct tl_error *error), void *context, json_t **next,
+struct cli_listing {
+    int64_t limit; /* 0 for none. */
+    bool (*visit)(void *context, json_t *summary, struct tl_error *error);
+    void *context;
+    json_t *damaged; /* An object, which gets the ids of the damaged matches as its keys. */
+    json_t *next;    /* Where the list would go on. The caller releases it. */
+};
+
+/* Pages through a list of matches until `visit` fails or `limit` are seen. */
+bool cli_each_match(struct tl_client *client, const struct cli_path *list, struct cli_listing *listing,
                     struct tl_error *error);
 
 struct tl_uploader;

@@ -99,6 +99,7 @@ static bool seek_in_file(const struct cli_arguments *arguments, const struct tl_
         return false;
     struct tl_seeker seeker = cli_seeker(arguments->operands[0], timeline, error);
     bool found = tl_seeker_answer(&seeker, question, answer);
+    cli_note_video(&seeker);
     tl_seeker_end(&seeker);
     tl_timeline_free(timeline);
     return found;

@@ -9,7 +9,8 @@
 #include <zlib.h>
 
 #include "cli/stream.h"
-#include "store/match.h"
+#include "timeline/id.h"
+#include "timeline/model.h"
 #include "timeline/text/json.h"
 
 struct cli_path cli_path(const char *format, ...)
@@ -24,8 +25,7 @@ struct cli_path cli_path(const char *format, ...)
 
 static bool disk_failed(const char *path, struct tl_error *error)
 {
-    return tl_fail(error, TL_UNAVAILABLE, "%.600s: %s; check the folder, its permissions and its free space", path,
-                   strerror(errno));
+    return tl_fail(error, TL_UNAVAILABLE, "%.600s: %s; %s", path, strerror(errno), tl_remedy_for(errno));
 }
 
 json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *error)
@@ -70,7 +70,7 @@ json_t *cli_read_rows(const char *folder, struct tl_error *error)
     struct cli_path path = cli_path("%s/" CLI_ROWS_FILE, folder);
     struct cli_stream stream = {0};
     json_t *rows = json_object();
-    bool ok = access(folder, F_OK) != 0 ||
+    bool ok = !cli_exists(folder) ||
               (cli_stream_open(&stream, path.text, false, error) && read_lines(&stream.input, rows, error));
     cli_stream_close(&stream);
     if (ok)
@@ -141,12 +141,93 @@ bool cli_remove_folder(const char *path, struct tl_error *error)
     return ok;
 }
 
-bool cli_publish_folder(const char *staged, const char *path, struct tl_error *error)
+static bool rename_durably(const char *from, const char *to, unsigned flags, struct tl_error *error)
 {
-    bool exists = access(path, F_OK) == 0;
-    return (renameat2(AT_FDCWD, staged, AT_FDCWD, path, exists ? RENAME_EXCHANGE : 0) == 0 ||
-            disk_failed(path, error)) &&
-           tl_disk_sync_folder_of(path, error);
+    return (renameat2(AT_FDCWD, from, AT_FDCWD, to, flags) == 0 || disk_failed(to, error)) &&
+           tl_disk_sync_folder_of(to, error);
+}
+
+bool cli_exchange_folders(const char *from, const char *to, struct tl_error *error)
+{
+    return rename_durably(from, to, cli_exists(to) ? RENAME_EXCHANGE : 0, error);
+}
+
+bool cli_move(const char *from, const char *to, struct tl_error *error)
+{
+    return rename_durably(from, to, RENAME_NOREPLACE, error);
+}
+
+bool cli_exists(const char *path)
+{
+    return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/* The length of the name without this ending, or 0 if it has another. */
+static size_t length_before(const char *name, const char *ending)
+{
+    size_t length = strlen(name);
+    return length > strlen(ending) && strcmp(name + length - strlen(ending), ending) == 0 ? length - strlen(ending) : 0;
+}
+
+enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows)
+{
+    enum { DIGEST_DIGITS = 16 };
+    if (strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0)
+        return CLI_DAYS_FILE;
+    size_t stem = length_before(name, ".tkl") + length_before(name, CLI_EXTRAS_SUFFIX);
+    size_t id = strcspn(name, "~");
+    if (stem > 0 && json_object_getn(rows, name, stem) != NULL)
+        return CLI_MATCHS_FILE;
+    bool is_replaced = stem == id + 1 + DIGEST_DIGITS && strspn(name + id + 1, "0123456789abcdef") == DIGEST_DIGITS &&
+                       tl_check_id((struct tl_slice){name, id}, "match id", NULL);
+    return is_replaced ? CLI_REPLACED_FILE : CLI_USERS_FILE;
+}
+
+#define QUERY_HEADING "-- Written by tickline archive."
+#define DURATION_TYPE(name) "        " #name ": 'BIGINT',\n"
+
+/* DuckDB guesses types from the first files that it reads. A later one may not fit them, so here they are all given. */
+/* clang-format off */
+static const char QUERY[] =
+    QUERY_HEADING " In this folder, run: duckdb -init matches.sql\n"
+    "CREATE OR REPLACE VIEW matches AS\n"
+    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos)\n"
+    "FROM read_json('day=*/" CLI_ROWS_FILE "',\n"
+    "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
+    "    columns = {\n"
+    "        id: 'VARCHAR',\n"
+    "        phase: 'VARCHAR',\n"
+    "        outcome: 'VARCHAR',\n"
+    "        start_utc: 'TIMESTAMP',\n"
+    "        end_utc: 'TIMESTAMP',\n"
+    "        frames: 'BIGINT',\n"
+    TL_EACH_DURATION(DURATION_TYPE)
+    "        digest: 'VARCHAR',\n"
+    "        tags: 'VARCHAR',\n"
+    "        videos: 'VARCHAR'\n"
+    "    });\n";
+/* clang-format on */
+
+static bool fill_with_query(void *unused, int file, const char *path, struct tl_error *error)
+{
+    (void)unused, (void)path;
+    return tl_disk_write(file, 0, QUERY, sizeof QUERY - 1, error);
+}
+
+bool cli_write_query(const char *archive, struct tl_error *error)
+{
+    struct cli_path path = cli_path("%s/matches.sql", archive);
+    char old[sizeof QUERY + 1] = QUERY_HEADING;
+    FILE *file = fopen(path.text, "rb");
+    if (file != NULL) {
+        old[fread(old, 1, sizeof old - 1, file)] = '\0';
+        fclose(file);
+    }
+    if (strncmp(old, QUERY_HEADING, strlen(QUERY_HEADING)) != 0)
+        cli_note("%s is not the archive's own, and is left as it is", path.text);
+    else if (strcmp(old, QUERY) != 0 && !tl_disk_replace(path.text, fill_with_query, NULL, error))
+        return tl_fail_within(error, "%s", path.text);
+    return true;
 }
 
 bool cli_link(const char *from, const char *to, struct tl_error *error)

@@ -105,9 +105,40 @@ void cli_note_ignored(const char *name, const struct tl_reading *reading)
         cli_note("%s: ignored fields: %s", name, ignored);
 }
 
-static void report(const char *name, const struct tl_reading *reading, const struct tl_timeline *timeline)
+static void note_warnings(const char *name, const char *line_is, const json_t *warnings)
+{
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        json_int_t line = json_integer_value(json_object_get(warning, "line"));
+        if (line > 0)
+            cli_note("%s: warning: %s %lld: %s", name, line_is, line, cli_text_at(warning, "detail"));
+        else
+            cli_note("%s: warning: %s", name, cli_text_at(warning, "detail"));
+    }
+}
+
+void cli_note_video(const struct tl_seeker *seeker)
+{
+    for (size_t i = 0; i < seeker->videos.count; i++) {
+        const struct tl_named_link *video = &seeker->videos.items[i];
+        for (size_t key = 0; key < json_array_size(video->link.ignored); key++)
+            cli_note("%s: ignored key: %s", video->name, json_string_value(json_array_get(video->link.ignored, key)));
+        note_warnings(video->name, "point", video->link.warnings);
+    }
+}
+
+static void note_unused_options(const char *name, const struct cli_arguments *arguments)
+{
+    if (cli_option(arguments, "column") != NULL || cli_option(arguments, "backwards") != NULL ||
+        cli_option(arguments, "whole-match") != NULL)
+        cli_note("%s: this is a timeline, so --column, --backwards and --whole-match do nothing", name);
+}
+
+static void report(const char *name, const struct cli_arguments *arguments, const struct tl_reading *reading,
+                   const struct tl_timeline *timeline)
 {
     cli_note_ignored(name, reading);
+    note_warnings(name, "line", reading->warnings);
     if (reading->batch.skipped > 0)
         cli_note("%s: skipped %s record%s that went backwards", name, cli_count(reading->batch.skipped).text,
                  cli_plural(reading->batch.skipped));
@@ -117,10 +148,8 @@ static void report(const char *name, const struct tl_reading *reading, const str
     if (timeline->cut_bytes > 0)
         cli_note("%s: the file is cut: its last %s bytes are an unfinished write, and were passed over", name,
                  cli_count(timeline->cut_bytes).text);
-    bool has_log_options =
-        reading->whole_match || reading->column_count > 0 || reading->batch.backwards != TL_BACKWARDS_REFUSE;
-    if (has_log_options && reading->batch.records == 0 && !tl_is_empty(timeline))
-        cli_note("%s: this is a timeline, so --column, --backwards and --whole-match do nothing", name);
+    if (reading->batch.records == 0 && !tl_is_empty(timeline))
+        note_unused_options(name, arguments);
 }
 
 struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
@@ -137,8 +166,8 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
     struct tl_timeline *timeline =
         is_timeline ? tl_timeline_open(path, error) : read_stream(path, growing, &reading, error);
     if (timeline != NULL && !(how & CLI_QUIETLY))
-        report(cli_name_of(path), &reading, timeline);
-    json_decref(reading.ignored);
+        report(cli_name_of(path), arguments, &reading, timeline);
+    tl_reading_release(&reading);
     return timeline;
 }
 
@@ -146,6 +175,8 @@ struct tl_timeline *cli_open(const char *path, const struct cli_arguments *argum
 {
     struct tl_timeline *timeline =
         cli_is_url(path) ? cli_download(path, error) : cli_open_as(path, 0, arguments, error);
+    if (timeline != NULL && cli_is_url(path))
+        note_unused_options(path, arguments);
     if (timeline == NULL || !tl_is_empty(timeline))
         return timeline;
     tl_error_set(error, TL_EMPTY_BATCH, "%s: it has no whole record; wait for its recorder, or use another copy",

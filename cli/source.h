@@ -35,6 +35,8 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
 /* A seeker for what cli_open gave for this path. */
 struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline, struct tl_error *error);
 
+/* Reports what is unused or doubtful in the descriptions of the videos that a seeker has read. */
+void cli_note_video(const struct tl_seeker *seeker);
 /* By the extension, or else by how the content starts. */
 enum tl_format cli_format_of(const char *path, struct tl_slice start);
 void cli_note_ignored(const char *name, const struct tl_reading *reading);

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
-#include "timeline/error.h"
+#include "timeline/disk.h"
 
 enum { READ_BYTES = 2 * TL_LOOKAHEAD, MOST_BYTES_AT_ONCE = 1 << 30 };
 
 static bool cannot_read(struct tl_error *error)
 {
-    return tl_fail(error, TL_UNAVAILABLE, "cannot read it: %s; check the path and its permissions", strerror(errno));
+    return tl_fail(error, TL_UNAVAILABLE, "cannot read it: %s; %s", strerror(errno), tl_remedy_for(errno));
 }
 
 static void reach_end(struct cli_stream *stream)

@@ -10,8 +10,9 @@ struct cli_viewer {
     struct tl_clock_memory memory;
     struct tl_client_clock *clock;
     int64_t delay_us;
-    json_t *held;  /* Snapshots that are not yet due. */
-    json_t *shown; /* The latest that was, or NULL. */
+    json_t *held;      /* Snapshots that are not yet due. */
+    json_t *shown;     /* The latest that was, or NULL. */
+    int64_t newest_us; /* The server time of the latest that came. */
     struct tl_clock_reading reading;
     int64_t timer_us; /* TL_UNKNOWN until there is a snapshot. */
     int64_t malformed;

@@ -70,9 +70,11 @@ static int64_t read_feed(void *context)
     struct watch *watch = context;
     struct tl_error error = {.code = TL_UNAVAILABLE, .detail = "the service ended the stream"};
     tl_bytes problem = {0};
+    char path[48];
+    snprintf(path, sizeof path, "/live?delay_us=%" PRId64, watch->viewer.delay_us);
     watch->line.count = 0;
     set_deadline(watch, &watch->feed, LOST_AFTER_MS);
-    tl_client_call(&watch->feed, &(struct tl_call){.path = "/live", .sink = take_bytes, .context = watch}, &problem,
+    tl_client_call(&watch->feed, &(struct tl_call){.path = path, .sink = take_bytes, .context = watch}, &problem,
                    &error);
     TL_RELEASE(problem);
     tl_lock(&watch->lock);

@@ -33,7 +33,7 @@ static bool reply_asset(struct tl_request *request, const char *name, struct tl_
             continue;
         if (!tl_reply_bytes(request, TYPES[i][1], asset->bytes, asset->length, error))
             return false;
-        tl_tag_reply_as(request, tl_hash_bytes(0, asset->bytes, asset->length), 0);
+        tl_tag_reply(request, tl_hash_bytes(0, asset->bytes, asset->length), 0);
         return true;
     }
     return tl_fail(error, TL_NO_SUCH_ROUTE, "the page has no file \"%.48s\"; its client is /page/tickline.js", name);

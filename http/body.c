@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include "http/request.h"
+#include "timeline/block.h"
 
 enum {
     /* Large bodies stop short of the cap, so that live matches get through a flood of them. */
@@ -87,12 +88,6 @@ static bool is_gzipped(const struct tl_request *request)
            tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "x-gzip");
 }
 
-size_t tl_body_weight(const struct tl_request *request)
-{
-    bool packed = is_gzipped(request) || tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_TKL_TYPE);
-    return (size_t)tl_min((int64_t)request->body.count * (packed ? MOST_DEFLATE_RATIO : 1), TL_MAX_BODY);
-}
-
 /* Every member must reach its end: a stream that is cut short inflates without complaint. */
 static bool inflate_members(z_stream *stream, tl_bytes *out, struct tl_error *error)
 {
@@ -112,17 +107,50 @@ static bool inflate_members(z_stream *stream, tl_bytes *out, struct tl_error *er
                 : tl_fail(error, TL_BAD_RECORD, "the gzip data is damaged or cut short; compress it again"));
 }
 
+/* The most that a gzipped body can inflate to. */
+static size_t most_inflated(const struct tl_request *request)
+{
+    return (size_t)tl_min((int64_t)request->body.count * MOST_DEFLATE_RATIO, TL_MAX_BODY);
+}
+
+static bool inflate_body(const struct tl_request *request, size_t room, tl_bytes *body, struct tl_error *error)
+{
+    z_stream stream = {.next_in = request->body.items, .avail_in = (uInt)request->body.count};
+    bool ok = TL_APPEND(*body, NULL, room) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
+                  ? inflate_members(&stream, body, error)
+                  : tl_no_memory(error);
+    inflateEnd(&stream);
+    return ok;
+}
+
+static size_t weight_of(const struct tl_request *request, tl_bytes plain)
+{
+    bool is_timeline = tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_TKL_TYPE);
+    int64_t frames = is_timeline ? tl_count_packed_frames(tl_wire_over(plain.items, plain.count)) : 0;
+    return (size_t)tl_min((int64_t)plain.count + frames * (int64_t)sizeof(struct tl_frame), TL_MAX_BODY);
+}
+
+/* A live batch must not be taken for a heavy one just because it is packed, so a small body is looked into. */
+size_t tl_body_weight(const struct tl_request *request)
+{
+    if (request->body.count > SMALL_BODY)
+        return is_gzipped(request) || tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_TKL_TYPE)
+                   ? TL_MAX_BODY
+                   : request->body.count;
+    if (!is_gzipped(request))
+        return weight_of(request, request->body);
+    tl_bytes plain = {0};
+    size_t weight =
+        inflate_body(request, SMALL_BODY, &plain, NULL) ? weight_of(request, plain) : most_inflated(request);
+    TL_RELEASE(plain);
+    return weight;
+}
+
 bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error)
 {
     *body = (tl_bytes){0};
-    if (is_gzipped(request)) {
-        z_stream stream = {.next_in = request->body.items, .avail_in = (uInt)request->body.count};
-        bool ok = TL_APPEND(*body, NULL, tl_body_weight(request) + 1) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
-                      ? inflate_members(&stream, body, error)
-                      : tl_no_memory(error);
-        inflateEnd(&stream);
-        return ok;
-    }
+    if (is_gzipped(request))
+        return inflate_body(request, most_inflated(request) + 1, body, error);
     const char *encoding = tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING);
     if (encoding != NULL && strcasecmp(encoding, "identity") != 0)
         return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Encoding is \"%.48s\"; use gzip, or none", encoding);

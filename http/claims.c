@@ -29,6 +29,14 @@ static struct client client_of(json_t *entry)
     return client;
 }
 
+bool tl_has_client(const struct tl_match *match, const char *name)
+{
+    json_t *roster = roster_of(match);
+    bool found = json_object_get(roster, name) != NULL;
+    json_decref(roster);
+    return found;
+}
+
 static bool enrol(struct tl_match *draft, json_t *roster, const char *name, struct client client,
                   struct tl_error *error)
 {
@@ -102,7 +110,7 @@ enum tl_verdict tl_post_claims(struct tl_request *request, struct tl_match *draf
                                        enrol(draft, roster, request->name, intake.client, error))) &&
               acknowledge(request, &intake, verdict == TL_LEAVE, error);
     json_decref(roster);
-    json_decref(intake.reading.reading.ignored);
+    tl_reading_release(&intake.reading.reading);
     TL_RELEASE(intake.claims);
     TL_RELEASE(posted.body);
     return ok ? verdict : TL_REFUSE;
@@ -160,7 +168,7 @@ bool tl_get_claims(struct tl_request *request, struct tl_error *error)
         return tl_no_memory(error);
     *evidence = (struct evidence){{.next = next_claim, .close = close_evidence},
                                   reader,
-                                  tl_header_lists(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE)};
+                                  tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE, TL_JSON_TYPE)};
     return tl_reply_stream(request, evidence->as_csv ? TL_CSV_TYPE : TL_JSON_TYPE, &evidence->stream, error);
 }
 

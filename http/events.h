@@ -12,6 +12,11 @@ struct tl_told {
     size_t newest_at; /* Where the last event began in the text. */
 };
 
+/* For a viewer who runs behind, before the first tl_tell: appends the state that was in force at `since_us`, and the
+ * changes after it. Nothing if the latest instant is older than that.
+ */
+bool tl_tell_past(const struct tl_match *match, int64_t since_us, struct tl_told *told, tl_bytes *out,
+                  struct tl_error *error);
 /* Appends the changes of state since `told`, and then the latest snapshot; or nothing if there is no news. If it fails,
  * `told` is as it was.
  */

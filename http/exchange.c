@@ -3,7 +3,14 @@
 #include <netdb.h>
 #include <stdio.h>
 
+#include "http/dispatch.h"
 #include "http/loop.h"
+
+/* What is kept for a connection, across its requests. */
+struct connection {
+    struct tl_watched watched;
+    struct tl_handshake handshake;
+};
 
 static void start_timer(const struct tl_server *server, struct tl_watched *watched, int64_t now_us)
 {
@@ -13,16 +20,21 @@ static void start_timer(const struct tl_server *server, struct tl_watched *watch
 void tl_on_connection(void *context, struct MHD_Connection *connection, void **state,
                       enum MHD_ConnectionNotificationCode change)
 {
-    struct tl_server *server = context;
+    struct tl_loop *loop = context;
+    struct tl_server *server = loop->server;
+    struct connection *link = *state;
     if (change == MHD_CONNECTION_NOTIFY_CLOSED) {
-        if (*state != NULL)
-            tl_unwatch(&server->watchdog, *state);
-        free(*state);
+        if (link != NULL) {
+            tl_unwatch(&server->watchdog, &link->watched);
+            tl_handshake_end(&loop->handshakes, &link->handshake);
+        }
+        free(link);
         return;
     }
-    struct tl_watched *watched = calloc(1, sizeof *watched);
-    if (watched == NULL)
+    link = calloc(1, sizeof *link);
+    if (link == NULL)
         return;
+    struct tl_watched *watched = &link->watched;
     watched->socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     const struct sockaddr *peer = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
     getnameinfo(peer, peer->sa_family == AF_INET6 ? sizeof(struct sockaddr_in6) : sizeof(struct sockaddr_in),
@@ -32,33 +44,36 @@ void tl_on_connection(void *context, struct MHD_Connection *connection, void **s
     /* One too many gets just the time to ask and be told so. */
     if (watched->over_cap)
         watched->deadline_us = tl_monotonic_us() + TL_SECOND_US;
-    *state = watched;
+    if (server->options->tls_cert != NULL)
+        tl_handshake_begin(&loop->handshakes, &link->handshake, connection, watched->socket);
+    *state = link;
 }
 
 void *tl_on_target(void *context, const char *target, struct MHD_Connection *connection)
 {
-    struct tl_watched *watched =
-        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    struct connection *link = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     const char *scheme = target != NULL && *target != '/' ? strstr(target, "://") : NULL;
     if (scheme != NULL)
         target = scheme + 3 + strcspn(scheme + 3, "/");
     size_t size = target == NULL ? 0 : strlen(target) + 1;
-    struct tl_request *request = watched != NULL && size > 0 ? calloc(1, sizeof *request + 2 * size) : NULL;
+    struct tl_request *request = link != NULL && size > 0 ? calloc(1, sizeof *request + 2 * size) : NULL;
     if (request == NULL)
         return NULL;
     request->loop = context;
     request->server = request->loop->server;
     request->connection = connection;
-    request->watched = watched;
+    request->watched = &link->watched;
+    tl_handshake_end(&request->loop->handshakes, &link->handshake);
     request->began_us = tl_monotonic_us();
     request->decoded = request->target + size;
     memcpy(request->target, target, size);
     return request;
 }
 
-static bool stopping(struct tl_error *error)
+size_t tl_keep_escapes(void *context, struct MHD_Connection *connection, char *text)
 {
-    return tl_fail(error, TL_UNAVAILABLE, "the service is stopping; retry with the same seq");
+    (void)context, (void)connection;
+    return strlen(text);
 }
 
 static bool is_preflight(const struct tl_request *request, const struct tl_error *error)
@@ -71,7 +86,7 @@ static bool is_preflight(const struct tl_request *request, const struct tl_error
 static bool admit(struct tl_request *request, bool has_body, struct tl_error *error)
 {
     if (request->server->stopping)
-        return stopping(error);
+        return tl_refuse_as_stopping(error);
     if (request->watched->over_cap)
         return tl_fail(error, TL_UNAVAILABLE, "the service has all the connections that it allows; retry shortly");
     if (!tl_find_route(request, error))
@@ -117,75 +132,6 @@ static enum MHD_Result receive(struct tl_request *request, const char *bytes, si
     return request->received <= (size_t)4 * TL_MAX_BODY ? MHD_YES : MHD_NO;
 }
 
-static enum tl_verdict study(struct tl_request *request, const struct tl_match *draft, struct tl_error *error)
-{
-    if (!tl_check_exists(draft, error))
-        return TL_REFUSE;
-    request->match = tl_match_copy(draft);
-    if (!(request->match != NULL ? request->route->study(request, error) : tl_no_memory(error)))
-        return TL_REFUSE;
-    if (strcmp(request->route->method, MHD_HTTP_METHOD_GET) == 0)
-        tl_tag_reply(request);
-    return TL_LEAVE;
-}
-
-static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
-{
-    struct tl_request *request = (struct tl_request *)job;
-    tl_release_reply(&request->reply);
-    if (draft == NULL)
-        return request->route->survey(request, &job->error) ? TL_LEAVE : TL_REFUSE;
-    return job->only_reads ? study(request, draft, &job->error) : request->route->edit(request, draft, &job->error);
-}
-
-static void resume(struct tl_job *job)
-{
-    struct tl_request *request = (struct tl_request *)job;
-    struct tl_server *server = request->server;
-    request->refused = !job->ok;
-    tl_resume(request);
-    server->suspended--;
-}
-
-/* The count is raised before `stopping` is read, so tl_server_free either waits for this job or prevents it. */
-static enum MHD_Result submit(struct tl_request *request)
-{
-    struct tl_job *job = &request->job;
-    request->server->unanswered++;
-    request->server->suspended++;
-    request->has_job = true;
-    if (request->server->stopping) {
-        request->server->suspended--;
-        request->refused = !stopping(&job->error);
-        return send_reply(request);
-    }
-    const struct tl_route *route = request->route;
-    *job = (struct tl_job){.id = route->survey == NULL ? request->id : NULL,
-                           /* Studies count as the heaviest, so that they leave editors free for live matches. */
-                           .weight = route->study != NULL ? TL_MAX_BODY : tl_body_weight(request),
-                           .only_reads = route->edit == NULL,
-                           .edit = edit,
-                           .done = resume};
-    request->stage = TL_WAITING;
-    request->watched->deadline_us = 0;
-    MHD_suspend_connection(request->connection);
-    if (!tl_store_submit(request->server->store, job))
-        resume(job);
-    return MHD_YES;
-}
-
-static bool answer(struct tl_request *request, struct tl_error *error)
-{
-    const struct tl_route *route = request->route;
-    if (route->read == NULL)
-        return route->answer(request, error);
-    request->match = tl_store_get(request->server->store, request->id, error);
-    if (request->match == NULL || !route->read(request, error))
-        return false;
-    tl_tag_reply(request);
-    return true;
-}
-
 /* Replies that go out far apart each have to wake their reader, which costs a third of a seek beyond the cache. Given
  * no reply, libmicrohttpd serves the other connections that are ready and then asks again, so slow ones go together.
  */
@@ -193,7 +139,7 @@ static bool should_hold_back(const struct tl_request *request)
 {
     enum { SLOW_US = 12 };
     /* Only a read of a match: a reply with the time in it must not wait. */
-    return request->route->read != NULL && tl_monotonic_us() - request->began_us >= SLOW_US;
+    return request->route->on_loop_with_match != NULL && tl_monotonic_us() - request->began_us >= SLOW_US;
 }
 
 enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, const char *path, const char *method,
@@ -211,11 +157,8 @@ enum MHD_Result tl_on_request(void *context, struct MHD_Connection *connection, 
         return receive(request, bytes, taken);
     }
     if (request->stage == TL_RECEIVING && !request->refused && request->route != NULL) {
-        if (request->route->read == NULL && request->route->answer == NULL)
-            return submit(request);
-        request->refused = !answer(request, &request->job.error);
         request->stage = TL_WAITING;
-        if (should_hold_back(request))
+        if (!tl_dispatch(request) || should_hold_back(request))
             return MHD_YES;
     }
     return send_reply(request);

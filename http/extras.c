@@ -105,6 +105,11 @@ static struct document_name video_document(const char *name)
     return out;
 }
 
+bool tl_has_video(const struct tl_match *match, const char *name)
+{
+    return tl_match_document(match, video_document(name).text) != NULL;
+}
+
 static json_t *fetch_video(const void *match, const char *name, struct tl_error *error)
 {
     json_t *video = parse(text_of(tl_match_document(match, video_document(name).text)));
@@ -143,13 +148,20 @@ static bool set_video(struct tl_match *draft, const char *name, json_t *video, s
            (fits || tl_fail(error, TL_TOO_LARGE, "a match has at most %d videos; delete one first", MOST_VIDEOS));
 }
 
+static json_t *receipt_for(const struct tl_video_link *link)
+{
+    json_t *receipt = json_copy(link->pinned);
+    json_object_set(receipt, "ignored", link->ignored);
+    json_object_set(receipt, "warnings", link->warnings);
+    return receipt;
+}
+
 enum tl_verdict tl_put_video(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
     struct tl_video_link link = {0};
     json_t *description = read_body(request, draft, error);
     bool ok = description != NULL && tl_video_link_read(&link, description, &draft->timeline, error) &&
-              set_video(draft, request->name, link.pinned, error) &&
-              tl_reply_json(request, json_incref(link.pinned), error);
+              set_video(draft, request->name, link.pinned, error) && tl_reply_json(request, receipt_for(&link), error);
     tl_video_link_release(&link);
     json_decref(description);
     return ok ? TL_WRITE : TL_REFUSE;

@@ -16,20 +16,21 @@ struct gzipper {
 static bool next(struct tl_stream *stream, tl_bytes *out)
 {
     struct gzipper *self = (struct gzipper *)stream;
-    while (self->source != NULL && !self->source->done && self->plain.count < STEP_BYTES) {
-        if (!self->source->next(self->source, &self->plain))
-            return false;
-    }
+    if (self->source != NULL && !tl_pull(self->source, &self->plain))
+        return false;
     stream->done = self->source == NULL || self->source->done;
     self->zlib.next_in = self->plain.items;
     self->zlib.avail_in = (uInt)self->plain.count;
     self->plain.count = 0;
+    if (self->zlib.avail_in == 0 && !stream->done)
+        return true;
+    /* Each piece is flushed, however well it packs. Only sending shows that a client has left. */
     do {
         if (!TL_APPEND(*out, NULL, STEP_BYTES))
             return tl_no_memory(self->error);
         self->zlib.next_out = out->items + out->count - STEP_BYTES;
         self->zlib.avail_out = STEP_BYTES;
-        deflate(&self->zlib, stream->done ? Z_FINISH : Z_NO_FLUSH);
+        deflate(&self->zlib, stream->done ? Z_FINISH : Z_SYNC_FLUSH);
         out->count -= self->zlib.avail_out;
     } while (self->zlib.avail_out == 0);
     return true;
@@ -53,6 +54,7 @@ bool tl_gzip_reply(struct tl_reply *reply, struct tl_error *error)
     *self = (struct gzipper){{.next = next, .close = close_gzipper}, reply->stream, reply->body, .error = error};
     reply->stream = &self->stream;
     reply->body = (tl_bytes){0};
+    reply->is_gzipped = true;
     return deflateInit2(&self->zlib, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) ==
                Z_OK ||
            tl_no_memory(error);

@@ -1,10 +1,10 @@
 /* Questions about many matches: the list of them, their totals, and days. */
-#include <ctype.h>
 #include <stdio.h>
 
 #include "http/filter.h"
 #include "http/routes.h"
 #include "timeline/text/table.h"
+#include "timeline/utf8.h"
 
 #define CSV_REPLY_TYPE TL_CSV_TYPE "; charset=utf-8"
 
@@ -15,11 +15,24 @@ struct page {
     int64_t count;
     tl_bytes *out;
     json_t *after, *next;
+    int64_t rows;
+    json_t *damaged; /* The ids of the matches that are left out, or NULL. */
 };
+
+/* A damaged match has no figures that can be trusted. It is named instead, so that nobody takes it for absent. */
+static void note_damaged(json_t **damaged, const char *id)
+{
+    char printable[TL_MAX_ID + 1];
+    snprintf(printable, sizeof printable, "%s", id);
+    tl_make_printable(printable);
+    if (*damaged == NULL)
+        *damaged = json_array();
+    json_array_append_new(*damaged, json_string(printable));
+}
 
 static bool wants_csv(const struct tl_request *request)
 {
-    return tl_header_lists(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE);
+    return tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE, TL_JSON_TYPE);
 }
 
 /* It releases the answer. */
@@ -40,12 +53,16 @@ static void add_match(void *context, const struct tl_listed *match)
         page->next = page->after;
         return;
     }
-    json_t *brief =
-        tl_with_extras(tl_json_brief(match->id, match->next_seq, &match->summary, &match->durations), match->extras);
     if (page->count == page->filter->limit - 1)
         page->after = tl_json_after(page->filter, match);
+    if (match->is_damaged) {
+        note_damaged(&page->damaged, match->id);
+        return;
+    }
+    json_t *brief =
+        tl_with_extras(tl_json_brief(match->id, match->next_seq, &match->summary, &match->durations), match->extras);
     if (!page->as_csv)
-        page->ok &= TL_APPEND(*page->out, ",", page->count > 1);
+        page->ok &= TL_APPEND(*page->out, ",", page->rows++ > 0);
     page->ok &= page->as_csv ? write_flat(brief, tl_flat_match, false, page->out) : tl_json_write(brief, page->out);
 }
 
@@ -61,18 +78,28 @@ static void link_next(struct tl_request *request, const char *after)
         if (strcmp(argument->name, "after") == 0)
             continue;
         fprintf(link, "&%s=", argument->name);
-        for (const unsigned char *at = (const unsigned char *)argument->value; *at != '\0'; at++)
-            fprintf(link, isalnum(*at) || strchr("-.:_", *at) != NULL ? "%c" : "%%%02X", *at);
+        tl_print_percent_encoded(link, argument->value);
     }
     fputs(">; rel=\"next\"", link);
     if (fclose(link) != 0 || strchr(request->reply.link, '>') == NULL)
         *request->reply.link = '\0';
 }
 
+static bool end_page(const struct page *page, struct tl_error *error)
+{
+    if (page->as_csv)
+        return page->damaged == NULL ||
+               tl_fail(error, TL_BAD_FILE,
+                       "the match \"%s\" is damaged, which CSV cannot show; ask for JSON, or delete that match",
+                       json_string_value(json_array_get(page->damaged, 0)));
+    return tl_end_json_array(json_pack("{sO? sO*}", "next", page->next, "damaged", page->damaged), page->out) ||
+           tl_no_memory(error);
+}
+
 bool tl_get_matches(struct tl_request *request, struct tl_error *error)
 {
     static const char OPENING[] = "{\"matches\":[";
-    static const char NEXT[] = "],\"next\":";
+
     struct tl_filter filter;
     if (!tl_read_filter(request, &filter, error) || !tl_read_paging(request, &filter, error))
         return false;
@@ -85,11 +112,10 @@ bool tl_get_matches(struct tl_request *request, struct tl_error *error)
     bool listed = tl_store_list(request->server->store, &filter, add_match, &page, error);
     if (page.next != NULL)
         link_next(request, json_string_value(page.next));
-    page.ok &= page.as_csv ||
-               (TL_APPEND(*page.out, NEXT, sizeof NEXT - 1) &&
-                tl_json_write(tl_json_text(json_string_value(page.next)), page.out) && TL_APPEND(*page.out, "}\n", 2));
+    bool ok = listed && (page.ok || tl_no_memory(error)) && end_page(&page, error);
     json_decref(page.after);
-    return listed && (page.ok || tl_no_memory(error));
+    json_decref(page.damaged);
+    return ok;
 }
 
 typedef TL_ARRAY(int64_t) lengths;
@@ -98,12 +124,17 @@ typedef TL_ARRAY(int64_t) lengths;
 struct totals {
     int64_t count, ended;
     bool failed;
+    json_t *damaged;
     TL_EACH_DURATION(DURATION_VALUES)
 };
 
 static void add_to_totals(void *context, const struct tl_listed *match)
 {
     struct totals *totals = context;
+    if (match->is_damaged) {
+        note_damaged(&totals->damaged, match->id);
+        return;
+    }
     totals->count++;
     totals->ended += match->summary.outcome == TL_ENDED;
 #define ADD_DURATION(name) \
@@ -125,7 +156,8 @@ bool tl_get_totals(struct tl_request *request, struct tl_error *error)
     bool ok = tl_read_filter(request, &filter, error) &&
               tl_store_list(request->server->store, &filter, add_to_totals, &totals, error) &&
               (!totals.failed || tl_no_memory(error));
-    json_t *reply = json_pack("{sI sI}", "count", (json_int_t)totals.count, "ended", (json_int_t)totals.ended);
+    json_t *reply = json_pack("{sI sI so*}", "count", (json_int_t)totals.count, "ended", (json_int_t)totals.ended,
+                              "damaged", totals.damaged);
 #define PUT_SPREAD(name) put_spread(reply, #name, &totals.name.untyped);
     TL_EACH_DURATION(PUT_SPREAD)
     return tl_reply_json(request, reply, error) && ok;

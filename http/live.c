@@ -6,6 +6,7 @@
 #include "http/events.h"
 #include "http/loop.h"
 #include "http/routes.h"
+#include "timeline/text/question.h"
 
 enum {
     LEAST_REST_MS = 100,
@@ -22,6 +23,7 @@ struct viewer {
     struct topic *topic;
     tl_bytes unsent;
     size_t sent;
+    size_t opening; /* How much of `unsent` is what the stream began with. */
     bool waiting, ends;
     int64_t told_us;
     struct viewer *prev, *next;
@@ -72,8 +74,8 @@ static void wake(struct viewer *viewer)
 static void send_to(struct viewer *viewer, struct tl_slice news, size_t newest_at, int64_t now_us)
 {
     tl_bytes *unsent = &viewer->unsent;
-    size_t from = viewer->sent < unsent->count ? newest_at : 0;
-    size_t end = viewer->sent;
+    size_t end = viewer->sent > viewer->opening ? viewer->sent : viewer->opening;
+    size_t from = end < unsent->count ? newest_at : 0;
     while (end > 0 && end < unsent->count && (end < 2 || memcmp(unsent->items + end - 2, "\n\n", 2) != 0))
         end++;
     unsent->count = end;
@@ -159,7 +161,7 @@ static ssize_t read_events(void *context, uint64_t position, char *out, size_t r
     } else if (viewer->ends || hub->stopping) {
         length = MHD_CONTENT_READER_END_OF_STREAM;
     } else {
-        viewer->sent = viewer->unsent.count = 0;
+        viewer->sent = viewer->opening = viewer->unsent.count = 0;
         viewer->waiting = true;
         viewer->request->watched->deadline_us = 0;
         MHD_suspend_connection(viewer->request->connection);
@@ -190,6 +192,7 @@ static struct topic *topic_for(struct tl_hub *hub, const char *id, const struct 
         return topic;
     memcpy(topic->id, id, strlen(id) + 1);
     topic->told = *told;
+    topic->published_seq = told->next_seq;
     topic->key = told->incarnation;
     HASH_ADD(hh, hub->topics, key, sizeof topic->key, topic);
     if (TL_WAS_ADDED(topic))
@@ -212,9 +215,24 @@ static bool join(struct tl_hub *hub, struct viewer *viewer, const struct tl_told
     return viewer->topic != NULL;
 }
 
+/* Leaves `delay_us` alone if there is no such argument, in any of a time's spellings. */
+static bool read_delay(const struct tl_request *request, int64_t *delay_us, struct tl_error *error)
+{
+    const struct tl_argument *delay = request->arguments;
+    int form;
+    if (request->argument_count == 0 || !tl_is_time_name(tl_slice_of(delay->name), "delay", &form))
+        return true;
+    return tl_read_argument(delay->name, tl_slice_of(delay->value), form, delay_us, error) &&
+           ((request->argument_count == 1 && *delay_us >= 0) ||
+            tl_fail(error, TL_BAD_REQUEST, "delay is negative or given twice; give one length, like 2:00"));
+}
+
 bool tl_get_live(struct tl_request *request, struct tl_error *error)
 {
     struct tl_hub *hub = request->server->hub;
+    int64_t delay_us = 0;
+    if (!read_delay(request, &delay_us, error))
+        return false;
     if (hub->streams >= request->server->options->max_connections * 3 / 4)
         return tl_fail(error, TL_UNAVAILABLE, "the service has all the event streams that it allows; retry shortly");
     struct viewer *viewer = malloc(sizeof *viewer);
@@ -227,9 +245,13 @@ bool tl_get_live(struct tl_request *request, struct tl_error *error)
     request->reply.headers = UNCACHED;
     setsockopt(request->watched->socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
     struct tl_told told = {0};
-    struct tl_match *match = tl_store_get(hub->store, request->id, error);
-    bool ok = match != NULL && tl_tell(match, tl_calendar_us(), &told, &viewer->unsent, error);
-    tl_match_release(match);
+    int64_t now_us = tl_calendar_us();
+    bool ok = (delay_us == 0 || tl_tell_past(request->match, now_us - delay_us, &told, &viewer->unsent, error)) &&
+              tl_tell(request->match, now_us, &told, &viewer->unsent, error);
+    viewer->opening = viewer->unsent.count;
+    /* A stream lasts for hours, and must not keep this revision of the match in memory. */
+    tl_match_release(request->match);
+    request->match = NULL;
     return ok && (join(hub, viewer, &told) || tl_no_memory(error));
 }
 

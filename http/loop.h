@@ -5,12 +5,14 @@
  */
 #pragma once
 
+#include "http/handshakes.h"
 #include "http/request.h"
 
 struct tl_loop {
     struct tl_server *server;
     struct MHD_Daemon *daemon;
     pthread_t thread;
+    struct tl_handshakes handshakes;
     int bell;
     atomic_bool running, rung;
 };

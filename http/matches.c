@@ -1,5 +1,6 @@
 /* Questions about one match, and deleting it. */
 #include "http/routes.h"
+#include "timeline/periods.h"
 #include "timeline/text/chapters.h"
 
 bool tl_get_summary(struct tl_request *request, struct tl_error *error)
@@ -41,21 +42,13 @@ bool tl_get_marks(struct tl_request *request, struct tl_error *error)
 
 static json_t *next_period(struct tl_list *list)
 {
-    const struct tl_period_row *rows = list->items.items;
-    if ((size_t)list->cursor == list->items.count)
-        return NULL;
-    struct tl_period period = tl_describe_period(&list->lookup, &rows[list->cursor++]);
-    return tl_json_period(&period);
+    struct tl_period period;
+    return tl_next_period(&list->lookup, &list->cursor, &period) ? tl_json_period(&period) : NULL;
 }
 
 bool tl_get_periods(struct tl_request *request, struct tl_error *error)
 {
-    tl_periods periods = {0};
-    if (tl_list_periods(&request->match->timeline, &periods, error))
-        return tl_reply_list(request, (struct tl_list){.key = "periods", .next = next_period, .items = periods.untyped},
-                             error);
-    TL_RELEASE(periods);
-    return false;
+    return tl_reply_list(request, (struct tl_list){.key = "periods", .next = next_period}, error);
 }
 
 static json_t *next_pause(struct tl_list *list)
@@ -78,10 +71,28 @@ bool tl_get_pauses(struct tl_request *request, struct tl_error *error)
                          error);
 }
 
-static json_t *next_bucket(struct tl_list *list)
+struct interval_stream {
+    struct tl_stream stream;
+    struct tl_intervals intervals;
+};
+
+static bool next_of_intervals(struct tl_stream *stream, tl_bytes *out)
 {
-    const struct tl_bucket *buckets = list->items.items;
-    return (size_t)list->cursor < list->items.count ? tl_json_bucket(&buckets[list->cursor++]) : NULL;
+    struct tl_intervals *intervals = &((struct interval_stream *)stream)->intervals;
+    stream->done = !tl_intervals_step(intervals);
+    if (!stream->done || intervals->lookup.failed)
+        return !intervals->lookup.failed;
+    json_t *buckets = json_array();
+    for (size_t i = 0; i < intervals->buckets.count; i++)
+        json_array_append_new(buckets, tl_json_bucket(&intervals->buckets.items[i]));
+    return (tl_json_write(json_pack("{so}", "buckets", buckets), out) && TL_APPEND(*out, "\n", 1)) ||
+           tl_no_memory(intervals->lookup.error);
+}
+
+static void close_intervals(struct tl_stream *stream)
+{
+    tl_intervals_end(&((struct interval_stream *)stream)->intervals);
+    free(stream);
 }
 
 bool tl_get_intervals(struct tl_request *request, struct tl_error *error)
@@ -93,15 +104,15 @@ bool tl_get_intervals(struct tl_request *request, struct tl_error *error)
     int64_t count = USUAL_BUCKETS;
     int64_t from_us = 0;
     int64_t to_us = durations.recorded_us;
-    tl_buckets buckets = {0};
-    if (tl_integer_argument(request, "buckets", 1, MOST_BUCKETS, &count, error) &&
-        tl_integer_argument(request, "from_us", 0, TL_MAX_VALUE, &from_us, error) &&
-        tl_integer_argument(request, "to_us", from_us, TL_MAX_VALUE, &to_us, error) &&
-        tl_list_intervals(timeline, from_us, to_us, count, &buckets, error))
-        return tl_reply_list(request, (struct tl_list){.key = "buckets", .next = next_bucket, .items = buckets.untyped},
-                             error);
-    TL_RELEASE(buckets);
-    return false;
+    struct interval_stream *self = malloc(sizeof *self);
+    if (self == NULL)
+        return tl_no_memory(error);
+    *self = (struct interval_stream){{.next = next_of_intervals, .close = close_intervals}};
+    return tl_reply_stream(request, TL_JSON_TYPE, &self->stream, error) &&
+           tl_integer_argument(request, "buckets", 1, MOST_BUCKETS, &count, error) &&
+           tl_integer_argument(request, "from_us", 0, TL_MAX_VALUE, &from_us, error) &&
+           tl_integer_argument(request, "to_us", from_us, TL_MAX_VALUE, &to_us, error) &&
+           tl_intervals_begin(&self->intervals, timeline, from_us, to_us, count, error);
 }
 
 struct chapter_stream {

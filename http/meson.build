@@ -1,5 +1,5 @@
 http_sources = files(
-  'access.c', 'assets.c', 'batch.c', 'body.c', 'changes.c', 'claims.c', 'events.c', 'exchange.c', 'extras.c',
+  'access.c', 'assets.c', 'batch.c', 'body.c', 'changes.c', 'claims.c', 'conditions.c', 'dispatch.c', 'handshakes.c', 'workers.c', 'events.c', 'exchange.c', 'extras.c',
   'filter.c', 'gzip.c', 'headers.c', 'listen.c', 'lists.c', 'live.c', 'log.c', 'loop.c', 'matches.c', 'metrics.c', 'records.c',
   'reply.c', 'routes.c', 'seeks.c', 'server.c', 'target.c', 'watchdog.c',
 )

@@ -3,7 +3,7 @@
 
 #include "http/routes.h"
 
-static const unsigned STATUSES[] = {200, 204, 304, 400, 401, 403, 404, 405, 409, 413, 415, 500, 503};
+static const unsigned STATUSES[] = {200, 204, 304, 400, 401, 403, 404, 405, 409, 412, 413, 415, 500, 503};
 static const int64_t BUCKETS_US[] = {100, 1000, 5000, 25000, 100000, 500000, 2500000, 10000000};
 
 /* One for each route, and a last one for requests that fit none. No label comes from a request. */
@@ -93,9 +93,11 @@ bool tl_get_metrics(struct tl_request *request, struct tl_error *error)
     print_value(out, "connections", "Open connections.", server->watchdog.connections);
     print_value(out, "live_streams", "Open event streams.", tl_hub_streams(server->hub));
     print_value(out, "body_bytes", "Request bodies held in memory.", server->body_bytes);
-    print_value(out, "waiting_changes", "Changes that wait for a commit.", server->suspended);
+    print_value(out, "waiting_changes", "Changes that wait for a commit, or for their reply to be sent.",
+                server->unanswered);
     print_value(out, "commits_total", "Transactions committed.", store.commits);
     print_value(out, "failed_commits_total", "Transactions that failed.", store.failed_commits);
+    print_value(out, "repairs_total", "Repairs after damage to the store's file.", store.repairs);
     print_value(out, "cache_bytes", "Matches and chunks held in memory.", store.cached_bytes);
     print_value(out, "dropped_log_lines_total", "Access log lines that found no room.", server->log.dropped);
     bool ok = fclose(out) == 0

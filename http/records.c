@@ -10,10 +10,11 @@ static bool acknowledge(struct tl_request *request, const struct tl_match *match
     struct tl_summary summary;
     tl_summary_of(&match->timeline, &summary);
     return tl_reply_json(request,
-                         json_pack("{sI sI sI so sb sI sI so}", "records", (json_int_t)reading->batch.records,
+                         json_pack("{sI sI sI so so sb sI sI so}", "records", (json_int_t)reading->batch.records,
                                    "skipped", (json_int_t)reading->batch.skipped, "clamped",
-                                   (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "duplicate",
-                                   duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
+                                   (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "warnings",
+                                   reading->warnings != NULL ? json_incref(reading->warnings) : json_array(),
+                                   "duplicate", duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
                                    (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest)),
                          error);
 }
@@ -33,19 +34,37 @@ static bool append(struct tl_match *draft, struct tl_reading *reading, const str
     return true;
 }
 
+/* Records are dated by when their request came, however long it then waits for its turn. */
+static bool read_options(const struct tl_request *request, struct tl_reading *reading, struct tl_error *error)
+{
+    const char *backwards = tl_argument(request, "backwards");
+    const char *stamp = tl_argument(request, "stamp");
+    if (stamp != NULL && strcmp(stamp, "now") != 0)
+        return tl_fail(error, TL_BAD_REQUEST, "stamp is \"%.48s\"; use now, or leave it out", stamp);
+    if (stamp != NULL)
+        reading->now_us = tl_calendar_us() - (tl_monotonic_us() - request->began_us);
+    return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
+}
+
 enum tl_verdict tl_post_records(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
     struct tl_reading reading = {.batch = {.draft = &draft->timeline, .most_records = MOST_RECORDS}};
     struct tl_posted posted = {0};
-    const char *backwards = tl_argument(request, "backwards");
-    if (backwards != NULL && !tl_read_backwards(backwards, &reading.batch.backwards, error))
+    if (!read_options(request, &reading, error))
         return TL_REFUSE;
     enum tl_verdict verdict = tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error);
     bool ok = (verdict == TL_LEAVE || (verdict == TL_WRITE && append(draft, &reading, &posted, error))) &&
               acknowledge(request, draft, &reading, verdict == TL_LEAVE, error);
-    json_decref(reading.ignored);
+    tl_reading_release(&reading);
     TL_RELEASE(posted.body);
     return ok ? verdict : TL_REFUSE;
+}
+
+/* Stores nothing. On a shared database its commit waits for the standby, and so vouches for all that came before. */
+enum tl_verdict tl_post_confirm(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
+{
+    bool ok = tl_check_exists(draft, error) && acknowledge(request, draft, &(struct tl_reading){0}, false, error);
+    return ok ? TL_LEAVE : TL_REFUSE;
 }
 
 struct export
@@ -78,7 +97,7 @@ static void close_export(struct tl_stream *stream)
 
 bool tl_get_records(struct tl_request *request, struct tl_error *error)
 {
-    bool as_file = tl_header_lists(request, MHD_HTTP_HEADER_ACCEPT, TL_TKL_TYPE);
+    bool as_file = tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_TKL_TYPE, TL_LINES_TYPE);
     struct export *export = malloc(sizeof *export);
     if (export == NULL)
         return tl_no_memory(error);

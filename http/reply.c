@@ -3,7 +3,7 @@
 
 #include "http/request.h"
 
-enum { PIECE_BYTES = 64 << 10, LEAST_GZIPPED_BYTES = 1024 };
+enum { PIECE_BYTES = 64 << 10, SLICE_US = 50000, LEAST_GZIPPED_BYTES = 1024 };
 
 bool tl_reply_json(struct tl_request *request, json_t *value, struct tl_error *error)
 {
@@ -22,21 +22,32 @@ bool tl_reply_bytes(struct tl_request *request, const char *type, const void *by
     return TL_APPEND(request->reply.body, bytes, length) || tl_no_memory(error);
 }
 
-static bool pull(struct tl_reply *reply)
+bool tl_pull(struct tl_stream *stream, tl_bytes *out)
 {
-    while (!reply->stream->done && reply->body.count < PIECE_BYTES) {
-        if (!reply->stream->next(reply->stream, &reply->body))
+    for (int64_t until_us = tl_monotonic_us() + SLICE_US;
+         !stream->done && out->count < PIECE_BYTES && tl_monotonic_us() < until_us;) {
+        if (!stream->next(stream, out))
             return false;
     }
     return true;
 }
 
-/* The first piece is made at once, so that an early failure still gets its own status. */
+bool tl_encode_reply(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_reply *reply = &request->reply;
+    bool goes_on = reply->stream != NULL && !reply->stream->done;
+    if ((reply->body.count < LEAST_GZIPPED_BYTES && !goes_on) || (goes_on && reply->stream->read != NULL) ||
+        strcmp(reply->type, TL_TKL_TYPE) == 0 ||
+        !tl_prefers(request, MHD_HTTP_HEADER_ACCEPT_ENCODING, "gzip", "identity"))
+        return true;
+    return tl_gzip_reply(reply, error) && reply->stream->next(reply->stream, &reply->body);
+}
+
 bool tl_reply_stream(struct tl_request *request, const char *type, struct tl_stream *stream, struct tl_error *error)
 {
     request->reply.type = type;
     request->reply.stream = stream;
-    return stream != NULL ? pull(&request->reply) : tl_no_memory(error);
+    return stream != NULL || tl_no_memory(error);
 }
 
 static bool append_text(tl_bytes *out, const char *text)
@@ -44,15 +55,19 @@ static bool append_text(tl_bytes *out, const char *text)
     return TL_APPEND(*out, text, strlen(text));
 }
 
-static bool end_list(struct tl_list *list, tl_bytes *out)
+bool tl_end_json_array(json_t *more_fields, tl_bytes *out)
 {
-    if (list->more_fields == NULL)
-        return append_text(out, "]}\n");
     size_t brace = out->count + 1;
-    if (!append_text(out, "]") || !tl_json_write(list->more_fields(list), out))
+    bool ok = append_text(out, "]");
+    if (!tl_json_write(more_fields, out) || !ok)
         return false;
     out->items[brace] = ','; /* So the two objects become one. */
     return append_text(out, "\n");
+}
+
+static bool end_list(struct tl_list *list, tl_bytes *out)
+{
+    return list->more_fields != NULL ? tl_end_json_array(list->more_fields(list), out) : append_text(out, "]}\n");
 }
 
 static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
@@ -99,26 +114,7 @@ void tl_release_reply(struct tl_reply *reply)
     TL_RELEASE(reply->body);
     json_decref(reply->problem);
     reply->problem = NULL;
-}
-
-/* Weak, as it stands for the plain and the gzipped bytes alike. A new release may correct answers, so it counts too. */
-void tl_tag_reply_as(struct tl_request *request, uint64_t identity, int64_t revision)
-{
-    struct tl_reply *reply = &request->reply;
-    uint64_t view = tl_hash_bytes(identity, reply->type, strlen(reply->type));
-    snprintf(reply->etag, sizeof reply->etag, "W/\"%" PRIx64 "-%" PRId64 "\"",
-             tl_hash_bytes(view, TL_VERSION, sizeof TL_VERSION), revision);
-    const char *known = tl_header(request, MHD_HTTP_HEADER_IF_NONE_MATCH);
-    if (known != NULL && (strcmp(known, "*") == 0 || strstr(known, reply->etag + 2) != NULL)) {
-        tl_release_reply(reply);
-        reply->status = MHD_HTTP_NOT_MODIFIED;
-        reply->type = NULL;
-    }
-}
-
-void tl_tag_reply(struct tl_request *request)
-{
-    tl_tag_reply_as(request, (uint64_t)request->match->incarnation, request->match->revision);
+    reply->is_gzipped = false;
 }
 
 void tl_note_progress(const struct tl_request *request, size_t bytes)
@@ -136,12 +132,13 @@ static ssize_t read_stream(void *context, uint64_t position, char *out, size_t r
     struct tl_reply *reply = &request->reply;
     if (reply->stream->read != NULL)
         return reply->stream->read(reply->stream, position, out, room);
+    if (request->refused)
+        return MHD_CONTENT_READER_END_WITH_ERROR;
     if (reply->sent == reply->body.count) {
-        reply->sent = reply->body.count = 0;
-        if (!pull(reply))
-            return MHD_CONTENT_READER_END_WITH_ERROR;
-        if (reply->body.count == 0)
+        if (reply->stream->done)
             return MHD_CONTENT_READER_END_OF_STREAM;
+        reply->sent = reply->body.count = 0;
+        return tl_ask_for_piece(request) ? 0 : MHD_CONTENT_READER_END_WITH_ERROR;
     }
     size_t length = (size_t)tl_min((int64_t)room, (int64_t)(reply->body.count - reply->sent));
     memcpy(out, reply->body.items + reply->sent, length);
@@ -172,7 +169,7 @@ static void add_cors_headers(const struct tl_request *request, struct MHD_Respon
     if (strcmp(request->method, MHD_HTTP_METHOD_OPTIONS) == 0) {
         MHD_add_response_header(response, "Access-Control-Allow-Methods", request->reply.allow);
         MHD_add_response_header(response, "Access-Control-Allow-Headers",
-                                "Authorization, Content-Type, Content-Encoding, If-None-Match");
+                                "Authorization, Content-Type, Content-Encoding, If-Match, If-None-Match");
         MHD_add_response_header(response, "Access-Control-Max-Age", "600");
     }
 }
@@ -181,7 +178,9 @@ static void add_headers(const struct tl_request *request, struct MHD_Response *r
 {
     const struct tl_reply *reply = &request->reply;
     if (*reply->etag != '\0' && !request->refused) {
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ETAG, reply->etag);
+        char etag[sizeof reply->etag + sizeof "W/\"\""];
+        stpcpy(stpcpy(stpcpy(etag, reply->is_gzipped ? "W/\"" : "\""), reply->etag), "\"");
+        MHD_add_response_header(response, MHD_HTTP_HEADER_ETAG, etag);
         MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-cache");
     }
     for (const char *const *header = reply->headers; header != NULL && *header != NULL; header += 2)
@@ -189,8 +188,10 @@ static void add_headers(const struct tl_request *request, struct MHD_Response *r
     if (*reply->link != '\0' && !request->refused)
         MHD_add_response_header(response, MHD_HTTP_HEADER_LINK, reply->link);
     MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept, Accept-Encoding");
-    if (reply->type != NULL)
+    if (reply->type != NULL && reply->status != MHD_HTTP_NOT_MODIFIED)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, reply->type);
+    if (reply->is_gzipped && reply->status != MHD_HTTP_NOT_MODIFIED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
     MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     if (reply->status == MHD_HTTP_METHOD_NOT_ALLOWED)
         MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, reply->allow);
@@ -203,27 +204,34 @@ static void add_headers(const struct tl_request *request, struct MHD_Response *r
     add_cors_headers(request, response);
 }
 
+/* For HEAD and 304, libmicrohttpd leaves out the body and gives its length, as it should. But version 0.9.75 still
+ * sends the last chunk of one whose length is unknown, so there the connection's end marks the reply's.
+ */
+static struct MHD_Response *make_response(struct tl_request *request)
+{
+    struct tl_reply *reply = &request->reply;
+    if (reply->stream == NULL || reply->stream->done)
+        return MHD_create_response_from_buffer(reply->body.count, reply->body.items, MHD_RESPMEM_PERSISTENT);
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES / 4, read_stream, request, NULL);
+    if (response != NULL &&
+        (reply->status == MHD_HTTP_NOT_MODIFIED || strcmp(request->method, MHD_HTTP_METHOD_HEAD) == 0))
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    return response;
+}
+
 enum MHD_Result tl_send_reply(struct tl_request *request)
 {
     struct tl_reply *reply = &request->reply;
-    bool gzips = !request->refused && reply->body.count >= LEAST_GZIPPED_BYTES &&
-                 strcmp(reply->type, TL_TKL_TYPE) != 0 &&
-                 tl_header_lists(request, MHD_HTTP_HEADER_ACCEPT_ENCODING, "gzip");
-    if (gzips)
-        request->refused = !tl_gzip_reply(reply, &request->job.error) || !pull(reply);
     if (request->refused)
         make_problem(request);
     else if (reply->status == 0)
         reply->status = reply->type != NULL ? MHD_HTTP_OK : MHD_HTTP_NO_CONTENT;
-    struct MHD_Response *response =
-        reply->stream != NULL && !reply->stream->done
-            ? MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, PIECE_BYTES / 4, read_stream, request, NULL)
-            : MHD_create_response_from_buffer(reply->body.count, reply->body.items, MHD_RESPMEM_PERSISTENT);
+
+    struct MHD_Response *response = make_response(request);
     if (response == NULL)
         return MHD_NO;
     add_headers(request, response);
-    if (gzips && !request->refused)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
     enum MHD_Result result = MHD_queue_response(request->connection, reply->status, response);
     MHD_destroy_response(response);
     return result;

@@ -7,6 +7,7 @@
 #include "http/log.h"
 #include "http/server.h"
 #include "http/watchdog.h"
+#include "http/workers.h"
 #include "timeline/text/answers.h"
 
 enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
@@ -22,19 +23,20 @@ struct tl_server {
     struct tl_listener listener;
     struct tl_loop *loops;
     size_t loop_count;
+    struct tl_workers readers, listers; /* For slow reads of one match, and of many. Neither kind holds up the other. */
     struct tl_watchdog watchdog;
     struct tl_log log;
     struct tl_metrics *metrics;
     struct tl_hub *hub;
     atomic_size_t body_bytes; /* Held by all requests together. */
     atomic_bool stopping;
-    atomic_uint suspended, unanswered; /* Requests that wait for the store, and those with its answer still to send. */
+    atomic_uint suspended, unanswered; /* Requests that wait for another thread, and changes not yet answered. */
     char url[352];
 };
 
 /* A reply that is made piece by piece. It is the first member of a route's own state. */
 struct tl_stream {
-    /* Appends a piece, and sets `done` with the last. */
+    /* Does a little of the work, and appends what that gives, which may be nothing. It sets `done` at the end. */
     bool (*next)(struct tl_stream *stream, tl_bytes *out);
     void (*close)(struct tl_stream *stream);
     bool done;
@@ -49,8 +51,9 @@ struct tl_reply {
     struct tl_stream *stream;
     json_t *problem;            /* Fields that a problem has besides the usual ones. */
     const char *const *headers; /* More of them: names and values in turn, and then NULL. */
+    bool is_gzipped;
     char allow[48];
-    char etag[64];
+    char etag[64];   /* Without its quotes. */
     char link[1024]; /* To a list's next page. */
 };
 
@@ -65,8 +68,10 @@ struct tl_request {
     struct MHD_Connection *connection;
     struct tl_watched *watched;
     enum { TL_NEW, TL_RECEIVING, TL_WAITING, TL_ANSWERED } stage;
-    bool refused, has_job, keeps_body;
+    bool refused, has_job, has_reply, keeps_body;
     int64_t began_us;
+    int64_t patience_us; /* While it waits for another thread, the time that its client had left. */
+    struct tl_work work;
     char method[16];
     const struct tl_route *route;
     const char *id, *name; /* The path's first and second parameter. */
@@ -88,14 +93,22 @@ struct tl_route {
     enum tl_need need;
     /* The query's names with a space around each, and + after one that may repeat. NULL if the route checks them. */
     const char *arguments;
-    /* A route has one of these. `read` and `answer` run at once, the first with `match` loaded. `edit` is a store's
-     * job. `study` is a `read`, and `survey` an `answer`, that may take long and so runs on one of the store's threads.
-     */
-    bool (*study)(struct tl_request *request, struct tl_error *error);
-    bool (*survey)(struct tl_request *request, struct tl_error *error);
-    bool (*read)(struct tl_request *request, struct tl_error *error);
-    bool (*answer)(struct tl_request *request, struct tl_error *error);
-    enum tl_verdict (*edit)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
+    /* A route has one of these five, and its name says which thread runs it. */
+
+    /* The thread that serves the connection. It must be quick, and so must not stream. */
+    bool (*on_loop)(struct tl_request *request, struct tl_error *error);
+    /* The same, with `match` loaded. If that is not in memory, a reader runs it instead. */
+    bool (*on_loop_with_match)(struct tl_request *request, struct tl_error *error);
+    /* A reader, with `match` loaded. */
+    bool (*on_reader)(struct tl_request *request, struct tl_error *error);
+    /* A lister, for questions about many matches. */
+    bool (*on_lister)(struct tl_request *request, struct tl_error *error);
+    /* One of the store's editors, as a job that changes the match. */
+    enum tl_verdict (*on_editor)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
+
+    /* For a change to a part of a match, which may be absent: whether it is there. */
+    bool (*has_part)(const struct tl_match *match, const char *name);
+    bool takes_damaged; /* As in struct tl_job. */
 };
 
 /* routes.c */
@@ -122,8 +135,18 @@ bool tl_day_argument(const struct tl_request *request, const char *name, int64_t
 const char *tl_header(const struct tl_request *request, const char *name);
 /* Whether a header is `word`, in any case and with any parameters. */
 bool tl_header_is(const struct tl_request *request, const char *name, const char *word);
-/* Whether a list such as Accept has `word`, and not with q=0. */
-bool tl_header_lists(const struct tl_request *request, const char *name, const char *word);
+/* Whether a list such as Accept prefers `other` to `usual`. If it names `other`, a tie is enough. */
+bool tl_prefers(const struct tl_request *request, const char *header, const char *other, const char *usual);
+
+/* conditions.c */
+
+/* Marks the reply as one view of something that has an identity and a revision, so that it can be cached until that
+ * changes. */
+void tl_tag_reply(struct tl_request *request, uint64_t identity, int64_t revision);
+/* Holds a read to If-Match and If-None-Match, once it has its reply. That may become a 304. */
+bool tl_check_read_conditions(struct tl_request *request, struct tl_error *error);
+/* The same for a change, and the match as it is before that. */
+bool tl_check_change_conditions(const struct tl_request *request, const struct tl_match *match, struct tl_error *error);
 
 /* access.c */
 
@@ -139,7 +162,8 @@ bool tl_expect_body(struct tl_request *request, struct tl_error *error);
 bool tl_has_body(const struct tl_request *request);
 bool tl_receive_body(struct tl_request *request, const char *bytes, size_t length, struct tl_error *error);
 void tl_drop_body(struct tl_request *request);
-/* The most that the body can come to once it is unpacked. */
+/* About how many bytes the body comes to once it is unpacked. For one that is large and gzipped, the most that it can.
+ */
 size_t tl_body_weight(const struct tl_request *request);
 /* Gives `body`, for the caller to release, the bytes without their Content-Encoding. */
 bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error);
@@ -169,18 +193,24 @@ struct tl_list {
 };
 
 bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_error *error);
+/* Ends the array with which a reply's object began, and adds these fields after it. False if memory runs out. */
+bool tl_end_json_array(json_t *more_fields, tl_bytes *out);
 
-/* Marks the reply as one view of the request's match, so that it can be cached until that changes. */
-void tl_tag_reply(struct tl_request *request);
-/* The same for anything else that has an identity and a revision. */
-void tl_tag_reply_as(struct tl_request *request, uint64_t identity, int64_t revision);
-
+/* Gzips a whole reply or a stream, if that is asked for and worth it. */
+bool tl_encode_reply(struct tl_request *request, struct tl_error *error);
+/* Adds to `out` until that has a piece, the stream is done, or a slice of time has passed. */
+bool tl_pull(struct tl_stream *stream, tl_bytes *out);
 /* Queues the reply, or the problem in the request's error if it was refused. */
 enum MHD_Result tl_send_reply(struct tl_request *request);
 void tl_release_reply(struct tl_reply *reply);
 
 /* Gives the connection more time for having moved `bytes`. */
 void tl_note_progress(const struct tl_request *request, size_t bytes);
+
+/* dispatch.c */
+
+/* Suspends the connection while another thread makes the next piece of its stream. False if the service is stopping. */
+bool tl_ask_for_piece(struct tl_request *request);
 
 /* gzip.c */
 

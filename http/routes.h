@@ -23,7 +23,7 @@ enum tl_verdict tl_take_batch(struct tl_request *request, int64_t next_seq, uint
 json_t *tl_json_ignored(const struct tl_reading *reading);
 
 /* records.c */
-tl_editor tl_post_records;
+tl_editor tl_post_records, tl_post_confirm;
 tl_handler tl_get_records;
 
 /* matches.c */
@@ -37,6 +37,7 @@ tl_handler tl_get_seek, tl_post_seeks;
 /* claims.c */
 tl_editor tl_post_claims;
 tl_handler tl_get_claims, tl_get_clients;
+bool tl_has_client(const struct tl_match *match, const char *name);
 
 /* live.c */
 tl_handler tl_get_time, tl_get_live;
@@ -44,6 +45,7 @@ tl_handler tl_get_time, tl_get_live;
 /* extras.c */
 tl_handler tl_get_tags, tl_get_video;
 tl_editor tl_put_tags, tl_put_video, tl_delete_video;
+bool tl_has_video(const struct tl_match *match, const char *name);
 /* Adds a match's tags and videos to its summary, and returns that. */
 json_t *tl_with_extras(json_t *summary, struct tl_slice extras);
 struct tl_slice tl_extras_of(const struct tl_match *match);

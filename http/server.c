@@ -57,6 +57,7 @@ bool tl_server_start(struct tl_server *server, struct tl_store *store, struct tl
     server->watchdog.context = server;
     server->hub = tl_hub_start(store, error);
     return server->hub != NULL && tl_listen(&server->listener, error) && tl_watchdog_start(&server->watchdog, error) &&
+           tl_workers_start(&server->readers, error) && tl_workers_start(&server->listers, error) &&
            start_loops(server, error);
 }
 
@@ -74,6 +75,8 @@ void tl_server_free(struct tl_server *server)
     tl_hub_stop(server->hub);
     while (server->suspended > 0)
         poll(NULL, 0, 1);
+    tl_workers_stop(&server->readers);
+    tl_workers_stop(&server->listers);
     for (int waited_ms = 0; server->unanswered > 0 && waited_ms < LAST_REPLIES_MS; waited_ms++)
         poll(NULL, 0, 1);
     for (size_t i = 0; i < server->loop_count; i++)

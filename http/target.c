@@ -34,7 +34,8 @@ bool tl_find_route(struct tl_request *request, struct tl_error *error)
             return true;
         }
         size_t length = strlen(allow);
-        snprintf(allow + length, sizeof request->reply.allow - length, "%s%s", length > 0 ? ", " : "", route->method);
+        snprintf(allow + length, sizeof request->reply.allow - length, "%s%s%s", length > 0 ? ", " : "", route->method,
+                 strcmp(route->method, "GET") == 0 ? ", HEAD" : "");
     }
     if (*allow != '\0')
         return tl_fail(error, TL_BAD_METHOD, "this route does not take %s; use %s", request->method, allow);

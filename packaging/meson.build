@@ -12,10 +12,10 @@ endforeach
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(name: 'tickline', description: 'Converts between frames, session time, match time and UTC',
-                   libraries: ['-L${libdir}', '-ltickline'], libraries_private: '-lz')
+                   libraries: ['-L${libdir}', '-ltickline'], libraries_private: ['-lz'] + (on_windows ? [] : '-pthread'))
 pkgconfig.generate(name: 'tickline-recorder', description: 'Records a game match into a timeline', requires: 'tickline',
                    libraries: ['-L${libdir}', '-ltickline-recorder'],
-                   libraries_private: (on_windows ? [] : ['-pthread']) + (uploads ? ['-lcurl', '-ljansson'] : []))
+                   libraries_private: uploads ? ['-ldl', '-ljansson'] : [])
 
 if with_program
   if meson.can_run_host_binaries()

@@ -1,11 +1,10 @@
 /* Asks a Tickline service, over one connection. For one thread at a time. */
 #pragma once
 
-#include <curl/curl.h>
 #include <jansson.h>
 #include <stdatomic.h>
 
-#include "tickline/timeline.h"
+#include "recorder/curl.h"
 #include "timeline/array.h"
 
 /* Either may be NULL. */
@@ -17,7 +16,7 @@ struct tl_client {
     CURL *curl;
     char *base;                  /* The URL that paths are added to. */
     _Atomic int64_t deadline_ms; /* By tl_system_ms, or 0. Another thread may set it to cut a request short. */
-    bool has_reached;            /* The service has answered at least once. */
+    bool has_reached;            /* The service has answered at least once, or a proxy has said that it is down. */
     int64_t retry_after_ms;      /* As the latest reply asked. */
 };
 
@@ -29,6 +28,9 @@ bool tl_client_open(struct tl_client *client, const char *url, struct tl_credent
                     struct tl_error *error);
 bool tl_check_match_url(const struct tl_client *client, struct tl_error *error);
 void tl_client_close(struct tl_client *client);
+
+/* Fails with TL_UNAVAILABLE, for an answer that did not come from a Tickline service. */
+bool tl_fail_as_foreign(long status, struct tl_error *error);
 
 struct tl_call {
     const char *method; /* GET if NULL. */

@@ -4,6 +4,7 @@
 #include "recorder/spool.h"
 #include "recorder/system.h"
 #include "tickline/recorder.h"
+#include "timeline/children.h"
 
 /* Only the game's thread touches this. */
 struct tl_stamper {
@@ -21,6 +22,7 @@ struct tl_stamper {
     double tick_rate;
     int64_t notes_left; /* Under the match's limit. */
     struct tl_refusals dropped;
+    int64_t mended_labels;
 };
 
 /* What the writer has to tell, under `report_lock`, which nobody holds during I/O. */
@@ -35,6 +37,7 @@ struct tl_recorder {
     struct tl_recorder_options options;
     struct tl_stamper stamper;
     bool recovered;
+    unsigned forks; /* tl_fork_count when it was opened. */
 
     struct tl_lock spool_lock;
     struct tl_spool spool;
@@ -46,6 +49,17 @@ struct tl_recorder {
 
     struct tl_record_queue queue;
 };
+
+/* A forked child has none of the recorder's threads, and they may have stopped in the middle of anything. There it does
+ * nothing but refuse.
+ */
+static inline bool tl_check_not_forked(const struct tl_recorder *recorder, struct tl_error *error)
+{
+    return recorder->forks == tl_fork_count() || recorder->options.manual ||
+           tl_fail(error, TL_CONFLICT,
+                   "the recorder was opened before a fork, which its threads do not survive; open it after fork or "
+                   "daemon, or set `manual`");
+}
 
 /* Queues the records that begin this recorder's epoch, after those that the spool has. */
 bool tl_stamp_opening(struct tl_recorder *recorder, struct tl_error *error);

@@ -2,8 +2,8 @@ recorder_sources = files('queue.c', 'recorder.c', 'spool.c', 'stamp.c', on_windo
 recorder_needs = on_windows ? [] : [threads]
 uploads = curl.found() and jansson.found()
 if uploads
-  recorder_sources += files('client.c', 'live_upload.c', 'uploader.c')
-  recorder_needs += [curl, jansson]
+  recorder_sources += files('client.c', 'curl.c', 'live_upload.c', 'uploader.c')
+  recorder_needs += [curl.partial_dependency(compile_args: true), dependency('dl'), jansson]
 else
   recorder_sources += files('no_upload.c')
 endif

@@ -42,8 +42,9 @@ static int64_t run_writer(void *context)
 bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error)
 {
     struct tl_error unused;
-    bool ok = write_queue(recorder, error != NULL ? error : &unused);
-    if (recorder->options.manual && recorder->upload != NULL)
+    bool ok = tl_check_not_forked(recorder, error) && write_queue(recorder, error != NULL ? error : &unused);
+    /* A forked child that has not taken the file over leaves the upload to its parent too. */
+    if (recorder->options.manual && recorder->upload != NULL && recorder->spool.forks == tl_fork_count())
         tl_live_upload_pump(recorder->upload);
     return ok;
 }
@@ -53,6 +54,10 @@ enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t 
 {
     struct tl_refusals *dropped = &recorder->stamper.dropped;
     struct tl_match_time to;
+    if (!tl_check_not_forked(recorder, &dropped->latest)) {
+        dropped->events++;
+        return dropped->latest.code;
+    }
     write_queue(recorder, &(struct tl_error){0});
     tl_lock(&recorder->spool_lock);
     bool found = tl_match_time_of_frame(&recorder->spool.timeline, epoch, frame, &to, &dropped->latest);
@@ -116,6 +121,7 @@ struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_rec
     if (options != NULL)
         tl_copy_sized(&recorder->options, sizeof recorder->options, options, size);
     recorder->spool.file = TL_NO_FILE;
+    recorder->forks = tl_fork_count();
     tl_lock_init(&recorder->spool_lock);
     tl_lock_init(&recorder->report_lock);
     if (begin(recorder, path, error != NULL ? error : &unused))
@@ -127,9 +133,13 @@ struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_rec
 void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_status *status, size_t size)
 {
     const struct tl_refusals *dropped = &recorder->stamper.dropped;
-    tl_lock(&recorder->report_lock);
-    struct tl_report report = recorder->report;
-    tl_unlock(&recorder->report_lock);
+    struct tl_report report = {0};
+    bool is_ours = tl_check_not_forked(recorder, &report.disk_error);
+    if (is_ours) {
+        tl_lock(&recorder->report_lock);
+        report = recorder->report;
+        tl_unlock(&recorder->report_lock);
+    }
     struct tl_recorder_status all = {
         .recovered = recorder->recovered,
         .epoch = recorder->stamper.epoch,
@@ -138,13 +148,14 @@ void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_s
         .dropped_events = dropped->events + report.refused.events,
         .disk = report.disk_error.code == TL_OK ? TL_DISK_OK : TL_DISK_FAILING,
         .disk_error = report.disk_error,
+        .mended_labels = recorder->stamper.mended_labels,
         .drop_error = report.refused.latest.code != TL_OK ? report.refused.latest : dropped->latest,
     };
     if (report.writing_since_ms != 0 && tl_system_ms() - report.writing_since_ms > STALLED_AFTER_MS) {
         all.disk = TL_DISK_STALLED;
         tl_error_set(&all.disk_error, TL_UNAVAILABLE, "a write has taken over a second; check the disk");
     }
-    if (recorder->upload != NULL)
+    if (is_ours && recorder->upload != NULL)
         tl_live_upload_status(recorder->upload, &all);
     tl_copy_sized(status, size, &all, sizeof all);
 }
@@ -154,9 +165,11 @@ bool tl_recorder_close(struct tl_recorder *recorder, struct tl_error *error)
     struct tl_error unused;
     if (recorder == NULL)
         return true;
+    if (!tl_check_not_forked(recorder, error))
+        return false;
     tl_worker_stop(&recorder->writer);
     bool ok = write_queue(recorder, error != NULL ? error : &unused) && tl_spool_pack(&recorder->spool, error);
-    if (recorder->upload != NULL)
+    if (recorder->upload != NULL && recorder->spool.forks == tl_fork_count())
         ok &= tl_live_upload_finish(recorder->upload, recorder->options.close_wait_ms, ok ? error : NULL);
     free_recorder(recorder);
     return ok;

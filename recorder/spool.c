@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "timeline/block.h"
+#include "timeline/children.h"
 #include "timeline/file_scan.h"
 #include "timeline/file_write.h"
 #include "timeline/stretches.h"
@@ -42,17 +43,41 @@ static bool recover(struct tl_spool *spool, struct tl_error *error)
     return tl_disk_sync(spool->file, error);
 }
 
+static bool take_file(struct tl_spool *spool, struct tl_error *error)
+{
+    return tl_disk_claim(spool->path, &spool->claim, error) &&
+           tl_disk_open(spool->path, TL_READ_WRITE_CREATE, &spool->file, error) && tl_disk_lock(spool->file, error);
+}
+
+/* A forked child has lost the file. It may go on with it once the parent has left it just as it was, as in daemon(). */
+static bool keep_file(struct tl_spool *spool, struct tl_error *error)
+{
+    int64_t size = 0;
+    if (spool->forks == tl_fork_count())
+        return true;
+    tl_disk_close(&spool->file);
+    tl_disk_unclaim(&spool->claim);
+    if (take_file(spool, error) && tl_disk_size(spool->file, &size, error) &&
+        (size == spool->size || tl_fail(error, TL_CONFLICT, "it has changed; open a new recorder on it"))) {
+        spool->forks = tl_fork_count();
+        return true;
+    }
+    tl_disk_close(&spool->file);
+    tl_disk_unclaim(&spool->claim);
+    return tl_fail_within(error, "%s was opened before a fork", spool->path);
+}
+
 bool tl_spool_open(struct tl_spool *spool, const char *path, struct tl_error *error)
 {
     *spool =
         (struct tl_spool){.path = tl_disk_absolute(path, error), .file = TL_NO_FILE, .timeline = tl_timeline_empty()};
     tl_bytes start = {0};
-    bool ok = spool->path != NULL && tl_disk_claim(spool->path, &spool->claim, error) &&
-              tl_disk_open(path, TL_READ_WRITE_CREATE, &spool->file, error) && tl_disk_lock(spool->file, error) &&
+    bool ok = spool->path != NULL && take_file(spool, error) &&
               tl_disk_read(spool->file, 0, TL_FILE_HEADER_BYTES + 1, &start, error) &&
               (is_unborn(start) ? append(spool, TL_FILE_HEADER, TL_FILE_HEADER_BYTES, error) : recover(spool, error)) &&
               tl_disk_sync_folder_of(path, error);
     TL_RELEASE(start);
+    spool->forks = tl_fork_count();
     return ok || tl_fail_within(error, "%s", path);
 }
 
@@ -88,6 +113,8 @@ static bool write_block(struct tl_spool *spool, const struct tl_timeline *draft,
 bool tl_spool_write(struct tl_spool *spool, struct tl_record_queue *queue, struct tl_error *error)
 {
     struct tl_queue_reader reader = tl_queue_read(queue);
+    if (!keep_file(spool, error))
+        return false;
     if (reader.at.frames == reader.end.frames && reader.at.events == reader.end.events)
         return true;
     struct tl_timeline draft = tl_timeline_copy(&spool->timeline);

@@ -14,8 +14,9 @@ struct tl_spool {
     char *path;
     struct tl_claim claim;
     int file;
-    int64_t size; /* Of its whole blocks. */
-    bool torn;    /* Something may follow them. */
+    unsigned forks; /* tl_fork_count when those two were opened. */
+    int64_t size;   /* Of its whole blocks. */
+    bool torn;      /* Something may follow them. */
     struct tl_timeline timeline;
     struct tl_refusals refused; /* For being past one of the match's limits. */
 };

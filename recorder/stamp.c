@@ -6,6 +6,7 @@
 #include "timeline/anchors.h"
 #include "timeline/append.h"
 #include "timeline/hash.h"
+#include "timeline/utf8.h"
 
 /* How closely a step of the wall clock is located. Reading it on every frame would double the call's cost. */
 static const int64_t CALENDAR_CHECK_US = 100000;
@@ -89,7 +90,8 @@ static bool queue(struct tl_recorder *recorder, struct tl_record record, int64_t
     struct tl_error *error = &recorder->stamper.dropped.latest;
     record.has |= TL_HAS_SESSION;
     record.session.us = now_us;
-    if (!tl_check_record(&record, error) || !check_room(&recorder->stamper, &record, error) ||
+    if (!tl_check_not_forked(recorder, error) || !tl_check_record(&record, error) ||
+        !check_room(&recorder->stamper, &record, error) ||
         !(tl_queue_event(&recorder->queue, &record) || queue_is_full(error)))
         return false;
     follow_clock(&recorder->stamper, &record);
@@ -176,7 +178,7 @@ enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame)
     struct tl_stamper *stamper = &recorder->stamper;
     struct tl_error *error = &stamper->dropped.latest;
     int64_t now_us;
-    if (!stamp(recorder, &now_us) ||
+    if (!tl_check_not_forked(recorder, error) || !stamp(recorder, &now_us) ||
         !(tl_in_range(frame) || tl_check_record(&(struct tl_record){.has = TL_HAS_FRAME, .frame = frame}, error)) ||
         !(frame >= stamper->latest_frame || tl_refuse_frame(frame, stamper->latest_frame, error)))
         return drop(recorder, &stamper->dropped.frames);
@@ -192,6 +194,12 @@ static enum tl_code record_event(struct tl_recorder *recorder, struct tl_record 
     struct tl_stamper *stamper = &recorder->stamper;
     bool restarts = stamper->ended && (record.event == TL_START || record.event == TL_RESTORE);
     int64_t now_us;
+    /* A label is often a player's name. The event matters more than its spelling. */
+    char label[TL_MAX_LABEL + 1];
+    if (record.label != NULL) {
+        stamper->mended_labels += tl_mend_text(record.label, label, sizeof label);
+        record.label = label;
+    }
     /* A match that can open no more epochs can still be closed, at its latest time. */
     bool stamped = stamp(recorder, &now_us) || record.event == TL_END || record.event == TL_ABANDON;
     if ((restarts && !tl_refuse_restart(&stamper->dropped.latest)) || !stamped ||

@@ -42,7 +42,7 @@ static bool read_held(json_t *reply, struct tl_held *held, struct tl_error *erro
     const char *digest;
     if (json_unpack(reply, "{sI sI ss}", "stored", &stored, "next_seq", &next_seq, "digest", &digest) != 0 ||
         stored < 1)
-        return tl_fail(error, TL_NO_SUCH_ROUTE, "the answer has no count or digest; check that the URL is a match's");
+        return tl_fail_as_foreign(200, error);
     *held = (struct tl_held){stored, next_seq, strtoull(digest, NULL, 16)};
     return true;
 }
@@ -80,8 +80,10 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
                     "file again");
     }
     json_decref(summary);
-    if (uploader->in_step)
+    if (uploader->in_step) {
+        uploader->is_confirmed &= held.next_seq == uploader->held.next_seq && held.digest == uploader->held.digest;
         uploader->held = held;
+    }
     return uploader->in_step;
 }
 
@@ -121,7 +123,31 @@ static bool send_batch(struct tl_uploader *uploader, const struct tl_timeline *t
     uploader->sent += held.stored - uploader->held.stored;
     uploader->held = held;
     uploader->cursor = walk.at;
+    uploader->is_confirmed = true;
     return true;
+}
+
+/* A service of an earlier release has no such route, and nothing more can be learnt from it. */
+static bool confirm(struct tl_uploader *uploader, struct tl_error *error)
+{
+    json_t *reply;
+    struct tl_held held = uploader->held;
+    bool answered = tl_client_json(&uploader->client,
+                                   &(struct tl_call){.method = "POST", .path = "/confirm", .body = ""}, &reply, error);
+    uploader->in_step = uploader->is_confirmed =
+        (answered ? read_held(reply, &held, error) : error->code == TL_NO_SUCH_ROUTE) &&
+        (held.digest == uploader->held.digest ||
+         tl_fail(error, TL_WRONG_SEQ, "the match changed meanwhile; try again"));
+    json_decref(reply);
+    return uploader->is_confirmed;
+}
+
+static bool send_next(struct tl_uploader *uploader, const struct tl_timeline *timeline, uint64_t whole_digest,
+                      struct tl_error *error)
+{
+    if (uploader->held.digest != whole_digest)
+        return send_batch(uploader, timeline, whole_digest, error);
+    return uploader->is_confirmed || uploader->held.stored == 0 || confirm(uploader, error);
 }
 
 enum tl_progress tl_uploader_step(struct tl_uploader *uploader, const struct tl_timeline *timeline,
@@ -130,7 +156,7 @@ enum tl_progress tl_uploader_step(struct tl_uploader *uploader, const struct tl_
     struct tl_summary ours;
     tl_summary_of(timeline, &ours);
     if ((uploader->in_step || get_in_step(uploader, timeline, error)) &&
-        (uploader->held.digest == ours.digest || send_batch(uploader, timeline, ours.digest, error))) {
+        send_next(uploader, timeline, ours.digest, error)) {
         uploader->failures = 0;
         return uploader->held.digest == ours.digest ? TL_CAUGHT_UP : TL_MORE_TO_SEND;
     }

@@ -2,6 +2,8 @@
  *
  * It keeps nothing on disk. Whenever it is in doubt it reads the service's count and digest, proves that they are those
  * of a prefix of the timeline, and goes on from there. `seq` keeps a request that arrives late from being stored twice.
+ *
+ * A database can show a batch that its standby has yet to get. So what was only read is confirmed before it counts.
  */
 #pragma once
 
@@ -10,7 +12,8 @@
 
 struct tl_uploader {
     struct tl_client client;
-    bool in_step; /* `held` and `cursor` are known to be right. */
+    bool in_step;      /* `held` and `cursor` are known to be right. */
+    bool is_confirmed; /* `held` was acknowledged, and not only read. */
     struct tl_held {
         int64_t stored, next_seq;
         uint64_t digest;

@@ -61,12 +61,6 @@ void tl_cache_init(struct tl_cache *cache, size_t budget, uint64_t seed)
     *cache = (struct tl_cache){.lock = PTHREAD_MUTEX_INITIALIZER, .seed = seed, .budget = budget};
 }
 
-void tl_cache_destroy(struct tl_cache *cache)
-{
-    while (cache->table != NULL)
-        evict(cache, next_to_go(cache));
-}
-
 struct tl_cached *tl_cache_get(struct tl_cache *cache, const void *key, size_t length, uint64_t *ticket)
 {
     unsigned hash = tl_seeded_hash(cache->seed, key, length);
@@ -107,6 +101,16 @@ void tl_cache_replace(struct tl_cache *cache, const void *key, size_t length, st
     pthread_mutex_lock(&cache->lock);
     cache->changes[hash % TL_CACHE_STRIPES]++;
     put(cache, key, length, item, hash);
+    pthread_mutex_unlock(&cache->lock);
+}
+
+void tl_cache_clear(struct tl_cache *cache)
+{
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; i < TL_CACHE_STRIPES; i++)
+        cache->changes[i]++;
+    while (cache->table != NULL)
+        evict(cache, next_to_go(cache));
     pthread_mutex_unlock(&cache->lock);
 }
 

@@ -32,7 +32,6 @@ struct tl_cache {
 };
 
 void tl_cache_init(struct tl_cache *cache, size_t budget, uint64_t seed);
-void tl_cache_destroy(struct tl_cache *cache);
 
 /* The item, for the caller to release, or NULL. `ticket` is for offering one that the caller then loads. */
 struct tl_cached *tl_cache_get(struct tl_cache *cache, const void *key, size_t length, uint64_t *ticket);
@@ -41,6 +40,8 @@ void tl_cache_offer(struct tl_cache *cache, struct tl_cached *item, uint64_t tic
 /* Says that the key's value has changed to `item`, or to something unknown if that is NULL. */
 void tl_cache_replace(struct tl_cache *cache, const void *key, size_t length, struct tl_cached *item);
 
+/* The same for every key. It leaves nothing to free. */
+void tl_cache_clear(struct tl_cache *cache);
 size_t tl_cache_weight(struct tl_cache *cache);
 
 void tl_cached_release(struct tl_cached *item);

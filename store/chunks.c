@@ -46,19 +46,33 @@ static void offer_chunk(struct tl_cache *cache, struct chunk_key key, tl_frames 
     tl_cached_release(&item->cached);
 }
 
+struct fetching {
+    uint64_t number;
+    bool is_true;
+    tl_bytes packed;
+};
+
+static bool keep_chunk(void *context, const struct tl_value *row)
+{
+    struct fetching *fetching = context;
+    fetching->is_true = tl_blob_is_true(fetching->number, row);
+    return tl_sql_keep_bytes(&fetching->packed, row);
+}
+
 static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const struct tl_chunk *chunk, tl_frames *records,
                         struct tl_error *error)
 {
-    tl_bytes packed = {0};
+    struct fetching fetching = {.number = (uint64_t)key.number};
     struct tl_connection *connection = tl_database_borrow_reading(&store->database, error);
     if (connection == NULL)
         return false;
-    tl_sql_send(connection, "SELECT packed FROM chunks WHERE incarnation = $1 AND number = $2",
-                TL_PARAMETERS(tl_sql_integer(key.incarnation), tl_sql_integer(key.number)), tl_sql_keep_bytes, &packed);
+    tl_sql_send(connection, "SELECT packed, checksum FROM chunks WHERE incarnation = $1 AND number = $2",
+                TL_PARAMETERS(tl_sql_integer(key.incarnation), tl_sql_integer(key.number)), keep_chunk, &fetching);
     bool ok = tl_database_finish(&store->database, connection, error) &&
-              (packed.count > 0 || tl_deleted_meanwhile(error)) &&
-              tl_unpack_chunk(tl_wire_over(packed.items, packed.count), chunk, records, error);
-    TL_RELEASE(packed);
+              (fetching.packed.count > 0 || tl_fail_as_missing(store, key.incarnation, error)) &&
+              (fetching.is_true || tl_fail_as_damaged(error)) &&
+              tl_unpack_chunk(tl_wire_over(fetching.packed.items, fetching.packed.count), chunk, records, error);
+    TL_RELEASE(fetching.packed);
     return ok;
 }
 

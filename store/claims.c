@@ -49,7 +49,7 @@ bool tl_match_add_claims(struct tl_match *draft, const char *client, int64_t num
 static bool on_batch(void *context, const struct tl_value *row)
 {
     struct tl_claim_reader *reader = context;
-    reader->fetched++;
+    reader->met_damage |= !tl_blob_is_true((uint64_t)reader->fetched++, row);
     return tl_sql_keep_bytes(&reader->page, row);
 }
 
@@ -58,14 +58,16 @@ static bool fetch(struct tl_claim_reader *reader)
     enum { PAGE = 256 };
     int64_t end = tl_min(reader->fetched + PAGE, reader->batches);
     reader->page.count = 0;
-    bool ok = tl_database_read(&reader->store->database, reader->error,
-                               "SELECT packed FROM claims WHERE incarnation = $1 AND client = $2 AND number >= $3 AND "
-                               "number < $4 ORDER BY number",
-                               TL_PARAMETERS(tl_sql_integer(reader->incarnation), tl_sql_text(reader->client),
-                                             tl_sql_integer(reader->fetched), tl_sql_integer(end)),
-                               on_batch, reader);
+    bool ok = tl_database_read(
+        &reader->store->database, reader->error,
+        "SELECT packed, checksum FROM claims WHERE incarnation = $1 AND client = $2 AND number >= $3 AND "
+        "number < $4 ORDER BY number",
+        TL_PARAMETERS(tl_sql_integer(reader->incarnation), tl_sql_text(reader->client), tl_sql_integer(reader->fetched),
+                      tl_sql_integer(end)),
+        on_batch, reader);
     reader->unread = tl_wire_over(reader->page.items, reader->page.count);
-    return ok && (reader->fetched == end || tl_deleted_meanwhile(reader->error));
+    return ok && (reader->fetched == end || tl_fail_as_missing(reader->store, reader->incarnation, reader->error)) &&
+           (!reader->met_damage || tl_fail_as_damaged(reader->error));
 }
 
 static bool get_run(struct tl_claim_reader *reader, tl_frames *pairs)
@@ -79,8 +81,7 @@ static bool next_batch(struct tl_claim_reader *reader)
     reader->next = 0;
     return (reader->unread.left > 0 || fetch(reader)) && get_run(reader, &reader->times) &&
            get_run(reader, &reader->offsets) &&
-           (reader->times.count == reader->offsets.count ||
-            tl_fail(reader->error, TL_BAD_FILE, "stored claims are malformed; restore the data from a copy"));
+           (reader->times.count == reader->offsets.count || tl_fail_as_damaged(reader->error));
 }
 
 bool tl_next_claim(struct tl_claim_reader *reader, struct tl_client_claim *claim)

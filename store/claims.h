@@ -19,7 +19,7 @@ struct tl_claim_reader {
     int64_t batches;
     struct tl_error *error;
 
-    bool failed;
+    bool failed, met_damage;
     int64_t fetched;
     tl_bytes page;
     struct tl_wire unread;

@@ -17,6 +17,8 @@ static enum tl_verdict edit_draft(struct tl_store *store, struct tl_job *job, bo
     change->before = tl_store_find(store, job->id, checked, &job->error);
     if (change->before == NULL && job->error.code == TL_NO_SUCH_MATCH)
         change->before = tl_store_blank(store, job->id, &job->error);
+    else if (change->before == NULL && job->error.code == TL_BAD_FILE && job->takes_damaged)
+        change->before = tl_store_remains(store, job->id, &job->error);
     if (change->before == NULL)
         return TL_REFUSE;
     change->after = tl_match_copy(change->before);
@@ -24,8 +26,7 @@ static enum tl_verdict edit_draft(struct tl_store *store, struct tl_job *job, bo
         return TL_REFUSE;
     change->verdict = job->edit(job, change->after);
     /* A retry may find a batch that no standby has yet. Committing anything after it waits for both. */
-    if (change->verdict == TL_LEAVE && !job->only_reads && change->before->revision > 0 &&
-        store->database.driver->shared)
+    if (change->verdict == TL_LEAVE && change->before->revision > 0 && store->database.driver->shared)
         change->verdict = TL_WRITE;
     if (!tl_writes(change->verdict))
         return change->verdict;

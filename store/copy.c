@@ -4,26 +4,13 @@
 #include <stdio.h>
 
 #include "store/internal.h"
+#include "store/tables.h"
 
 #define PAGE "64"
 #define COUNT_ENTRIES "SELECT count(*) FROM changes"
 #define REVISION \
     "coalesce((SELECT revision FROM matches WHERE id = changes.id AND incarnation = changes.incarnation), 0)"
 #define ENTRIES "SELECT incarnation, stamp, id, copied, " REVISION " FROM changes "
-
-static const struct {
-    const char *name, *columns;
-} TABLES[] = {
-    {"matches", "id, incarnation, day, start_utc, " TL_ROW_COLUMNS},
-    {"skeletons", "incarnation, revision, log"},
-    {"chunks", "incarnation, number, packed"},
-    {"days", "incarnation, day, matches, ended, timed, match_us, played_us, paused_us"},
-    {"documents", "incarnation, name, body"},
-    {"tags", "incarnation, tag, id"},
-    {"claims", "incarnation, client, number, packed"},
-    {"deleted_days", "incarnation, day"},
-    {"changes", "incarnation, stamp, id, deleted, day, old_day"},
-};
 
 /* A match in the feed. Its revision is 0 if it is deleted, and `other_stamp` if the other store lacks it. */
 struct entry {
@@ -42,7 +29,7 @@ struct table {
 
 struct copy {
     struct tl_database *from, *to;
-    struct table tables[TL_COUNT(TABLES)];
+    struct table tables[TL_TABLE_COUNT];
     int64_t done, total;
     struct tl_copying *report;
     struct tl_error *error;
@@ -53,12 +40,10 @@ static void describe(struct table *table, const char *name, const char *columns)
     /* Matches have no index by incarnation. */
     table->keys = strcmp(name, "matches") == 0 ? 2 : 1;
     const char *condition = table->keys == 2 ? "incarnation = $1 AND id = $2" : "incarnation = $1";
-    char places[256] = "$1";
-    table->columns = 1;
-    for (const char *comma = columns; (comma = strchr(comma + 1, ',')) != NULL;)
-        snprintf(places + strlen(places), sizeof places - strlen(places), ", $%zu", ++table->columns);
+    struct tl_placeholders values = tl_placeholders_for(columns, 1);
+    table->columns = values.count;
     snprintf(table->select, sizeof table->select, "SELECT %s FROM %s WHERE %s", columns, name, condition);
-    snprintf(table->insert, sizeof table->insert, "INSERT INTO %s (%s) VALUES (%s)", name, columns, places);
+    snprintf(table->insert, sizeof table->insert, "INSERT INTO %s (%s) VALUES (%s)", name, columns, values.text);
     snprintf(table->delete, sizeof table->delete, "DELETE FROM %s WHERE %s", name, condition);
 }
 
@@ -143,10 +128,10 @@ static bool copy_match(struct copy *copy, const struct entry *entry)
 {
     struct tl_connection *source = copy->from->writer;
     struct tl_connection *target = copy->to->writer;
-    for (size_t i = 0; entry->other_stamp != 0 && i < TL_COUNT(TABLES); i++)
+    for (size_t i = 0; entry->other_stamp != 0 && i < TL_TABLE_COUNT; i++)
         send_for(target, &copy->tables[i], entry, (struct tl_statement){.sql = copy->tables[i].delete});
     tl_sql_send(source, source->driver->begin_read);
-    for (struct table *table = copy->tables; table < copy->tables + TL_COUNT(TABLES); table++)
+    for (struct table *table = copy->tables; table < copy->tables + TL_TABLE_COUNT; table++)
         send_for(source, table, entry, (struct tl_statement){table->select, .on_row = insert_row, table});
     tl_sql_send(source, "COMMIT");
     if (!tl_sql_wait(source, copy->error))
@@ -191,14 +176,14 @@ static bool hash_row(void *context, const struct tl_value *row)
 
 static bool hash_match(struct copy *copy, struct tl_connection *connection, const struct entry *entry, uint64_t *hash)
 {
-    struct tally tallies[TL_COUNT(TABLES)];
-    for (size_t i = 0; i < TL_COUNT(TABLES); i++) {
+    struct tally tallies[TL_TABLE_COUNT];
+    for (size_t i = 0; i < TL_TABLE_COUNT; i++) {
         const struct table *table = &copy->tables[i];
         tallies[i] = (struct tally){table};
         send_for(connection, table, entry, (struct tl_statement){table->select, .on_row = hash_row, &tallies[i]});
     }
     bool ok = tl_sql_wait(connection, copy->error);
-    for (size_t i = 0; i < TL_COUNT(TABLES); i++)
+    for (size_t i = 0; i < TL_TABLE_COUNT; i++)
         *hash = tl_hash_word(*hash, tallies[i].sum);
     return ok;
 }
@@ -245,8 +230,8 @@ static bool verify_page(struct copy *copy, page entries)
 
 static bool run(struct copy *copy)
 {
-    for (size_t i = 0; i < TL_COUNT(TABLES); i++) {
-        describe(&copy->tables[i], TABLES[i].name, TABLES[i].columns);
+    for (size_t i = 0; i < TL_TABLE_COUNT; i++) {
+        describe(&copy->tables[i], TL_TABLES[i].name, TL_TABLES[i].columns);
         copy->tables[i].target = copy->to->writer;
     }
     if (!walk(copy, copy->to, check_only_copied) ||

@@ -28,6 +28,16 @@ bool tl_sql_wait(struct tl_connection *connection, struct tl_error *error)
     return false;
 }
 
+struct tl_placeholders tl_placeholders_for(const char *columns, size_t first)
+{
+    struct tl_placeholders out = {""};
+    for (const char *at = columns; at != NULL && *at != '\0'; at = strchr(at + 1, ','), out.count++) {
+        size_t length = strlen(out.text);
+        snprintf(out.text + length, sizeof out.text - length, "%s$%zu", length > 0 ? ", " : "", first + out.count);
+    }
+    return out;
+}
+
 bool tl_sql_keep_integer(void *integer, const struct tl_value *row)
 {
     *(int64_t *)integer = row[0].integer;

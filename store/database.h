@@ -50,8 +50,9 @@ struct tl_connection {
     struct tl_connection *next;
     int64_t lull; /* The pool's, while a read is kept open. Otherwise 0. */
     bool failed;
-    bool lost;   /* Not worth another try. */
-    bool silent; /* Lost because the server stopped answering, so that others are likely to be too. */
+    bool lost;       /* Not worth another try. */
+    bool silent;     /* Lost because the server stopped answering, so that others are likely to be too. */
+    bool met_damage; /* The database's own structure is damaged. */
     struct tl_error error;
 };
 
@@ -103,6 +104,14 @@ void tl_sql_send_statement(struct tl_connection *connection, const struct tl_sta
 void tl_sql_no_memory(struct tl_connection *connection);
 /* Waits for what was sent. If any of it failed, the transaction is rolled back. */
 bool tl_sql_wait(struct tl_connection *connection, struct tl_error *error);
+
+/* "$4, $5, $6": one for each name in a list with commas, from a number on. */
+struct tl_placeholders {
+    char text[6 * TL_MAX_COLUMNS];
+    size_t count;
+};
+
+struct tl_placeholders tl_placeholders_for(const char *columns, size_t first);
 
 /* An `on_row` that keeps the first column in an int64_t, and one that appends it to a tl_bytes. */
 bool tl_sql_keep_integer(void *integer, const struct tl_value *row);

@@ -3,6 +3,7 @@
 
 #include "store/backlog.h"
 #include "store/pool.h"
+#include "store/row.h"
 #include "store/store.h"
 
 struct tl_store {
@@ -13,12 +14,9 @@ struct tl_store {
     atomic_uint_fast64_t commits, failed_commits;
     _Atomic int64_t cached_stamp; /* The last stamp before a commit that the cache has yet to learn of, or INT64_MAX. */
     _Atomic time_t failing_at;    /* When the latest commit failed, or 0 if it did not. */
+    atomic_bool repairing;        /* Then the rows that days and tags are read from may be incomplete. */
+    atomic_uint_fast64_t repairs;
 };
-
-static inline bool tl_deleted_meanwhile(struct tl_error *error)
-{
-    return tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again");
-}
 
 /* store.c */
 
@@ -58,6 +56,12 @@ bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_
 struct tl_match *tl_store_blank(struct tl_store *store, const char *id, struct tl_error *error);
 /* Unless it is `checked`, as in tl_store_get, it may be behind another node's change. */
 struct tl_match *tl_store_find(struct tl_store *store, const char *id, bool checked, struct tl_error *error);
+/* Reads it from its rows, whatever the cache has. */
+struct tl_match *tl_store_read(struct tl_store *store, const char *id, struct tl_error *error);
+/* Stands for a damaged match, so that it can be deleted. It has no records. */
+struct tl_match *tl_store_remains(struct tl_store *store, const char *id, struct tl_error *error);
+/* Says why a row that should hang from a match is not there: the match was deleted meanwhile, or is damaged. */
+bool tl_fail_as_missing(struct tl_store *store, int64_t incarnation, struct tl_error *error);
 /* Leaves `revision` alone if that incarnation has no row. */
 bool tl_read_revision(struct tl_store *store, const char *id, int64_t incarnation, int64_t *revision,
                       struct tl_error *error);
@@ -87,15 +91,7 @@ void tl_change_send_row(struct tl_connection *connection, struct tl_change *chan
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change);
 
 void tl_send_day_part(struct tl_connection *connection, int64_t incarnation, const struct tl_day_part *part);
-/* Rewrites a row at `row_revision` whose match has only grown since. */
-void tl_send_grown_row(struct tl_connection *connection, const struct tl_match *match, int64_t row_revision);
-
-/* The columns of a match's summary, in the order in which write.c and lists.c have their values. */
-#define TL_DURATION_COLUMN(name) ", " #name
-#define TL_SUMMARY_COLUMNS \
-    "phase, paused, outcome, frames, stored, digest, end_utc" TL_EACH_DURATION(TL_DURATION_COLUMN)
-/* Those that every change writes. */
-#define TL_ROW_COLUMNS "revision, next_seq, last_body, appended_us, latest_us, head, " TL_SUMMARY_COLUMNS
+void tl_send_tags(struct tl_connection *connection, const struct tl_match *match, struct json_t *extras);
 
 /* journal.c */
 
@@ -104,8 +100,15 @@ void tl_send_grown_row(struct tl_connection *connection, const struct tl_match *
  */
 void tl_journal_send(struct tl_store *store, struct tl_connection *connection, struct tl_change *const *changes,
                      size_t count);
-/* Fills the backlog from what an earlier process left. It writes nothing. */
+/* Fills the backlog from what an earlier process left. It writes only to mark matches as damaged. */
 bool tl_journal_replay(struct tl_store *store, struct tl_error *error);
+
+/* repair.c */
+
+/* For the one thread that writes, once a connection has met damage. */
+bool tl_repair(struct tl_store *store, struct tl_error *error);
+/* Readies a store that has just been opened: replays its journal, and carries out any repair that it needs. */
+bool tl_recover(struct tl_store *store, struct tl_error *error);
 
 /* commit.c */
 

@@ -105,7 +105,7 @@ static void fold_overdue(struct writing *writing, int64_t now_us, size_t most)
     for (; lag != NULL && most-- > 0 && (lag->first_stamp <= old_stamp || lag->first_us < now_us - LONGEST_LAG_US);
          lag = lag->hh.next) {
         fold(writing, lag);
-        tl_send_grown_row(writing->connection, lag->now.match, lag->row_revision);
+        tl_send_row(writing->connection, TL_UPDATE_ROW, lag->now.match, lag->row_revision, NULL);
     }
 }
 
@@ -141,9 +141,11 @@ static void send_journal(struct writing *writing)
     tl_sql_send(writing->connection, "DELETE FROM journal WHERE stamp < $1",
                 TL_PARAMETERS(tl_sql_integer(oldest != NULL ? oldest->first_stamp : INT64_MAX)));
     if (writing->batches.count > 0)
-        tl_sql_send(
-            writing->connection, "INSERT INTO journal (stamp, batches) VALUES ($1, $2)",
-            TL_PARAMETERS(tl_sql_integer(writing->stamp), tl_sql_blob(writing->batches.items, writing->batches.count)));
+        tl_sql_send(writing->connection, "INSERT INTO journal (stamp, batches, checksum) VALUES ($1, $2, $3)",
+                    TL_PARAMETERS(tl_sql_integer(writing->stamp),
+                                  tl_sql_blob(writing->batches.items, writing->batches.count),
+                                  tl_sql_integer(tl_blob_checksum((uint64_t)writing->stamp, writing->batches.items,
+                                                                  writing->batches.count))));
 }
 
 void tl_journal_send(struct tl_store *store, struct tl_connection *connection, struct tl_change *const *changes,
@@ -175,6 +177,8 @@ struct replay {
     struct tl_store *store;
     struct tl_error *error;
     bool ok;
+    int64_t lost_stamp;        /* That of the last row which cannot be read. It may have held any match's batches. */
+    TL_ARRAY(int64_t) damaged; /* Incarnations. */
 };
 
 static bool redo(struct tl_store *store, struct tl_change *change, const int64_t *numbers, struct tl_wire growth,
@@ -196,12 +200,19 @@ static bool redo(struct tl_store *store, struct tl_change *change, const int64_t
     return true;
 }
 
-static bool malformed(struct tl_error *error)
+static void forget(struct tl_store *store, const char *id)
 {
-    return tl_fail(error, TL_BAD_FILE, "the store's journal is malformed; restore a backup");
+    struct tl_lag *lag = tl_backlog_find(&store->backlog, id);
+    if (lag != NULL) {
+        tl_backlog_stage(&store->backlog, lag, (struct tl_pending){0});
+        tl_backlog_conclude(&store->backlog, true);
+    }
+    tl_cache_replace(&store->cache, id, strlen(id), NULL);
 }
 
-/* A row stays until all its batches are folded, so some may have been, and their matches even deleted. */
+/* A row stays until all its batches are folded, so some may have been, and their matches even deleted. A match that
+ * cannot take its batch is left out of the backlog.
+ */
 static bool redo_unless_folded(struct tl_store *store, const char *id, const int64_t *numbers, struct tl_wire growth,
                                struct tl_error *error)
 {
@@ -212,10 +223,12 @@ static bool redo_unless_folded(struct tl_store *store, const char *id, const int
     if (numbers[REVISION] <= revision)
         return true;
     struct tl_change change = {TL_WRITE, tl_store_find(store, id, false, error)};
-    bool ok = change.before != NULL && (numbers[REVISION] - 1 == revision || malformed(error)) &&
+    bool ok = change.before != NULL && (numbers[REVISION] - 1 == revision || tl_fail_as_damaged(error)) &&
               redo(store, &change, numbers, growth, error);
     tl_change_release(&change);
-    return ok || tl_fail_within(error, "match %s", id);
+    if (!ok && error->code == TL_BAD_FILE)
+        forget(store, id);
+    return ok || error->code == TL_BAD_FILE;
 }
 
 static bool replay_batch(struct tl_store *store, struct tl_wire *batches, struct tl_error *error)
@@ -226,22 +239,66 @@ static bool replay_batch(struct tl_store *store, struct tl_wire *batches, struct
     for (size_t i = 0; i < NUMBERS; i++)
         numbers[i] = (int64_t)tl_get_varint(batches);
     struct tl_wire growth = tl_take(batches, tl_get_varint(batches));
-    return batches->bad ? malformed(error) : redo_unless_folded(store, id, numbers, growth, error);
+    return batches->bad || redo_unless_folded(store, id, numbers, growth, error);
 }
 
 static bool replay_row(void *context, const struct tl_value *row)
 {
     struct replay *replay = context;
-    for (struct tl_wire batches = tl_wire_over(row[0].bytes, row[0].length); replay->ok && batches.left > 0;)
+    int64_t stamp = row[2].integer;
+    struct tl_wire batches = tl_wire_over(row[0].bytes, row[0].length);
+    batches.bad = !tl_blob_is_true((uint64_t)stamp, row);
+    while (replay->ok && !batches.bad && batches.left > 0)
         replay->ok = replay_batch(replay->store, &batches, replay->error);
+    replay->lost_stamp = batches.bad ? stamp : replay->lost_stamp;
     return true;
+}
+
+/* `row` is a match that is known to have batches in the journal. It is whole only if they all were replayed, and the
+ * last came after any row that is lost.
+ */
+static bool check_replayed(void *context, const struct tl_value *row)
+{
+    struct replay *replay = context;
+    const struct tl_lag *lag = tl_backlog_find(&replay->store->backlog, row[0].bytes);
+    if (lag != NULL && lag->now.stamp > replay->lost_stamp)
+        return true;
+    forget(replay->store, row[0].bytes);
+    return TL_PUSH(replay->damaged, row[1].integer);
+}
+
+/* Their rows lack batches that were acknowledged, and must not be served as if they were all there is. */
+static bool mark_damaged(struct replay *replay)
+{
+    struct tl_database *database = &replay->store->database;
+    struct tl_connection *connection = tl_database_writer(database, replay->error);
+    if (connection == NULL)
+        return false;
+    tl_sql_send(connection, connection->driver->begin_write);
+    for (size_t i = 0; i < replay->damaged.count; i++) {
+        struct tl_value incarnation = tl_sql_integer(replay->damaged.items[i]);
+        tl_sql_send(connection,
+                    "UPDATE matches SET checked_revision = revision, checksum = " TL_NO_CHECKSUM
+                    ", listed_checksum = " TL_NO_CHECKSUM " WHERE id = (SELECT id FROM changes WHERE incarnation = $1)",
+                    TL_PARAMETERS(incarnation));
+        tl_sql_send(connection, "UPDATE changes SET stamp = (" TL_LAST_JOURNALED_STAMP ") + 1 WHERE incarnation = $1",
+                    TL_PARAMETERS(incarnation));
+    }
+    tl_sql_send(connection, "COMMIT");
+    bool ok = tl_sql_wait(connection, replay->error);
+    tl_database_finish_writing(database);
+    return ok;
 }
 
 bool tl_journal_replay(struct tl_store *store, struct tl_error *error)
 {
     struct replay replay = {store, error, true};
-    return store->database.driver->shared ||
-           (tl_database_read(&store->database, error, "SELECT batches FROM journal ORDER BY stamp",
-                             .on_row = replay_row, &replay) &&
-            replay.ok);
+    bool ok = tl_database_read(&store->database, error, "SELECT batches, checksum, stamp FROM journal ORDER BY stamp",
+                               .on_row = replay_row, &replay) &&
+              replay.ok &&
+              tl_database_read(&store->database, error, "SELECT id, incarnation FROM changes WHERE stamp = 0",
+                               .on_row = check_replayed, &replay) &&
+              (replay.damaged.count == 0 || mark_damaged(&replay));
+    TL_RELEASE(replay.damaged);
+    return ok;
 }

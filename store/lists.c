@@ -5,9 +5,7 @@
 
 #define RANK "coalesce(start_utc, day * 86400000000, 0)"
 #define EXTRAS "(SELECT body FROM documents WHERE incarnation = matches.incarnation AND name = '" TL_EXTRAS "')"
-#define LISTED \
-    "SELECT id, next_seq, day, start_utc, " TL_SUMMARY_COLUMNS ", " RANK ", " EXTRAS \
-    ", incarnation FROM matches WHERE true"
+#define LISTED "SELECT id, " RANK ", " EXTRAS ", " TL_ROW_COLUMNS " FROM matches WHERE true"
 
 /* A match whose row is behind. */
 struct ahead {
@@ -47,28 +45,17 @@ static bool catch_up(const struct listing *listing, int64_t incarnation, struct 
     return listing->filter->idle_since_us == TL_UNKNOWN || match->arrival.at_us <= listing->filter->idle_since_us;
 }
 
-static bool on_listed(void *context, const struct tl_value *row)
+static bool on_listed(void *context, const struct tl_value *values)
 {
     struct listing *listing = context;
-    struct tl_listed match = {
-        .id = row[0].bytes,
-        .next_seq = row[1].integer,
-        .summary = {.day = row[2].integer,
-                    .start_utc = {row[3].integer},
-                    .phase = (enum tl_phase)row[4].integer,
-                    .paused = row[5].integer != 0,
-                    .outcome = (enum tl_outcome)row[6].integer,
-                    .frames = row[7].integer,
-                    .stored = row[8].integer,
-                    .digest = (uint64_t)row[9].integer,
-                    .end_utc = {row[10].integer}},
-    };
-    row += 11;
-#define READ_DURATION(name) match.durations.name = (row++)->integer;
-    TL_EACH_DURATION(READ_DURATION)
-    match.rank = row[0].integer;
-    match.extras = (struct tl_slice){row[1].bytes, row[1].length};
-    if (catch_up(listing, row[2].integer, &match) && listing->room-- > 0)
+    struct tl_match_row row = tl_read_row(values + 3);
+    struct tl_listed match = {.id = values[0].bytes,
+                              .rank = values[1].integer,
+                              .extras = {values[2].bytes, values[2].length},
+                              .next_seq = row.next_seq};
+    match.is_damaged = !tl_row_lists_true(&row, match.id, match.extras);
+    tl_read_summary(&row, &match.summary, &match.durations);
+    if (catch_up(listing, row.incarnation, &match) && listing->room-- > 0)
         listing->visit(listing->context, &match);
     return true;
 }

@@ -1,4 +1,6 @@
 /* Reads matches, through the cache. */
+#include <zlib.h>
+
 #include "store/internal.h"
 #include "timeline/stored.h"
 
@@ -17,19 +19,23 @@ struct loading {
     struct tl_match *match;
     const struct tl_match *known; /* An earlier revision, whose part of the log need not be read. Optional. */
     bool follows_known;
+    struct tl_match_row row;
     tl_bytes head, log;
 };
 
-static bool keep_row(void *context, const struct tl_value *row)
+static bool keep_row(void *context, const struct tl_value *values)
 {
     struct loading *loading = context;
     struct tl_match *match = loading->match;
-    match->incarnation = row[0].integer;
-    match->revision = row[1].integer;
-    match->next_seq = row[2].integer;
-    match->last_body = (uint64_t)row[3].integer;
-    match->arrival = (struct tl_arrival){row[4].integer, row[6].type == TL_SQL_NULL ? row[4].integer : row[6].integer};
-    return tl_sql_keep_bytes(&loading->head, &row[5]);
+    const struct tl_match_row *row = &loading->row;
+    loading->row = tl_read_row(values + 1);
+    match->incarnation = row->incarnation;
+    match->revision = row->revision;
+    match->next_seq = row->next_seq;
+    match->last_body = (uint64_t)row->last_body;
+    match->arrival =
+        (struct tl_arrival){row->appended_us, row->latest_us != TL_UNKNOWN ? row->latest_us : row->appended_us};
+    return tl_sql_keep_bytes(&loading->head, values);
 }
 
 static bool keep_log(void *context, const struct tl_value *row)
@@ -57,10 +63,8 @@ static bool read_rows(struct tl_database *database, struct loading *loading, str
     if (connection == NULL)
         return false;
     tl_sql_send(connection, database->driver->begin_read);
-    tl_sql_send(
-        connection,
-        "SELECT incarnation, revision, next_seq, last_body, appended_us, head, latest_us FROM matches WHERE id = $1",
-        TL_PARAMETERS(id), keep_row, loading);
+    tl_sql_send(connection, "SELECT head, " TL_ROW_COLUMNS " FROM matches WHERE id = $1", TL_PARAMETERS(id), keep_row,
+                loading);
     tl_sql_send(connection, "SELECT log, revision FROM skeletons " OF_MATCH " AND revision >= $2 ORDER BY revision",
                 TL_PARAMETERS(id, tl_sql_integer(loading->known != NULL ? loading->known->log_revision : 0)), keep_log,
                 loading);
@@ -85,20 +89,59 @@ static bool read_match(struct tl_database *database, struct loading *loading, st
     return blank != NULL ? read_rows(database, loading, error) : tl_no_memory(error);
 }
 
+static bool rebuild(struct loading *loading, struct tl_error *error)
+{
+    struct tl_match *match = loading->match;
+    match->log_crc = (uint32_t)crc32_z(0, loading->log.items, loading->log.count);
+    if (!tl_row_loads_true(&loading->row, match, loading->head))
+        return tl_fail_as_damaged(error);
+    return tl_load_head(&match->timeline, tl_wire_over(loading->log.items, loading->log.count),
+                        tl_wire_over(loading->head.items, loading->head.count), error) ||
+           (error->code == TL_BAD_FILE && tl_fail_as_damaged(error));
+}
+
 static struct tl_match *load(struct tl_store *store, const char *id, const struct tl_match *known,
                              struct tl_error *error)
 {
     struct loading loading = {tl_match_new(id), known};
     bool ok = (loading.match != NULL || tl_no_memory(error)) && read_match(&store->database, &loading, error) &&
               tl_check_exists(loading.match, error) && tl_attach_chunks(store, loading.match, error) &&
-              tl_load_head(&loading.match->timeline, tl_wire_over(loading.log.items, loading.log.count),
-                           tl_wire_over(loading.head.items, loading.head.count), error);
+              rebuild(&loading, error);
     TL_RELEASE(loading.head);
     TL_RELEASE(loading.log);
     if (ok)
         return loading.match;
     tl_match_release(loading.match);
     return NULL;
+}
+
+struct tl_match *tl_store_read(struct tl_store *store, const char *id, struct tl_error *error)
+{
+    return load(store, id, NULL, error);
+}
+
+struct tl_match *tl_store_remains(struct tl_store *store, const char *id, struct tl_error *error)
+{
+    struct loading loading = {tl_match_new(id)};
+    bool ok = loading.match != NULL ? tl_database_read(&store->database, error,
+                                                       "SELECT head, " TL_ROW_COLUMNS " FROM matches WHERE id = $1",
+                                                       TL_PARAMETERS(tl_sql_text(id)), keep_row, &loading)
+                                    : tl_no_memory(error);
+    TL_RELEASE(loading.head);
+    if (ok)
+        return loading.match;
+    tl_match_release(loading.match);
+    return NULL;
+}
+
+bool tl_fail_as_missing(struct tl_store *store, int64_t incarnation, struct tl_error *error)
+{
+    int64_t deleted = 1;
+    if (!tl_database_read(&store->database, error, "SELECT deleted FROM changes WHERE incarnation = $1",
+                          TL_PARAMETERS(tl_sql_integer(incarnation)), tl_sql_keep_integer, &deleted))
+        return false;
+    return deleted ? tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again")
+                   : tl_fail_as_damaged(error);
 }
 
 bool tl_read_revision(struct tl_store *store, const char *id, int64_t incarnation, int64_t *revision,
@@ -138,6 +181,16 @@ struct tl_match *tl_store_find(struct tl_store *store, const char *id, bool chec
         tl_cache_replace(&store->cache, id, strlen(id), NULL);
     tl_match_release(known);
     return match;
+}
+
+struct tl_match *tl_store_get_if_at_hand(struct tl_store *store, const char *id)
+{
+    struct tl_match *match = (struct tl_match *)tl_cache_get(&store->cache, id, strlen(id), &(uint64_t){0});
+    bool is_current = false;
+    if (match != NULL && tl_check_current(store, match, &is_current, &(struct tl_error){0}) && is_current)
+        return match;
+    tl_match_release(match);
+    return NULL;
 }
 
 struct tl_match *tl_store_get(struct tl_store *store, const char *id, struct tl_error *error)

@@ -1,6 +1,5 @@
 #include "store/match.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 static void destroy(struct tl_cached *cached)
@@ -34,6 +33,7 @@ struct tl_match *tl_match_copy(const struct tl_match *match)
     copy->incarnation = match->incarnation;
     copy->revision = match->revision;
     copy->log_revision = match->log_revision;
+    copy->log_crc = match->log_crc;
     copy->next_seq = match->next_seq;
     copy->last_body = match->last_body;
     copy->arrival = match->arrival;
@@ -63,7 +63,7 @@ bool tl_match_set_document(struct tl_match *draft, const char *name, const void 
         TL_RELEASE(old->body);
         *old = draft->documents.items[--draft->documents.count];
     }
-    struct tl_document document = {0};
+    struct tl_document document = {.hash = tl_document_hash(name, body, length)};
     snprintf(document.name, sizeof document.name, "%s", name);
     if (length == 0 || (TL_APPEND(document.body, body, length) && TL_PUSH(draft->documents, document)))
         return true;
@@ -91,16 +91,6 @@ struct tl_cached *tl_match_weighed(struct tl_match *match)
     for (size_t i = 0; i < match->documents.count; i++)
         match->cached.weight += sizeof(struct tl_document) + match->documents.items[i].body.count;
     return &match->cached;
-}
-
-bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error)
-{
-    bool ok = id.length >= 1 && id.length <= TL_MAX_ID;
-    for (size_t i = 0; ok && i < id.length; i++)
-        ok = isalnum((unsigned char)id.at[i]) || (i > 0 && id.at[i] != '\0' && strchr("._:-", id.at[i]) != NULL);
-    return ok || tl_fail(error, TL_BAD_REQUEST,
-                         "\"%.*s\" is not a %s; use 1 to 128 of A-Z a-z 0-9 . _ : - and begin with a letter or a digit",
-                         TL_QUOTE(id), what);
 }
 
 bool tl_no_such_match(const char *id, struct tl_error *error)

@@ -2,16 +2,22 @@
 #pragma once
 
 #include "store/cache.h"
+#include "timeline/id.h"
 #include "timeline/live.h"
-#include "timeline/time_text.h"
 
-enum { TL_MAX_ID = 128, TL_MAX_TAG_NAME = 64, TL_MAX_TAG_VALUE = 256 };
+enum { TL_MAX_TAG_NAME = 64, TL_MAX_TAG_VALUE = 256 };
 
 /* Something that is kept with a match under a name, such as a video. */
 struct tl_document {
     char name[TL_MAX_ID + 16];
     tl_bytes body;
+    uint64_t hash;
 };
+
+static inline uint64_t tl_document_hash(const char *name, const void *body, size_t length)
+{
+    return tl_hash_bytes(tl_hash_bytes(0, name, strlen(name)), body, length);
+}
 
 /* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
 #define TL_EXTRAS "extras"
@@ -29,6 +35,7 @@ struct tl_match {
     int64_t incarnation;  /* New when the id is created again. */
     int64_t revision;     /* Raised by every change. 0 in the draft of a match that does not exist. */
     int64_t log_revision; /* The latest that added to the log. */
+    uint32_t log_crc;     /* The CRC-32 of that log. */
     int64_t next_seq;
     uint64_t last_body;        /* The hash of the latest batch, which tells a retry from a clash. */
     struct tl_arrival arrival; /* When that came, by the service's calendar. */
@@ -53,8 +60,6 @@ bool tl_match_set_document(struct tl_match *draft, const char *name, const void 
 /* Readies a match for the cache, after its last edit. */
 struct tl_cached *tl_match_weighed(struct tl_match *match);
 
-/* Ids, and the names of things that belong to a match. `what` names it in the error. */
-bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error);
 bool tl_no_such_match(const char *id, struct tl_error *error);
 
 /* A job's draft may be of a match that does not exist. */

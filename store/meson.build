@@ -1,6 +1,6 @@
 store_sources = files(
   'backlog.c', 'cache.c', 'changes.c', 'chunks.c', 'claims.c', 'commit.c', 'copy.c', 'database.c', 'days.c',
-  'journal.c', 'lists.c', 'load.c', 'match.c', 'pool.c', 'prepared.c', 'queue.c', 'sqlite.c', 'sqlite_schema.c',
+  'journal.c', 'lists.c', 'load.c', 'match.c', 'pool.c', 'prepared.c', 'queue.c', 'repair.c', 'row.c', 'salvage.c', 'tables.c', 'sqlite.c', 'sqlite_schema.c',
   'store.c', 'view.c', 'write.c',
 )
 

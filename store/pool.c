@@ -135,6 +135,9 @@ static struct tl_connection *if_sound(struct tl_database *database, struct tl_co
 
 static struct tl_connection *after_use(struct tl_database *database, struct tl_connection *connection)
 {
+    if (connection->met_damage && !atomic_exchange(&database->is_damaged, true) && database->on_damage != NULL)
+        database->on_damage(database->damage_context);
+    connection->met_damage = false;
     if (connection->silent)
         note_absence(database, &connection->error);
     return connection->lost ? if_sound(database, connection) : connection;

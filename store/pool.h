@@ -5,6 +5,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "store/database.h"
 
@@ -13,6 +14,9 @@ struct tl_database {
     char *location;
     int64_t node; /* Tells this process from others. */
     struct tl_connection *writer;
+    atomic_bool is_damaged;           /* A connection has met damage that has not been repaired since. */
+    void (*on_damage)(void *context); /* Optional. Runs on that connection's thread. */
+    void *damage_context;
 
     pthread_mutex_t lock;
     pthread_cond_t has_room, is_away;

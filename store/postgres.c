@@ -94,13 +94,28 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
 
 /* Receiving */
 
+/* TLS is decrypted a record at a time, and libpq 15 may take only a part of one. The socket does not show the rest, so
+ * on such a connection it is asked for before each wait, and no wait is long. Gives what poll does.
+ */
+static int await_socket(struct tl_postgres *self, short events)
+{
+    enum { TLS_WAIT_MS = 20 };
+    struct pollfd socket = {.fd = PQsocket(self->handle), .events = events};
+    if (!PQsslInUse(self->handle))
+        return poll(&socket, 1, self->patience_ms);
+    int ready = 0;
+    for (int64_t waited_ms = 0; ready == 0 && (self->patience_ms < 0 || waited_ms < self->patience_ms);
+         waited_ms += TLS_WAIT_MS)
+        ready = !PQconsumeInput(self->handle) || !PQisBusy(self->handle) ? 1 : poll(&socket, 1, TLS_WAIT_MS);
+    return ready;
+}
+
 static void exchange_bytes(struct tl_postgres *self)
 {
     int unsent = PQflush(self->handle);
     if (unsent >= 0 && !PQisBusy(self->handle))
         return; /* Flushing also reads. */
-    struct pollfd socket = {.fd = PQsocket(self->handle), .events = unsent > 0 ? POLLIN | POLLOUT : POLLIN};
-    int ready = unsent < 0 ? 1 : poll(&socket, 1, self->patience_ms);
+    int ready = unsent < 0 ? 1 : await_socket(self, unsent > 0 ? POLLIN | POLLOUT : POLLIN);
     self->base.silent = ready == 0;
     if (ready == 0)
         lose(self, "the server does not answer");

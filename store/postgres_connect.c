@@ -14,6 +14,8 @@ static const char *const SETTINGS[] = {
     "SELECT set_config(name, usual, false) FROM (VALUES ('tcp_keepalives_idle', '5'), ('tcp_keepalives_interval', '1'),"
     "  ('tcp_keepalives_count', '5'), ('tcp_user_timeout', '10000')) AS limits (name, usual)",
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
+    /* Only a warning tells of a commit whose wait for the standby was cut short. */
+    "SELECT set_config('client_min_messages', 'warning', false)",
     /* A plan that was prepared while a table was small must still be good once it is large. */
     "SELECT set_config('enable_seqscan', 'off', false), set_config('jit', 'off', false)",
 };

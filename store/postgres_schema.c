@@ -44,6 +44,12 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE claims (incarnation bigint, client " ID ", number bigint, packed bytea NOT NULL,"
     "  PRIMARY KEY (incarnation, client, number));"
     "END $$",
+
+    "DO $$ BEGIN "
+    "ALTER TABLE matches ADD checked_revision bigint, ADD checksum bigint, ADD listed_checksum bigint;"
+    "ALTER TABLE chunks ADD checksum bigint;"
+    "ALTER TABLE claims ADD checksum bigint;"
+    "END $$",
 };
 
 #define TIMED " FILTER (WHERE timed = 1)"

@@ -2,26 +2,27 @@
  *
  *   submit -> to_edit -> an editor -> to_write -> the writer -> done
  *
- * Only one task of a match is on that path at a time. The others wait behind it, in order. A job of no match goes to a
- * surveyor instead.
+ * Only one task of a match is on that path at a time. The others wait behind it, in order.
  */
 #include "store/internal.h"
 
 enum {
     EDITORS = 4,           /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
-    SURVEYORS = 4,         /* So that a slow total does not hold up every list. */
     MOST_IN_COMMIT = 1024, /* Bounds how long a commit takes. */
     RACES_BEFORE_LOCKING = 2, /* Or a node that is busy with a match could keep the others out of it. */
     MOST_LOST_RACES = 32,
     /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
     MOST_WEIGHT = 64 << 20,
     LIGHT_WEIGHT = 64 << 10,
+    REPAIR_AGAIN_AFTER_S = 60,
 };
 
 struct task {
     struct tl_change change; /* First, so that a change leads to its task. */
     struct tl_job *job;
     int lost_races;
+    uint64_t repairs; /* The store's count when its edit began. What was read before a repair is read again. */
+    bool met_damage;
     size_t weight; /* What it adds to the queue's. */
     struct task *prev, *next;
     /* While it is its match's turn: */
@@ -32,12 +33,13 @@ struct task {
 struct tl_queue {
     struct tl_store *store;
     pthread_mutex_t lock;
-    pthread_cond_t can_edit, can_write, can_survey, is_idle;
-    struct task *to_edit, *to_write, *to_survey;
+    pthread_cond_t can_edit, can_write, is_idle;
+    struct task *to_edit, *to_write;
     struct task *turns; /* By id. */
-    size_t weight, readers;
+    size_t weight;
     bool stopping;
-    pthread_t threads[1 + EDITORS + SURVEYORS];
+    time_t failed_repair_at; /* The writer's own. */
+    pthread_t threads[1 + EDITORS];
     size_t thread_count;
 };
 
@@ -57,14 +59,6 @@ static struct task *dequeue(struct task **list)
 
 static bool take_turn_or_wait(struct tl_queue *queue, struct task *task)
 {
-    if (task->job->only_reads) {
-        queue->readers++;
-        if (task->job->id == NULL)
-            enqueue(&queue->to_survey, &queue->can_survey, task);
-        else
-            enqueue(&queue->to_edit, &queue->can_edit, task);
-        return true;
-    }
     const char *id = task->job->id;
     unsigned length = (unsigned)strlen(id);
     unsigned hash = tl_seeded_hash(queue->store->cache.seed, id, length);
@@ -109,12 +103,11 @@ static void finish(struct tl_queue *queue, struct task *task, bool ok)
         task->job = next->job;
         task->hh.key = next->job->id;
         task->lost_races = 0;
+        task->met_damage = false;
         enqueue(&queue->to_edit, &queue->can_edit, task);
     } else {
-        if (job->only_reads)
-            queue->readers--;
-        else
-            HASH_DELETE(hh, queue->turns, task);
+
+        HASH_DELETE(hh, queue->turns, task);
         pthread_cond_signal(&queue->is_idle);
     }
     pthread_mutex_unlock(&queue->lock);
@@ -155,33 +148,51 @@ static struct task *next_to_edit(struct tl_queue *queue)
     return task;
 }
 
-static struct task *next_to_survey(struct tl_queue *queue)
+/* A repair reads the whole store, so one that did not help is not tried again at once. */
+static bool needs_repair(const struct tl_queue *queue)
 {
-    pthread_mutex_lock(&queue->lock);
-    while (queue->to_survey == NULL && !queue->stopping)
-        pthread_cond_wait(&queue->can_survey, &queue->lock);
-    struct task *task = dequeue(&queue->to_survey);
-    pthread_mutex_unlock(&queue->lock);
-    return task;
+    return queue->store->database.is_damaged && llabs(time(NULL) - queue->failed_repair_at) >= REPAIR_AGAIN_AFTER_S;
 }
 
-/* Gives how many tasks it put in `group`. */
-static size_t next_to_write(struct tl_queue *queue, struct tl_change **group)
+/* Waits for changes, which it puts in `group`, or for damage to repair. False when the queue stops. */
+static bool next_to_write(struct tl_queue *queue, struct tl_change **group, size_t *count)
 {
-    size_t count = 0;
     pthread_mutex_lock(&queue->lock);
-    while (queue->to_write == NULL && !queue->stopping)
+    while (queue->to_write == NULL && !queue->stopping && !needs_repair(queue))
         pthread_cond_wait(&queue->can_write, &queue->lock);
-    while (count < MOST_IN_COMMIT && queue->to_write != NULL)
-        group[count++] = &dequeue(&queue->to_write)->change;
+    for (*count = 0; *count < MOST_IN_COMMIT && queue->to_write != NULL;)
+        group[(*count)++] = &dequeue(&queue->to_write)->change;
+    bool goes_on = !queue->stopping;
     pthread_mutex_unlock(&queue->lock);
-    return count;
+    return goes_on;
+}
+
+static void wake_writer(void *context)
+{
+    struct tl_queue *queue = context;
+    pthread_mutex_lock(&queue->lock);
+    pthread_cond_signal(&queue->can_write);
+    pthread_mutex_unlock(&queue->lock);
+}
+
+/* A task that fails while the store is damaged gets one more try, after the repair. */
+static bool waits_for_repair(struct tl_queue *queue, struct task *task)
+{
+    struct tl_store *store = queue->store;
+    if (task->met_damage || !(store->database.is_damaged || store->repairing || task->repairs != store->repairs))
+        return false;
+    task->met_damage = true;
+    task->change.verdict = TL_REFUSE;
+    hand_on(queue, &queue->to_write, &queue->can_write, task);
+    return true;
 }
 
 static void conclude(struct tl_queue *queue, struct task *task, bool committed)
 {
     struct tl_job *job = task->job;
     bool lost_race = committed && !task->change.applied;
+    if (!committed && waits_for_repair(queue, task))
+        return;
     if (lost_race && ++task->lost_races <= MOST_LOST_RACES)
         hand_on(queue, &queue->to_edit, &queue->can_edit, task);
     else
@@ -194,11 +205,14 @@ static void edit(struct tl_queue *queue, struct task *task)
 {
     struct tl_change *change = &task->change;
     bool locks = task->lost_races >= RACES_BEFORE_LOCKING;
+    task->repairs = queue->store->repairs;
     bool ok = true;
     if (locks)
         ok = tl_edit_under_lock(queue->store, task->job, change);
     else
-        tl_edit(queue->store, task->job, task->job->only_reads || task->lost_races > 0, change);
+        tl_edit(queue->store, task->job, task->lost_races > 0, change);
+    if (ok && change->verdict == TL_REFUSE && waits_for_repair(queue, task))
+        return;
     if (ok && !tl_writes(change->verdict))
         finish(queue, task, change->verdict == TL_LEAVE);
     else if (locks)
@@ -213,13 +227,6 @@ static void *run_editor(void *queue)
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
     for (struct task *task; (task = next_to_edit(queue)) != NULL;)
         edit(queue, task);
-    return NULL;
-}
-
-static void *run_surveyor(void *queue)
-{
-    for (struct task *task; (task = next_to_survey(queue)) != NULL;)
-        finish(queue, task, task->job->edit(task->job, NULL) == TL_LEAVE);
     return NULL;
 }
 
@@ -247,11 +254,31 @@ static void write_group(struct tl_queue *queue, struct tl_change **group, size_t
     }
 }
 
-static void *run_writer(void *queue)
+/* Sends back to the editors the tasks that are not fit to write, and gives how many are left. */
+static size_t keep_current(struct tl_queue *queue, struct tl_change **group, size_t count)
 {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct task *task = (struct task *)group[i];
+        if (tl_writes(task->change.verdict) && task->repairs == queue->store->repairs)
+            group[kept++] = group[i];
+        else
+            hand_on(queue, &queue->to_edit, &queue->can_edit, task);
+    }
+    return kept;
+}
+
+static void *run_writer(void *context)
+{
+    struct tl_queue *queue = context;
     struct tl_change *group[MOST_IN_COMMIT];
-    for (size_t count; (count = next_to_write(queue, group)) > 0;)
-        write_group(queue, group, count);
+    for (size_t count; next_to_write(queue, group, &count);) {
+        if (needs_repair(queue) && !tl_repair(queue->store, &(struct tl_error){0}))
+            queue->failed_repair_at = time(NULL);
+        count = keep_current(queue, group, count);
+        if (count > 0)
+            write_group(queue, group, count);
+    }
     return NULL;
 }
 
@@ -266,12 +293,12 @@ struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .can_edit = PTHREAD_COND_INITIALIZER,
                                .can_write = PTHREAD_COND_INITIALIZER,
-                               .can_survey = PTHREAD_COND_INITIALIZER,
+
                                .is_idle = PTHREAD_COND_INITIALIZER};
+    store->database.on_damage = wake_writer;
+    store->database.damage_context = queue;
     for (; queue->thread_count < TL_COUNT(queue->threads); queue->thread_count++) {
-        void *(*run)(void *) = queue->thread_count == 0         ? run_writer
-                               : queue->thread_count <= EDITORS ? run_editor
-                                                                : run_surveyor;
+        void *(*run)(void *) = queue->thread_count == 0 ? run_writer : run_editor;
         if (pthread_create(&queue->threads[queue->thread_count], NULL, run, queue) != 0) {
             tl_no_thread(error);
             tl_queue_stop(queue);
@@ -284,14 +311,15 @@ struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
 void tl_queue_stop(struct tl_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    while (queue->turns != NULL || queue->readers > 0)
+    while (queue->turns != NULL)
         pthread_cond_wait(&queue->is_idle, &queue->lock);
     queue->stopping = true;
     pthread_cond_broadcast(&queue->can_edit);
     pthread_cond_broadcast(&queue->can_write);
-    pthread_cond_broadcast(&queue->can_survey);
+
     pthread_mutex_unlock(&queue->lock);
     for (size_t i = 0; i < queue->thread_count; i++)
         pthread_join(queue->threads[i], NULL);
+    queue->store->database.on_damage = NULL;
     free(queue);
 }

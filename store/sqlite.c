@@ -1,6 +1,9 @@
 /* The embedded database. One process serves a file, and in it one connection writes and checkpoints. */
-#include <sqlite3.h>
+#include "store/sqlite.h"
+
+#include <errno.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "store/prepared.h"
@@ -15,20 +18,39 @@ enum { CHECKPOINT_PAGES = 2048, LONG_LOG_PAGES = 8 * CHECKPOINT_PAGES };
 
 struct connection {
     struct tl_connection base;
-    sqlite3 *handle;
+    char *path;
+    sqlite3 *handle;           /* NULL in a writer that has yet to find room on the disk. */
+    bool is_frozen;            /* It reads the file alone, without SQLite's log and locks. */
+    struct timespec frozen_at; /* When that file was last changed. */
+    bool lacks_room;           /* The latest failure may have been for want of it. */
     struct tl_prepared *prepared;
     struct tl_claim claim;
     int log_pages;
     int64_t wait_at_pages;
 };
 
-static bool failed(sqlite3 *handle, struct tl_error *error)
+bool tl_sqlite_fail(sqlite3 *handle, struct tl_error *error)
 {
     int code = sqlite3_errcode(handle);
-    const char *remedy = code == SQLITE_NOTADB || code == SQLITE_CORRUPT ? "name a Tickline store, or restore a backup"
-                         : code == SQLITE_CANTOPEN || code == SQLITE_READONLY ? "check the path and its permissions"
-                                                                              : "check its disk, and try again";
+    const char *remedy =
+        code == SQLITE_NOTADB    ? "name a Tickline store, or restore a backup"
+        : code == SQLITE_CORRUPT ? "a service repairs that by itself, so try again, and restore a backup if it goes on"
+        : code == SQLITE_CANTOPEN || code == SQLITE_READONLY ? tl_remedy_for(sqlite3_system_errno(handle))
+                                                             : "check its disk and its free space, and try again";
     return tl_fail(error, TL_UNAVAILABLE, "the store failed: %s; %s", sqlite3_errmsg(handle), remedy);
+}
+
+static bool failed(struct connection *self, struct tl_error *error)
+{
+    int code = sqlite3_errcode(self->handle);
+    self->base.met_damage |= code == SQLITE_CORRUPT;
+    self->lacks_room = code == SQLITE_FULL || code == SQLITE_IOERR || sqlite3_system_errno(self->handle) == ENOSPC;
+    return tl_sqlite_fail(self->handle, error);
+}
+
+sqlite3 *tl_sqlite_handle(struct tl_connection *connection)
+{
+    return ((struct connection *)connection)->handle;
 }
 
 static bool compile(struct connection *self, struct tl_prepared *entry)
@@ -43,7 +65,7 @@ static bool compile(struct connection *self, struct tl_prepared *entry)
     int code = sqlite3_prepare_v3(self->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL);
     entry->statement = statement;
     free(sql);
-    return code == SQLITE_OK || failed(self->handle, &self->base.error);
+    return code == SQLITE_OK || failed(self, &self->base.error);
 }
 
 static int bind(sqlite3_stmt *statement, int place, const struct tl_value *value)
@@ -95,7 +117,7 @@ static bool run(struct connection *self, sqlite3_stmt *prepared, const struct tl
             (!read_row(prepared, sqlite3_column_count(prepared), row) || !statement->on_row(statement->context, row)))
             return tl_no_memory(&self->base.error);
     }
-    return code == SQLITE_DONE || failed(self->handle, &self->base.error);
+    return code == SQLITE_DONE || failed(self, &self->base.error);
 }
 
 static int note_log(void *connection, sqlite3 *handle, const char *name, int pages)
@@ -132,9 +154,14 @@ static void checkpoint(struct connection *self)
     restart_log(self);
 }
 
+static bool open_to_write(struct connection *self, int flags, struct tl_error *error);
+
 static void send(struct tl_connection *connection, const struct tl_statement *statement)
 {
     struct connection *self = (struct connection *)connection;
+    connection->failed = self->handle == NULL && !open_to_write(self, 0, &connection->error);
+    if (connection->failed)
+        return;
     /* SQLite would do this within the commit, between showing it to readers and telling us. */
     if (self->log_pages >= CHECKPOINT_PAGES)
         checkpoint(self);
@@ -146,33 +173,53 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
         sqlite3_reset(entry->statement);
 }
 
-static void wait_for_nothing(struct tl_connection *connection)
+static struct timespec changed_at(const char *path)
 {
-    (void)connection;
+    struct stat status = {0};
+    stat(path, &status);
+    return status.st_mtim;
+}
+
+/* Statements run as they are sent. All that is left is to see that nobody wrote under a reader that takes no locks. */
+static void wait_for_results(struct tl_connection *connection)
+{
+    const struct connection *self = (struct connection *)connection;
+    struct timespec now = self->is_frozen ? changed_at(self->path) : self->frozen_at;
+    if (connection->failed || (now.tv_sec == self->frozen_at.tv_sec && now.tv_nsec == self->frozen_at.tv_nsec))
+        return;
+    connection->failed = true;
+    tl_error_set(&connection->error, TL_UNAVAILABLE, "the store changed as it was read; try again");
 }
 
 /* Some errors have already ended the transaction. */
 static void roll_back(struct tl_connection *connection)
 {
     sqlite3 *handle = ((struct connection *)connection)->handle;
-    if (!sqlite3_get_autocommit(handle))
-        connection->lost = sqlite3_exec(handle, "ROLLBACK", NULL, NULL, NULL) != SQLITE_OK;
+    if (handle != NULL && !sqlite3_get_autocommit(handle))
+        connection->lost |= sqlite3_exec(handle, "ROLLBACK", NULL, NULL, NULL) != SQLITE_OK;
+}
+
+static void close_handle(struct connection *self)
+{
+    for (const struct tl_prepared *entry = self->prepared; entry != NULL; entry = entry->hh.next)
+        sqlite3_finalize(entry->statement);
+    tl_forget_prepared(&self->prepared);
+    sqlite3_close(self->handle);
+    self->handle = NULL;
 }
 
 static void disconnect(struct tl_connection *connection)
 {
     struct connection *self = (struct connection *)connection;
-    for (const struct tl_prepared *entry = self->prepared; entry != NULL; entry = entry->hh.next)
-        sqlite3_finalize(entry->statement);
-    tl_forget_prepared(&self->prepared);
-    sqlite3_close(self->handle);
+    close_handle(self);
     tl_disk_unclaim(&self->claim);
+    free(self->path);
     free(self);
 }
 
 static bool execute(struct connection *self, const char *sql, struct tl_error *error)
 {
-    return sqlite3_exec(self->handle, sql, NULL, NULL, NULL) == SQLITE_OK || failed(self->handle, error);
+    return sqlite3_exec(self->handle, sql, NULL, NULL, NULL) == SQLITE_OK || failed(self, error);
 }
 
 /* Writes nothing, so that a file that is refused stays untouched. */
@@ -218,22 +265,90 @@ static bool migrate(struct connection *self, struct tl_error *error)
     return true;
 }
 
-static bool open_file(struct connection *self, const char *path, enum tl_use use, struct tl_error *error)
+static bool open_handle(struct connection *self, const char *name, int flags, struct tl_error *error)
 {
-    bool writer = use != TL_TO_READ;
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (use == TL_TO_WRITE ? SQLITE_OPEN_CREATE : 0);
-    if (writer && !tl_disk_claim(path, &self->claim, error))
-        return false;
-    if (sqlite3_open_v2(path, &self->handle, flags, NULL) != SQLITE_OK)
-        return failed(self->handle, error);
+    if (sqlite3_open_v2(name, &self->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        return failed(self, error);
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
     sqlite3_wal_hook(self->handle, note_log, self);
-    /* Only FULL syncs each commit. */
-    return !writer ||
-           (execute(self,
-                    "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 134217728",
-                    error) &&
-            migrate(self, error));
+    return true;
+}
+
+/* Only FULL syncs each commit. */
+static bool open_to_write(struct connection *self, int flags, struct tl_error *error)
+{
+    bool ok =
+        open_handle(self, self->path, SQLITE_OPEN_READWRITE | flags, error) &&
+        execute(self, "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 134217728",
+                error) &&
+        migrate(self, error);
+    if (!ok)
+        close_handle(self);
+    return ok;
+}
+
+static bool log_is_empty(const char *path)
+{
+    struct stat status;
+    char *log = sqlite3_mprintf("%s-wal", path);
+    bool is_empty = log != NULL && (stat(log, &status) == 0 ? status.st_size == 0 : errno == ENOENT);
+    sqlite3_free(log);
+    return is_empty;
+}
+
+/* Even to read, SQLite makes an index of its log beside the store, and on a full disk it cannot. But while the log is
+ * empty, as it is after a clean stop, the file has everything. Such a connection is used once, so that the next one
+ * finds out whether there is room again.
+ */
+static bool open_frozen(struct connection *self, struct tl_error *error)
+{
+    char *path = realpath(self->path, NULL);
+    sqlite3_str *uri = sqlite3_str_new(NULL);
+    sqlite3_str_appendall(uri, "file:");
+    for (const char *at = path; at != NULL && *at != '\0'; at++)
+        sqlite3_str_appendf(uri, strchr("%?#", *at) != NULL ? "%%%02X" : "%c", *at);
+    sqlite3_str_appendall(uri, "?immutable=1");
+    char *name = sqlite3_str_finish(uri);
+    close_handle(self);
+    self->frozen_at = changed_at(self->path);
+    self->is_frozen = self->base.lost = true;
+    bool ok = path != NULL && name != NULL && log_is_empty(path) &&
+              open_handle(self, name, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
+    sqlite3_free(name);
+    free(path);
+    return ok;
+}
+
+static bool open_to_read(struct connection *self, struct tl_error *error)
+{
+    return (open_handle(self, self->path, SQLITE_OPEN_READWRITE, error) &&
+            execute(self, "PRAGMA user_version", error)) ||
+           (self->lacks_room && open_frozen(self, error));
+}
+
+/* A store that needs no migration is served on a full disk too. Its writer tries the file again at each change. */
+static bool put_off_writing(struct connection *self, struct tl_error *error)
+{
+    int64_t version = 0;
+    bool is_readable = self->lacks_room && open_frozen(self, &(struct tl_error){0}) &&
+                       read_version(self, &version, &(struct tl_error){0});
+    close_handle(self);
+    self->is_frozen = self->base.lost = false;
+    if (is_readable && version > 0 && version < (int64_t)TL_SQLITE_VERSION)
+        return tl_fail_within(error,
+                              "it must be migrated, so free some space, or back it up to another disk and serve that");
+    return version == (int64_t)TL_SQLITE_VERSION;
+}
+
+static bool open_file(struct connection *self, const char *path, enum tl_use use, struct tl_error *error)
+{
+    self->path = strdup(path);
+    if (self->path == NULL)
+        return tl_no_memory(error);
+    if (use == TL_TO_READ)
+        return open_to_read(self, error);
+    return tl_disk_claim(path, &self->claim, error) &&
+           (open_to_write(self, use == TL_TO_WRITE ? SQLITE_OPEN_CREATE : 0, error) || put_off_writing(self, error));
 }
 
 /* Counting memory takes a lock that every thread shares, at each allocation. */
@@ -297,7 +412,7 @@ const struct tl_driver TL_SQLITE = {
     .note_change = TL_SQLITE_NOTE_CHANGE,
     .connect = connect_to,
     .send = send,
-    .wait = wait_for_nothing,
+    .wait = wait_for_results,
     .roll_back = roll_back,
     .close = disconnect,
 };

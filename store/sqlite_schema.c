@@ -54,6 +54,14 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "CREATE TRIGGER day_deleted AFTER DELETE ON days BEGIN INSERT INTO day_terms"
     "  VALUES (old.day, -old.matches, -old.ended, -old.timed, -old.match_us, -old.played_us, -old.paused_us); END;"
     "INSERT INTO day_terms SELECT day, matches, ended, timed, match_us, played_us, paused_us FROM days;",
+
+    "ALTER TABLE matches ADD COLUMN checked_revision INTEGER;"
+    "ALTER TABLE matches ADD COLUMN checksum INTEGER;"
+    "ALTER TABLE matches ADD COLUMN listed_checksum INTEGER;"
+    "ALTER TABLE chunks ADD COLUMN checksum INTEGER;"
+    "ALTER TABLE claims ADD COLUMN checksum INTEGER;"
+    "ALTER TABLE journal ADD COLUMN checksum INTEGER;"
+    "CREATE TABLE repairs (name TEXT PRIMARY KEY) WITHOUT ROWID;",
 };
 
 const size_t TL_SQLITE_VERSION = TL_COUNT(TL_SQLITE_MIGRATIONS);

@@ -3,7 +3,7 @@
 static void destroy(struct tl_store *store)
 {
     tl_backlog_destroy(&store->backlog);
-    tl_cache_destroy(&store->cache);
+    tl_cache_clear(&store->cache);
     tl_database_close(&store->database);
     free(store);
 }
@@ -18,7 +18,7 @@ struct tl_store *tl_store_load(const char *location, enum tl_use use, size_t cac
     store->cached_stamp = INT64_MAX;
     tl_cache_init(&store->cache, cache_bytes, tl_random());
     tl_backlog_init(&store->backlog, store->cache.seed);
-    if (tl_database_open(&store->database, location, use, error) && tl_journal_replay(store, error))
+    if (tl_database_open(&store->database, location, use, error) && tl_recover(store, error))
         return store;
     destroy(store);
     return NULL;
@@ -67,5 +67,6 @@ bool tl_store_is_shared(const struct tl_store *store)
 
 struct tl_store_figures tl_store_figures(struct tl_store *store)
 {
-    return (struct tl_store_figures){store->commits, store->failed_commits, tl_cache_weight(&store->cache)};
+    return (struct tl_store_figures){store->commits, store->failed_commits, store->repairs,
+                                     tl_cache_weight(&store->cache)};
 }

@@ -31,11 +31,14 @@ bool tl_store_is_shared(const struct tl_store *store);
  */
 struct tl_match *tl_store_get(struct tl_store *store, const char *id, struct tl_error *error);
 
+/* The same, but NULL unless it is in memory, since loading a large match takes long. */
+struct tl_match *tl_store_get_if_at_hand(struct tl_store *store, const char *id);
+
 /* Whether the database answers, and the latest commit did not fail in the last few seconds. */
 bool tl_store_check(struct tl_store *store, struct tl_error *error);
 
 struct tl_store_figures {
-    uint64_t commits, failed_commits, cached_bytes;
+    uint64_t commits, failed_commits, repairs, cached_bytes;
 };
 
 struct tl_store_figures tl_store_figures(struct tl_store *store);
@@ -46,9 +49,9 @@ enum tl_verdict { TL_REFUSE, TL_LEAVE, TL_WRITE, TL_DELETE };
 
 /* One change to one match. Jobs for a match run in turn, and those of many matches share a commit. */
 struct tl_job {
-    const char *id;  /* NULL for one that only reads many matches. It gets no draft. */
-    size_t weight;   /* The most bytes of input that it may hold at once. Heavy jobs wait for one another. */
-    bool only_reads; /* Then it need not wait its turn, and holds up no change. */
+    const char *id;
+    size_t weight;      /* The most bytes of input that it may hold at once. Heavy jobs wait for one another. */
+    bool takes_damaged; /* Then a damaged match gives a draft with no records, which is good only for deleting. */
     /* Edits `draft`, a private copy of the match, and says what to do with it. Under TL_REFUSE it fills in `error`.
      * It runs again on a fresh draft if another node changed the match first.
      */
@@ -85,7 +88,8 @@ struct tl_filter {
 
 struct tl_listed {
     const char *id;
-    int64_t rank; /* Its start, or failing that its day's midnight, or 0. */
+    int64_t rank;    /* Its start, or failing that its day's midnight, or 0. */
+    bool is_damaged; /* Then what follows means nothing. */
     struct tl_slice extras;
     int64_t next_seq;
     struct tl_summary summary;

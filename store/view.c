@@ -4,6 +4,8 @@
 bool tl_view_begin(struct tl_store *store, struct tl_view *view, tl_keep_pending *keep, void *context,
                    struct tl_error *error)
 {
+    if (store->repairing)
+        return tl_fail(error, TL_UNAVAILABLE, "the store is being repaired after damage; try again");
     *view = (struct tl_view){store, tl_database_borrow(&store->database, error)};
     if (view->connection == NULL)
         return false;

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <sys/types.h>
 
@@ -10,6 +12,7 @@ long syscall(long number, ...);
 int usleep(unsigned us);
 
 _Atomic bool writes_stall;
+void (*_Atomic on_sync)(int file);
 
 static struct {
     atomic_int kind;
@@ -48,12 +51,19 @@ bool allocation_fails(void)
     return fails(FAIL_ALLOCATION, ENOMEM);
 }
 
-long for_every_fault(bool (*attempt)(enum fault kind, long nth, bool lasting))
+long for_every_fault(bool (*attempt)(enum fault kind, long nth, bool lasting), int kinds)
 {
+    static const char *const NAMES[] = {"allocation", "write", "sync"};
     long met = 0;
-    for (int round = 0; round < 2 * FAULT_KINDS; round++) {
-        for (long nth = 1; attempt((enum fault)(round / 2), nth, round % 2); nth++)
-            met++;
+    for (int round = 0; round < 2 * kinds; round++) {
+        long nth = 1;
+        while (attempt((enum fault)(round / 2), nth, round % 2))
+            nth++;
+        if (nth == 1) {
+            fprintf(stderr, "there was no %s to fail\n", NAMES[round / 2]);
+            abort();
+        }
+        met += nth - 1;
     }
     return met;
 }
@@ -89,11 +99,15 @@ ssize_t pwrite64(int file, const void *bytes, size_t length, off_t offset)
     return failing ? -1 : put;
 }
 
-/* No test here cuts the power, so a sync that works need do nothing. */
+/* The real disk never loses power during a test, so it need not be synced. */
 int fdatasync(int file)
 {
-    (void)file;
-    return fails(FAIL_SYNC, EIO) ? -1 : 0;
+    void (*observer)(int file) = on_sync;
+    if (fails(FAIL_SYNC, EIO))
+        return -1;
+    if (observer != NULL)
+        observer(file);
+    return 0;
 }
 
 int fsync(int file)

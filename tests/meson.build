@@ -3,7 +3,7 @@ environment = {'FIXTURES': meson.project_source_root() / 'fixtures', 'BUILD': me
 
 support = static_library('support', 'support.c', 'random_match.c', 'store/edits.c', dependencies: [store_dep, cmocka])
 support_dep = declare_dependency(link_with: support, dependencies: [http_dep, recorder_inside, cmocka])
-faults_dep = declare_dependency(sources: files('faults.c'), link_args: ['-Wl,--wrap=malloc,--wrap=calloc', '-rdynamic'])
+faults_dep = declare_dependency(sources: files('faults.c', 'power.c'), link_args: ['-Wl,--wrap=malloc,--wrap=calloc', '-rdynamic'])
 
 # Debian's own Python is the one that has its packages.
 python = find_program('/usr/bin/python3', 'python3')
@@ -16,12 +16,16 @@ foreach path, kind : {
   'timeline/test_records': [],
   'timeline/test_plain': [],
   'timeline/test_navigation': [],
+  'timeline/test_dates': [],
+  'timeline/test_index': [],
   'timeline/test_clock': [],
   'timeline/test_properties': [],
   'timeline/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
+  'recorder/test_process': [],
   'store/test_store': ['faults', 'stores'],
   'store/test_journal': ['faults'],
+  'store/test_power': ['faults'],
   'store/test_threads': ['threads', 'stores'],
   'http/test_routes': [],
 }
@@ -43,8 +47,12 @@ foreach path, kind : {
   'http/test_claims': ['threads', 'stores'],
   'recorder/test_udp': [],
   'http/test_access': [],
+  'http/test_protocol': [],
+  'http/test_fairness': ['threads'],
+  'store/test_damage': ['stores'],
   'http/test_page': ['browser'],
   'http/test_modules': ['browser'],
+  'http/test_generated': ['browser'],
   'cli/test_archive': ['stores'],
   'store/test_cluster': ['threads', 'postgres'],
   'store/test_failover': ['postgres'],

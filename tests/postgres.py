@@ -4,12 +4,16 @@ $POSTGRES_URL, and removes it afterwards.
 import contextlib
 import os
 import secrets
+import select
 import shutil
 import signal
 import socket
+import socketserver
+import ssl
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -35,6 +39,35 @@ def in_schema(url, name):
     """The URL of a store that has a schema of that database to itself."""
     sql(url, f"SET client_min_messages = warning; CREATE SCHEMA IF NOT EXISTS {name}")
     return f"{url}?options=-csearch_path%3D{name}"
+
+
+@contextlib.contextmanager
+def tls_in_front_of(port, cert, key):
+    """The port of a proxy that adds TLS. It gathers each answer, so its records are larger than the server's own."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(cert, key)
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(8)
+            self.request.sendall(b"S")
+            with contextlib.suppress(OSError), context.wrap_socket(self.request, server_side=True) as client:
+                with socket.create_connection(("127.0.0.1", port)) as server:
+                    while self.relay(client, server):
+                        pass
+
+        def relay(self, client, server):
+            if client.pending() or client in select.select([client, server], [], [])[0]:
+                return (asked := client.recv(1 << 16)) and not server.sendall(asked)
+            time.sleep(0.005)
+            return (answer := server.recv(1 << 20)) and not client.sendall(answer)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.05]).start()
+        try:
+            yield proxy.server_address[1]
+        finally:
+            proxy.shutdown()
 
 
 class Cluster:

@@ -1,10 +1,12 @@
 """Runs the real program for the tests, and holds every reply to the OpenAPI description."""
 import http.client
+import http.server
 import json
 import os
 import re
 import subprocess
 import tempfile
+import threading
 import time
 import unittest
 from pathlib import Path
@@ -27,6 +29,11 @@ MARK = '{"event":"mark"}'
 
 def lines(*records):
     return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def cpu_seconds(*pids):
+    fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
+    return sum(int(field[11]) + int(field[12]) for field in fields) / 100
 
 
 def resolved(node):
@@ -167,6 +174,35 @@ class Case(unittest.TestCase):
         self.enterContext(process)
         self.addCleanup(process.kill)
         return process
+
+    def certificate(self):
+        """The paths of a new certificate for localhost, and of its key."""
+        cert, key = self.folder / "cert.pem", self.folder / "key.pem"
+        names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1"]
+        command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, *names]
+        subprocess.run(command, check=True, capture_output=True)
+        return cert, key
+
+    def proxy(self, service, intercept):
+        """The URL of a proxy. `intercept` sees each request, and may give a status and a body to answer it with."""
+
+        class Relay(http.server.BaseHTTPRequestHandler):
+            def relay(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                answer = intercept(self)
+                if answer is None:
+                    kept = {name: self.headers[name] for name in ("Accept", "Content-Type") if name in self.headers}
+                    reply = service.request(self.command, self.path, body or None, **kept)
+                    answer = reply.status, reply.body
+                status, text = answer
+                self.wfile.write(b"HTTP/1.0 %d X\r\nContent-Length: %d\r\n\r\n%s" % (status, len(text), text))
+
+            do_GET = do_POST = relay
+
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Relay))
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        self.addCleanup(server.shutdown)
+        return f"http://127.0.0.1:{server.server_port}"
 
     def write(self, name, content):
         (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)

@@ -38,9 +38,14 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+void remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_folder(void)
 {
-    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_tree(folder);
 }
 
 static const char *path_in(const char *parent, const char *name)
@@ -107,7 +112,7 @@ int64_t draw(uint64_t *seed, int64_t bound)
     return (int64_t)(tl_hash_word(tl_hash_word(1, ++*seed), 2) % (uint64_t)bound);
 }
 
-static char *with_double_quotes(const char *text)
+char *with_double_quotes(const char *text)
 {
     char *copy = strdup(text);
     require(copy != NULL);
@@ -123,7 +128,7 @@ bool append_text(struct tl_timeline *timeline, enum tl_format format, const char
     struct tl_timeline draft = tl_timeline_copy(timeline);
     struct tl_reading reading = {.batch = {.draft = &draft, .backwards = backwards}};
     bool ok = tl_read_records(&reading, format, &(struct tl_input){.window = tl_slice_of(copy)}, error);
-    json_decref(reading.ignored);
+    tl_reading_release(&reading);
     free(copy);
     return tl_timeline_adopt(timeline, &draft, ok);
 }
@@ -192,8 +197,9 @@ json_t *ask(const struct tl_timeline *timeline, const char *route)
     if (strncmp(route, "seek?", 5) == 0)
         return ask_seek(timeline, route + 5);
     json_t *list = json_array();
-    assert_ok(strcmp(route, "spans") == 0 ? tl_each_span(timeline, add_span, list, &error)
-                                          : tl_each_mark(timeline, add_mark, list, &error),
+    assert_ok(strcmp(route, "spans") == 0    ? tl_each_span(timeline, add_span, list, &error)
+              : strcmp(route, "pauses") == 0 ? tl_each_pause(timeline, add_span, list, &error)
+                                             : tl_each_mark(timeline, add_mark, list, &error),
               error);
     return list;
 }

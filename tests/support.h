@@ -27,18 +27,22 @@ const char *scratch(const char *name);
 /* The same for a store, which under tests/postgres.py is a schema. */
 const char *scratch_store(const char *name);
 const char *fixture(const char *name);
+void remove_tree(const char *path);
 tl_bytes read_file(const char *path);
 void write_file(const char *path, const void *bytes, size_t length);
 
 /* A seeded number from 0 to below `bound`. */
 int64_t draw(uint64_t *seed, int64_t bound);
 
+/* For the caller to free. */
+char *with_double_quotes(const char *text);
 /* Reads text into a timeline, whole or not at all. JSON may be written with single quotes. */
 bool append_text(struct tl_timeline *timeline, enum tl_format format, const char *text, enum tl_backwards backwards,
                  struct tl_error *error);
 struct tl_timeline *timeline_of(const char *json_lines);
 
-/* What a route under a match would answer: "", "durations", "spans", "marks", "days" or "seek?NAME=VALUE&...". */
+/* What a route under a match would answer: "", "durations", "spans", "pauses", "marks", "days" or
+ * "seek?NAME=VALUE&...". */
 json_t *ask(const struct tl_timeline *timeline, const char *route);
 /* The answer has all that `expected` has, and may have more fields. */
 void assert_answer(const struct tl_timeline *timeline, const char *route, const char *expected);

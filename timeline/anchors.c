@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "timeline/states.h"
+
 /* Two clocks read one after the other disagree by this much. */
 static const int64_t READING_NOISE_US = 2000;
 /* A step under a second may be a coarse clock, so it is believed only this long after the last anchor. */
@@ -19,7 +21,7 @@ size_t tl_anchors_end(const struct tl_timeline *timeline, const struct tl_epoch_
     return epoch == &timeline->epoch ? timeline->anchors.count : tl_epoch_row(timeline, epoch->index + 1)->first_anchor;
 }
 
-struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, size_t anchor)
+static struct tl_reach reach_in(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, size_t anchor)
 {
     const struct tl_anchor *row = &timeline->anchors.items[anchor];
     return (struct tl_reach){
@@ -29,11 +31,29 @@ struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, const struct
     };
 }
 
+struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, size_t anchor)
+{
+    return reach_in(timeline, tl_epoch_at(timeline, timeline->anchors.items[anchor].place), anchor);
+}
+
+struct tl_range tl_utc_range(const struct tl_timeline *timeline, size_t anchor)
+{
+    struct tl_reach reach = tl_anchor_reach(timeline, anchor);
+    return (struct tl_range){reach.from + reach.offset_us, reach.to + reach.offset_us};
+}
+
+/* An anchor's reach grows until there is another, so only then does it go into the index. */
+bool tl_anchors_add(struct tl_timeline *timeline, struct tl_anchor anchor)
+{
+    size_t before = timeline->anchors.count;
+    return TL_PUSH(timeline->anchors, anchor) &&
+           (before == 0 || tl_index_add(&timeline->utc_index, tl_utc_range(timeline, before - 1)));
+}
+
 struct tl_reach tl_reach_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place)
 {
     size_t end = tl_anchors_end(timeline, epoch);
-    return tl_anchor_reach(timeline, epoch,
-                           TL_RANK_IN(timeline->anchors, epoch->first_anchor + 1, end, place, place) - 1);
+    return reach_in(timeline, epoch, TL_RANK_IN(timeline->anchors, epoch->first_anchor + 1, end, place, place) - 1);
 }
 
 int64_t tl_utc_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place)

@@ -23,7 +23,11 @@ struct tl_reach {
     int64_t offset_us;
 };
 
-struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, size_t anchor);
+struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, size_t anchor);
+/* The same as UTCs. */
+struct tl_range tl_utc_range(const struct tl_timeline *timeline, size_t anchor);
+/* Adds an anchor at the latest instant. False if memory runs out, which spoils the timeline. */
+bool tl_anchors_add(struct tl_timeline *timeline, struct tl_anchor anchor);
 /* The epoch must be anchored. */
 struct tl_reach tl_reach_at(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, int64_t place);
 

@@ -11,6 +11,8 @@
 
 static const int64_t MAX_MATCH_US = 366 * TL_DAY_US;
 static const int64_t MOST_CLAMPED_US = TL_SECOND_US;
+/* Two senders' calendars may disagree by this much about one moment. */
+static const int64_t SAME_MOMENT_US = TL_SECOND_US;
 static const int64_t MIN_RATE_UHZ = 1000;
 static const int64_t MAX_RATE_UHZ = INT64_C(1000000) * 1000000;
 
@@ -19,7 +21,8 @@ struct plan {
     const struct tl_timeline *timeline;
     const struct tl_record *record;
     bool opens_epoch;
-    bool measured; /* Its time was read from a clock, not derived. */
+    enum { BY_SESSION, BY_UTC, BY_FRAME, BY_PREVIOUS } timed; /* What gave it its time. */
+    int64_t utc_ahead_us; /* Under BY_PREVIOUS, how far its `utc` is from that time's, if both are known. */
     bool new_rate;
     int64_t session_us;
     int64_t late_us; /* How far it was moved to keep it in order. */
@@ -44,6 +47,16 @@ static int64_t rate_of(const struct tl_record *record)
 static bool sets_clock(const struct tl_record *record)
 {
     return record->event == TL_START || record->event == TL_RESTORE;
+}
+
+static bool is_measured(const struct plan *plan)
+{
+    return plan->timed == BY_SESSION || plan->timed == BY_UTC;
+}
+
+static bool is_same_moment(int64_t apart_us)
+{
+    return apart_us >= -SAME_MOMENT_US && apart_us <= SAME_MOMENT_US;
 }
 
 static bool check_event(const struct tl_record *record, struct tl_error *error)
@@ -113,7 +126,40 @@ static bool time_by_frames(struct plan *plan, struct tl_error *error)
                        "frame %" PRId64 " has no time; give it a session, or set tick_rate in an earlier record",
                        plan->record->frame);
     plan->session_us = base.session_us + tl_frames_to_us(plan->record->frame - base.frame, rate_uhz);
+    plan->timed = BY_FRAME;
     return true;
+}
+
+/* An event that says only when something happened is worthless at another moment. */
+static bool needs_its_moment(const struct plan *plan)
+{
+    enum tl_event event = plan->record->event;
+    bool is_over = plan->timeline->outcome != TL_NO_OUTCOME;
+    return event == TL_MARK || event == TL_PERIOD ||
+           (is_over && event != TL_NO_EVENT && event != TL_END && event != TL_ABANDON);
+}
+
+/* For a record with a `utc` and no other time, in an anchored epoch. Where there are no frames, nothing else can say
+ * that time has passed, so an event is placed by its date. Where there are, the game's own clock is the authority.
+ */
+static bool time_by_calendar(struct plan *plan, struct tl_error *error)
+{
+    const struct tl_record *record = plan->record;
+    const struct tl_epoch_row *epoch = &plan->timeline->epoch;
+    int64_t latest_utc_us = tl_utc_at(plan->timeline, epoch, tl_last_place(epoch));
+    int64_t ahead_us = record->utc.us - latest_utc_us;
+    bool acts = has(record, TL_HAS_PAUSED) || (record->event != TL_NO_EVENT && record->event != TL_ABANDON);
+    if (acts && epoch->frames == 0 && (ahead_us > 0 || !is_same_moment(ahead_us))) {
+        plan->session_us += ahead_us;
+        plan->timed = BY_UTC;
+        return true;
+    }
+    plan->utc_ahead_us = has(record, TL_HAS_FRAME) ? 0 : ahead_us;
+    return is_same_moment(plan->utc_ahead_us) || !needs_its_moment(plan) ||
+           tl_fail(error, TL_MISSING_TIME,
+                   "the event is dated %s, but would be stored at the match's latest instant, %s; give it its session "
+                   "time, or leave out utc to store it there",
+                   tl_format_utc(record->utc).text, tl_format_utc((struct tl_utc){latest_utc_us}).text);
 }
 
 static bool resolve_time(struct plan *plan, struct tl_error *error)
@@ -123,24 +169,25 @@ static bool resolve_time(struct plan *plan, struct tl_error *error)
     const struct tl_epoch_row *epoch = &timeline->epoch;
     if (has(record, TL_HAS_SESSION)) {
         plan->session_us = record->session.us;
-        plan->measured = true;
+        plan->timed = BY_SESSION;
         return plan->opens_epoch || timeline->timing.by == TL_TIMED_BY_SESSION ||
                tl_fail(error, TL_MISSING_TIME,
                        "this record has a session, but the first of epoch %" PRId64
                        " had none, so they share no origin; give that first record a session too",
                        epoch->number);
     }
+    plan->timed = BY_PREVIOUS;
     if (plan->opens_epoch)
         return true;
     if (has(record, TL_HAS_UTC) && timeline->timing.by == TL_TIMED_BY_UTC) {
         plan->session_us = record->utc.us - timeline->anchors.items[epoch->first_anchor].utc_us;
-        plan->measured = true;
+        plan->timed = BY_UTC;
         return true;
     }
     if (has(record, TL_HAS_FRAME) && epoch->frames > 0 && record->frame > epoch->last.frame)
         return time_by_frames(plan, error);
     plan->session_us = epoch->to_us;
-    return true;
+    return !has(record, TL_HAS_UTC) || !tl_is_anchored(timeline, epoch) || time_by_calendar(plan, error);
 }
 
 bool tl_refuse_frame(int64_t frame, int64_t latest, struct tl_error *error)
@@ -171,6 +218,12 @@ static bool frame_goes_back(const struct plan *plan)
 static bool check_order(const struct plan *plan, struct tl_error *error)
 {
     const struct tl_epoch_row *epoch = &plan->timeline->epoch;
+    if (time_goes_back(plan) && plan->timed == BY_UTC)
+        return tl_fail(
+            error, TL_TIME_BACKWARDS,
+            "the record is dated %s, which is %s before the latest one; send records in the order of their dates%s",
+            tl_format_utc(plan->record->utc).text, tl_format_clock(epoch->to_us - plan->session_us, 6).text,
+            epoch->to_us - plan->session_us <= MOST_CLAMPED_US ? ", or keep it with backwards=clamp" : "");
     if (time_goes_back(plan))
         return tl_fail(error, TL_TIME_BACKWARDS,
                        "time goes back from %s to %s; open a new epoch if the clock was reset, drop late frames "
@@ -282,11 +335,11 @@ static bool check_limits(const struct plan *plan, struct tl_error *error)
 
 static void update_timing(struct tl_timeline *timeline, const struct plan *plan, bool first_frame)
 {
-    if (plan->opens_epoch && plan->measured)
+    if (plan->opens_epoch && plan->timed == BY_SESSION)
         timeline->timing.by = TL_TIMED_BY_SESSION;
     else if (plan->opens_epoch)
         timeline->timing.by = has(plan->record, TL_HAS_UTC) ? TL_TIMED_BY_UTC : TL_TIMED_BY_FRAMES;
-    if (plan->measured || plan->new_rate || first_frame)
+    if (is_measured(plan) || plan->new_rate || first_frame)
         timeline->timing.base = (struct tl_frame){timeline->epoch.last.frame, plan->session_us};
 }
 
@@ -305,13 +358,36 @@ static bool carry_out(struct tl_timeline *timeline, const struct plan *plan, int
     return true;
 }
 
-static bool add(struct tl_batch *batch, const struct tl_record *record, int64_t unloaded, struct tl_error *error)
+/* Without frames, an event that has no time of its own stands where the record before it did. That is plainly meant if
+ * it follows a timed record in one batch, and for `abandon`, which closes a match that has fallen silent.
+ */
+static struct tl_warning warning_for(const struct tl_batch *batch, const struct plan *plan)
+{
+    const struct tl_timeline *timeline = plan->timeline;
+    const struct tl_record *record = plan->record;
+    if (plan->timed != BY_PREVIOUS || plan->opens_epoch || has(record, TL_HAS_FRAME))
+        return (struct tl_warning){TL_NO_WARNING};
+    if (!is_same_moment(plan->utc_ahead_us))
+        return (struct tl_warning){TL_WARN_UTC_DIFFERS, plan->utc_ahead_us};
+
+    bool is_dated = has(record, TL_HAS_UTC) && tl_is_anchored(timeline, &timeline->epoch);
+    enum tl_kind last = plan->count > 0 ? plan->entries[plan->count - 1].kind : TL_KIND_TIME;
+    bool stores_event = tl_is_event(last) && last != TL_KIND_ABANDON;
+    bool is_adrift = stores_event && !is_dated && timeline->epoch.frames == 0 && !batch->has_measured;
+    return (struct tl_warning){is_adrift ? TL_WARN_NO_TIME : TL_NO_WARNING};
+}
+
+static bool begin_plan(struct plan *plan, struct tl_error *error)
+{
+    return tl_check_record(plan->record, error) && choose_epoch(plan, error) && resolve_time(plan, error);
+}
+
+/* `plan` has the record's epoch and time. */
+static bool add_at_its_time(struct tl_batch *batch, struct plan plan, int64_t unloaded, struct tl_error *error)
 {
     struct tl_entry entries[MOST_ENTRIES];
-    struct plan plan = {.timeline = batch->draft, .record = record, .entries = entries};
-    if (!tl_check_record(record, error) || !choose_epoch(&plan, error) || !resolve_time(&plan, error))
-        return false;
-    if (batch->backwards == TL_BACKWARDS_SKIP && says_only_when(record) &&
+    plan.entries = entries;
+    if (batch->backwards == TL_BACKWARDS_SKIP && says_only_when(plan.record) &&
         (time_goes_back(&plan) || frame_goes_back(&plan))) {
         batch->skipped++;
         return true;
@@ -324,11 +400,19 @@ static bool add(struct tl_batch *batch, const struct tl_record *record, int64_t 
     if (!check_order(&plan, error))
         return false;
     plan_entries(&plan);
+    batch->warning = warning_for(batch, &plan);
     if (!check_limits(&plan, error) || !carry_out(batch->draft, &plan, unloaded, error))
         return false;
     batch->records++;
     batch->clamped += plan.late_us > 0;
+    batch->has_measured = is_measured(&plan) || (batch->has_measured && !plan.opens_epoch);
     return true;
+}
+
+static bool add(struct tl_batch *batch, const struct tl_record *record, int64_t unloaded, struct tl_error *error)
+{
+    struct plan plan = {.timeline = batch->draft, .record = record};
+    return begin_plan(&plan, error) && add_at_its_time(batch, plan, unloaded, error);
 }
 
 /* A frame that the record itself brings to its epoch may be needed to place the target, so it goes in first. */
@@ -337,28 +421,34 @@ static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *rec
     static const unsigned WHEN = TL_HAS_EPOCH | TL_HAS_SESSION | TL_HAS_FRAME | TL_HAS_UTC | TL_HAS_TICK_RATE;
     struct plan plan = {.timeline = batch->draft, .record = record};
     struct tl_record restore = *record;
-    if (!tl_check_record(record, error) || !choose_epoch(&plan, error) || !resolve_time(&plan, error))
+    struct tl_batch part = {.draft = batch->draft,
+                            .backwards =
+                                batch->backwards == TL_BACKWARDS_CLAMP ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_REFUSE};
+    if (!begin_plan(&plan, error))
         return false;
     if (!plan.opens_epoch && has(record, WHEN)) {
         struct tl_record when = *record;
-        struct tl_batch part = {.draft = batch->draft,
-                                .backwards =
-                                    batch->backwards == TL_BACKWARDS_CLAMP ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_REFUSE};
         when.has &= WHEN;
         when.event = TL_NO_EVENT;
         restore.has &= ~WHEN;
-        if (!add(&part, &when, 0, error))
+        plan.record = &when;
+        if (!add_at_its_time(&part, plan, 0, error))
             return false;
         batch->clamped += part.clamped;
+        batch->has_measured |= part.has_measured;
     }
     int64_t epoch = has(record, TL_HAS_TO_EPOCH) ? record->to_epoch : TL_ANY_EPOCH;
     restore.has = (restore.has & ~(unsigned)(TL_HAS_TO_FRAME | TL_HAS_TO_EPOCH)) | TL_HAS_MATCH;
-    return tl_match_time_of_frame(batch->draft, epoch, record->to_frame, &restore.match, error) &&
-           add(batch, &restore, 0, error);
+    bool ok = tl_match_time_of_frame(batch->draft, epoch, record->to_frame, &restore.match, error) &&
+              add(batch, &restore, 0, error);
+    if (part.warning.code != TL_NO_WARNING)
+        batch->warning = part.warning;
+    return ok;
 }
 
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
 {
+    batch->warning.code = TL_NO_WARNING;
     if (batch->most_records > 0 && batch->records + batch->skipped >= batch->most_records)
         return tl_fail(error, TL_TOO_LARGE, "a batch holds at most %" PRId64 " records; send them in several",
                        batch->most_records);

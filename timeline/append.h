@@ -3,12 +3,24 @@
 
 #include "timeline/model.h"
 
+/* A record that was stored, though perhaps not at the moment that its sender meant. */
+struct tl_warning {
+    enum {
+        TL_NO_WARNING,
+        TL_WARN_NO_TIME,    /* An event that nothing dates. */
+        TL_WARN_UTC_DIFFERS /* A record whose `utc` is not that of the time which it was given. */
+    } code;
+    int64_t ahead_us; /* How far that `utc` lies ahead. */
+};
+
 /* A batch under way. It works on a draft, which the caller settles or drops afterwards. */
 struct tl_batch {
     struct tl_timeline *draft;
     enum tl_backwards backwards;
     int64_t most_records; /* 0 for no limit. */
     int64_t records, skipped, clamped;
+    bool has_measured;         /* The time of one of its records was read from a clock. */
+    struct tl_warning warning; /* About the latest record. */
 };
 
 /* A refused record leaves the draft as it was, unless it has `to_frame`. TL_UNAVAILABLE spoils the draft. */

@@ -69,6 +69,17 @@ struct tl_block tl_block_at(struct tl_wire bytes)
     return block;
 }
 
+int64_t tl_count_packed_frames(struct tl_wire file)
+{
+    int64_t frames = 0;
+    tl_take(&file, TL_FILE_HEADER_BYTES);
+    for (struct tl_block block; (block = tl_block_at(file)).valid; tl_take(&file, block.size)) {
+        struct tl_wire packed = tl_take_packed_frames(&block.content);
+        frames += block.type == TL_BLOCK_RECORDS ? (uint32_t)tl_get_varint(&packed) : 0;
+    }
+    return frames;
+}
+
 bool tl_fail_damaged(struct tl_error *error, int64_t offset)
 {
     return tl_fail(error, TL_BAD_FILE,

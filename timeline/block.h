@@ -46,4 +46,7 @@ static inline struct tl_wire tl_take_packed_frames(struct tl_wire *content)
     return tl_take(content, tl_get_fixed(content, TL_PACKED_LENGTH_BYTES));
 }
 
+/* How many frames a file's blocks say that they hold. It unpacks nothing. */
+int64_t tl_count_packed_frames(struct tl_wire file);
+
 bool tl_fail_damaged(struct tl_error *error, int64_t offset);

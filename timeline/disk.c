@@ -12,14 +12,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "timeline/children.h"
 #include "timeline/error.h"
 
 static bool failed(const char *action, struct tl_error *error)
 {
-    const char *remedy = errno == ENOSPC || errno == EDQUOT || errno == EFBIG ? "free some space"
-                         : errno == EIO                                       ? "check the disk"
-                                                                              : "check the path and its permissions";
-    return tl_fail(error, TL_UNAVAILABLE, "cannot %s: %s; %s", action, strerror(errno), remedy);
+    return tl_fail(error, TL_UNAVAILABLE, "cannot %s: %s; %s", action, strerror(errno),
+                   tl_remedy_for(errno == EDQUOT ? ENOSPC : errno));
 }
 
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error)
@@ -52,6 +51,8 @@ char *tl_disk_absolute(const char *path, struct tl_error *error)
 
 bool tl_disk_lock(int file, struct tl_error *error)
 {
+    if (!tl_keep_from_children(file))
+        return tl_no_memory(error);
     if (flock(file, LOCK_EX | LOCK_NB) == 0)
         return true;
     return errno == EWOULDBLOCK ? tl_in_use(error) : failed("lock it", error);
@@ -60,7 +61,7 @@ bool tl_disk_lock(int file, struct tl_error *error)
 void tl_disk_close(int *file)
 {
     if (*file != TL_NO_FILE)
-        close(*file);
+        tl_close_descriptor(*file);
     *file = TL_NO_FILE;
 }
 
@@ -197,8 +198,8 @@ void tl_disk_unclaim(struct tl_claim *claim)
     if (claim->path == NULL)
         return;
     int64_t size = 0;
-    /* One with content is somebody else's file. */
-    if (tl_disk_size(claim->file, &size, NULL) && size == 0)
+    /* One with content is somebody else's file, and in a forked child the lock is the parent's. */
+    if (tl_disk_is_at(claim->file, claim->path) && tl_disk_size(claim->file, &size, NULL) && size == 0)
         unlink(claim->path);
     tl_disk_close(&claim->file);
     free(claim->path);

@@ -1,6 +1,8 @@
 /* The timeline library's only calls to the system. Errors give the system's reason; callers add the path. */
 #pragma once
 
+#include <errno.h>
+
 #include "timeline/array.h"
 #include "timeline/error.h"
 
@@ -18,10 +20,21 @@ static inline bool tl_in_use(struct tl_error *error)
     return tl_fail(error, TL_CONFLICT, "it is in use by another writer; stop that one, or use another file");
 }
 
+/* What to do about an errno that a call on a file gave. */
+static inline const char *tl_remedy_for(int cause)
+{
+    return cause == ENOSPC || cause == EFBIG    ? "free some space"
+           : cause == EMFILE || cause == ENFILE ? "raise the limit on open files, as with ulimit -n"
+           : cause == ENOMEM                    ? "free some memory"
+           : cause == EIO                       ? "check the disk"
+                                                : "check the path and its permissions";
+}
+
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error);
 /* A path that still holds when the working folder changes, for the caller to free. */
 char *tl_disk_absolute(const char *path, struct tl_error *error);
-/* Holds the file, under any of its names, until it is closed. TL_CONFLICT if somebody has it. */
+/* Holds the file, under any of its names, until it is closed. A forked child loses it. TL_CONFLICT if somebody has it.
+ */
 bool tl_disk_lock(int file, struct tl_error *error);
 /* Does nothing for TL_NO_FILE. */
 void tl_disk_close(int *file);

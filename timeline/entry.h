@@ -35,6 +35,11 @@ struct tl_entry {
     const char *label;
 };
 
+static inline bool tl_is_event(enum tl_kind kind)
+{
+    return kind >= TL_KIND_MARK && kind <= TL_KIND_PERIOD;
+}
+
 static inline bool tl_sets_clock(enum tl_kind kind)
 {
     return kind == TL_KIND_START || kind == TL_KIND_RESTORE;

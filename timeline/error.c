@@ -33,6 +33,7 @@ const char *tl_code_name(enum tl_code code)
         [TL_FORBIDDEN] = "forbidden",
         [TL_NO_SUCH_VIDEO] = "no_such_video",
         [TL_NO_SUCH_CLIENT] = "no_such_client",
+        [TL_PRECONDITION_FAILED] = "precondition_failed",
     };
     return (size_t)code < sizeof NAMES / sizeof *NAMES ? NAMES[code] : "unknown";
 }

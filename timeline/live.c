@@ -15,6 +15,14 @@ struct tl_arrival tl_next_arrival(struct tl_arrival last, const struct tl_epoch_
     return (struct tl_arrival){now_us, now_us - latest_us > MOST_BEHIND_US ? now_us : tl_min(latest_us, now_us)};
 }
 
+size_t tl_live_state_in_force(const struct tl_timeline *timeline, int64_t latest_us, int64_t at_us)
+{
+    if (at_us >= latest_us)
+        return timeline->states.count;
+    int64_t place = tl_max(tl_last_place(&timeline->epoch) - (latest_us - at_us), 0);
+    return (size_t)(tl_state_at(timeline, place) - timeline->states.items);
+}
+
 struct tl_live_state tl_live_state_at(struct tl_lookup *lookup, size_t index, int64_t latest_us)
 {
     const struct tl_timeline *timeline = lookup->timeline;
@@ -31,5 +39,6 @@ struct tl_live_state tl_live_state_at(struct tl_lookup *lookup, size_t index, in
                                    .paused = !tl_is_running(state)};
     for (const struct tl_state *later = last; later > state; later--)
         snapshot.restores -= later->is_restore;
-    return (struct tl_live_state){snapshot, state->phase, tl_label(timeline, state->label)};
+    return (struct tl_live_state){snapshot, state->phase,
+                                  tl_label(timeline, state->paused ? state->pause_label : state->label), epoch->number};
 }

@@ -20,7 +20,12 @@ struct tl_live_state {
     struct tl_snapshot snapshot; /* In epoch 0, on the clock of `latest_us`. */
     enum tl_phase phase;
     const char *label;
+    int64_t recording_epoch; /* The game server's. */
 };
+
+/* The index of the state in force at `at_us`, or 0 before the first. From the latest instant on, the count of states.
+ */
+size_t tl_live_state_in_force(const struct tl_timeline *timeline, int64_t latest_us, int64_t at_us);
 
 /* The match as the state at `index` begins or, for the count of states, at its latest instant. */
 struct tl_live_state tl_live_state_at(struct tl_lookup *lookup, size_t index, int64_t latest_us);

@@ -16,6 +16,7 @@
 #include "timeline/codec.h"
 #include "timeline/entry.h"
 #include "timeline/error.h"
+#include "timeline/index.h"
 
 #define TL_MAX_RECORDED_US (31 * TL_DAY_US)
 enum { TL_MAX_FRAME_RECORDS = 50000000, TL_MAX_EPOCHS = 1000, TL_MAX_NOTES = 100000, TL_MAX_CANDIDATES = 100 };
@@ -41,9 +42,10 @@ struct tl_epoch_row {
 /* The match from `place` until the next state. Every epoch begins with one. */
 struct tl_state {
     int64_t place;
-    int64_t clock_us; /* Match time at `place`. In the lobby, the unpaused time so far. */
-    int64_t rate_uhz; /* 0 if there is none. */
-    uint32_t label;   /* An offset in the log, or 0. */
+    int64_t clock_us;     /* Match time at `place`. In the lobby, the unpaused time so far. */
+    int64_t rate_uhz;     /* 0 if there is none. */
+    uint32_t label;       /* The span's: an offset in the log, or 0. */
+    uint32_t pause_label; /* The same for the pause, which keeps its label when the clock is set inside it. */
     uint16_t epoch;
     uint8_t phase;
     bool paused : 1;
@@ -119,11 +121,14 @@ struct tl_timeline {
     TL_ARRAY(struct tl_epoch_row) closed_epochs;
     TL_ARRAY(struct tl_state) states;
     TL_ARRAY(struct tl_anchor) anchors;
-    TL_ARRAY(struct tl_mark_row) marks, periods;
+    TL_ARRAY(struct tl_mark_row) marks;
+    TL_ARRAY(struct tl_mark_row) periods; /* The official ones. */
     TL_ARRAY(struct tl_setting) settings;
     TL_ARRAY(struct tl_edge) edges;
     TL_ARRAY(struct tl_count) counts; /* One for each edge whose frame no later record can change. */
     TL_ARRAY(struct tl_chunk) chunks;
+    struct tl_index utc_index;    /* The UTCs that each anchor but the latest accounts for. */
+    struct tl_index period_index; /* The hash of each period's label. */
 
     struct tl_source *source;
     size_t chunks_in_source;

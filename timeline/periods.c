@@ -1,15 +1,36 @@
 #include "timeline/periods.h"
 
+#include <string.h>
+
+#include "timeline/hash.h"
 #include "timeline/spans.h"
 #include "timeline/states.h"
 #include "timeline/stretches.h"
 
-/* A restore into a period, after which the game announces it again, begins no second one. */
-static bool resumes(const struct tl_timeline *timeline, const struct tl_period_row *period,
-                    const struct tl_mark_row *mark)
+static int64_t key_of(const char *label)
 {
-    return tl_same_label(period->label, tl_label(timeline, mark->label)) &&
-           TL_RANK(timeline->settings, state, mark->state) > TL_RANK(timeline->settings, state, period->mark->state);
+    return (int64_t)(tl_hash_bytes(0, label, strlen(label)) >> 1);
+}
+
+/* A restore into a period, after which the game announces it again, begins no second one. */
+static bool resumes(const struct tl_timeline *timeline, const struct tl_mark_row *last, const struct tl_mark_row *next)
+{
+    return tl_same_label(tl_label(timeline, last->label), tl_label(timeline, next->label)) &&
+           TL_RANK(timeline->settings, state, next->state) > TL_RANK(timeline->settings, state, last->state);
+}
+
+bool tl_periods_add(struct tl_timeline *timeline, struct tl_mark_row period)
+{
+    int64_t key = key_of(tl_label(timeline, period.label));
+    return (timeline->periods.count > 0 && resumes(timeline, TL_LAST(timeline->periods), &period)) ||
+           (TL_PUSH(timeline->periods, period) && tl_index_add(&timeline->period_index, (struct tl_range){key, key}));
+}
+
+/* One that began in the lobby has TL_UNKNOWN for its match time, which is below every value. */
+void tl_periods_take_back(struct tl_timeline *timeline, int64_t match_us)
+{
+    timeline->periods.count = TL_RANK(timeline->periods, clock_us, match_us - 1);
+    tl_index_shorten(&timeline->period_index, timeline->periods.count);
 }
 
 static int64_t paused_between(const struct tl_timeline *timeline, int64_t from, int64_t to)
@@ -28,51 +49,54 @@ static int64_t match_time_at(const struct tl_timeline *timeline, int64_t place)
     return tl_match_at(timeline, tl_state_at(timeline, place), place);
 }
 
-bool tl_list_periods(const struct tl_timeline *timeline, tl_periods *periods, struct tl_error *error)
+/* The match time at which a period begins or, for the one after the last, that of the latest instant. */
+static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
 {
-    for (size_t i = 0; i < timeline->periods.count; i++) {
-        const struct tl_mark_row *mark = &timeline->periods.items[i];
-        if (tl_mark_is_superseded(timeline, mark) || (periods->count > 0 && resumes(timeline, TL_LAST(*periods), mark)))
-            continue;
-        int64_t from_us = mark->clock_us != TL_UNKNOWN ? mark->clock_us : match_time_at(timeline, mark->place);
-        if (!TL_PUSH(*periods, (struct tl_period_row){mark, tl_label(timeline, mark->label), from_us}))
-            return tl_no_memory(error);
-    }
-    for (size_t i = 0; i < periods->count; i++) {
-        struct tl_period_row *row = &periods->items[i];
-        bool is_last = i + 1 == periods->count;
-        int64_t end = is_last ? tl_last_place(&timeline->epoch) : row[1].mark->place;
-        row->to_us = is_last ? match_time_at(timeline, end) : row[1].from_us;
-        row->played_us = tl_played_before(timeline, end) - tl_played_before(timeline, row->mark->place);
-        row->paused_us = paused_between(timeline, row->mark->place, end);
-    }
-    return true;
+    if (index == timeline->periods.count)
+        return match_time_at(timeline, tl_last_place(&timeline->epoch));
+    const struct tl_mark_row *row = &timeline->periods.items[index];
+    return row->clock_us != TL_UNKNOWN ? row->clock_us : match_time_at(timeline, row->place);
 }
 
-struct tl_period tl_describe_period(struct tl_lookup *lookup, const struct tl_period_row *row)
+bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period *period)
 {
-    return (struct tl_period){row->label, row->played_us, row->paused_us, tl_describe_mark(lookup, row->mark)};
+    const struct tl_timeline *timeline = lookup->timeline;
+    if ((size_t)*cursor >= timeline->periods.count)
+        return false;
+    const struct tl_mark_row *row = &timeline->periods.items[(*cursor)++];
+    int64_t end = row == TL_LAST(timeline->periods) ? tl_last_place(&timeline->epoch) : row[1].place;
+    *period = (struct tl_period){.label = tl_label(timeline, row->label),
+                                 .played_us = tl_played_before(timeline, end) - tl_played_before(timeline, row->place),
+                                 .paused_us = paused_between(timeline, row->place, end),
+                                 .start = tl_describe_mark(lookup, row)};
+    return !lookup->failed;
 }
 
-void tl_find_in_period(struct tl_lookup *lookup, tl_periods periods, const char *label, int64_t elapsed_us,
-                       unsigned flags, struct tl_places *found)
+static void find_in(struct tl_lookup *lookup, size_t index, int64_t elapsed_us, unsigned flags, struct tl_places *found)
 {
+    int64_t match_us = match_time_of(lookup->timeline, index) + elapsed_us;
+    int64_t end_us = match_time_of(lookup->timeline, index + 1);
+    if (match_us > end_us && !(flags & TL_SNAP))
+        return;
+    struct tl_places one;
+    tl_find(lookup, (struct tl_query){TL_BY_MATCH, flags, tl_min(match_us, end_us), TL_ANY_EPOCH}, &one);
+    if (one.count == 1) {
+        found->items[found->count++] = one.items[0];
+        found->snapped |= match_us > end_us || one.snapped;
+    }
+}
+
+void tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
+                       struct tl_places *found)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    int64_t key = key_of(label);
     *found = (struct tl_places){.query.clock = TL_BY_MATCH};
-    for (size_t i = 0; i < periods.count && found->count < TL_MAX_CANDIDATES; i++) {
-        const struct tl_period_row *row = &periods.items[i];
-        if (row->from_us == TL_UNKNOWN || !tl_same_label(row->label, label))
-            continue;
-        bool is_past = row->from_us + elapsed_us > row->to_us;
-        struct tl_places one = {0};
-        if (!is_past || (flags & TL_SNAP))
-            tl_find(
-                lookup,
-                (struct tl_query){TL_BY_MATCH, flags, is_past ? row->to_us : row->from_us + elapsed_us, TL_ANY_EPOCH},
-                &one);
-        if (one.count == 1) {
-            found->items[found->count++] = one.items[0];
-            found->snapped |= is_past || one.snapped;
-        }
+    for (size_t i = 0; timeline->start != TL_UNKNOWN && found->count < TL_MAX_CANDIDATES &&
+                       (i = tl_index_find(&timeline->period_index, key, i)) < timeline->periods.count;
+         i++) {
+        if (tl_same_label(tl_label(timeline, timeline->periods.items[i].label), label))
+            find_in(lookup, i, elapsed_us, flags, found);
     }
 }
 
@@ -80,13 +104,8 @@ bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *cont
                     void *context, struct tl_error *error)
 {
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    tl_periods periods = {0};
-    bool ok = tl_list_periods(timeline, &periods, error);
-    for (size_t i = 0; ok && i < periods.count; i++) {
-        struct tl_period period = tl_describe_period(&lookup, &periods.items[i]);
-        if (!lookup.failed)
-            visit(context, &period);
-    }
-    TL_RELEASE(periods);
-    return tl_lookup_end(&lookup) && ok;
+    struct tl_period period;
+    for (int64_t cursor = 0; tl_next_period(&lookup, &cursor, &period);)
+        visit(context, &period);
+    return tl_lookup_end(&lookup);
 }

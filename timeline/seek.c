@@ -94,11 +94,18 @@ static void find_in_epoch(struct tl_lookup *lookup, const struct tl_epoch_row *e
         add_place(found, tl_place_of(epoch, tl_time_of_frame(lookup, epoch, value)));
     if (query.clock == TL_BY_SESSION && epoch->from_us <= value && value <= epoch->to_us)
         add_place(found, tl_place_of(epoch, value));
-    size_t anchors_end = query.clock == TL_BY_UTC ? tl_anchors_end(lookup->timeline, epoch) : 0;
-    for (size_t i = epoch->first_anchor; i < anchors_end; i++) {
-        struct tl_reach reach = tl_anchor_reach(lookup->timeline, epoch, i);
-        if (reach.from <= value - reach.offset_us && value - reach.offset_us <= reach.to)
-            add_place(found, value - reach.offset_us);
+}
+
+/* The index never passes over the latest anchor, which it does not have. */
+static void find_utc(const struct tl_timeline *timeline, struct tl_query query, struct tl_places *found)
+{
+    for (size_t i = 0; i < timeline->anchors.count && found->count < TL_MAX_CANDIDATES; i++) {
+        i = tl_index_find(&timeline->utc_index, query.value, i);
+        struct tl_reach reach = tl_anchor_reach(timeline, i);
+        int64_t place = query.value - reach.offset_us;
+        if (reach.from <= place && place <= reach.to &&
+            (query.epoch == TL_ANY_EPOCH || query.epoch == tl_epoch_at(timeline, place)->number))
+            add_place(found, place);
     }
 }
 
@@ -133,6 +140,8 @@ static void find_exactly(struct tl_lookup *lookup, struct tl_query query, struct
         add_place(found, tl_find_match(timeline, query.value));
     } else if (query.clock == TL_BY_RECORDED) {
         add_place(found, find_recorded(timeline, query.value));
+    } else if (query.clock == TL_BY_UTC) {
+        find_utc(timeline, query, found);
     } else if (query.clock == TL_BY_LOGIC) {
         add_place(found, tl_find_logic(lookup, query.value));
     } else {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "timeline/anchors.h"
+#include "timeline/periods.h"
 #include "timeline/states.h"
 #include "timeline/stretches.h"
 
@@ -70,6 +71,7 @@ static bool set_clock(struct tl_timeline *timeline, struct tl_state *state, int6
     state->clock_us = match_us;
     struct tl_setting setting = {state->place, match_us, (int64_t)timeline->states.count};
     timeline->settings.count = TL_RANK(timeline->settings, clock_us, match_us);
+    tl_periods_take_back(timeline, match_us);
     return TL_PUSH(timeline->settings, setting) && tl_stretches_take_back(timeline, match_us);
 }
 
@@ -93,6 +95,8 @@ static bool change_state(struct tl_timeline *timeline, const struct tl_entry *no
     }
     state.opens_span = true;
     state.label = logged_label(timeline, note);
+    if (!state.paused || !note->paused)
+        state.pause_label = state.label;
     state.paused = note->paused || note->kind == TL_KIND_PAUSE;
     state.is_restore = tl_is_restore(note->kind, timeline->start != TL_UNKNOWN);
     timeline->restores += state.is_restore;
@@ -107,7 +111,7 @@ static bool add_mark(struct tl_timeline *timeline, const struct tl_entry *note, 
                                .clock_us = state->phase == TL_PLAY ? tl_clock_at(state, place) : TL_UNKNOWN,
                                .state = (int64_t)timeline->states.count - 1,
                                .label = logged_label(timeline, note)};
-    return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, mark) : TL_PUSH(timeline->periods, mark);
+    return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, mark) : tl_periods_add(timeline, mark);
 }
 
 bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
@@ -123,6 +127,6 @@ bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
     if (!log_note(timeline, entry))
         return false;
     if (entry->kind == TL_KIND_ANCHOR)
-        return TL_PUSH(timeline->anchors, (struct tl_anchor){place, entry->value});
+        return tl_anchors_add(timeline, (struct tl_anchor){place, entry->value});
     return tl_names_moment(entry->kind) ? add_mark(timeline, entry, place) : change_state(timeline, entry, place);
 }

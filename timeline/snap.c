@@ -26,8 +26,7 @@ static void offer_range(struct nearest *nearest, int64_t from, int64_t to)
         nearest->best = value;
 }
 
-static void offer_epoch(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, enum tl_clock clock,
-                        struct nearest *nearest)
+static void offer_epoch(const struct tl_epoch_row *epoch, enum tl_clock clock, struct nearest *nearest)
 {
     if (clock == TL_BY_FRAME && epoch->frames > 0)
         offer_range(nearest, epoch->first.frame, epoch->last.frame);
@@ -35,10 +34,15 @@ static void offer_epoch(const struct tl_timeline *timeline, const struct tl_epoc
         offer_range(nearest, epoch->from_us, epoch->to_us);
     if (clock == TL_BY_RECORDED)
         offer_range(nearest, 0, tl_recorded_before(epoch, tl_last_place(epoch)));
-    for (size_t i = epoch->first_anchor; clock == TL_BY_UTC && i < tl_anchors_end(timeline, epoch); i++) {
-        struct tl_reach reach = tl_anchor_reach(timeline, epoch, i);
-        offer_range(nearest, reach.from + reach.offset_us, reach.to + reach.offset_us);
-    }
+}
+
+static void offer_utcs(const struct tl_timeline *timeline, struct nearest *nearest)
+{
+    struct tl_range gap = tl_index_gap_around(&timeline->utc_index, nearest->wanted);
+    struct tl_range latest = tl_utc_range(timeline, timeline->anchors.count - 1);
+    offer_range(nearest, gap.from, gap.from);
+    offer_range(nearest, gap.to, gap.to);
+    offer_range(nearest, latest.from, latest.to);
 }
 
 /* False once nothing further out on this side can be nearer. */
@@ -66,11 +70,12 @@ static void offer_match_times(const struct tl_timeline *timeline, struct nearest
         offer_match(timeline, nearest, ends[i]);
         offer_match(timeline, nearest, ends[i] - 1);
     }
+    /* The clock may have been set to one value many times, and each value is tried once. */
     for (size_t i = setting; i > 0 && offer_match(timeline, nearest, tl_setting_value(timeline, i - 1));)
-        i--;
+        i = TL_RANK(timeline->settings, clock_us, tl_setting_value(timeline, i - 1) - 1);
     for (size_t i = setting;
          i < timeline->settings.count && offer_match(timeline, nearest, tl_setting_value(timeline, i));)
-        i++;
+        i = TL_RANK(timeline->settings, clock_us, tl_setting_value(timeline, i));
 }
 
 int64_t tl_nearest_value(struct tl_lookup *lookup, struct tl_query query)
@@ -79,6 +84,8 @@ int64_t tl_nearest_value(struct tl_lookup *lookup, struct tl_query query)
     struct nearest nearest = {query.value, TL_UNKNOWN};
     if (query.clock == TL_BY_MATCH && timeline->start != TL_UNKNOWN)
         offer_match_times(timeline, &nearest);
+    if (query.clock == TL_BY_UTC && timeline->anchors.count > 0)
+        offer_utcs(timeline, &nearest);
     if (query.clock == TL_BY_LOGIC) {
         int64_t below_us;
         int64_t above_us;
@@ -89,7 +96,7 @@ int64_t tl_nearest_value(struct tl_lookup *lookup, struct tl_query query)
     for (size_t i = 0; i < tl_epoch_count(timeline); i++) {
         const struct tl_epoch_row *epoch = tl_epoch_row(timeline, i);
         if (query.epoch == TL_ANY_EPOCH || query.epoch == epoch->number)
-            offer_epoch(timeline, epoch, query.clock, &nearest);
+            offer_epoch(epoch, query.clock, &nearest);
     }
     return nearest.best;
 }

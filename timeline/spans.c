@@ -42,21 +42,32 @@ bool tl_same_label(const char *a, const char *b)
     return a == NULL || b == NULL ? a == b : strcmp(a, b) == 0;
 }
 
+/* Goes by states and not by spans, since that reads no frames for what it passes over. */
 bool tl_next_pause(struct tl_lookup *lookup, int64_t *cursor, struct tl_span *pause)
 {
-    bool found = false;
-    struct tl_span span;
-    for (int64_t ahead = *cursor; tl_next_span(lookup, &ahead, &span); *cursor = ahead) {
-        bool is_pause = span.start.phase == TL_PLAY && span.start.paused;
-        if (found && !(is_pause && tl_same_label(span.label, pause->label)))
+    const struct tl_timeline *timeline = lookup->timeline;
+    int64_t first = TL_UNKNOWN;
+    int64_t length_us = 0;
+    const char *label = NULL;
+    for (const struct tl_state *state = tl_is_empty(timeline) ? NULL : tl_state_at(timeline, *cursor);
+         state != NULL && state <= TL_LAST(timeline->states); state++) {
+        int64_t from = tl_max(state->place, *cursor);
+        int64_t end = tl_state_end(timeline, state);
+        bool is_pause = state->phase == TL_PLAY && state->paused;
+        if (from >= end)
+            continue;
+        if (length_us > 0 && !(is_pause && tl_same_label(tl_label(timeline, state->pause_label), label)))
             break;
-        if (found)
-            pause->length_us += span.length_us;
-        else
-            *pause = span;
-        found = is_pause;
+        if (is_pause && length_us == 0) {
+            first = from;
+            label = tl_label(timeline, state->pause_label);
+        }
+        length_us += is_pause ? end - from : 0;
+        *cursor = end;
     }
-    return found && !lookup->failed;
+    if (length_us > 0)
+        *pause = (struct tl_span){label, length_us, tl_describe(lookup, first)};
+    return length_us > 0 && !lookup->failed;
 }
 
 bool tl_mark_is_superseded(const struct tl_timeline *timeline, const struct tl_mark_row *row)

@@ -4,12 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ARRAYS_OF_INDEX(index) (index).levels[0].untyped, (index).levels[1].untyped, (index).levels[2].untyped
 #define ARRAYS_OF(timeline) \
     { \
         (timeline)->log.untyped, (timeline)->closed_epochs.untyped, (timeline)->states.untyped, \
             (timeline)->anchors.untyped, (timeline)->marks.untyped, (timeline)->periods.untyped, \
             (timeline)->settings.untyped, (timeline)->edges.untyped, (timeline)->counts.untyped, \
-            (timeline)->chunks.untyped, (timeline)->packed.untyped, (timeline)->tail.untyped \
+            (timeline)->chunks.untyped, (timeline)->packed.untyped, (timeline)->tail.untyped, \
+            ARRAYS_OF_INDEX((timeline)->utc_index), ARRAYS_OF_INDEX((timeline)->period_index) \
     }
 
 struct tl_timeline tl_timeline_empty(void)

@@ -32,13 +32,33 @@ bool tl_is_utf8(const char *text, size_t length)
     return true;
 }
 
+bool tl_mend_text(const char *text, char *out, size_t size)
+{
+    static const char REPLACEMENT[] = "\xEF\xBF\xBD";
+    enum { LONGEST_CHARACTER = 4 };
+    bool replaced = false;
+    while (*text != '\0') {
+        /* A NUL ends the check of a character, so it reads nothing beyond the text. */
+        size_t step = character_length((const unsigned char *)text, LONGEST_CHARACTER);
+        size_t length = step > 0 ? step : sizeof REPLACEMENT - 1;
+        if (length >= size)
+            break;
+        memcpy(out, step > 0 ? text : REPLACEMENT, length);
+        replaced |= step == 0;
+        text += step > 0 ? step : 1;
+        out += length;
+        size -= length;
+    }
+    *out = '\0';
+    return replaced || *text != '\0';
+}
+
 void tl_make_printable(char *text)
 {
     unsigned char *bytes = (unsigned char *)text;
     for (size_t left = strlen(text); left > 0;) {
         size_t step = character_length(bytes, left);
-        bool control = bytes[0] < 0x20 || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0);
-        if (step == 0 || control) {
+        if (step == 0 || tl_is_control((const char *)bytes)) {
             bytes[0] = '?';
             step = 1;
         }

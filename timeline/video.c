@@ -44,50 +44,79 @@ static bool add_shots(struct tl_video *video, int64_t place, int64_t video_us, s
     return false;
 }
 
-static bool check_point(const struct tl_timeline *timeline, const struct tl_video_point *point, bool is_first,
-                        struct tl_error *error)
+static bool is_after(const struct tl_video_pin *pin, const struct tl_video_pin *earlier)
 {
-    int64_t place = tl_find_instant(timeline, point->instant);
-    if (place == TL_UNKNOWN)
+    return pin->video_us > earlier->video_us &&
+           (pin->place != earlier->place ? pin->place > earlier->place : pin->beyond_us > earlier->beyond_us);
+}
+
+static bool check_pin(const struct tl_video_pin *pin, bool is_first, int64_t length_us, struct tl_error *error)
+{
+    if (pin->place == TL_UNKNOWN)
         return tl_fail(error, TL_NOT_RECORDED, "its instant is not recorded; take it from a seek");
-    if (point->video.us < 0 || point->video.us > TL_MAX_VALUE)
-        return tl_fail(error, TL_BAD_RECORD, "its video time is out of range; count from the video's beginning");
-    return is_first || (point->video.us > point[-1].video.us && place > tl_find_instant(timeline, point[-1].instant)) ||
+    if (pin->video_us < 0 || pin->video_us > length_us)
+        return tl_fail(error, TL_BAD_RECORD,
+                       "its video time is outside the video; count from the video's beginning, and check any length");
+    return is_first || is_after(pin, pin - 1) ||
            tl_fail(error, TL_BAD_RECORD,
                    "it is not after the point before it, in both the video and the match; put the points in order");
 }
 
-static bool build(struct tl_video *video, const struct tl_video_point *points, size_t count, struct tl_error *error)
+/* The first place at or after the pin's moment. */
+static int64_t place_from(const struct tl_video_pin *pin)
 {
-    if (count == 0 || count > TL_MAX_VIDEO_POINTS)
-        return tl_fail(error, count == 0 ? TL_BAD_RECORD : TL_TOO_LARGE, "a video has %zu points; give 1 to 1,000",
-                       count);
+    return pin->place + (pin->beyond_us > 0);
+}
+
+static bool check_count(size_t count, struct tl_error *error)
+{
+    return (count > 0 && count <= TL_MAX_VIDEO_POINTS) ||
+           tl_fail(error, count == 0 ? TL_BAD_RECORD : TL_TOO_LARGE, "a video has %zu points; give 1 to 1,000", count);
+}
+
+static bool build(struct tl_video *video, const struct tl_video_pin *pins, size_t count, int64_t length_us,
+                  struct tl_error *error)
+{
     for (size_t i = 0; i < count; i++) {
-        if (!check_point(&video->timeline, &points[i], i == 0, error))
+        if (!check_pin(&pins[i], i == 0, length_us, error))
             return tl_fail_within(error, "point %zu", i + 1);
     }
     for (size_t i = 0; i < count; i++) {
-        int64_t place = tl_find_instant(&video->timeline, points[i].instant);
         bool is_last = i + 1 == count;
-        struct reach reach = {i == 0 ? 0 : place,
-                              is_last ? TL_MAX_VALUE : tl_find_instant(&video->timeline, points[i + 1].instant),
-                              i == 0 ? 0 : points[i].video.us, is_last ? TL_MAX_VALUE + 1 : points[i + 1].video.us};
-        if (!add_shots(video, place, points[i].video.us, reach))
+        struct reach reach = {.place = i == 0 ? 0 : place_from(&pins[i]),
+                              .end_place = is_last ? TL_MAX_VALUE : place_from(&pins[i + 1]),
+                              .video_us = i == 0 ? 0 : pins[i].video_us,
+                              .end_video_us = is_last ? length_us + 1 : pins[i + 1].video_us};
+        if (!add_shots(video, pins[i].place, pins[i].video_us - pins[i].beyond_us, reach))
             return tl_no_memory(error);
     }
     return true;
 }
 
-struct tl_video *tl_video_new(const struct tl_timeline *timeline, const struct tl_video_point *points, size_t count,
-                              struct tl_error *error)
+struct tl_video *tl_video_from_pins(const struct tl_timeline *timeline, const struct tl_video_pin *pins, size_t count,
+                                    int64_t length_us, struct tl_error *error)
 {
     struct tl_video *video = calloc(1, sizeof *video);
-    if (video != NULL)
-        video->timeline = tl_timeline_copy(timeline);
-    if (video != NULL ? build(video, points, count, error) : tl_no_memory(error))
+    if (video == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    video->timeline = tl_timeline_copy(timeline);
+    if (check_count(count, error) && build(video, pins, count, length_us, error))
         return video;
     tl_video_free(video);
     return NULL;
+}
+
+struct tl_video *tl_video_new(const struct tl_timeline *timeline, const struct tl_video_point *points, size_t count,
+                              struct tl_error *error)
+{
+    struct tl_video_pin pins[TL_MAX_VIDEO_POINTS];
+    if (!check_count(count, error))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        pins[i] = (struct tl_video_pin){points[i].video.us, tl_find_instant(timeline, points[i].instant), 0};
+    return tl_video_from_pins(timeline, pins, count, TL_MAX_VALUE, error);
 }
 
 void tl_video_free(struct tl_video *video)
@@ -115,7 +144,7 @@ int64_t tl_video_at(const struct tl_video *video, int64_t place)
 
 int64_t tl_video_end(const struct tl_video *video)
 {
-    return tl_video_at(video, TL_LAST(video->shots)->last_place);
+    return video->shots.count > 0 ? tl_video_at(video, TL_LAST(video->shots)->last_place) : 0;
 }
 
 struct tl_video_time tl_video_time_of(const struct tl_video *video, struct tl_instant instant)
@@ -138,6 +167,8 @@ static int64_t nearest_place(const struct tl_video *video, int64_t video_us)
 bool tl_by_video(const struct tl_video *video, struct tl_video_time time, unsigned flags, struct tl_query *query,
                  struct tl_error *error)
 {
+    if (video->shots.count == 0)
+        return tl_fail(error, TL_NOT_RECORDED, "the video shows none of the match; check its points and its length");
     int64_t place = nearest_place(video, time.us);
     bool exact = tl_video_at(video, place) == time.us;
     if (!exact && !(flags & TL_SNAP))

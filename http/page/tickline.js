@@ -31,10 +31,11 @@ export { Axis } from "./axis.js";
  *   max_us: ?number}} Bucket
  * @typedef {{client: string, verdict: string, rate_ppm: ?number, since_us: ?number, epoch: ?number,
  *   claims: number}} Verdict
- * @typedef {{records: number, skipped: number, clamped: number, ignored: string[], duplicate: boolean,
- *   next_seq: number, stored: number, digest: string}} Receipt
+ * @typedef {{code: string, line: ?number, detail: string}} Warning
+ * @typedef {{records: number, skipped: number, clamped: number, ignored: string[], warnings: Warning[],
+ *   duplicate: boolean, next_seq: number, stored: number, digest: string}} Receipt
  * @typedef {{epoch: number, server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number,
- *   phase: Phase, outcome: Outcome, label: ?string, idle: boolean}} Snapshot
+ *   phase: Phase, outcome: Outcome, label: ?string, idle: boolean, recording_epoch: number}} Snapshot
  */
 
 /** A refusal by the service, or the code "unavailable" if it could not be reached. */
@@ -129,15 +130,16 @@ export class Match {
 
   /**
    * The live stream, until it ends or has been silent for longer than its heartbeats allow.
+   * @param {Query} [query] With `delay_us`, it begins that far in the past.
    * @returns {AsyncGenerator<Snapshot>}
    */
-  async *snapshots() {
+  async *snapshots(query = {}) {
     const SILENCE_MS = 12000;
     const stop = new AbortController();
     const giveUpLater = () => setTimeout(() => stop.abort(), SILENCE_MS);
     let timer = giveUpLater();
     try {
-      const reply = await this.service.request(`${this.path}/live`, {}, { signal: stop.signal, cache: "no-store" });
+      const reply = await this.service.request(`${this.path}/live`, query, { signal: stop.signal, cache: "no-store" });
       const reader = /** @type {ReadableStream} */ (reply.body).pipeThrough(new TextDecoderStream()).getReader();
       for (let rest = "", piece; !(piece = await reader.read()).done;) {
         clearTimeout(timer);

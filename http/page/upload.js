@@ -75,7 +75,7 @@ async function refusal(upload, error, retry) {
 }
 
 /** @type {(id: string, receipt: Receipt) => HTMLElement} */
-function success(id, { records, skipped, ignored, duplicate }) {
+function success(id, { records, skipped, ignored, warnings, duplicate }) {
   return h(
     "p",
     {},
@@ -84,6 +84,8 @@ function success(id, { records, skipped, ignored, duplicate }) {
     ".",
     skipped > 0 && ` Skipped ${counted(skipped, "record")} that went back.`,
     ignored.length > 0 && ` Ignored fields: ${ignored.join(", ")}.`,
+    warnings.length > 0 && ` Warning, line ${warnings[0].line}: ${warnings[0].detail}.`,
+    warnings.length > 1 && ` There are ${warnings.length - 1} more.`,
   );
 }
 

@@ -2,6 +2,9 @@
  *
  * Threads: call a recorder from one thread at a time. tl_recorder_pump alone may run beside the others.
  * Only open, pump, close and restore_to_frame block, allocate or touch the disk. The other calls queue a record.
+ *
+ * Forks: a child never holds the file, its lock or the upload's connection. In a child, a recorder with threads refuses
+ * every call with TL_CONFLICT, so open it after fork or daemon. A manual one goes on once its parent has gone.
  */
 #ifndef TICKLINE_RECORDER_H
 #define TICKLINE_RECORDER_H
@@ -37,7 +40,8 @@ struct tl_recorder_options {
 struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_recorder_options *options, size_t size,
                                            struct tl_error *error);
 
-/* Each of these gives TL_OK, or why it recorded nothing. A `label` may be NULL. */
+/* Each of these gives TL_OK, or why it recorded nothing. A `label` may be NULL. One that is over 256 bytes is cut, and
+ * bytes that are not UTF-8 become U+FFFD. */
 
 /* Call it once a tick. While the counter stands still in a pause, go on calling it with the same frame. */
 enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame);
@@ -85,6 +89,7 @@ struct tl_recorder_status {
     struct tl_error disk_error;   /* While the disk is not OK. */
     struct tl_error upload_error; /* While the upload is retrying or stopped. */
     struct tl_error drop_error;   /* Why the latest record was dropped or refused. */
+    int64_t mended_labels;
 };
 
 #define tl_recorder_status_of(recorder, status) tl_recorder_status_sized(recorder, status, sizeof *(status))

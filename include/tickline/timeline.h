@@ -68,6 +68,7 @@ enum tl_code {
     TL_FORBIDDEN,
     TL_NO_SUCH_VIDEO,
     TL_NO_SUCH_CLIENT,
+    TL_PRECONDITION_FAILED,
 };
 
 struct tl_error {
@@ -304,7 +305,7 @@ bool tl_each_mark(const struct tl_timeline *timeline, void (*visit)(void *contex
 /* The official ones. */
 bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
                     void *context, struct tl_error *error);
-/* The paused spans of play, with neighbours of one label joined. */
+/* The pauses in play. One ends where play goes on or a pause brings another label, and not at a restore. */
 bool tl_each_pause(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *pause),
                    void *context, struct tl_error *error);
 bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_day_share *share),

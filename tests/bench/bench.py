@@ -42,11 +42,6 @@ def answer_ms(service, target):
         return (time.perf_counter() - began) * 1000
 
 
-def cpu_seconds(*pids):
-    fields = (Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split() for pid in pids)
-    return sum(int(field[11]) + int(field[12]) for field in fields) / 100
-
-
 def spread(values, unit=""):
     middle = statistics.median(values)
     style = ",.0f" if middle >= 100 else ".3g"

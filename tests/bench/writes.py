@@ -7,10 +7,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, compare, note, row, spread, timed
-from tests.bench.bench import answer_ms, cpu_seconds, peak_mib, written_bytes
+from tests.bench.bench import answer_ms, peak_mib, written_bytes
 from tests.bench.ticks import HALF_HOUR, RATE
 from tests.postgres import PROGRAMS, sql
-from tests.service import BUILD, LINES, TKL, lines
+from tests.service import BUILD, LINES, TKL, cpu_seconds, lines
 
 # Each client takes its share of 10,000 matches in turn.
 LIVE_SQL = """\\set n :n + 1

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import time
 import unittest
+import uuid
 from datetime import date, timedelta
 from random import Random
 
@@ -74,9 +75,64 @@ class Archive(Case):
 
     def test_a_range_leaves_other_days_alone(self):
         self.archive("--from", "2026-03-02", "--to", "2026-03-04")
-        self.assertEqual(sorted(self.files()), ["day=2026-03-02/day.json", "day=2026-03-02/matches.jsonl.gz"])
+        self.assertEqual(
+            sorted(self.files()), ["day=2026-03-02/day.json", "day=2026-03-02/matches.jsonl.gz", "matches.sql"]
+        )
         self.assertHas(json.loads(self.files()["day=2026-03-02/day.json"]), matches=0, played_us=90 * SECOND)
         self.archive("--from", "March", status=2)
+
+    def put_users_files(self, day):
+        names = ["day.tkl.sha256", "highlight.tkl", "a~b.tkl", "clips/day.tkl"]
+        mine = {f"{day}/{name}": name.encode() for name in names}
+        (self.folder / "a" / day / "clips").mkdir()
+        for name, content in mine.items():
+            self.write(f"a/{name}", content)
+        return mine
+
+    def test_the_users_own_files_are_left_alone(self):
+        self.archive()
+        mine = self.put_users_files("day=2026-03-05") | {self.write("a/matches.sql", "SELECT 1")[2:]: b"SELECT 1"}
+        self.service.append("day", lines({"event": "end"}))
+        self.assertIn("rewrote 1 day", self.archive())
+        self.service.append("highlight", match("2026-03-05"))
+        self.archive(status=1)
+        self.assertIn("highlight.tkl is not the archive's own", self.stderr)
+        for deleted in "highlight", "day":
+            self.service.request("DELETE", f"/v1/matches/{deleted}")
+        self.archive("--prune")
+        self.assertEqual({name: self.files().get(name) for name in mine}, mine)
+        self.assertNotIn("day=2026-03-05/day.tkl", self.files())
+
+    def test_a_run_that_was_killed_in_a_swap_gives_the_users_files_back(self):
+        self.archive()
+        (self.folder / "a/.work").mkdir()
+        shutil.copytree(self.folder / "a/day=2026-03-05", self.folder / "a/.work/day=2026-03-05")
+        stranded = self.put_users_files(".work/day=2026-03-05")
+        mine = {name.removeprefix(".work/"): data for name, data in stranded.items()}
+        self.archive()
+        self.archive(folder="fresh")
+        self.assertEqual(self.files(), self.files("fresh") | mine)
+
+    def test_a_removed_file_is_fetched_again_or_done_without(self):
+        self.archive()
+        before = self.files()
+        for name in "day=2026-03-05/day.tkl", "day=2026-03-01/final.extras.json":
+            (self.folder / "a" / name).unlink()
+        self.archive()
+        self.assertEqual(self.files(), before)
+        self.service.request("DELETE", "/v1/matches/day")
+        (self.folder / "a/day=2026-03-05/day.tkl").unlink()
+        for options in ["--to", "2026-03-02"], []:
+            self.assertIn("rewrote 0 days", self.archive(*options))
+
+    def test_a_match_that_is_deleted_during_a_run_is_left_out(self):
+        def delete_first(request):
+            if request.path.endswith(("/day/records", "/videos/vod")):
+                self.service.request("DELETE", request.path.removesuffix("/records"))
+
+        self.tickline("archive", self.proxy(self.service, delete_first), "a")
+        self.assertNotIn("day=2026-03-05/day.tkl", self.files())
+        self.assertFresh()
 
     def test_unarchive_gives_the_same_answers(self):
         self.archive()
@@ -109,12 +165,24 @@ class Archive(Case):
 
     @unittest.skipUnless(shutil.which("duckdb"), "duckdb is not installed")
     def test_duckdb_loads_it_as_it_is(self):
-        self.fill_days(40)
-        self.service.put("m39/tags", {"late": "key"})
+        for n in range(40):
+            self.service.append(str(uuid.UUID(int=n + 1)), match(date(2025, 1, 1) + timedelta(n)))
+        self.service.put("day/tags", {"late": "key"})
         self.archive()
-        query = """SELECT count(*) AS n, count(day) AS dated, sum(match_us)::BIGINT AS us, max(tags->>'late') AS late
-                   FROM read_json('a/*/matches.jsonl.gz', hive_partitioning=true)"""
+
+        def ask(query):
+            command = ["duckdb", "-json", "-c", ".read matches.sql", "-c", query]
+            return json.loads(subprocess.check_output(command, cwd=self.folder / "a"))
+
         self.assertEqual(
-            json.loads(subprocess.check_output(["duckdb", "-json", "-c", query], cwd=self.folder)),
-            [{"n": 43, "dated": 42, "us": (210 + 9 + 41 * 60) * SECOND, "late": "key"}],
+            ask(
+                """SELECT count(*) AS n, count(day + 1) AS dated, sum(match_us)::BIGINT AS us, max(logic_us) AS logic,
+                   max(tags->>'late') AS late, max(end_utc) AS last FROM matches"""
+            ),
+            [
+                {"n": 43, "dated": 42, "us": (210 + 9 + 41 * 60) * SECOND, "logic": 210 * SECOND}
+                | {"late": "key", "last": "2026-03-02 00:03:45"}
+            ],
         )
+        row = json.loads(gzip.decompress(self.files()["day=2026-03-05/matches.jsonl.gz"]))
+        self.assertEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, "day"])

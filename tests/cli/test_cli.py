@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import pty
+import resource
 import subprocess
 
 from tests.service import BUILD, GOLDEN, ROOT, TICKLINE, Case, lines
@@ -108,6 +109,15 @@ class CommandLine(Case):
         self.tickline("import", "good.csv", "-o", "good.csv", status=2)
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["good.csv", "old.tkl"])
         self.assertEqual((self.folder / "old.tkl").read_bytes(), GOLDEN.read_bytes())
+
+    def test_running_out_of_descriptors_is_named(self):
+        def leave_one():
+            resource.setrlimit(resource.RLIMIT_NOFILE, (4, 4))
+
+        command = [TICKLINE, "serve", "--listen", "127.0.0.1:0", "--store", self.folder / "store.db"]
+        done = subprocess.run(command, preexec_fn=leave_one, capture_output=True, text=True, timeout=20)
+        self.assertIn("ulimit -n", done.stderr)
+        self.assertNotIn("permission", done.stderr)
 
     def test_check_names_the_damage_and_salvages_what_precedes_it(self):
         self.assertIn("is closed", self.tickline("check", GOLDEN))

@@ -15,7 +15,7 @@ def rows(path):
         database.row_factory = sqlite3.Row
         tables = [row["name"] for row in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
         assert not database.execute("SELECT * FROM journal").fetchall()
-        tables.remove("journal")
+        tables = set(tables) - {"journal", "repairs"}
         return {
             table: sorted(repr(dict(row) | {"copied": None}) for row in database.execute(f"SELECT * FROM {table}"))
             for table in tables

@@ -91,3 +91,23 @@ class Push(Case):
         self.assertEqual(game.wait(), 1)
         self.assertRegex(game.stderr.read(), "the file is whole.*different match")
         self.assertIn("is closed", self.tickline("check", "live.tkl"))
+
+    def test_only_the_service_itself_can_stop_an_upload(self):
+        answers = [
+            (404, b"<h1>Not Found</h1>"),
+            None,
+            (200, b"<h1>Sign in</h1>"),
+            (403, b'{"code": "forbidden", "detail": "a gateway\'s own"}'),
+            None,
+            (409, b'{"status": 409, "code": "from_a_later_release", "detail": "new"}'),
+        ]
+        url = self.proxy(self.service, lambda _: answers.pop(0) if answers else None) + "/v1/matches/m"
+        self.assertEqual(self.start(BUILD / "tests/crash_game", "live.tkl", "50", url).wait(), 0)
+        self.assertEqual(answers, [])
+        self.assertHeld("live.tkl")
+
+    def test_a_service_that_cannot_confirm_is_believed(self):
+        older = (404, b'{"status": 404, "code": "no_such_route", "detail": "there is no route"}')
+        url = self.proxy(self.service, lambda request: older if request.path.endswith("/confirm") else None)
+        for sent in "1,717", "0":
+            self.assertIn(f"Sent {sent} records", self.tickline("push", GOLDEN, f"{url}/v1/matches/m"))

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
         } else {
             require(error.code != TL_OK && tl_is_utf8(error.detail, strlen(error.detail)));
         }
-        json_decref(reading.ignored);
+        tl_reading_release(&reading);
         tl_timeline_release(&timeline);
         tl_timeline_release(&exported);
     }

@@ -1,5 +1,4 @@
 import socket
-import subprocess
 
 from tests.service import DESCRIPTION, GOLDEN, MARK, Case
 
@@ -8,6 +7,7 @@ TOKENS = {
     "TICKLINE_READ_TOKEN": "r-secret",
     "TICKLINE_APPEND_TOKEN": "a-secret",
 }
+RECORDERS = {"appendRecords", "confirmRecords", "appendClaims", "getMatch"}
 
 
 class Access(Case):
@@ -18,7 +18,7 @@ class Access(Case):
                 name = operation["operationId"]
                 reads = method == "get" or name == "seekMany"
                 allowed = {"w-old", "w-new"} | ({"r-secret"} if reads else set())
-                allowed |= {"a-secret"} if name in ("appendRecords", "appendClaims", "getMatch") else set()
+                allowed |= {"a-secret"} if name in RECORDERS else set()
                 for token in ["", "w", "w-old, w-new", "w-neww", "w-old", "w-new", "r-secret", "a-secret"]:
                     reply = service.request(
                         method.upper(),
@@ -60,12 +60,7 @@ class Access(Case):
         )
 
     def test_https(self):
-        cert, key = self.folder / "cert.pem", self.folder / "key.pem"
-        request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-        names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
-        subprocess.run(
-            [*request.split(), *names.split(), "-keyout", key, "-out", cert], check=True, capture_output=True
-        )
+        cert, key = self.certificate()
         url = self.serve("--tls-cert", cert, "--tls-key", key, env=TOKENS).url + "/v1/matches/m"
         self.assertTrue(url.startswith("https://"))
         self.tickline("push", GOLDEN, url, status=1, env={"TICKLINE_TOKEN": "a-secret"})

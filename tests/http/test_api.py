@@ -72,12 +72,15 @@ class Api(Case):
             (gzip.compress(OPENING.encode()), "application/json", {}, 400, "bad_record"),
             (OPENING, "application/json", {"Content_Encoding": "br"}, 415, "bad_media_type"),
             (OPENING, "text/plain", {}, 415, "bad_media_type"),
-            (OPENING, "application/json", {"Transfer_Encoding": "gzip"}, 400, "bad_request"),
             (GOLDEN.read_bytes()[:-30], TKL, {}, 400, "bad_record"),
             (b"", "text/csv", {}, 400, "empty_batch"),
         ]:
             self.assertRefused(self.service.append("m", body, kind, **headers), status, code)
             self.assertRefused(self.service.get("m"), 404, "no_such_match")
+
+    def test_an_unknown_transfer_coding_is_refused(self):
+        self.assertRefused(self.service.append("m", OPENING, Transfer_Encoding="gzip"), 400, "bad_request")
+        self.assertRefused(self.service.get("m"), 404, "no_such_match")
 
     def test_bad_requests_are_told_apart(self):
         self.service.append("m", OPENING)
@@ -96,7 +99,7 @@ class Api(Case):
             self.assertRefused(self.service.get(target), 400, "bad_request")
         self.assertRefused(self.service.get("m/seek?match=1"), 404, "not_recorded")
         self.assertRefused(self.service.get("m/"), 404, "no_such_route")
-        self.assertEqual(self.service.request("PUT", "/v1/matches/m").headers["Allow"], "GET, DELETE")
+        self.assertEqual(self.service.request("PUT", "/v1/matches/m").headers["Allow"], "GET, HEAD, DELETE")
         self.assertEqual(self.service.request("HEAD", "/v1/matches/m").status, 200)
 
     def test_days_follow_appends_restores_and_deletes(self):

@@ -10,9 +10,9 @@ from tests.service import DESCRIPTION, SECOND, TICKLINE, Case, lines
 
 
 class Streams(Case):
-    def follow(self, service, match="m"):
+    def follow(self, service, query=""):
         client = self.enterContext(socket.create_connection(("127.0.0.1", service.port), timeout=60))
-        client.sendall(f"GET /v1/matches/{match}/live HTTP/1.0\r\n\r\n".encode())
+        client.sendall(f"GET /v1/matches/m/live{query} HTTP/1.0\r\n\r\n".encode())
         return self.enterContext(client.makefile())
 
     def next_of(self, stream):
@@ -55,6 +55,29 @@ class Streams(Case):
         self.assertEqual(told[1]["label"], "a\nb")
         service.stop()
         self.assertEqual(self.next_of(self.follow(self.serve())), told[-1])
+
+    def test_a_delayed_stream_begins_in_the_past(self):
+        service = self.serve()
+        events = {0: "start", 100: "pause", 200: "resume", 300: "end"}
+        service.append("m", lines(*({"session_s": at, "event": event} for at, event in events.items())))
+        stream = self.follow(service, "?delay=2:30")
+        told = [self.next_of(stream) for _ in range(3)]
+        self.assertEqual(
+            [(at["match_us"] // SECOND, at["paused"], at["outcome"]) for at in told],
+            [(100, True, None), (100, False, None), (200, True, "ended")],
+        )
+        self.assertRefused(service.get("m/live?delay=-1"), 400, "bad_request")
+
+    def test_watch_gives_back_what_it_counted_after_a_crash_and_after_the_end(self):
+        service = self.serve()
+        service.append("m", lines({"session_s": 0, "event": "start"}, {"session_s": 10}))
+        watch = self.spawn(TICKLINE, "watch", f"{service.url}/v1/matches/m", "--json", "--delay", "0")
+        timers = (json.loads(line)["match_us"] or 0 for line in watch.stdout)
+        ahead = next(timer for timer in timers if timer > 13 * SECOND)
+        service.append("m", lines({"epoch": 1, "session_s": 0}))
+        self.assertLess(min(next(timers) for _ in range(2)), ahead)
+        service.append("m", lines({"session_s": 0.5, "event": "end"}))
+        self.assertEqual([*timers][-1], 10_500_000)
 
     def test_heartbeats_come_and_a_delete_ends_it(self):
         service = self.serve("--timeout", "1")

@@ -234,3 +234,15 @@ class Page(BrowserCase):
         self.assertGreater(seen.count(paused_at), 1)
         self.assertRegex(self.texts("#debug")[0], r"server time \d.* local time \d.* offset -?\d.* snapshot age \d")
         self.assertEqual(self.find("body").value_of_css_property("background-color"), "rgba(0, 0, 0, 0)")
+
+    def test_the_overlay_ends_on_the_official_duration_and_a_reload_does_not_give_it_away(self):
+        service = self.serve()
+        service.append("m", lines({"session_s": 0, "event": "start"}, {"session_s": 100}))
+        self.browser.get(f"{service.url}/overlay/m?delay=0")
+        self.expect("#timer", "1:42")
+        service.append("m", lines({"session_s": 100.25, "event": "end"}))
+        self.expect("body", "1:40 Final")
+        self.assertEqual(self.find("#timer").get_attribute("data-match-us"), "100250000")
+        self.browser.get(f"{service.url}/overlay/m?delay=90")
+        self.expect("#timer", "0:1")
+        self.assertEqual(self.texts("#state"), [""])

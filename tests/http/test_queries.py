@@ -6,6 +6,7 @@ import io
 import json
 import shutil
 import subprocess
+import time
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
@@ -57,6 +58,62 @@ class Queries(Case):
         self.assertEqual(self.service.request("DELETE", "/v1/matches/m/videos/v").status, 204)
         self.assertRefused(self.service.get("m/seek?match=1&in=v"), 404, "no_such_video")
         self.assertEqual(list(self.service.get("m").json["videos"]), ["w"])
+
+    def test_a_video_may_begin_before_the_recording_and_have_a_length(self):
+        self.service.append("n", lines({"session_s": 0, "utc": "2026-03-01T20:00:00Z", "event": "start"}))
+        self.service.append("n", lines({"session_s": 600}, {"epoch": 1, "session_s": 0, "utc": "2026-03-01T20:12:00Z"}))
+        self.service.append("n", lines({"session_s": 600}))
+
+        def link(*points, **more):
+            reply = self.service.put("n/videos/v", {"url": "https://a.example/v", "points": points, **more})
+            answers = self.service.seek_many("n", [{"match": at} for at in ("0:00", "5:00", "15:00")], "?in=v").json
+            self.service.put("n/videos/again", self.service.get("n/videos/v").json)
+            self.assertEqual(*self.service.get("n").json["videos"].values())
+            warnings = [warning["code"] for warning in reply.json["warnings"]]
+            return [at["video_us"] and at["video_us"] // SECOND for at in answers["answers"]] + warnings
+
+        def point(video, time, **more):
+            return {"video": video, "utc": f"2026-03-01T{time}:00Z", **more}
+
+        self.assertEqual(link(point(0, "18:30")), [5400, 5700, 6420])
+        self.assertEqual(link(point(0, "18:30", snap=True), length="1:35:00"), [5400, 5700, None])
+        self.assertEqual(link(point(0, "18:00"), point(60, "19:59")), [120, 420, 1140])
+        self.assertEqual(link(point(0, "20:11")), [None, None, 360])
+        self.assertEqual(link(point("1:00:00", "21:00")), [0, 300, 1020])
+        self.assertEqual(link(point(0, "21:00")), [None, None, None, "nothing_shown"])
+        self.assertEqual(link({"video": 0, "match": "-9:00", "snap": True}), [0, 300, 1020, "point_moved"])
+        reply = self.service.put("n/videos/v", {"url": "https://a.example/v", "points": [{"video": 0, "match": -9}]})
+        self.assertRefused(reply, 404, "not_recorded")
+        self.assertNotIn("snap", reply.json["detail"])
+
+    def test_a_videos_unknown_keys_are_named(self):
+        video = {"url": "https://a.example/v", "offset": 5, "points": [{"video": 0, "match": 0}]}
+        self.assertHas(self.service.put("m/videos/v", video), ignored=["offset"])
+        self.assertHas(self.service.get("m/seek?match_us=50&in=v"), video_url="https://a.example/v#t=0.00005")
+        self.write("v.json", json.dumps(video))
+        self.tickline("seek", ROOT / "fixtures/final.jsonl", "--match", "1", "--in", "v.json")
+        self.assertIn("ignored key: offset", self.stderr)
+
+    def test_chapters_fit_a_youtube_description_and_have_no_control_characters(self):
+        marks = ({"session_s": n * 20, "event": "mark", "label": f"kill {n}\x9b2J\x1b é"} for n in range(1000))
+        self.service.append("c", lines(*marks))
+        text = self.service.get("c/chapters?format=youtube").body
+        self.assertTrue(2000 < len(text) <= 5000, len(text))
+        self.assertEqual(text.decode().splitlines()[0], "00:00 kill 0 2J  é")
+        self.assertIn(b"\n5:", text)
+
+    def test_the_service_dates_records_when_it_is_asked_to_and_warns_when_not(self):
+        began = time.time()
+        for event in "start", "end":
+            self.assertHas(self.service.append("n", lines({"event": event}), query="?stamp=now"), warnings=[])
+            bare = self.service.append("bare", lines({"event": event}))
+            time.sleep(0.1)
+        match_us = self.service.get("n/durations").json["match_us"]
+        self.assertTrue(0.1 * SECOND <= match_us <= (time.time() - began) * SECOND)
+        self.assertHas(bare.json["warnings"][0], code="no_time", line=1)
+        self.assertRefused(self.service.append("n", MARK, query="?stamp=later"), 400, "bad_request")
+        self.tickline("info", self.write("bare.csv", "event\nstart\nend\n"))
+        self.assertIn("bare.csv: warning: line 3: the event has no time", self.stderr)
 
     def test_bad_tags_and_videos_change_nothing(self):
         before, url, point = self.service.get("m").json, "https://a.example", {"video": 0, "match": 0}
@@ -220,9 +277,9 @@ class Queries(Case):
         stores = {f"golden-v{version}.db": version for version in [1, 2, 3, 4]}
         for name in stores:
             shutil.copy(ROOT / "fixtures" / name, self.folder)
-        if POSTGRES_URL:
-            url = self.store("golden")
-            sql(url, (ROOT / "fixtures/golden-postgres-v1.sql").read_text())
+        for version in [1, 2] if POSTGRES_URL else []:
+            url = self.store(f"golden{version}")
+            sql(url, (ROOT / f"fixtures/golden-postgres-v{version}.sql").read_text())
             stores[url] = 3
         for store, version in stores.items():
             service = self.serve(store=store)

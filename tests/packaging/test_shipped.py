@@ -57,11 +57,12 @@ class Installed:
         self.browser.get(f"{service.url}/?match=game")
         self.expect("main", "timeout", "Official duration")
 
-    def test_the_static_libraries_are_enough(self):
-        flags = (
-            "$(pkg-config --static --cflags --libs tickline-recorder | sed -E 's/-l(tickline[a-z-]*)/-l:lib\\1.a/g')"
-        )
-        self.assertNotIn("tickline", self.shell(f"cc {ROOT}/examples/game_loop.c {flags} && ldd a.out"))
+    def test_a_wholly_static_game_records_and_uploads(self):
+        service = self.serve()
+        flags = "$(pkg-config --static --cflags --libs tickline-recorder)"
+        self.shell(f"cc -static {ROOT}/examples/sample_match.c {flags}")
+        self.shell(f"./a.out sample.tkl {service.url}/v1/matches/sample")
+        self.assertHas(service.get("sample"), outcome="ended")
 
     def test_each_header_stands_alone_as_c_and_as_c_plus_plus(self):
         for header in [installed_name(path) for paths in HEADERS.values() for path in paths]:
@@ -106,6 +107,21 @@ class FromPackage(Installed, BrowserCase):
         (package,) = ROOT.glob("dist/*.deb")
         assert "libmicrohttpd12" in run("dpkg-deb", "--field", package, "Depends")
         run("dpkg-deb", "--extract", package, cls.root)
+        run("dpkg-deb", "--control", package, cls.outside / "control")
+
+    def test_lintian_finds_no_error(self):
+        run("lintian", "--fail-on", "error", *ROOT.glob("dist/*.deb"))
+
+    def test_a_service_that_runs_is_restarted_by_an_upgrade_and_stopped_by_a_removal(self):
+        def calls(script, *words):
+            """The script sees a running systemd, whose tools only say how they were called."""
+            text = (self.outside / "control" / script).read_text().replace("/run/systemd/system", str(self.folder))
+            tools = 'systemctl() { :; }; deb-systemd-invoke() { echo "$@" >&2; }\n'
+            return run("bash", "-c", tools + text, script, *words, env=self.env | {"DPKG_MAINTSCRIPT_NAME": script})
+
+        self.assertEqual(calls("postinst", "configure", "0.0.1"), "try-restart tickline.service\n")
+        self.assertEqual(calls("postinst", "configure") + calls("prerm", "upgrade", "9"), "")
+        self.assertEqual(calls("prerm", "remove"), "stop tickline.service\n")
 
 
 class FromClone(Installed, BrowserCase):

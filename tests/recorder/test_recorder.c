@@ -84,7 +84,7 @@ static void a_match_is_recorded_as_it_is_played(void **state)
     tl_recorder_resume(game.recorder, NULL);
     tl_recorder_mark(game.recorder, "goal");
     assert_number(tl_recorder_frame(game.recorder, 0), TL_FRAME_BACKWARDS);
-    assert_number(tl_recorder_mark(game.recorder, "\xFF"), TL_BAD_RECORD);
+    assert_number(tl_recorder_period(game.recorder, NULL), TL_BAD_RECORD);
     tl_recorder_new_epoch(game.recorder);
     assert_number(tl_recorder_frame(game.recorder, game.frame = 0), TL_OK);
     tick(&game, 150);
@@ -148,6 +148,29 @@ static void the_calendar_is_anchored_when_it_is_set_and_when_it_steps(void **sta
                 "{'start_utc':'2026-03-01T20:00:00.000000Z', 'epochs':[{'to_us':30000000}, {'frames':1}]}");
     assert_file("steps.tkl", "seek?frame=200", "{'utc':'2026-03-01T20:00:20.000000Z'}");
     assert_file("steps.tkl", "seek?frame=201", "{'utc':'2026-03-01T20:00:15.100000Z'}");
+}
+
+static void an_event_with_a_bad_label_is_kept(void **state)
+{
+    (void)state;
+    struct game game;
+    char label[301] = "";
+    char spans[512];
+    for (size_t i = 0; i < 100; i++)
+        strncat(label, "\xE6\x9A\x82", 4);
+    boot(&game, "labels.tkl", EVENING_US);
+    tl_recorder_start(game.recorder, "fine");
+    tick(&game, 10);
+    assert_number(tl_recorder_pause(game.recorder, "Ren\xE9"), TL_OK);
+    tick(&game, 10);
+    assert_number(tl_recorder_end(game.recorder, label), TL_OK);
+    tick(&game, 10);
+    assert_number(status_of(&game).mended_labels, 2);
+    shut_down(&game);
+    snprintf(spans, sizeof spans,
+             "[{'label':'fine'}, {'label':'Ren\xEF\xBF\xBD', 'paused':true}, {'label':'%.255s', 'phase':'post'}]",
+             label);
+    assert_file("labels.tkl", "spans", spans);
 }
 
 static void a_backup_is_restored_by_its_frame(void **state)
@@ -322,7 +345,7 @@ static bool record_through(enum fault kind, long nth, bool lasting)
 static void no_fault_loses_a_synced_frame(void **state)
 {
     (void)state;
-    require(for_every_fault(record_through) > 50);
+    require(for_every_fault(record_through, FAULT_KINDS) > 50);
 }
 
 static void assert_snapshot(struct game *game, int64_t epoch, int64_t match_us, bool paused, int64_t restores)
@@ -376,6 +399,7 @@ int main(void)
         cmocka_unit_test(a_match_is_recorded_as_it_is_played),
         cmocka_unit_test(a_cut_or_closed_file_goes_on_in_a_new_epoch_paused),
         cmocka_unit_test(the_calendar_is_anchored_when_it_is_set_and_when_it_steps),
+        cmocka_unit_test(an_event_with_a_bad_label_is_kept),
         cmocka_unit_test(a_backup_is_restored_by_its_frame),
         cmocka_unit_test(an_abandoned_match_is_over),
         cmocka_unit_test(a_new_tick_rate_changes_logic_time_from_then_on),

@@ -2,11 +2,12 @@
 import contextlib
 import http.client
 import signal
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.postgres import Cluster, sql
-from tests.service import SECOND, Case, lines
+from tests.postgres import Cluster, sql, tls_in_front_of
+from tests.service import SECOND, TICKLINE, Case, lines
 from tests.store.test_cluster import START, labels, mark
 
 
@@ -60,7 +61,7 @@ class Outages(Case):
 
     def test_a_commit_that_no_standby_confirmed_is_not_acknowledged(self):
         standby = self.add_standby(synchronous=True)
-        node = self.serve(store=self.primary.url + "?options=-cstatement_timeout%3D1s")
+        node = self.serve(store=self.primary.url + "?options=-cstatement_timeout%3D1s%20-cclient_min_messages%3Derror")
         node.append("m", START)
         standby.stop()
         with ThreadPoolExecutor() as pool:
@@ -82,6 +83,29 @@ class Outages(Case):
             lambda: sql(self.primary.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'SyncRep'") == ""
         )
         self.assertHas(node.append("m", mark("doubtful"), query="?seq=1"), duplicate=True, next_seq=2)
+
+    def test_a_push_is_not_done_while_only_the_primary_has_it(self):
+        standby = self.add_standby(synchronous=True)
+        node = self.serve(store=self.primary.url + "?options=-cstatement_timeout%3D1s")
+        standby.stop()
+        self.assertRefused(node.append("m", START), 503, "unavailable")
+        sql(self.primary.url, "CHECKPOINT")
+        self.primary.stop()
+        self.primary.start()
+        self.wait_until(lambda: node.get("m").status == 200)
+        (self.folder / "m.jsonl").write_text(START)
+        push = self.spawn(TICKLINE, "push", "m.jsonl", f"{node.url}/v1/matches/m", stderr=subprocess.STDOUT)
+        self.assertIn("retrying", push.stdout.readline())
+        standby.start()
+        self.assertIn("the service has all 3", push.stdout.read())
+
+    def test_answers_in_large_tls_records_are_read_to_their_end(self):
+        port = self.enterContext(tls_in_front_of(self.primary.port, *self.certificate()))
+        url = self.primary.url.replace(f":{self.primary.port}/", f":{port}/")
+        node = self.serve("--cache-mib", "0", store=url + "?sslmode=require&options=-cstatement_timeout%3D1s")
+        for size in range(30, 130, 4):
+            self.assertHas(node.append(f"m{size}", START + mark("x" * 250) * size), records=size + 1)
+            self.assertHas(node.get(f"m{size - 4}" if size > 30 else "m30"), next_seq=1)
 
     def test_no_cache_or_cursor_keeps_what_an_asynchronous_failover_lost(self):
         standby = self.add_standby(synchronous=False)

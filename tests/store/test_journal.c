@@ -201,17 +201,37 @@ static struct tl_store *open_damaged(const char *sql, struct tl_error *error)
     return tl_store_open(scratch("crashed"), CACHE_BYTES, error);
 }
 
-static void only_damage_that_would_lose_batches_stops_a_start(void **state)
+static enum tl_code code_of(struct tl_store *store, const char *id)
+{
+    struct tl_error error = {TL_OK};
+    tl_match_release(tl_store_get(store, id, &error));
+    return error.code;
+}
+
+/* "a" has batches in the journal, and "b" has been folded. */
+static void assert_damages(const char *sql, enum tl_code a, enum tl_code b)
+{
+    struct tl_error error;
+    struct tl_store *store = open_damaged(sql, &error);
+    for (int start = 0; start < 2; start++) {
+        assert_ok(store != NULL, error);
+        assert_number(code_of(store, "a"), a);
+        assert_number(code_of(store, "b"), b);
+        assert_number(tick(store, "a", 4 + start, 0), a);
+        assert_number(tick(store, "c", start, 0), TL_OK);
+        tl_store_close(store);
+        store = start == 0 ? tl_store_open(scratch("crashed"), CACHE_BYTES, &error) : NULL;
+    }
+}
+
+static void a_match_that_lost_batches_is_damaged_and_no_other_is(void **state)
 {
     (void)state;
-    struct tl_error error;
-    assert_null(open_damaged("DELETE FROM journal WHERE stamp = 3", &error));
-    assert_refused(&error, TL_BAD_FILE, 0, "match a: the store's journal");
-    assert_null(open_damaged("UPDATE journal SET batches = substr(batches, 1, 20)", &error));
-    assert_refused(&error, TL_BAD_FILE, 0, "journal is malformed");
-    struct tl_store *store = open_damaged("UPDATE matches SET head = x'00' WHERE id = 'b'", &error);
-    assert_ok(store != NULL, error);
-    tl_store_close(store);
+    assert_damages("DELETE FROM journal WHERE stamp = 3", TL_BAD_FILE, TL_OK);
+    assert_damages("UPDATE journal SET batches = substr(batches, 1, 20)", TL_BAD_FILE, TL_OK);
+    assert_damages("UPDATE journal SET checksum = checksum + 1 WHERE stamp = 4", TL_BAD_FILE, TL_OK);
+    assert_damages("UPDATE matches SET head = x'00' WHERE id = 'a'", TL_BAD_FILE, TL_OK);
+    assert_damages("UPDATE matches SET head = x'00' WHERE id = 'b'", TL_OK, TL_BAD_FILE);
 }
 
 /* Frame 10 is journaled, 11 crosses midnight and so folds the match, and 12 begins a lag. */
@@ -259,8 +279,8 @@ static bool replay_through(enum fault kind, long nth, bool lasting)
 static void no_fault_loses_or_doubles_a_batch(void **state)
 {
     (void)state;
-    require(for_every_fault(tick_through) > 100);
-    require(for_every_fault(replay_through) > 100);
+    require(for_every_fault(tick_through, FAULT_KINDS) > 100);
+    require(for_every_fault(replay_through, FAULT_KINDS) > 100);
 }
 
 int main(void)
@@ -268,7 +288,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_journal_changes_no_answer_even_after_a_crash),
         cmocka_unit_test(an_idle_match_does_not_hold_the_journal_back),
-        cmocka_unit_test(only_damage_that_would_lose_batches_stops_a_start),
+        cmocka_unit_test(a_match_that_lost_batches_is_damaged_and_no_other_is),
         cmocka_unit_test(no_fault_loses_or_doubles_a_batch),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -88,16 +88,9 @@ static struct tl_store *assert_golden(const char *name, const char *schema)
     return store;
 }
 
-static void the_golden_stores_open_whole(void **state)
+/* All but the first batch of this match are in the journal. */
+static void assert_live_is_golden(struct tl_store *store)
 {
-    (void)state;
-    tl_store_close(assert_golden("golden-v1.db", "one"));
-    tl_store_close(assert_golden("golden-v2.db", "two"));
-    tl_store_close(assert_golden("golden-v3.db", "three"));
-    tl_store_close(assert_golden("golden-v4.db", "four"));
-
-    /* All but the first batch of this match are in the journal. */
-    struct tl_store *store = assert_golden("golden-v5.db", "five");
     struct tl_match *live = tl_store_get(store, "live", &(struct tl_error){0});
     struct tl_timeline *want =
         timeline_of("{'frame':0,'session_s':5,'event':'start','tick_rate':64}"
@@ -107,6 +100,18 @@ static void the_golden_stores_open_whole(void **state)
     tl_timeline_free(want);
     tl_match_release(live);
     tl_store_close(store);
+}
+
+static void the_golden_stores_open_whole(void **state)
+{
+    (void)state;
+    tl_store_close(assert_golden("golden-v1.db", "one"));
+    tl_store_close(assert_golden("golden-v2.db", "two"));
+    tl_store_close(assert_golden("golden-v3.db", "three"));
+    tl_store_close(assert_golden("golden-v4.db", "four"));
+
+    assert_live_is_golden(assert_golden("golden-v5.db", "five"));
+    assert_live_is_golden(assert_golden("golden-v6.db", "six"));
 }
 
 static void assert_left_untouched(const char *sql, const char *detail_has)
@@ -228,7 +233,8 @@ static void after_any_fault_a_batch_is_whole_or_absent(void **state)
     sqlite3_mem_methods failing = real_memory;
     failing.xMalloc = failing_malloc;
     require(sqlite3_config(SQLITE_CONFIG_MALLOC, &failing) == SQLITE_OK);
-    require(for_every_fault(append_through) > (getenv("POSTGRES_URL") == NULL ? 100 : 40));
+    require(getenv("POSTGRES_URL") == NULL ? for_every_fault(append_through, FAULT_KINDS) > 100
+                                           : for_every_fault(append_through, FAIL_ALLOCATION + 1) > 40);
 }
 
 int main(void)

@@ -174,7 +174,7 @@ static bool append_save_and_open(enum fault kind, long nth, bool lasting)
 static void any_fault_leaves_the_timeline_and_its_file_whole(void **state)
 {
     (void)state;
-    require(for_every_fault(append_save_and_open) > 50);
+    require(for_every_fault(append_save_and_open, FAULT_KINDS) > 50);
 }
 
 int main(void)

@@ -97,6 +97,21 @@ static void a_pause_across_a_restart_is_one(void **state)
     tl_timeline_free(match);
 }
 
+static void a_restore_does_not_relabel_a_pause(void **state)
+{
+    (void)state;
+    struct tl_timeline *match =
+        timeline_of("{'session_s':0,'event':'start'} {'session_s':200,'event':'pause','label':'technical'}"
+                    "{'session_s':205,'event':'restore','match':150,'label':'backup'} "
+                    "{'session_s':265,'event':'pause','label':'tactical'}"
+                    "{'session_s':270,'event':'resume'} "
+                    "{'session_s':280,'event':'restore','match':0,'paused':true,'label':'again'} {'session_s':283}");
+    assert_answer(match, "pauses",
+                  "[{'label':'technical', 'length_us':65000000}, {'label':'tactical', 'length_us':5000000}, "
+                  "{'label':'again', 'length_us':3000000}]");
+    tl_timeline_free(match);
+}
+
 static int64_t video_at(const struct tl_video *video, int64_t epoch, int64_t seconds)
 {
     int64_t us = tl_video_time_of(video, (struct tl_instant){epoch, {SECONDS(seconds)}}).us;
@@ -189,6 +204,7 @@ int main(void)
         cmocka_unit_test(no_match_time_is_nearer_than_a_snap),
         cmocka_unit_test(a_round_that_is_restored_midway_counts_once),
         cmocka_unit_test(a_pause_across_a_restart_is_one),
+        cmocka_unit_test(a_restore_does_not_relabel_a_pause),
         cmocka_unit_test(a_video_runs_with_real_time_between_its_points),
         cmocka_unit_test(a_record_that_is_a_little_late_can_be_kept),
         cmocka_unit_test(a_restore_finds_its_frames_true_time),

@@ -66,7 +66,7 @@ static struct tl_error read_as(enum tl_format format, const char *text, bool thr
     struct tl_error error = {0};
     tl_read_records(&reading, format, &(struct tl_input){.window = tl_slice_of(text)}, &error);
     *digest = timeline.digest + (uint64_t)reading.batch.records;
-    json_decref(reading.ignored);
+    tl_reading_release(&reading);
     tl_timeline_release(&timeline);
     return error;
 }

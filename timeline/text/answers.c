@@ -213,6 +213,8 @@ unsigned tl_status_of(enum tl_code code)
         return 404;
     case TL_BAD_METHOD:
         return 405;
+    case TL_PRECONDITION_FAILED:
+        return 412;
     case TL_TOO_LARGE:
         return 413;
     case TL_BAD_MEDIA_TYPE:
@@ -224,6 +226,11 @@ unsigned tl_status_of(enum tl_code code)
     default:
         return 409;
     }
+}
+
+json_t *tl_json_warning(const char *code, int64_t line, const char *detail)
+{
+    return json_pack("{ss so ss}", "code", code, "line", tl_json_number(line), "detail", detail);
 }
 
 json_t *tl_json_problem(const struct tl_error *error)

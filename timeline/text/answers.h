@@ -31,6 +31,8 @@ struct tl_pause_tally {
 void tl_tally_pause(struct tl_pause_tally *tally, const struct tl_span *pause);
 json_t *tl_json_pause_totals(const struct tl_pause_tally *tally);
 
+/* Something that was done, but may not be what was meant. `line` may be TL_UNKNOWN. */
+json_t *tl_json_warning(const char *code, int64_t line, const char *detail);
 /* RFC 9457. */
 json_t *tl_json_problem(const struct tl_error *error);
 unsigned tl_status_of(enum tl_code code);

@@ -4,11 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "timeline/periods.h"
+#include "timeline/seek.h"
 #include "timeline/spans.h"
 #include "timeline/states.h"
+#include "timeline/utf8.h"
 
-enum { YOUTUBE_LEAST_MS = 10000, MOST_TITLE_BYTES = 16 + 5 * TL_MAX_LABEL };
+enum {
+    YOUTUBE_LEAST_MS = 10000,
+    YOUTUBE_MOST_BYTES = 5000, /* In a video's description. */
+    MOST_TITLE_BYTES = 16 + 5 * TL_MAX_LABEL,
+    MOST_CHAPTER_BYTES = MOST_TITLE_BYTES + 160,
+};
 
 struct gathering {
     const struct tl_timeline *timeline;
@@ -53,19 +59,20 @@ static void add(struct gathering *gathering, int64_t place, int64_t last_place, 
 }
 
 /* When play goes on after a pause, it takes the name of its period. */
-static void add_pauses(struct gathering *gathering, struct tl_lookup *lookup, tl_periods periods)
+static void add_pauses(struct gathering *gathering, struct tl_lookup *lookup)
 {
     const struct tl_timeline *timeline = gathering->timeline;
-    size_t period = 0;
     struct tl_span pause;
     for (int64_t end = 0; tl_next_pause(lookup, &end, &pause);) {
-        while (period < periods.count && periods.items[period].mark->place <= end)
-            period++;
-        if (pause.start.superseded || pause.length_us < least_ms(gathering->chapters) * 1000)
+        /* A pause in which a backup was loaded begins in superseded play, and ends in official play. */
+        if (tl_is_superseded(timeline, tl_state_at(timeline, end - 1), end - 1) ||
+            pause.length_us < least_ms(gathering->chapters) * 1000)
             continue;
+        size_t periods = TL_RANK(timeline->periods, place, end);
         add(gathering, tl_find_instant(timeline, pause.start.instant), end - 1, TL_CHAPTER_PAUSE, pause.label);
         if (end < tl_last_place(&timeline->epoch) && tl_is_running(tl_state_at(timeline, end)))
-            add(gathering, end, end, TL_CHAPTER_PLAY, period > 0 ? periods.items[period - 1].label : NULL);
+            add(gathering, end, end, TL_CHAPTER_PLAY,
+                periods > 0 ? tl_label(timeline, timeline->periods.items[periods - 1].label) : NULL);
     }
 }
 
@@ -73,23 +80,20 @@ static bool gather(struct gathering *gathering, struct tl_error *error)
 {
     const struct tl_timeline *timeline = gathering->timeline;
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    tl_periods periods = {0};
-    int64_t last = tl_last_place(&timeline->epoch);
-    gathering->ok = tl_list_periods(timeline, &periods, error) &&
-                    TL_PUSH(gathering->chapters->list, (struct tl_chapter){.kind = TL_CHAPTER_OPENING});
+    gathering->ok = TL_PUSH(gathering->chapters->list, (struct tl_chapter){.kind = TL_CHAPTER_OPENING});
     if (timeline->start != TL_UNKNOWN)
         add(gathering, timeline->start, timeline->start, TL_CHAPTER_PLAY, NULL);
-    for (size_t i = 0; i < periods.count; i++)
-        add(gathering, periods.items[i].mark->place,
-            i + 1 < periods.count ? periods.items[i + 1].mark->place - 1 : last, TL_CHAPTER_PERIOD,
-            periods.items[i].label);
+    for (size_t i = 0; i < timeline->periods.count; i++) {
+        const struct tl_mark_row *period = &timeline->periods.items[i];
+        int64_t last = i + 1 < timeline->periods.count ? period[1].place - 1 : tl_last_place(&timeline->epoch);
+        add(gathering, period->place, last, TL_CHAPTER_PERIOD, tl_label(timeline, period->label));
+    }
     for (size_t i = 0; i < timeline->marks.count; i++) {
         const struct tl_mark_row *mark = &timeline->marks.items[i];
         if (!tl_mark_is_superseded(timeline, mark))
             add(gathering, mark->place, mark->place, TL_CHAPTER_MARK, tl_label(timeline, mark->label));
     }
-    add_pauses(gathering, &lookup, periods);
-    TL_RELEASE(periods);
+    add_pauses(gathering, &lookup);
     return tl_lookup_end(&lookup) && (gathering->ok || tl_no_memory(error));
 }
 
@@ -100,14 +104,13 @@ static int by_time(const void *a, const void *b)
     return first->ms != second->ms ? (first->ms > second->ms ? 1 : -1) : (first->order > second->order ? 1 : -1);
 }
 
-/* Leaves the first chapter at 0, and each as long as the format asks. */
-static void thin_out(struct tl_chapters *chapters)
+/* Leaves the first chapter at 0, and each at least this long. */
+static void thin_out(struct tl_chapters *chapters, int64_t shortest_ms)
 {
     struct tl_chapter *list = chapters->list.items;
     size_t kept = 1;
-    qsort(list, chapters->list.count, sizeof *list, by_time);
-    for (size_t i = 1; i < chapters->list.count && list[i].ms + least_ms(chapters) <= chapters->end_ms; i++) {
-        if (list[i].ms - list[kept - 1].ms >= least_ms(chapters))
+    for (size_t i = 1; i < chapters->list.count && list[i].ms + shortest_ms <= chapters->end_ms; i++) {
+        if (list[i].ms - list[kept - 1].ms >= shortest_ms)
             list[kept++] = list[i];
         else if (list[i].kind > list[kept - 1].kind)
             list[kept - 1] = list[i];
@@ -116,28 +119,21 @@ static void thin_out(struct tl_chapters *chapters)
     chapters->list.count = kept;
 }
 
-bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
-                      struct tl_error *error)
-{
-    const struct tl_epoch_row *epoch = &timeline->epoch;
-    chapters->end_ms = tl_max(
-        1, ms_of(chapters, video != NULL ? tl_video_end(video) : tl_recorded_before(epoch, tl_last_place(epoch))));
-    if (!gather(&(struct gathering){timeline, video, chapters, true}, error))
-        return false;
-    thin_out(chapters);
-    return true;
-}
-
 /* What stands for a label's character, or NULL if it may stand for itself. A title is always one line. */
-static const char *escape_of(enum tl_chapter_format format, char c)
+static const char *escape_of(enum tl_chapter_format format, const char *at)
 {
     static const char *const ESCAPES[][128] = {
         [TL_YOUTUBE] = {['<'] = "(", ['>'] = ")"},
         [TL_WEBVTT] = {['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;"},
         [TL_FFMETADATA] = {['='] = "\\=", [';'] = "\\;", ['#'] = "\\#", ['\\'] = "\\\\"},
     };
-    unsigned char byte = (unsigned char)c;
-    return byte < ' ' || byte == 0x7F ? " " : byte < 0x80 ? ESCAPES[format][byte] : NULL;
+    unsigned char byte = (unsigned char)*at;
+    return tl_is_control(at) ? " " : byte < 0x80 ? ESCAPES[format][byte] : NULL;
+}
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
 static void write_title(enum tl_chapter_format format, const struct tl_chapter *chapter, char *out)
@@ -145,11 +141,12 @@ static void write_title(enum tl_chapter_format format, const struct tl_chapter *
     static const char *const UNLABELLED[] = {"Start", "Pause", "Play", "Mark", "Period"};
     bool has_label = false;
     for (const char *at = chapter->label; at != NULL && *at != '\0'; at++)
-        has_label |= (unsigned char)*at > ' ' && *at != 0x7F;
+        has_label |= *at != ' ' && !tl_is_control(at) && !is_continuation(*at);
     out = stpcpy(out, !has_label ? UNLABELLED[chapter->kind] : chapter->kind == TL_CHAPTER_PAUSE ? "Pause: " : "");
     for (const char *at = chapter->label; has_label && *at != '\0'; at++) {
-        const char *escape = escape_of(format, *at);
+        const char *escape = escape_of(format, at);
         out = stpcpy(out, escape != NULL ? escape : (char[]){*at, '\0'});
+        at += escape != NULL && is_continuation(at[1]);
     }
     /* ffmpeg takes the line end after a backslash as escaped, even if the backslash itself was. */
     if (format == TL_FFMETADATA && out[-1] == '\\')
@@ -171,21 +168,56 @@ static struct tl_text stamp(enum tl_chapter_format format, int64_t ms)
     return out;
 }
 
-bool tl_write_chapter(const struct tl_chapters *chapters, size_t index, tl_bytes *out)
+static void write_chapter(const struct tl_chapters *chapters, size_t index, char *text)
 {
     enum tl_chapter_format format = chapters->format;
     const struct tl_chapter *chapter = &chapters->list.items[index];
     int64_t end_ms = index + 1 < chapters->list.count ? chapter[1].ms : chapters->end_ms;
     char title[MOST_TITLE_BYTES];
-    char text[MOST_TITLE_BYTES + 160];
+
     write_title(format, chapter, title);
     if (format == TL_YOUTUBE)
-        snprintf(text, sizeof text, "%s %s\n", stamp(format, chapter->ms).text, title);
+        snprintf(text, MOST_CHAPTER_BYTES, "%s %s\n", stamp(format, chapter->ms).text, title);
     else if (format == TL_WEBVTT)
-        snprintf(text, sizeof text, "%s\n%s --> %s\n%s\n", index == 0 ? "WEBVTT\n" : "",
+        snprintf(text, MOST_CHAPTER_BYTES, "%s\n%s --> %s\n%s\n", index == 0 ? "WEBVTT\n" : "",
                  stamp(format, chapter->ms).text, stamp(format, end_ms).text, title);
     else
-        snprintf(text, sizeof text, "%s\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=%" PRId64 "\nEND=%" PRId64 "\ntitle=%s\n",
+        snprintf(text, MOST_CHAPTER_BYTES,
+                 "%s\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=%" PRId64 "\nEND=%" PRId64 "\ntitle=%s\n",
                  index == 0 ? ";FFMETADATA1\n" : "", chapter->ms, end_ms, title);
+}
+
+bool tl_write_chapter(const struct tl_chapters *chapters, size_t index, tl_bytes *out)
+{
+    char text[MOST_CHAPTER_BYTES];
+    write_chapter(chapters, index, text);
     return TL_APPEND(*out, text, strlen(text));
+}
+
+static bool is_too_long(const struct tl_chapters *chapters)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; chapters->format == TL_YOUTUBE && i < chapters->list.count && bytes <= YOUTUBE_MOST_BYTES; i++) {
+        char text[MOST_CHAPTER_BYTES];
+        write_chapter(chapters, i, text);
+        bytes += strlen(text);
+    }
+    return bytes > YOUTUBE_MOST_BYTES;
+}
+
+bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
+                      struct tl_error *error)
+{
+    const struct tl_epoch_row *epoch = &timeline->epoch;
+    chapters->end_ms = tl_max(
+        1, ms_of(chapters, video != NULL ? tl_video_end(video) : tl_recorded_before(epoch, tl_last_place(epoch))));
+    if (!gather(&(struct gathering){timeline, video, chapters, true}, error))
+        return false;
+    TL_SORT(chapters->list, by_time);
+    int64_t shortest_ms = least_ms(chapters);
+    do {
+        thin_out(chapters, shortest_ms);
+        shortest_ms += shortest_ms / 8;
+    } while (is_too_long(chapters));
+    return true;
 }

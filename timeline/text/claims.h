@@ -14,7 +14,7 @@ struct tl_claim_reading {
     void *context;
 };
 
-/* Refuses claims that are out of order. The caller releases `reading.ignored`. */
+/* Refuses claims that are out of order. The caller releases `reading`. */
 bool tl_read_claims(struct tl_claim_reading *claims, enum tl_format format, struct tl_input *input,
                     struct tl_error *error);
 

@@ -121,6 +121,7 @@ static bool read_row(struct table *table, struct tl_error *error)
     struct tl_fields fields;
     bool filled = false;
     tl_fields_clear(&fields);
+    table->reading->line = table->line;
     for (size_t column = 0; !row.over; column++) {
         struct tl_cell cell;
         if (!tl_next_cell(&row, &cell, error))

@@ -100,6 +100,7 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
     case TL_FIELD_MATCH:
         record->has |= TL_HAS_MATCH;
         record->match.us = value;
+        fields->match_field = field;
         break;
     case TL_FIELD_PAUSED:
         record->has |= TL_HAS_PAUSED;

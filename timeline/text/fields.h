@@ -44,6 +44,7 @@ bool tl_read_value(struct tl_slice text, int form, int64_t *value, struct tl_err
 struct tl_fields {
     struct tl_record record;
     unsigned given;
+    const struct tl_field *match_field; /* How `match` was spelled, if it is given. */
     char label[TL_MAX_LABEL + 1];
     int64_t claim_us[3];
 };

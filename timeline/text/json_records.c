@@ -106,6 +106,7 @@ static bool read_array(struct tl_reading *reading, struct tl_input *input, struc
     for (int64_t place = 1; tl_json_next_element(input, place, &element, error); place++) {
         if (element == NULL)
             return true;
+        reading->line = place;
         bool ok = add_object(reading, element, error);
         json_decref(element);
         if (!ok)
@@ -150,9 +151,9 @@ bool tl_read_json(struct tl_reading *reading, enum tl_format format, struct tl_i
     if (format != TL_JSON_LINES && tl_input_starts_with(input, "["))
         return read_array(reading, input, error);
     while (input->window.length > 0) {
-        int64_t first_line = format == TL_JSON ? 1 : line;
+        reading->line = format == TL_JSON ? 1 : line;
         if (!add_next(reading, format, input, &line, error))
-            return tl_fail_at_line(error, first_line);
+            return tl_fail_at_line(error, reading->line);
         if (!tl_json_skip_space(input, &line, error))
             return false;
     }

@@ -1,5 +1,7 @@
 #include "timeline/text/question.h"
 
+#include <ctype.h>
+
 #include "timeline/array.h"
 #include "timeline/error.h"
 #include "timeline/text/fields.h"
@@ -42,6 +44,12 @@ bool tl_read_argument(const char *name, struct tl_slice text, int form, int64_t 
         return true;
     tl_error_prefix(error, "%s", name);
     return tl_fail_as(error, TL_BAD_REQUEST);
+}
+
+void tl_print_percent_encoded(FILE *out, const char *value)
+{
+    for (const unsigned char *at = (const unsigned char *)value; *at != '\0'; at++)
+        fprintf(out, isalnum(*at) || strchr("-.:_", *at) != NULL ? "%c" : "%%%02X", *at);
 }
 
 static bool give(struct tl_question *question, unsigned part, const char *name, struct tl_error *error)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdio.h>
 
 #include "timeline/entry.h"
 #include "timeline/time_text.h"
@@ -33,3 +34,5 @@ bool tl_question_finish(struct tl_question *question, struct tl_error *error);
 
 /* A named argument that is a time, in any of its spellings. */
 bool tl_read_argument(const char *name, struct tl_slice text, int form, int64_t *value, struct tl_error *error);
+/* Writes an argument's value as it stands in a URL. */
+void tl_print_percent_encoded(FILE *out, const char *value);

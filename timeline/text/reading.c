@@ -2,11 +2,13 @@
 
 #include <stdio.h>
 
+#include "timeline/anchors.h"
 #include "timeline/file_scan.h"
 #include "timeline/stretches.h"
+#include "timeline/text/answers.h"
 #include "timeline/utf8.h"
 
-enum { MOST_IGNORED = 1000, MOST_NAME_BYTES = 256, NAMES_IN_MESSAGE_BYTES = 600 };
+enum { MOST_IGNORED = 1000, MOST_WARNINGS = 100, MOST_NAME_BYTES = 256, NAMES_IN_MESSAGE_BYTES = 600 };
 
 static const struct tl_field *field_among(const struct tl_field *fields, struct tl_slice name, bool any_case)
 {
@@ -135,12 +137,69 @@ bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *e
     return true;
 }
 
+void tl_reading_release(struct tl_reading *reading)
+{
+    json_decref(reading->ignored);
+    json_decref(reading->warnings);
+}
+
+/* Known fields can be unused too: each of these means something only beside certain others. */
+static void note_unused(struct tl_reading *reading, const struct tl_fields *fields)
+{
+    const struct tl_record *record = &fields->record;
+    if ((record->has & TL_HAS_MATCH) && record->event != TL_START && record->event != TL_RESTORE)
+        tl_note_ignored(reading, tl_slice_of(fields->match_field->name));
+    if (record->label != NULL && record->event == TL_NO_EVENT && !(record->has & TL_HAS_PAUSED))
+        tl_note_ignored(reading, tl_slice_of("label"));
+}
+
+static void note_warning(struct tl_reading *reading, struct tl_warning warning)
+{
+    if (warning.code == TL_NO_WARNING || json_array_size(reading->warnings) == MOST_WARNINGS)
+        return;
+    char detail[400] =
+        "the event has no time that this match can use, so it was stored at the time of the record before it; "
+        "give every record, from the first on, a session or a utc, or post them all with ?stamp=now";
+    if (warning.code == TL_WARN_UTC_DIFFERS)
+        snprintf(detail, sizeof detail,
+                 "the record is dated %s %s the match's latest instant, but was stored at that instant, as if the wall "
+                 "clock had stepped; if it was meant for another moment, it needs its session time",
+                 tl_format_clock(llabs(warning.ahead_us), 3).text, warning.ahead_us > 0 ? "after" : "before");
+    if (reading->warnings == NULL)
+        reading->warnings = json_array();
+    json_array_append_new(
+        reading->warnings,
+        tl_json_warning(warning.code == TL_WARN_NO_TIME ? "no_time" : "utc_differs", reading->line, detail));
+}
+
+/* Of two requests that race, or that come through two nodes, the second may have the slightly earlier date. */
+static struct tl_record dated_now(const struct tl_reading *reading, struct tl_record record)
+{
+    const struct tl_timeline *draft = reading->batch.draft;
+    int64_t latest_us = tl_utc_at(draft, &draft->epoch, tl_last_place(&draft->epoch));
+    bool is_just_behind = latest_us > reading->now_us && latest_us - reading->now_us <= TL_SECOND_US;
+    record.has |= TL_HAS_UTC;
+    record.utc.us = is_just_behind ? latest_us : reading->now_us;
+    return record;
+}
+
+static bool add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
+{
+    if (reading->now_us == 0 || (record->has & (TL_HAS_SESSION | TL_HAS_UTC | TL_HAS_FRAME)))
+        return tl_batch_add(&reading->batch, record, error);
+    /* It is checked first, or its date would make a record of one that has no field. */
+    struct tl_record dated = dated_now(reading, *record);
+    return tl_check_record(record, error) && tl_batch_add(&reading->batch, &dated, error);
+}
+
 bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error)
 {
     if (reading->kind != NULL)
         return reading->kind->take(reading, fields, error);
-    if (!tl_batch_add(&reading->batch, &fields->record, error))
+    if (!add_record(reading, &fields->record, error))
         return false;
+    note_unused(reading, fields);
+    note_warning(reading, reading->batch.warning);
     const struct tl_state *state = TL_LAST(reading->batch.draft->states);
     if (!reading->whole_match || state->phase != TL_LOBBY)
         return true;

@@ -38,8 +38,15 @@ struct tl_reading {
     size_t column_count;
     bool whole_match;
     bool unfinished; /* A key that no record has had may yet come. */
-    json_t *ignored; /* Its keys are the unknown names, up to 1,000. The caller releases it. */
+    int64_t now_us;  /* If it is not 0, the UTC to give each record that has no time. */
+    int64_t line;    /* Of the row that is being read. */
+
+    /* What the sender should be told. */
+    json_t *ignored;  /* Its keys are the names that were not used, up to 1,000. */
+    json_t *warnings; /* An array of the first 100, or NULL. */
 };
+
+void tl_reading_release(struct tl_reading *reading);
 
 /* Reads all of the input, and settles the batch's draft. */
 bool tl_read_records(struct tl_reading *reading, enum tl_format format, struct tl_input *input, struct tl_error *error);

@@ -6,32 +6,39 @@
 void tl_seeker_end(struct tl_seeker *seeker)
 {
     tl_lookup_end(&seeker->lookup);
-    TL_RELEASE(seeker->periods);
-    tl_video_link_release(&seeker->link);
+    for (size_t i = 0; i < seeker->videos.count; i++)
+        tl_video_link_release(&seeker->videos.items[i].link);
+    TL_RELEASE(seeker->videos);
+}
+
+static bool read_video(struct tl_seeker *seeker, const char *name, struct tl_error *error)
+{
+    struct tl_named_link video = {0};
+    snprintf(video.name, sizeof video.name, "%s", name);
+    json_t *description = seeker->fetch_video(seeker->context, name, error);
+    bool ok = description != NULL && tl_video_link_read(&video.link, description, seeker->lookup.timeline, error) &&
+              (TL_PUSH(seeker->videos, video) || tl_no_memory(error));
+    json_decref(description);
+    if (!ok)
+        tl_video_link_release(&video.link);
+    return ok;
 }
 
 bool tl_seeker_use_video(struct tl_seeker *seeker, const char *name)
 {
-    if (seeker->link.video != NULL && strcmp(seeker->video_name, name) == 0)
-        return true;
-    tl_video_link_release(&seeker->link);
-    snprintf(seeker->video_name, sizeof seeker->video_name, "%s", name);
-    json_t *json = seeker->fetch_video(seeker->context, name, seeker->lookup.error);
-    bool ok = json != NULL && tl_video_link_read(&seeker->link, json, seeker->lookup.timeline, seeker->lookup.error);
-    json_decref(json);
-    return ok;
+    size_t i = 0;
+    while (i < seeker->videos.count && strcmp(seeker->videos.items[i].name, name) != 0)
+        i++;
+    if (i == seeker->videos.count && !read_video(seeker, name, seeker->lookup.error))
+        return false;
+    seeker->link = seeker->videos.items[i].link;
+    return true;
 }
 
 static bool find_in_period(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found)
 {
     struct tl_lookup *lookup = &seeker->lookup;
-    if (!seeker->has_periods) {
-        seeker->periods.count = 0;
-        seeker->has_periods = tl_list_periods(lookup->timeline, &seeker->periods, lookup->error);
-        if (!seeker->has_periods)
-            return false;
-    }
-    tl_find_in_period(lookup, seeker->periods, question->period, question->elapsed_us, question->query.flags, found);
+    tl_find_in_period(lookup, question->period, question->elapsed_us, question->query.flags, found);
     if (found->count == 0)
         return tl_fail(lookup->error, TL_NOT_RECORDED,
                        "no official period \"%s\" has %s recorded; the match's periods show their labels and lengths",

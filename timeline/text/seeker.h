@@ -5,16 +5,19 @@
 #include "timeline/text/question.h"
 #include "timeline/text/video_link.h"
 
+struct tl_named_link {
+    char name[TL_MAX_LABEL + 1];
+    struct tl_video_link link;
+};
+
 struct tl_seeker {
     struct tl_lookup lookup;
     /* Gives the JSON of the video with this name, for the seeker to release, or fails with NULL. */
     json_t *(*fetch_video)(const void *context, const char *name, struct tl_error *error);
     const void *context;
 
-    tl_periods periods;
-    bool has_periods;
-    char video_name[TL_MAX_LABEL + 1];
-    struct tl_video_link link;
+    TL_ARRAY(struct tl_named_link) videos; /* Those that have been read. */
+    struct tl_video_link link;             /* The one of them that is in use. */
 };
 
 void tl_seeker_end(struct tl_seeker *seeker);

@@ -1,4 +1,5 @@
-/* A video as users describe it: {"url": ..., "points": [{"video": "1:02:03", "match": "0:00"}, ...]}. */
+/* A video as users describe it: {"url": ..., "length": "3:00:00", "points": [{"video": "1:02:03", "match": "0:00"},
+ * ...]}. */
 #pragma once
 
 #include <jansson.h>
@@ -7,8 +8,11 @@
 
 struct tl_video_link {
     struct tl_video *video;
-    /* The description with each point pinned to its instant, which no later restore can move. */
+    /* The description with each point pinned to its instant, which no later restore can move. A point outside the
+     * recording has no instant, and keeps its UTC.
+     */
     json_t *pinned;
+    json_t *ignored, *warnings; /* Arrays: the description's unknown keys, and what may be wrong with it. */
 };
 
 bool tl_video_link_read(struct tl_video_link *link, json_t *description, const struct tl_timeline *timeline,
