@@ -7,6 +7,9 @@
  * live      each match sends 64 frames once a second, and latency counts from when a batch was due
  * append    the same SECONDS of play, as fast as they are taken
  *
+ * Batches are what a recorder sends: the same .tkl blocks, under the same headers. They are packed before the timing
+ * begins, as real recorders have their own processors.
+ *
  * TICKS is a file of native 64-bit times. Matches are PREFIX0, PREFIX1 ... and begin at different places in it.
  */
 #include <arpa/inet.h>
@@ -20,13 +23,17 @@
 #include <unistd.h>
 
 #include "timeline/arithmetic.h"
+#include "timeline/block.h"
 #include "timeline/error.h"
+#include "timeline/file_write.h"
 #include "timeline/hash.h"
 #include "timeline/time_text.h"
 
 enum { RATE = 64, HALF_HOUR = 1800 * RATE, VARIANTS = 20, VARIANT_STEP = 977, MOST_TICKS = 1 << 20, MOST_LEAD = 1024 };
 
 enum { LARGE_PRIME = 104729 }; /* Matches take their turns in another order than they were stored in. */
+
+enum { PLAYS = 50 * VARIANTS }; /* Matches whose numbers differ by this send the same batches. */
 
 struct client {
     int socket;
@@ -45,6 +52,7 @@ static struct {
     int64_t began_us, first_batch, end_batch;
     uint64_t seed;
     int64_t *latencies, answered;
+    tl_bytes *batches[PLAYS];
 } run;
 
 static int64_t now_us(void)
@@ -92,29 +100,62 @@ static void send_seek(struct client *client)
 }
 
 /* A match's first batch is not timed. Its length varies, as real matches do not all begin in the same second. */
+static int64_t frames_by_end_of(int64_t match, int64_t seq)
+{
+    return 1 + match % PLAYS * 389 % MOST_LEAD + seq * RATE;
+}
+
+static void record_frame(struct tl_timeline *timeline, int64_t match, int64_t frame)
+{
+    struct tl_error error;
+    struct tl_record record = {.has = TL_HAS_FRAME | TL_HAS_SESSION, .frame = frame};
+    record.session.us = time_of(match, frame);
+    if (frame == 0) {
+        record.has |= TL_HAS_UTC | TL_HAS_TICK_RATE;
+        record.event = TL_START;
+        record.tick_rate = RATE;
+        record.utc.us = INT64_C(1772366400) * TL_SECOND_US; /* 2026-03-01T12:00:00Z */
+    }
+    if (!tl_timeline_append(timeline, &record, 1, TL_BACKWARDS_REFUSE, &error))
+        errx(1, "%s", error.detail);
+}
+
+static tl_bytes *pack_batches(int64_t match)
+{
+    struct tl_error error;
+    struct tl_timeline *timeline = tl_timeline_new(&error);
+    tl_bytes *batches = calloc((size_t)run.seconds + 1, sizeof *batches);
+    struct tl_walk walk = {0};
+    for (int64_t seq = 0, frame = 0; seq <= run.seconds; seq++) {
+        while (frame < frames_by_end_of(match, seq))
+            record_frame(timeline, match, frame++);
+        tl_walk_begin(&walk, timeline, walk.at, &error);
+        if (!TL_APPEND(batches[seq], TL_FILE_HEADER, TL_FILE_HEADER_BYTES) ||
+            !tl_write_records(&walk, MOST_LEAD + 1, &batches[seq], &error))
+            errx(1, "a batch could not be packed");
+        tl_walk_end(&walk);
+    }
+    tl_timeline_free(timeline);
+    return batches;
+}
+
 static void send_batch(struct client *client)
 {
-    static char body[32 << 10];
-    static char request[sizeof body + 256];
+    static char request[32 << 10];
     int64_t turn = client->next % run.matches;
     int64_t seq = client->next / run.matches;
     int64_t match = seq == 0 ? turn : turn * LARGE_PRIME % run.matches;
-    int64_t lead = 1 + match * 389 % MOST_LEAD;
-    int64_t from = seq == 0 ? 0 : lead + (seq - 1) * RATE;
-    const char *start = seq == 0 ? "\"event\":\"start\",\"tick_rate\":64,\"utc\":\"2026-03-01T12:00:00Z\"," : "";
-    char *end = body + snprintf(body, sizeof body, "{%s\"frame\":%" PRId64 ",\"session_us\":", start, from);
-    for (int64_t frame = from; frame < lead + seq * RATE; frame++) {
-        *end++ = frame == from ? '[' : ',';
-        end = tl_put_digits(end, time_of(match, frame), 1);
-    }
-    client->want = lead + seq * RATE + 4; /* With the epoch, the anchor, the rate and the start. */
+    tl_bytes body = run.batches[match % PLAYS][seq];
+    int length = snprintf(request, sizeof request,
+                          "POST /v1/matches/%s%" PRId64 "/records?seq=%" PRId64 " HTTP/1.1\r\nHost: localhost\r\n"
+                          "Accept: */*\r\nAccept-Encoding: gzip\r\nContent-Type: application/vnd.tickline\r\n"
+                          "Content-Length: %zu\r\n\r\n",
+                          run.prefix, match, seq, body.count);
+    memcpy(request + length, body.items, body.count);
+    client->want = frames_by_end_of(match, seq) + 4; /* With the epoch, the anchor, the rate and the start. */
     client->next +=
         turn + run.connections < run.matches ? run.connections : run.matches - turn + turn % run.connections;
-    transmit(client, request,
-             snprintf(request, sizeof request,
-                      "POST /v1/matches/%s%" PRId64 "/records?seq=%" PRId64 " HTTP/1.1\r\nHost: localhost\r\n"
-                      "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n%.*s]}",
-                      run.prefix, match, seq, (int)(end - body) + 2, (int)(end - body), body));
+    transmit(client, request, length + (int)body.count);
 }
 
 /* False once the client has nothing more to do. */
@@ -200,6 +241,8 @@ int main(int argc, char **argv)
     run.seconds = strtoll(argv[7], NULL, 10);
     run.seed = (uint64_t)now_us();
     run.latencies = calloc((size_t)(run.matches * run.seconds), sizeof *run.latencies);
+    for (int64_t match = 0; !run.seeks && match < tl_min(run.matches, PLAYS); match++)
+        run.batches[match] = pack_batches(match);
     int poller = epoll_create1(0);
     for (int64_t i = 0; i < run.connections; i++) {
         clients[i].next = i;
