@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.http import test_api, test_fairness
 from tests.service import GOLDEN, LINES, MARK, ROOT, TKL, Case, lines
 
-NEWER = ROOT / "build-libmicrohttpd/lib"
+NEWER = (ROOT / "build-libmicrohttpd/lib").resolve()
 JSON = {"Content_Type": "application/json"}
 VIDEO = json.dumps({"url": "https://video.example/a.mp4", "points": [{"video": 5, "match": 0}]})
 
