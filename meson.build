@@ -23,11 +23,14 @@ threads = dependency('threads')
 curl = dependency('libcurl', version: '>=7.87', required: with_program ? true : upload)
 jansson = dependency('jansson', version: '>=2.14', required: with_program ? true : upload)
 
+subdir('base')
+subdir('system')
 subdir('timeline')
+subdir('client')
 subdir('recorder')
 
 if with_program
-  subdir('timeline/text')
+  subdir('formats')
   subdir('store')
   subdir('http')
   subdir('cli')

@@ -5,9 +5,10 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "base/time_text.h"
+#include "base/utf8.h"
 #include "cli/progress.h"
-#include "timeline/text/answers.h"
-#include "timeline/utf8.h"
+#include "formats/answers/answers.h"
 
 enum { MOST_OPTIONS = 32, FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
 
@@ -148,8 +149,9 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
     describe(command->options, &grammar);
     for (int code; (code = getopt_long(argc, argv, grammar.shorts, grammar.longs, NULL)) != -1;) {
         const struct cli_option *option = option_for(command->options, code);
-        if (code == 'h')
-            return tl_fail(error, TL_OK, "help");
+        arguments->asks_for_help = code == 'h';
+        if (arguments->asks_for_help)
+            return true;
         if (option == NULL)
             return tl_fail(error, TL_BAD_REQUEST, code == ':' ? "%s needs a value" : "%s is not one of its options",
                            argv[optind - 1]);
@@ -165,10 +167,7 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
 static int report(const struct cli_command *command, const struct cli_arguments *arguments,
                   const struct tl_error *error)
 {
-    if (error->code == TL_OK) {
-        print_help(command);
-        return EXIT_SUCCESS;
-    }
+
     cli_note("%s", error->detail);
     if (error->code == TL_BAD_REQUEST) {
         fprintf(stderr, "Try 'tickline %s --help'.\n", command->name);
@@ -184,8 +183,11 @@ int cli_run(const struct cli_command *command, int argc, char **argv)
     struct tl_error error = {.code = TL_UNAVAILABLE};
     struct cli_given *given = calloc((size_t)argc, sizeof *given);
     struct cli_arguments arguments = {.given = given};
-    bool ok = given != NULL ? parse(command, argc, argv, given, &arguments, &error) && command->run(&arguments, &error)
-                            : tl_no_memory(&error);
+    bool ok = given != NULL ? parse(command, argc, argv, given, &arguments, &error) : tl_no_memory(&error);
+    if (ok && arguments.asks_for_help)
+        print_help(command);
+    else if (ok)
+        ok = command->run(&arguments, &error);
     cli_progress_end();
     int status = ok ? EXIT_SUCCESS : report(command, &arguments, &error);
     free(given);

@@ -4,8 +4,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "timeline/array.h"
-#include "timeline/error.h"
+#include "base/error.h"
 
 struct cli_option {
     const char *name;
@@ -13,6 +12,7 @@ struct cli_option {
     const char *help;
     char letter;
     bool repeats;
+    bool is_argument; /* It stands for the query argument of the same name in the command's HTTP route. */
 };
 
 struct cli_given {
@@ -23,6 +23,7 @@ struct cli_arguments {
     char *const *operands;
     const struct cli_given *given;
     size_t given_count;
+    bool asks_for_help;
 };
 
 struct cli_command {
@@ -76,6 +77,3 @@ static inline const char *cli_plural(int64_t count)
 {
     return count == 1 ? "" : "s";
 }
-
-/* In the order of the help, and ended by NULL. */
-extern const struct cli_command *const CLI_COMMANDS[];

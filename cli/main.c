@@ -2,7 +2,8 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "timeline/text/json.h"
+#include "cli/commands/table.h"
+#include "formats/text/json.h"
 
 static void print_usage(FILE *out)
 {

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "recorder/system.h"
+#include "system/clocks.h"
+#include "system/threads.h"
 
 enum { QUIET_MS = 1000, REDRAW_MS = 100 };
 

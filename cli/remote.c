@@ -1,10 +1,10 @@
 #include "cli/remote.h"
 
 #include "cli/progress.h"
-#include "recorder/system.h"
-#include "recorder/uploader.h"
-#include "timeline/file_scan.h"
-#include "timeline/text/question.h"
+#include "client/uploader.h"
+#include "formats/answers/question.h"
+#include "system/clocks.h"
+#include "timeline/tkl/file_scan.h"
 
 /* A service that has never answered is more likely a wrong URL than an outage. */
 enum { UNREACHED_PATIENCE_MS = 4000, PATIENCE_MS = 60000 };
@@ -64,7 +64,7 @@ struct tl_timeline *cli_download_from(struct tl_client *client, const char *matc
     bool ok = timeline != NULL &&
               tl_client_call(client, &(struct tl_call){.path = path.text, .header = "Accept: application/vnd.tickline"},
                              &bytes, error) &&
-              tl_scan_whole(tl_wire_over(bytes.items, bytes.count), timeline, error);
+              tl_scan_bytes(&(struct tl_scan){0}, tl_wire_over(bytes.items, bytes.count), timeline, error);
     TL_RELEASE(bytes);
     if (ok)
         return timeline;
@@ -101,8 +101,8 @@ static void add_argument(struct cli_path *path, const char *name, const char *va
 
 void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments)
 {
-    for (; strcmp(options->name, "json") != 0; options++) {
-        for (size_t i = 0; i < arguments->given_count; i++) {
+    for (; options->name != NULL; options++) {
+        for (size_t i = 0; options->is_argument && i < arguments->given_count; i++) {
             if (strcmp(arguments->given[i].name, options->name) == 0)
                 add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
         }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
-#include "recorder/client.h"
+#include "client/client.h"
 
 #define CLI_REMOTE_HELP \
     "The token is taken from TICKLINE_TOKEN, and certificates to trust from CURL_CA_BUNDLE, if they are set."
@@ -33,7 +33,7 @@ struct cli_path {
     char text[8192];
 };
 
-/* Adds each option that is given, as the argument of the same name, up to the one called "json". */
+/* Adds to the query each of these options that is given and `is_argument`. */
 void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments);
 
 struct cli_listing {

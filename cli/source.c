@@ -7,21 +7,14 @@
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/stream.h"
-#include "timeline/block.h"
-#include "timeline/disk.h"
-#include "timeline/file_scan.h"
-#include "timeline/file_write.h"
-#include "timeline/text/json.h"
+#include "formats/records/formats.h"
+#include "formats/text/json.h"
+#include "system/disk.h"
+#include "timeline/tkl/block.h"
+#include "timeline/tkl/file_scan.h"
+#include "timeline/tkl/file_write.h"
 
 enum { MOST_COLUMNS = 16 };
-
-static bool has_extension(const char *path, const char *extension)
-{
-    size_t length = strlen(path);
-    length -= length > 3 && strcasecmp(path + length - 3, ".gz") == 0 ? 3 : 0;
-    return length > strlen(extension) &&
-           strncasecmp(path + length - strlen(extension), extension, strlen(extension)) == 0;
-}
 
 bool cli_is_timeline(const char *path)
 {
@@ -32,23 +25,10 @@ bool cli_is_timeline(const char *path)
                        tl_disk_open(path, TL_READ, &file, NULL) &&
                        tl_disk_read(file, 0, TL_MAGIC_BYTES, &start, NULL) &&
                        (tl_has_magic(tl_wire_over(start.items, start.count)) ||
-                        (start.count < TL_MAGIC_BYTES && has_extension(path, ".tkl")));
+                        (start.count < TL_MAGIC_BYTES && tl_has_extension_of(&TL_TKL, path)));
     tl_disk_close(&file);
     TL_RELEASE(start);
     return is_timeline;
-}
-
-enum tl_format cli_format_of(const char *path, struct tl_slice start)
-{
-    if (tl_has_magic(tl_wire_over(start.at, start.length)) || has_extension(path, ".tkl"))
-        return TL_TKL;
-    if (has_extension(path, ".csv") || has_extension(path, ".tsv"))
-        return TL_CSV;
-    size_t at = 0;
-    while (at < start.length && strchr("\xEF\xBB\xBF \t\r\n", start.at[at]) != NULL)
-        at++;
-    bool looks_like_json = at < start.length && (start.at[at] == '{' || start.at[at] == '[');
-    return looks_like_json || has_extension(path, ".json") || has_extension(path, ".jsonl") ? TL_JSON_VALUES : TL_CSV;
 }
 
 static bool add_column(struct tl_reading *reading, const char *mapping, struct tl_error *error)
@@ -75,6 +55,15 @@ static bool read_log_options(const struct cli_arguments *arguments, struct tl_re
     return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
 }
 
+/* A .tkl is loaded as it is, whatever today's rules for new records are. */
+static bool read_as(const struct tl_format *format, struct tl_reading *reading, struct tl_input *input,
+                    struct tl_error *error)
+{
+    struct tl_wire bytes = tl_wire_over(input->window.at, input->window.length);
+    return format == &TL_TKL ? tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error)
+                             : tl_read_records(reading, format, input, error);
+}
+
 static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,
                                        struct tl_error *error)
 {
@@ -82,12 +71,10 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
     struct tl_timeline *timeline = tl_timeline_new(error);
     bool ok = timeline != NULL && cli_stream_open(&stream, path, growing, error);
     if (ok) {
-        enum tl_format format = cli_format_of(path, stream.input.window);
+        const struct tl_format *format = tl_format_of_file(path, stream.input.window);
         reading->batch.draft = timeline;
-        ok = format == TL_TKL
-                 ? cli_stream_read_all(&stream, error) &&
-                       tl_scan_whole(tl_wire_over(stream.input.window.at, stream.input.window.length), timeline, error)
-                 : tl_read_records(reading, format, &stream.input, error);
+        ok = (!format->is_binary || cli_stream_read_all(&stream, error)) &&
+             read_as(format, reading, &stream.input, error);
     }
     cli_stream_close(&stream);
     if (ok || (growing && timeline != NULL && error->code == TL_EMPTY_BATCH))
@@ -231,12 +218,13 @@ static bool write_to_stdout(const struct tl_timeline *timeline, struct tl_error 
 
 bool cli_save(const struct tl_timeline *timeline, const char *path, struct tl_error *error)
 {
-    struct tl_claim claim = {0};
+    struct tl_path_lock path_lock = {0};
     cli_progress_step("writing", 0);
-    bool ok = strcmp(path, "-") == 0 ? write_to_stdout(timeline, error)
-                                     : (tl_disk_claim(path, &claim, error) || tl_fail_within(error, "%s", path)) &&
-                                           tl_timeline_save(timeline, path, error);
-    tl_disk_unclaim(&claim);
+    bool ok = strcmp(path, "-") == 0
+                  ? write_to_stdout(timeline, error)
+                  : (tl_disk_lock_path(path, &path_lock, error) || tl_fail_within(error, "%s", path)) &&
+                        tl_timeline_save(timeline, path, error);
+    tl_disk_unlock_path(&path_lock);
     cli_progress_end();
     return ok;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/command.h"
-#include "timeline/text/reading.h"
-#include "timeline/text/seeker.h"
+#include "formats/answers/seeker.h"
+#include "formats/records/reading.h"
 
 #define CLI_FILE_HELP \
     "FILE is a timeline (.tkl), a log of records (.csv, .tsv, .jsonl or .json, each also .gz),\n" \
@@ -29,7 +29,7 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
 
 #define CLI_IN_OPTION \
     { \
-        "in", "VIDEO", "a video's name at a URL, or for a file its description, VIDEO.json", 0, false \
+        "in", "VIDEO", "a video's name at a URL, or for a file its description, VIDEO.json", .is_argument = true \
     }
 
 /* A seeker for what cli_open gave for this path. */
@@ -37,8 +37,6 @@ struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline
 
 /* Reports what is unused or doubtful in the descriptions of the videos that a seeker has read. */
 void cli_note_video(const struct tl_seeker *seeker);
-/* By the extension, or else by how the content starts. */
-enum tl_format cli_format_of(const char *path, struct tl_slice start);
 void cli_note_ignored(const char *name, const struct tl_reading *reading);
 
 /* Whether this is an ordinary file that is a timeline, by its first bytes or else by its name. */

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/progress.h"
-#include "timeline/disk.h"
+#include "system/disk.h"
 
 enum { READ_BYTES = 2 * TL_LOOKAHEAD, MOST_BYTES_AT_ONCE = 1 << 30 };
 

@@ -3,8 +3,8 @@
 
 #include <zlib.h>
 
-#include "timeline/array.h"
-#include "timeline/text/input.h"
+#include "base/array.h"
+#include "formats/text/input.h"
 
 struct cli_stream {
     struct tl_input input;

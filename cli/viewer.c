@@ -1,6 +1,6 @@
 #include "cli/viewer.h"
 
-#include "timeline/arithmetic.h"
+#include "base/arithmetic.h"
 
 enum { MOST_HELD = 8192 };
 

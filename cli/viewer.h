@@ -1,5 +1,5 @@
 /* A match's timer as a viewer sees it: the client clock, run a little behind the service, so that each change of state
- * is known before it is due. http/page/viewer.js does the same in a browser.
+ * is known before it is due. http/page/timer.js does the same in a browser, and a test holds the two equal.
  */
 #pragma once
 

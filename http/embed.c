@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv)
 {
-    puts("#include \"http/assets.h\"\n\nconst struct tl_asset TL_ASSETS[] = {");
+    puts("#include \"http/routes/assets.h\"\n\nconst struct tl_asset TL_ASSETS[] = {");
     for (int i = 1; i < argc; i++) {
         FILE *file = fopen(argv[i], "rb");
         const char *slash = strrchr(argv[i], '/');

@@ -1,5 +1,6 @@
 /* Prints the man page, from the commands' own help. */
 #include "cli/command.h"
+#include "cli/commands/table.h"
 
 static void put_text(const char *text)
 {

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
-#include "recorder/system.h"
-#include "recorder/uploader.h"
+#include "base/error.h"
+#include "client/uploader.h"
+#include "system/clocks.h"
+#include "system/threads.h"
 
 enum { INTERVAL_MS = 1000 };
 

@@ -1,14 +1,15 @@
-recorder_sources = files('queue.c', 'recorder.c', 'spool.c', 'stamp.c', on_windows ? 'system_windows.c' : 'system.c')
+recorder_sources = files('calls.c', 'queue.c', 'recorder.c', 'spool.c')
 recorder_needs = on_windows ? [] : [threads]
 uploads = curl.found() and jansson.found()
 if uploads
-  recorder_sources += files('client.c', 'curl.c', 'live_upload.c', 'uploader.c')
+  recorder_sources += client_sources + files('live_upload.c')
   recorder_needs += [curl.partial_dependency(compile_args: true), dependency('dl'), jansson]
 else
   recorder_sources += files('no_upload.c')
 endif
 
-recorder = static_library('tickline-recorder', recorder_sources, dependencies: [timeline_inside, recorder_needs],
+recorder = static_library('tickline-recorder', thread_sources, recorder_sources,
+                          dependencies: [timeline_inside, recorder_needs],
                           install: not meson.is_subproject())
 tickline_recorder_dep = declare_dependency(link_with: recorder, dependencies: [tickline_dep, recorder_needs])
 recorder_inside = declare_dependency(dependencies: tickline_recorder_dep, include_directories: private)

@@ -1,6 +1,7 @@
 /* A recorder without libcurl. No upload is ever made, so only the first and the last of these are ever called. */
-#include "recorder/live_upload.h"
-#include "timeline/error.h"
+#include "base/error.h"
+#include "tickline/recorder.h"
+#include "timeline/model/model.h"
 
 struct tl_live_upload *tl_live_upload_new(const struct tl_recorder_options *options, struct tl_error *error)
 {

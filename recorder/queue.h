@@ -5,8 +5,8 @@
 
 #include <stdatomic.h>
 
-#include "timeline/codec.h"
-#include "timeline/entry.h"
+#include "timeline/model/codec.h"
+#include "timeline/model/entry.h"
 
 enum { TL_QUEUED_FRAMES = TL_MAX_PACKED_FRAMES, TL_QUEUED_EVENTS = 1024 };
 

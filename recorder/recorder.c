@@ -1,10 +1,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recorder/internal.h"
+#include "base/sized.h"
 #include "recorder/live_upload.h"
-#include "timeline/append.h"
-#include "timeline/to_frame.h"
+#include "recorder/state.h"
+#include "system/clocks.h"
+#include "timeline/ingest/rules.h"
+#include "timeline/ingest/to_frame.h"
 
 enum { USUAL_FLUSH_MS = 250, USUAL_CLOSE_WAIT_MS = 5000, STALLED_AFTER_MS = 1000 };
 
@@ -52,7 +54,7 @@ bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error)
 /* Resolved here and not by the writer, so that the game learns at once if the frame is refused. */
 enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame, const char *label)
 {
-    struct tl_refusals *dropped = &recorder->stamper.dropped;
+    struct tl_refusals *dropped = &recorder->game.dropped;
     struct tl_match_time to;
     if (!tl_check_not_forked(recorder, &dropped->latest)) {
         dropped->events++;
@@ -101,7 +103,7 @@ static bool begin(struct tl_recorder *recorder, const char *path, struct tl_erro
         if (recorder->upload == NULL)
             return false;
     }
-    return tl_spool_open(&recorder->spool, path, error) && tl_stamp_opening(recorder, error) &&
+    return tl_spool_open(&recorder->spool, path, error) && tl_queue_opening(recorder, error) &&
            write_queue(recorder, error) &&
            (options->manual || (tl_worker_start(&recorder->writer, run_writer, recorder, error) &&
                                 (recorder->upload == NULL || tl_live_upload_start(recorder->upload, error))));
@@ -132,7 +134,7 @@ struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_rec
 
 void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_status *status, size_t size)
 {
-    const struct tl_refusals *dropped = &recorder->stamper.dropped;
+    const struct tl_refusals *dropped = &recorder->game.dropped;
     struct tl_report report = {0};
     bool is_ours = tl_check_not_forked(recorder, &report.disk_error);
     if (is_ours) {
@@ -142,13 +144,13 @@ void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_s
     }
     struct tl_recorder_status all = {
         .recovered = recorder->recovered,
-        .epoch = recorder->stamper.epoch,
+        .epoch = recorder->game.epoch,
         .synced = report.synced,
         .dropped_frames = dropped->frames + report.refused.frames,
         .dropped_events = dropped->events + report.refused.events,
         .disk = report.disk_error.code == TL_OK ? TL_DISK_OK : TL_DISK_FAILING,
         .disk_error = report.disk_error,
-        .mended_labels = recorder->stamper.mended_labels,
+        .mended_labels = recorder->game.mended_labels,
         .drop_error = report.refused.latest.code != TL_OK ? report.refused.latest : dropped->latest,
     };
     if (report.writing_since_ms != 0 && tl_system_ms() - report.writing_since_ms > STALLED_AFTER_MS) {

@@ -3,14 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "timeline/block.h"
-#include "timeline/children.h"
-#include "timeline/file_scan.h"
-#include "timeline/file_write.h"
-#include "timeline/stretches.h"
-
-/* One block for each sync. With two, a power cut could keep the second and not the first, which reads as damage. */
-_Static_assert(TL_QUEUED_EVENTS *TL_MAX_NOTE_BYTES < TL_MOST_NOTE_BYTES_IN_BLOCK, "a full queue fits one block");
+#include "system/children.h"
+#include "timeline/ingest/append.h"
+#include "timeline/model/stretches.h"
+#include "timeline/tkl/block.h"
+#include "timeline/tkl/file_scan.h"
+#include "timeline/tkl/file_write.h"
 
 /* After a failed sync the system may have forgotten the data, so it is written afresh and never just synced again. */
 static bool append(struct tl_spool *spool, const void *bytes, size_t length, struct tl_error *error)
@@ -45,7 +43,7 @@ static bool recover(struct tl_spool *spool, struct tl_error *error)
 
 static bool take_file(struct tl_spool *spool, struct tl_error *error)
 {
-    return tl_disk_claim(spool->path, &spool->claim, error) &&
+    return tl_disk_lock_path(spool->path, &spool->path_lock, error) &&
            tl_disk_open(spool->path, TL_READ_WRITE_CREATE, &spool->file, error) && tl_disk_lock(spool->file, error);
 }
 
@@ -56,14 +54,14 @@ static bool keep_file(struct tl_spool *spool, struct tl_error *error)
     if (spool->forks == tl_fork_count())
         return true;
     tl_disk_close(&spool->file);
-    tl_disk_unclaim(&spool->claim);
+    tl_disk_unlock_path(&spool->path_lock);
     if (take_file(spool, error) && tl_disk_size(spool->file, &size, error) &&
         (size == spool->size || tl_fail(error, TL_CONFLICT, "it has changed; open a new recorder on it"))) {
         spool->forks = tl_fork_count();
         return true;
     }
     tl_disk_close(&spool->file);
-    tl_disk_unclaim(&spool->claim);
+    tl_disk_unlock_path(&spool->path_lock);
     return tl_fail_within(error, "%s was opened before a fork", spool->path);
 }
 
@@ -96,15 +94,17 @@ static bool take_records(struct tl_timeline *draft, struct tl_queue_reader *read
         else if (!tl_batch_add(&batch, &(struct tl_record){.event = record.event, .label = record.label}, error))
             return false;
     }
-    return tl_settle(draft, error);
+    return tl_update_stretches(draft, error);
 }
 
+/* One block for each sync. With two, a power cut could keep the second and not the first, which reads as damage. */
 static bool write_block(struct tl_spool *spool, const struct tl_timeline *draft, struct tl_error *error)
 {
     struct tl_walk walk;
     tl_bytes block = {0};
     tl_walk_begin(&walk, draft, tl_cursor_at_end(&spool->timeline), error);
-    bool ok = tl_write_records(&walk, SIZE_MAX, &block, error) && append(spool, block.items, block.count, error);
+    bool ok =
+        tl_write_records(&walk, TL_ALL_THAT_IS_LEFT, &block, error) && append(spool, block.items, block.count, error);
     tl_walk_end(&walk);
     TL_RELEASE(block);
     return ok;
@@ -136,7 +136,7 @@ bool tl_spool_pack(struct tl_spool *spool, struct tl_error *error)
 void tl_spool_release(struct tl_spool *spool)
 {
     tl_disk_close(&spool->file);
-    tl_disk_unclaim(&spool->claim);
+    tl_disk_unlock_path(&spool->path_lock);
     tl_timeline_release(&spool->timeline);
     free(spool->path);
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "recorder/queue.h"
-#include "timeline/disk.h"
-#include "timeline/walk.h"
+#include "system/disk.h"
+#include "timeline/model/model.h"
 
 struct tl_refusals {
     int64_t frames, events;
@@ -12,7 +12,7 @@ struct tl_refusals {
 
 struct tl_spool {
     char *path;
-    struct tl_claim claim;
+    struct tl_path_lock path_lock;
     int file;
     unsigned forks; /* tl_fork_count when those two were opened. */
     int64_t size;   /* Of its whole blocks. */

@@ -1,10 +1,14 @@
-/* Copies a store row by row, a page of the feed at a time. Incarnations, revisions and stamps stay as they are, so
- * ETags, feed cursors and uploaders carry on. A match whose stamp and revision the target has is not copied again.
+/* Copies a store row by row, a page of the feed at a time. Incarnations, revisions and serials stay as they are, so
+ * ETags, feed cursors and uploaders carry on. A match whose serial and revision the target has is not copied again.
  */
 #include <stdio.h>
 
-#include "store/internal.h"
-#include "store/tables.h"
+#include "base/error.h"
+#include "store/matches/commit.h"
+#include "store/matches/tables.h"
+#include "store/open.h"
+#include "store/queries/feed.h"
+#include "store/store.h"
 
 #define PAGE "64"
 #define COUNT_ENTRIES "SELECT count(*) FROM changes"
@@ -12,11 +16,11 @@
     "coalesce((SELECT revision FROM matches WHERE id = changes.id AND incarnation = changes.incarnation), 0)"
 #define ENTRIES "SELECT incarnation, stamp, id, copied, " REVISION " FROM changes "
 
-/* A match in the feed. Its revision is 0 if it is deleted, and `other_stamp` if the other store lacks it. */
+/* A match in the feed. Its revision is 0 if it is deleted, and `other_serial` if the other store lacks it. */
 struct entry {
-    int64_t incarnation, stamp, copied, revision;
+    int64_t incarnation, serial, copied, revision;
     char id[TL_MAX_ID + 1];
-    int64_t other_stamp, other_revision;
+    int64_t other_serial, other_revision;
 };
 
 typedef TL_ARRAY(struct entry) page;
@@ -56,7 +60,7 @@ static bool keep_entry(void *entries, const struct tl_value *row)
 
 static bool keep_other(void *entry, const struct tl_value *row)
 {
-    ((struct entry *)entry)->other_stamp = row[1].integer;
+    ((struct entry *)entry)->other_serial = row[1].integer;
     ((struct entry *)entry)->other_revision = row[4].integer;
     return true;
 }
@@ -82,10 +86,10 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
     page entries = {0};
     bool ok = true;
     for (bool more = true; ok && more;)
-        ok = tl_stamp_changes(own, &more, copy->error);
+        ok = tl_number_changes(own, &more, copy->error);
     int64_t last = 0;
-    ok = ok && tl_database_read(own, copy->error, TL_LAST_STAMP, .on_row = tl_sql_keep_integer, &last);
-    for (int64_t after = 0; ok && after < last; after = TL_LAST(entries)->stamp) {
+    ok = ok && tl_database_read(own, copy->error, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, &last);
+    for (int64_t after = 0; ok && after < last; after = TL_LAST(entries)->serial) {
         ok = read_page(own->writer, other->writer, after, last, &entries, copy->error);
         if (!ok || entries.count == 0)
             break;
@@ -98,7 +102,7 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
 static bool check_only_copied(struct copy *copy, page entries)
 {
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if (entry->copied != entry->revision || entry->stamp > entry->other_stamp)
+        if (entry->copied != entry->revision || entry->serial > entry->other_serial)
             return tl_fail(copy->error, TL_CONFLICT,
                            "the target has changes that the source lacks, such as to \"%s\"; check the source, or copy "
                            "into a new store",
@@ -128,7 +132,7 @@ static bool copy_match(struct copy *copy, const struct entry *entry)
 {
     struct tl_connection *source = copy->from->writer;
     struct tl_connection *target = copy->to->writer;
-    for (size_t i = 0; entry->other_stamp != 0 && i < TL_TABLE_COUNT; i++)
+    for (size_t i = 0; entry->other_serial != 0 && i < TL_TABLE_COUNT; i++)
         send_for(target, &copy->tables[i], entry, (struct tl_statement){.sql = copy->tables[i].delete});
     tl_sql_send(source, source->driver->begin_read);
     for (struct table *table = copy->tables; table < copy->tables + TL_TABLE_COUNT; table++)
@@ -147,7 +151,7 @@ static bool copy_page(struct copy *copy, page entries)
     struct tl_connection *target = copy->to->writer;
     tl_sql_send(target, target->driver->begin_write);
     for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if ((entry->stamp != entry->other_stamp || entry->revision != entry->other_revision) &&
+        if ((entry->serial != entry->other_serial || entry->revision != entry->other_revision) &&
             !copy_match(copy, entry))
             return false;
         copy->report->on_progress(false, ++copy->done, copy->total);
@@ -199,7 +203,7 @@ static bool differ(struct copy *copy, const char *what)
 /* A walk passes over what changes meanwhile, and what is in no feed. */
 static bool verify_totals(struct copy *copy)
 {
-    static const char *const TOTALS[] = {TL_LAST_STAMP, COUNT_ENTRIES, "SELECT count(*) FROM matches"};
+    static const char *const TOTALS[] = {TL_LAST_SERIAL, COUNT_ENTRIES, "SELECT count(*) FROM matches"};
     for (size_t i = 0; i < TL_COUNT(TOTALS); i++) {
         int64_t in_source = 0;
         int64_t in_target = 0;

@@ -1,13 +1,41 @@
 store_sources = files(
-  'backlog.c', 'cache.c', 'changes.c', 'chunks.c', 'claims.c', 'commit.c', 'copy.c', 'database.c', 'days.c',
-  'journal.c', 'lists.c', 'load.c', 'match.c', 'pool.c', 'prepared.c', 'queue.c', 'repair.c', 'row.c', 'salvage.c', 'tables.c', 'sqlite.c', 'sqlite_schema.c',
-  'store.c', 'view.c', 'write.c',
+  'copy.c',
+  'drivers.c',
+  'open.c',
+  'store.c',
+  'matches/cache.c',
+  'matches/change.c',
+  'matches/chunks.c',
+  'matches/claims.c',
+  'matches/commit.c',
+  'matches/load.c',
+  'matches/match.c',
+  'matches/queue.c',
+  'matches/row.c',
+  'matches/tables.c',
+  'queries/days.c',
+  'queries/feed.c',
+  'queries/lists.c',
+  'queries/view.c',
+  'sql/database.c',
+  'sql/pool.c',
+  'sql/prepared.c',
+  'sqlite/backlog.c',
+  'sqlite/journal.c',
+  'sqlite/journal_batch.c',
+  'sqlite/journal_calls.c',
+  'sqlite/repair.c',
+  'sqlite/replay.c',
+  'sqlite/salvage.c',
+  'sqlite/schema.c',
+  'sqlite/sqlite.c',
 )
 
 libpq = dependency('libpq', version: '>=14', required: get_option('postgres'))
-store_sources += libpq.found() ? files('postgres.c', 'postgres_connect.c', 'postgres_schema.c') : files('no_postgres.c')
+postgres_sources = files('postgres/connect.c', 'postgres/postgres.c', 'postgres/schema.c')
+store_sources += libpq.found() ? postgres_sources : files('postgres/absent.c')
 
 cc.has_header('uthash.h', required: true)
-store_needs = [text_dep, threads, dependency('sqlite3', version: '>=3.35'), libpq]
+store_needs = [formats_dep, threads, dependency('sqlite3', version: '>=3.35'), libpq]
 store = static_library('store', store_sources, dependencies: store_needs)
 store_dep = declare_dependency(link_with: store, dependencies: store_needs)

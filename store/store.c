@@ -1,41 +1,20 @@
-#include "store/internal.h"
 
-static void destroy(struct tl_store *store)
-{
-    tl_backlog_destroy(&store->backlog);
-    tl_cache_clear(&store->cache);
-    tl_database_close(&store->database);
-    free(store);
-}
+#include "store/store.h"
+#include "store/drivers.h"
+#include "store/matches/commit.h"
+#include "store/matches/load.h"
+#include "store/matches/queue.h"
+#include "store/open.h"
 
-struct tl_store *tl_store_load(const char *location, enum tl_use use, size_t cache_bytes, struct tl_error *error)
-{
-    struct tl_store *store = calloc(1, sizeof *store);
-    if (store == NULL) {
-        tl_no_memory(error);
-        return NULL;
-    }
-    store->cached_stamp = INT64_MAX;
-    tl_cache_init(&store->cache, cache_bytes, tl_random());
-    tl_backlog_init(&store->backlog, store->cache.seed);
-    if (tl_database_open(&store->database, location, use, error) && tl_recover(store, error))
-        return store;
-    destroy(store);
-    return NULL;
-}
+#include "base/error.h"
 
 struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error)
 {
     struct tl_store *store = tl_store_load(location, TL_TO_WRITE, cache_bytes, error);
     if (store == NULL || (store->queue = tl_queue_start(store, error)) != NULL)
         return store;
-    destroy(store);
+    tl_store_unload(store);
     return NULL;
-}
-
-bool tl_store_fold(struct tl_store *store, struct tl_error *error)
-{
-    return store->backlog.lags == NULL || tl_commit(store, NULL, 0, error) == TL_COMMITTED;
 }
 
 void tl_store_close(struct tl_store *store)
@@ -46,7 +25,7 @@ void tl_store_close(struct tl_store *store)
         tl_queue_stop(store->queue);
     /* This only spares the next start its replay. */
     tl_store_fold(store, &(struct tl_error){0});
-    destroy(store);
+    tl_store_unload(store);
 }
 
 bool tl_store_check(struct tl_store *store, struct tl_error *error)
@@ -69,4 +48,36 @@ struct tl_store_figures tl_store_figures(struct tl_store *store)
 {
     return (struct tl_store_figures){store->commits, store->failed_commits, store->repairs,
                                      tl_cache_weight(&store->cache)};
+}
+
+struct tl_match *tl_store_get(struct tl_store *store, const char *id, struct tl_error *error)
+{
+    return tl_store_find(store, id, true, error);
+}
+
+bool tl_store_submit(struct tl_store *store, struct tl_job *job)
+{
+    return tl_queue_submit(store, job);
+}
+
+struct tl_match *tl_store_get_if_at_hand(struct tl_store *store, const char *id)
+{
+    struct tl_match *match = (struct tl_match *)tl_cache_get(&store->cache, id, strlen(id), &(uint64_t){0});
+    bool is_current = false;
+    if (match != NULL && tl_check_current(store, match, &is_current, &(struct tl_error){0}) && is_current)
+        return match;
+    tl_match_release(match);
+    return NULL;
+}
+
+bool tl_store_backup(const char *location, const char *out, struct tl_error *error)
+{
+    const struct tl_driver *from = tl_driver_for(location, error);
+    const struct tl_driver *to = tl_driver_for(out, error);
+    if (from == NULL || to == NULL)
+        return false;
+    if (from->back_up == NULL || to != from)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "this copies one SQLite file to another; for PostgreSQL, use pg_dump or tickline copy");
+    return from->back_up(location, out, error);
 }

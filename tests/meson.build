@@ -12,24 +12,25 @@ on_postgres = ['-m', 'tests.postgres']
 
 foreach path, kind : {
   'timeline/test_cases': [],
-  'timeline/test_time_text': [],
-  'timeline/test_records': [],
-  'timeline/test_plain': [],
-  'timeline/test_navigation': [],
-  'timeline/test_dates': [],
-  'timeline/test_index': [],
-  'timeline/test_clock': [],
+  'base/test_time_text': [],
+  'formats/test_records': [],
+  'formats/test_plain': [],
+  'timeline/query/test_navigation': [],
+  'timeline/ingest/test_dates': [],
+  'base/test_index': [],
+  'timeline/clock/test_clock': [],
   'timeline/test_properties': [],
-  'timeline/test_file': ['faults'],
+  'timeline/model/test_load': [],
+  'timeline/tkl/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
   'recorder/test_process': [],
   'store/test_store': ['faults', 'stores'],
-  'store/test_journal': ['faults'],
+  'store/sqlite/test_journal': ['faults'],
   'store/test_power': ['faults'],
   'store/test_threads': ['threads', 'stores'],
-  'http/test_routes': [],
+  'http/routes/test_routes': [],
 }
-  name = path.split('/')[1]
+  name = path.split('/')[-1]
   program = executable(name, path + '.c', dependencies: [support_dep, 'faults' in kind ? faults_dep : []])
   test(name, program, env: environment, suite: kind, timeout: 600)
   if 'stores' in kind and libpq.found()
@@ -38,28 +39,30 @@ foreach path, kind : {
   endif
 endforeach
 
+viewer_replay = executable('viewer_replay', 'cli/viewer_replay.c', dependencies: cli_dep)
 crash_game = executable('crash_game', 'recorder/crash_game.c', dependencies: recorder_inside)
 
 foreach path, kind : {
-  'http/test_api': ['threads', 'stores'],
-  'http/test_queries': ['threads', 'stores'],
-  'http/test_live': ['threads', 'stores'],
-  'http/test_claims': ['threads', 'stores'],
+  'http/routes/test_api': ['threads', 'stores'],
+  'http/routes/test_queries': ['threads', 'stores'],
+  'http/routes/test_live': ['threads', 'stores'],
+  'http/routes/test_claims': ['threads', 'stores'],
   'recorder/test_udp': [],
-  'http/test_access': [],
-  'http/test_protocol': [],
-  'http/test_fairness': ['threads'],
+  'test_rooms': [],
+  'http/server/test_access': [],
+  'http/server/test_protocol': [],
+  'http/server/test_fairness': ['threads'],
   'store/test_damage': ['stores'],
-  'http/test_page': ['browser'],
-  'http/test_modules': ['browser'],
-  'http/test_generated': ['browser'],
+  'http/page/test_page': ['browser'],
+  'http/page/test_modules': ['browser'],
+  'http/routes/test_generated': ['browser'],
   'cli/test_archive': ['stores'],
-  'store/test_cluster': ['threads', 'postgres'],
-  'store/test_failover': ['postgres'],
+  'store/postgres/test_cluster': ['threads', 'postgres'],
+  'store/postgres/test_failover': ['postgres'],
   'cli/test_copy': ['postgres'],
   'cli/test_guides': [],
   'packaging/test_symbols': [],
-  'http/test_operations': [],
+  'http/server/test_operations': [],
   'cli/test_cli': [],
   'cli/test_push': [],
   'recorder/test_crashes': [],
@@ -70,8 +73,8 @@ foreach path, kind : {
     runs += {'_postgres': [on_postgres, python.full_path(), unittest]}
   endif
   foreach suffix, arguments : runs
-    test(path.split('/')[1] + suffix, python, args: arguments, workdir: meson.project_source_root(),
-         depends: [tickline, examples, crash_game, shared_libraries], env: environment, suite: kind, timeout: 900)
+    test(path.split('/')[-1] + suffix, python, args: arguments, workdir: meson.project_source_root(),
+         depends: [tickline, examples, crash_game, viewer_replay, shared_libraries], env: environment, suite: kind, timeout: 900)
   endforeach
 endforeach
 

@@ -71,7 +71,7 @@ void watch_power(const char *folder, void (*before_sync)(void))
 
 void stop_watching_power(void)
 {
-    on_sync = NULL;
+    on_sync = (void (*)(int))NULL;
     for (size_t i = 0; i < disk.files.count; i++) {
         close(disk.files.items[i].pin);
         TL_RELEASE(disk.files.items[i].bytes);
@@ -101,7 +101,7 @@ void after_power_cut(const char *copy, bool keeps_names, void (*visit)(void))
     for (size_t i = 0; i < kept.count; i++)
         write_survivor(copy, &kept.items[i]);
     TL_RELEASE(latest);
-    on_sync = NULL;
+    on_sync = (void (*)(int))NULL;
     visit();
     on_sync = note_sync;
 }

@@ -1,12 +1,15 @@
 #include "tests/support.h"
 
 #include <ftw.h>
+#include <inttypes.h>
 #include <stdio.h>
 
-#include "store/database.h"
-#include "timeline/hash.h"
-#include "timeline/text/seeker.h"
-#include "timeline/walk.h"
+#include "base/hash.h"
+#include "formats/answers/answers.h"
+#include "formats/answers/seeker.h"
+#include "formats/records/formats.h"
+#include "store/sql/database.h"
+#include "timeline/model/walk.h"
 
 void fail_here(const char *what, const char *why, const char *file, int line)
 {
@@ -121,8 +124,8 @@ char *with_double_quotes(const char *text)
     return copy;
 }
 
-bool append_text(struct tl_timeline *timeline, enum tl_format format, const char *text, enum tl_backwards backwards,
-                 struct tl_error *error)
+bool append_text(struct tl_timeline *timeline, const struct tl_format *format, const char *text,
+                 enum tl_backwards backwards, struct tl_error *error)
 {
     char *copy = with_double_quotes(text);
     struct tl_timeline draft = tl_timeline_copy(timeline);
@@ -137,7 +140,7 @@ struct tl_timeline *timeline_of(const char *json_lines)
 {
     struct tl_error error;
     struct tl_timeline *timeline = tl_timeline_new(&error);
-    assert_ok(append_text(timeline, TL_JSON_VALUES, json_lines, TL_BACKWARDS_REFUSE, &error), error);
+    assert_ok(append_text(timeline, &TL_JSON_VALUES, json_lines, TL_BACKWARDS_REFUSE, &error), error);
     return timeline;
 }
 

@@ -9,8 +9,7 @@
 
 #include <cmocka.h>
 
-#include "timeline/text/answers.h"
-#include "timeline/text/reading.h"
+#include "formats/records/reading.h"
 
 #define SECONDS(n) ((n)*INT64_C(1000000))
 
@@ -37,8 +36,8 @@ int64_t draw(uint64_t *seed, int64_t bound);
 /* For the caller to free. */
 char *with_double_quotes(const char *text);
 /* Reads text into a timeline, whole or not at all. JSON may be written with single quotes. */
-bool append_text(struct tl_timeline *timeline, enum tl_format format, const char *text, enum tl_backwards backwards,
-                 struct tl_error *error);
+bool append_text(struct tl_timeline *timeline, const struct tl_format *format, const char *text,
+                 enum tl_backwards backwards, struct tl_error *error);
 struct tl_timeline *timeline_of(const char *json_lines);
 
 /* What a route under a match would answer: "", "durations", "spans", "pauses", "marks", "days" or

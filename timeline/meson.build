@@ -1,14 +1,43 @@
 timeline_sources = files(
-  'anchors.c', 'append.c', 'array.c', 'block.c', 'codec.c', 'days.c', 'entry.c', 'error.c', 'file_open.c',
-  'file_scan.c', 'file_write.c', 'frames.c', 'id.c', 'index.c', 'intervals.c', 'live.c', 'lookup.c', 'pace.c', 'periods.c', 'seek.c',
-  'skeleton.c', 'snap.c', 'spans.c', 'stored.c', 'stretches.c', 'summary.c', 'time_text.c', 'timeline.c',
-  'to_frame.c', 'utf8.c', 'video.c', 'walk.c',
+  'clock/tickline_audit.c',
+  'clock/tickline_clock.c',
+  'ingest/append.c',
+  'ingest/rules.c',
+  'ingest/timing.c',
+  'ingest/to_frame.c',
+  'model/anchors.c',
+  'model/codec.c',
+  'model/cues.c',
+  'model/entry.c',
+  'model/frames.c',
+  'model/load.c',
+  'model/lookup.c',
+  'model/skeleton.c',
+  'model/stored.c',
+  'model/stretches.c',
+  'model/timeline.c',
+  'model/walk.c',
+  'query/days.c',
+  'query/find.c',
+  'query/intervals.c',
+  'query/live.c',
+  'query/pace.c',
+  'query/periods.c',
+  'query/position.c',
+  'query/seek.c',
+  'query/snap.c',
+  'query/spans.c',
+  'query/summary.c',
+  'query/video.c',
+  'tkl/block.c',
+  'tkl/file_open.c',
+  'tkl/file_scan.c',
+  'tkl/file_write.c',
 )
-timeline_sources += on_windows ? files('disk_windows.c') : files('children.c', 'disk.c')
-timeline_sources += files('clock/tickline_audit.c', 'clock/tickline_clock.c')
 
 timeline_needs = [zlib, on_windows ? [] : threads]
-timeline = static_library('tickline', timeline_sources, include_directories: private, dependencies: timeline_needs,
+timeline = static_library('tickline', base_sources, disk_sources, timeline_sources,
+                          include_directories: private, dependencies: timeline_needs,
                           install: not meson.is_subproject())
 tickline_dep = declare_dependency(link_with: timeline, include_directories: public, dependencies: timeline_needs)
 timeline_inside = declare_dependency(dependencies: tickline_dep, include_directories: private)

@@ -6,8 +6,7 @@ import { address, problem, tokenForm } from "./parts.js";
 import { Problem, hasCode } from "./tickline.js";
 
 const MOST_BYTES = 32 << 20;
-const EXTENSION = /\.(tkl|csv|tsv|jsonl|ndjson|json)(\.gz)?$/i;
-/** @type {Record<string, string>} */
+/** @type {Record<string, string>} By extension. A test holds this to the service's table of formats. */
 const TYPES = {
   tkl: "application/vnd.tickline",
   csv: "text/csv",
@@ -16,6 +15,7 @@ const TYPES = {
   ndjson: "application/x-ndjson",
   json: "application/json",
 };
+const EXTENSION = new RegExp(`\\.(${Object.keys(TYPES).join("|")})(\\.gz)?$`, "i");
 
 /** @typedef {{service: Tickline, file: File, id: string, backwards?: string}} Upload */
 

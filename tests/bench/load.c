@@ -14,6 +14,7 @@
  */
 #include <arpa/inet.h>
 #include <err.h>
+#include <inttypes.h>
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,12 +23,10 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "timeline/arithmetic.h"
-#include "timeline/block.h"
-#include "timeline/error.h"
-#include "timeline/file_write.h"
-#include "timeline/hash.h"
-#include "timeline/time_text.h"
+#include "base/arithmetic.h"
+#include "base/hash.h"
+#include "timeline/tkl/block.h"
+#include "timeline/tkl/file_write.h"
 
 enum { RATE = 64, HALF_HOUR = 1800 * RATE, VARIANTS = 20, VARIANT_STEP = 977, MOST_TICKS = 1 << 20, MOST_LEAD = 1024 };
 
@@ -151,6 +150,8 @@ static void send_batch(struct client *client)
                           "Accept: */*\r\nAccept-Encoding: gzip\r\nContent-Type: application/vnd.tickline\r\n"
                           "Content-Length: %zu\r\n\r\n",
                           run.prefix, match, seq, body.count);
+    if (body.items == NULL || (size_t)length + body.count > sizeof request)
+        errx(1, "a batch does not fit");
     memcpy(request + length, body.items, body.count);
     client->want = frames_by_end_of(match, seq) + 4; /* With the epoch, the anchor, the rate and the start. */
     client->next +=

@@ -1,15 +1,16 @@
+#include "base/utf8.h"
+#include "formats/records/formats.h"
 #include "tests/fuzz/fuzz.h"
-#include "timeline/utf8.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
-    for (int format = TL_CSV; format < TL_TKL; format++) {
+    for (const struct tl_format *const *format = TL_FORMATS; *format != NULL; format++) {
         struct tl_error error;
         struct tl_timeline timeline = tl_timeline_empty();
         struct tl_timeline exported = tl_timeline_empty();
         struct tl_reading reading = {.batch = {.draft = &timeline, .backwards = (enum tl_backwards)(length % 2)}};
         struct tl_input input = {.window = {(const char *)bytes, length}};
-        if (tl_read_records(&reading, (enum tl_format)format, &input, &error)) {
+        if (tl_read_records(&reading, *format, &input, &error)) {
             question(&timeline);
             require(tl_each_record(&timeline, append_one, &exported, NULL));
             assert_same_answers(&timeline, &exported);

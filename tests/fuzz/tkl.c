@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "tests/fuzz/fuzz.h"
-#include "timeline/block.h"
+#include "timeline/tkl/block.h"
 
 /* Mends the checksums, or no mutation would get past them. */
 static tl_bytes reframed(const uint8_t *bytes, size_t length)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "recorder/system.h"
+#include "system/clocks.h"
 #include "tickline/recorder.h"
 
 int main(int argc, char **argv)

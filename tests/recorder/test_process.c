@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "recorder/system.h"
+#include "system/clocks.h"
 #include "tests/support.h"
 #include "tickline/recorder.h"
 

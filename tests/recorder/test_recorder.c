@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "recorder/queue.h"
-#include "recorder/system.h"
+#include "system/clocks.h"
 #include "tests/faults.h"
 #include "tests/support.h"
 #include "tickline/recorder.h"

@@ -2,13 +2,16 @@
 
 #include <semaphore.h>
 
+#include "store/matches/state.h"
+#include "store/store.h"
+
 struct waited {
     struct tl_job job;
     struct edit edit;
     sem_t done;
 };
 
-static enum tl_verdict carry_out(struct tl_job *job, struct tl_match *draft)
+static enum tl_action carry_out(struct tl_job *job, struct tl_match *draft)
 {
     struct edit edit = ((struct waited *)job)->edit;
     if (edit.extras != NULL && draft->revision > 0)

@@ -1,7 +1,7 @@
 /* What the tests of the store share. */
 #pragma once
 
-#include "store/store.h"
+#include "store/matches/state.h"
 #include "tests/support.h"
 
 /* Appends its records, sets its extras, or with neither deletes the match. */

@@ -1,6 +1,9 @@
 /* Cuts the power before every sync and after every acknowledgement. What was acknowledged must be there. */
+#include <inttypes.h>
 #include <stdio.h>
 
+#include "store/matches/state.h"
+#include "store/store.h"
 #include "tests/power.h"
 #include "tests/store/edits.h"
 #include "tickline/recorder.h"
@@ -17,7 +20,9 @@ static void cut_power(void)
 
 static void begin(const char *folder, void (*check)(void))
 {
-    acknowledged = sent = cuts = 0;
+    acknowledged = 0;
+    sent = 0;
+    cuts = 0;
     check_survivor = check;
     watch_power(scratch(folder), cut_power);
 }

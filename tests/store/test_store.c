@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "formats/answers/answers.h"
+#include "store/matches/state.h"
+#include "store/queries/days.h"
+#include "store/store.h"
 #include "tests/faults.h"
 #include "tests/store/edits.h"
 

@@ -1,6 +1,11 @@
 /* Appends, seeks and deletes at once, with a cache too small for them. It is also run under ThreadSanitizer. */
 #include <semaphore.h>
 
+#include "store/matches/state.h"
+#include "store/queries/days.h"
+#include "store/queries/feed.h"
+#include "store/queries/lists.h"
+#include "store/store.h"
 #include "tests/store/edits.h"
 
 enum { NODES = 2, WRITERS = 4, READERS = 3, ROUNDS = 150, BATCH = 300, TICK_US = 15625 };
@@ -13,6 +18,16 @@ static struct {
     _Atomic int64_t acknowledged; /* Frames of the match that is kept. */
 } shared;
 
+/* A test cannot be failed from another thread. This says what was not true, and counts it for the test to fail on. */
+static void note_unless(bool is_true, const char *what, const char *why, int line)
+{
+    if (!is_true && shared.wrong++ < 10)
+        print_error("line %d: %s: %s\n", line, what, why);
+}
+
+#define expect(condition) note_unless(condition, #condition, "not true", __LINE__)
+#define expect_ok(call, error) note_unless(call, #call, (error).detail, __LINE__)
+
 struct turn {
     struct tl_job job;
     bool deletes;
@@ -24,7 +39,7 @@ static int64_t time_of(int64_t frame)
     return frame * TICK_US + frame * frame % 251;
 }
 
-static enum tl_verdict edit(struct tl_job *job, struct tl_match *draft)
+static enum tl_action edit(struct tl_job *job, struct tl_match *draft)
 {
     struct tl_record records[BATCH];
     if (((struct turn *)job)->deletes)
@@ -49,7 +64,7 @@ static void *write_matches(void *store)
         sem_init(&turn.done, 0, 0);
         if (tl_store_submit(store, &turn.job))
             sem_wait(&turn.done);
-        shared.wrong += !turn.job.ok;
+        expect_ok(turn.job.ok, turn.job.error);
         shared.acknowledged += round % 2 == 0 ? BATCH : 0;
     }
     shared.writing--;
@@ -66,8 +81,10 @@ static void *read_matches(void *store)
         int64_t frames = match != NULL ? match->timeline.frames : 0;
         int64_t frame = draw(&seed, frames + (frames == 0));
         bool found = match != NULL && tl_seek(&match->timeline, tl_by_frame(0, frame), &at, &error);
-        shared.wrong += frames < at_least || frames % BATCH != 0;
-        shared.wrong += found ? at.instant.session.us != time_of(frame) : error.code != TL_NO_SUCH_MATCH;
+        expect(frames >= at_least);
+        expect(frames % BATCH == 0);
+        expect_ok(found || error.code == TL_NO_SUCH_MATCH, error);
+        expect(!found || at.instant.session.us == time_of(frame));
         tl_match_release(match);
     }
     return NULL;
@@ -116,7 +133,7 @@ static void *play_match(void *id)
                                    .session = {SECONDS(frame)},
                                    .utc = {20000 * TL_DAY_US + SECONDS(frame)}};
         live.sent += frame > 0;
-        shared.wrong += apply(live.store, id, &record, 1) != TL_OK;
+        expect(apply(live.store, id, &record, 1) == TL_OK);
         live.acknowledged += frame > 0;
     }
     shared.writing--;
@@ -137,25 +154,29 @@ static void *add_up(void *unused)
         tl_days days = {0};
         int64_t played_us = 0;
         int64_t at_least = live.acknowledged;
-        shared.wrong += round % 2 ? !tl_store_list(live.store, &any, add_listed, &played_us, &error)
-                                  : !tl_store_days(live.store, 0, 100000, &days, &error);
+        if (round % 2)
+            expect_ok(tl_store_list(live.store, &any, add_listed, &played_us, &error), error);
+        else
+            expect_ok(tl_store_days(live.store, 0, 100000, &days, &error), error);
         played_us += days.count > 0 ? days.items->sum.played_us : 0;
-        shared.wrong += played_us < SECONDS(at_least) || played_us > SECONDS(live.sent);
+        expect(played_us >= SECONDS(at_least));
+        expect(played_us <= SECONDS(live.sent));
         TL_RELEASE(days);
     }
     return NULL;
 }
 
 struct follower {
-    int64_t stamp, frames[WRITERS];
+    int64_t serial, frames[WRITERS];
 };
 
 static void read_changed(void *context, const struct tl_changed *change)
 {
     struct follower *follower = context;
     struct tl_match *match = tl_store_get(live.store, change->id, &(struct tl_error){0});
-    shared.wrong += match == NULL || change->stamp <= follower->stamp;
-    follower->stamp = change->stamp;
+    expect(match != NULL);
+    expect(change->serial > follower->serial);
+    follower->serial = change->serial;
     follower->frames[*change->id - 'a'] = match != NULL ? match->timeline.frames : 0;
     tl_match_release(match);
 }
@@ -180,10 +201,10 @@ static void sums_and_the_feed_count_each_batch_once(void **state)
         require(pthread_create(&threads[i], NULL, i < WRITERS ? play_match : add_up, ids[i % WRITERS]) == 0);
     for (bool goes_on = true; goes_on;) {
         goes_on = shared.writing > 0;
-        shared.wrong +=
-            !tl_store_changes(live.store, follower.stamp, 100, read_changed, &follower, &(struct tl_error){0});
-        /* Without gaps in the stamps, each is one frame. */
-        shared.wrong += !tl_store_is_shared(live.store) && frames_seen(&follower) < follower.stamp;
+        struct tl_error error;
+        expect_ok(tl_store_changes(live.store, follower.serial, 100, read_changed, &follower, &error), error);
+        /* Without gaps in the serials, each is one frame. */
+        expect(tl_store_is_shared(live.store) || frames_seen(&follower) >= follower.serial);
     }
     for (size_t i = 0; i < TL_COUNT(threads); i++)
         pthread_join(threads[i], NULL);

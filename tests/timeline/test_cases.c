@@ -1,4 +1,5 @@
 /* Small matches, each with one awkward situation and the answers expected of it. */
+#include "formats/records/formats.h"
 #include "tests/support.h"
 
 static void lobby_pause_postgame(void **state)
@@ -177,7 +178,7 @@ static void rollback_netcode(void **state)
                       "{'frame':3}"
                       "{'frame':4}"
                       "{'frame':600,'event':'end'}";
-    assert_ok(append_text(match, TL_JSON_VALUES, log, TL_BACKWARDS_SKIP, &error), error);
+    assert_ok(append_text(match, &TL_JSON_VALUES, log, TL_BACKWARDS_SKIP, &error), error);
     assert_answer(match, "", "{'frames':7}");
     assert_answer(match, "durations", "{'match_us':10000000, 'lobby_us':2050000}");
     assert_answer(match, "seek?frame=-60", "{'match_us':-1000000}");

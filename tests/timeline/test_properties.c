@@ -1,5 +1,4 @@
 #include "tests/support.h"
-#include "timeline/lookup.h"
 
 enum { MATCHES = 120 };
 

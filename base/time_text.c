@@ -1,0 +1,381 @@
+#include "base/time_text.h"
+
+#include <stdio.h>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+
+/* The calendar repeats every 400 years. Counting from March puts the leap day last. */
+enum { DAYS_IN_400_YEARS = 146097, DAYS_FROM_MARCH_0000_TO_1970 = 719468 };
+
+struct date {
+    int64_t year, month, day;
+};
+
+struct decimal {
+    bool negative;
+    struct tl_slice whole, fraction;
+    int64_t exponent;
+};
+
+static bool accept(struct tl_slice *text, const char *one_of)
+{
+    for (; text->length > 0 && *one_of != '\0'; one_of++) {
+        if (*text->at == *one_of) {
+            *text = (struct tl_slice){text->at + 1, text->length - 1};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool accept_sign(struct tl_slice *text)
+{
+    return !accept(text, "+") && accept(text, "-");
+}
+
+static struct tl_slice accept_digits(struct tl_slice *text)
+{
+    size_t count = 0;
+    while (count < text->length && text->at[count] >= '0' && text->at[count] <= '9')
+        count++;
+    struct tl_slice digits = {text->at, count};
+    *text = (struct tl_slice){text->at + count, text->length - count};
+    return digits;
+}
+
+static int64_t with_digit(int64_t value, int digit)
+{
+    return value > TL_MAX_VALUE ? value : value * 10 + digit;
+}
+
+static int64_t value_of(struct tl_slice digits)
+{
+    int64_t value = 0;
+    for (size_t i = 0; i < digits.length; i++)
+        value = with_digit(value, digits.at[i] - '0');
+    return value;
+}
+
+static bool accept_unsigned(struct tl_slice *text, struct decimal *number)
+{
+    number->whole = accept_digits(text);
+    if (accept(text, "."))
+        number->fraction = accept_digits(text);
+    return number->whole.length + number->fraction.length > 0;
+}
+
+static bool scan_decimal(struct tl_slice text, struct decimal *number)
+{
+    *number = (struct decimal){.negative = accept_sign(&text)};
+    if (!accept_unsigned(&text, number))
+        return false;
+    if (accept(&text, "eE")) {
+        bool negative = accept_sign(&text);
+        struct tl_slice digits = accept_digits(&text);
+        number->exponent = negative ? -value_of(digits) : value_of(digits);
+        if (digits.length == 0)
+            return false;
+    }
+    return text.length == 0;
+}
+
+/* Rounds digit by digit, so that no input is too long or too fine to be exact. */
+static int64_t rounded(const struct decimal *number, int power, bool *exact)
+{
+    int64_t whole = (int64_t)number->whole.length;
+    int64_t count = whole + (int64_t)number->fraction.length;
+    int64_t kept = whole + number->exponent + power;
+    int64_t value = 0;
+    int first_dropped = 0;
+    bool more_dropped = false;
+    for (int64_t i = 0; i < count; i++) {
+        int digit = (i < whole ? number->whole.at[i] : number->fraction.at[i - whole]) - '0';
+        if (i < kept)
+            value = with_digit(value, digit);
+        else if (i == kept)
+            first_dropped = digit;
+        else
+            more_dropped |= digit != 0;
+    }
+    for (int64_t i = count; i < kept && value != 0 && value <= TL_MAX_VALUE; i++)
+        value *= 10;
+    *exact = first_dropped == 0 && !more_dropped;
+    value += first_dropped > 5 || (first_dropped == 5 && (more_dropped || !number->negative));
+    return number->negative ? -value : value;
+}
+
+static bool check_range(struct tl_slice text, int64_t value, struct tl_error *error)
+{
+    return tl_in_range(value) ||
+           tl_fail(error, TL_BAD_RECORD,
+                   "\"%.*s\" is out of range; frames and microseconds must lie within +-(2^53 - 1), so check the unit",
+                   TL_QUOTE(text));
+}
+
+static bool read_number(struct tl_slice text, int power, int64_t *value, bool *exact, struct tl_error *error)
+{
+    struct decimal number;
+    if (!scan_decimal(text, &number))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "\"%.*s\" is not a number; write it like 1234.5, with no unit or thousands separator",
+                       TL_QUOTE(text));
+    *value = rounded(&number, power, exact);
+    return check_range(text, *value, error);
+}
+
+bool tl_read_decimal(struct tl_slice text, int power, int64_t *value, struct tl_error *error)
+{
+    bool exact;
+    return read_number(text, power, value, &exact, error);
+}
+
+bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error)
+{
+    struct decimal number;
+    bool may_be_grouped = text.length > 4 && text.at[text.length - 4] == '.' && scan_decimal(text, &number) &&
+                          number.fraction.length == 3 && number.whole.length <= 3 && value_of(number.whole) > 0;
+    return !may_be_grouped ||
+           tl_fail(error, TL_BAD_RECORD, "\"%.*s\" may have a thousands separator; write it as a plain whole number",
+                   TL_QUOTE(text));
+}
+
+bool tl_read_integer(struct tl_slice text, int64_t *value, struct tl_error *error)
+{
+    bool exact;
+    return read_number(text, 0, value, &exact, error) &&
+           (exact || tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has a fraction; give a whole number", TL_QUOTE(text)));
+}
+
+bool tl_read_bounded(const char *name, const char *text, int64_t least, int64_t most, int64_t *value,
+                     struct tl_error *error)
+{
+    return text == NULL || (tl_read_integer(tl_slice_of(text), value, NULL) && *value >= least && *value <= most) ||
+           tl_fail(error, TL_BAD_REQUEST, "%s is \"%.48s\"; give a whole number from %" PRId64 " to %" PRId64, name,
+                   text, least, most);
+}
+
+/* Seconds with an optional fraction, in microseconds. `negative` only steers the rounding. */
+static bool accept_seconds(struct tl_slice *text, bool negative, int64_t below, int64_t *us)
+{
+    struct decimal number = {.negative = negative};
+    bool exact;
+    if (!accept_unsigned(text, &number) || number.whole.length == 0 || value_of(number.whole) >= below)
+        return false;
+    *us = rounded(&number, 6, &exact);
+    return true;
+}
+
+static bool scan_clock(struct tl_slice text, int64_t *us)
+{
+    bool negative = accept_sign(&text);
+    struct tl_slice first = accept_digits(&text);
+    int64_t minutes = tl_min(value_of(first), TL_MAX_VALUE / TL_SECOND_US / 60 + 1);
+    if (first.length == 0 || !accept(&text, ":"))
+        return false;
+    if (memchr(text.at, ':', text.length) != NULL) {
+        struct tl_slice second = accept_digits(&text);
+        if (second.length == 0 || value_of(second) >= 60 || !accept(&text, ":"))
+            return false;
+        minutes = minutes * 60 + value_of(second);
+    }
+    if (!accept_seconds(&text, negative, 60, us))
+        return false;
+    *us += (negative ? -minutes : minutes) * 60 * TL_SECOND_US;
+    return text.length == 0;
+}
+
+bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error)
+{
+    struct decimal seconds;
+    if (scan_decimal(text, &seconds))
+        return tl_read_decimal(text, 6, us, error);
+    if (!scan_clock(text, us))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "\"%.*s\" is not a time; write it like 12:34.5, 1:02:03 or 90, with only the first part over 59",
+                       TL_QUOTE(text));
+    return check_range(text, *us, error);
+}
+
+static int64_t days_before_march_of(int64_t year)
+{
+    return year * 365 + tl_floor_div(year, 4) - tl_floor_div(year, 100) + tl_floor_div(year, 400);
+}
+
+/* From March on, month lengths repeat 31, 30, 31, 30, 31: 153 days in every five. */
+static int64_t days_before_month(int64_t months_since_march)
+{
+    return (153 * months_since_march + 2) / 5;
+}
+
+static int64_t day_of(struct date date)
+{
+    return days_before_march_of(date.year - (date.month <= 2)) + days_before_month((date.month + 9) % 12) + date.day -
+           1 - DAYS_FROM_MARCH_0000_TO_1970;
+}
+
+static struct date date_of(int64_t day)
+{
+    day += DAYS_FROM_MARCH_0000_TO_1970;
+    int64_t year = tl_floor_div(day * 400, DAYS_IN_400_YEARS) + 1;
+    while (days_before_march_of(year) > day)
+        year--;
+    day -= days_before_march_of(year);
+    int64_t month = (5 * day + 2) / 153;
+    return (struct date){year + (month >= 10), (month + 2) % 12 + 1, day - days_before_month(month) + 1};
+}
+
+static bool accept_fixed(struct tl_slice *text, size_t width, int64_t most, int64_t *value)
+{
+    struct tl_slice digits = accept_digits(text);
+    *value = value_of(digits);
+    return digits.length == width && *value <= most;
+}
+
+static bool accept_date(struct tl_slice *text, int64_t *day)
+{
+    struct date date;
+    if (!accept_fixed(text, 4, 9999, &date.year) || !accept(text, "-") || !accept_fixed(text, 2, 12, &date.month) ||
+        !accept(text, "-") || !accept_fixed(text, 2, 31, &date.day))
+        return false;
+    *day = day_of(date);
+    return date_of(*day).month == date.month;
+}
+
+static bool accept_hour_and_minute(struct tl_slice *text, int64_t *us)
+{
+    int64_t hour;
+    int64_t minute;
+    if (!accept_fixed(text, 2, 23, &hour) || !accept(text, ":") || !accept_fixed(text, 2, 59, &minute))
+        return false;
+    *us = (hour * 60 + minute) * 60 * TL_SECOND_US;
+    return true;
+}
+
+static bool accept_local_time(struct tl_slice *text, int64_t *us)
+{
+    int64_t day;
+    int64_t minute_us;
+    if (!accept_date(text, &day) || !accept(text, "Tt ") || !accept_hour_and_minute(text, &minute_us) ||
+        !accept(text, ":"))
+        return false;
+    struct tl_slice ahead = *text;
+    if (accept_digits(&ahead).length != 2 || !accept_seconds(text, false, 61, us))
+        return false;
+    *us += day * TL_DAY_US + minute_us;
+    return true;
+}
+
+static bool scan_zone(struct tl_slice text, int64_t *offset_us)
+{
+    bool behind = accept(&text, "-");
+    *offset_us = 0;
+    if (!behind && !accept(&text, "+"))
+        return accept(&text, "Zz") && text.length == 0;
+    if (!accept_hour_and_minute(&text, offset_us))
+        return false;
+    *offset_us *= behind ? -1 : 1;
+    return text.length == 0;
+}
+
+bool tl_read_utc(struct tl_slice text, int64_t *us, struct tl_error *error)
+{
+    struct tl_slice rest = text;
+    int64_t offset_us;
+    if (!accept_local_time(&rest, us))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "\"%.*s\" is not a real date and time in RFC 3339; write it like 2026-03-01T23:50:00Z, or give "
+                       "Unix time as utc_s or utc_ms",
+                       TL_QUOTE(text));
+    if (!scan_zone(rest, &offset_us))
+        return tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has no valid time zone; end it with Z or an offset like +02:00",
+                       TL_QUOTE(text));
+    *us -= offset_us;
+    return check_range(text, *us, error);
+}
+
+bool tl_read_day(struct tl_slice text, int64_t *day, struct tl_error *error)
+{
+    struct tl_slice rest = text;
+    return (accept_date(&rest, day) && rest.length == 0) ||
+           tl_fail(error, TL_BAD_RECORD, "\"%.*s\" is not a real date; write it like 2026-03-01", TL_QUOTE(text));
+}
+
+bool tl_parse_clock(const char *text, int64_t *us, struct tl_error *error)
+{
+    int64_t value;
+    if (!tl_read_clock(tl_slice_of(text), &value, error))
+        return false;
+    *us = value;
+    return true;
+}
+
+bool tl_parse_utc(const char *text, struct tl_utc *utc, struct tl_error *error)
+{
+    int64_t value;
+    if (!tl_read_utc(tl_slice_of(text), &value, error))
+        return false;
+    utc->us = value;
+    return true;
+}
+
+struct tl_text tl_format_clock(int64_t us, int decimals)
+{
+    struct tl_text out;
+    uint64_t size = us < 0 ? 0 - (uint64_t)us : (uint64_t)us;
+    uint64_t seconds = size / TL_SECOND_US;
+    unsigned minute = (unsigned)(seconds / 60 % 60);
+    const char *sign = us < 0 ? "-" : "";
+    int length = seconds < 3600
+                     ? snprintf(out.text, sizeof out.text, "%s%u", sign, minute)
+                     : snprintf(out.text, sizeof out.text, "%s%" PRIu64 ":%02u", sign, seconds / 3600, minute);
+    char *end = out.text + length;
+    end += snprintf(end, 16, ":%02u.%06u", (unsigned)(seconds % 60), (unsigned)(size % TL_SECOND_US));
+    end -= 6 - tl_max(0, tl_min(decimals, 6));
+    while (end[-1] == '0')
+        end--;
+    end[end[-1] == '.' ? -1 : 0] = '\0';
+    return out;
+}
+
+char *tl_put_digits(char *out, int64_t value, int width)
+{
+    char digits[20];
+    int count = 0;
+    for (; value > 0 || count < width; value /= 10)
+        digits[count++] = (char)('0' + value % 10);
+    while (count > 0)
+        *out++ = digits[--count];
+    return out;
+}
+
+static char *put_after(char *out, char mark, int64_t value, int width)
+{
+    *out = mark;
+    return tl_put_digits(out + 1, value, width);
+}
+
+static char *put_day(char *out, int64_t day)
+{
+    struct date date = date_of(tl_max(INT32_MIN, tl_min(day, INT32_MAX)));
+    out = date.year < 0 ? put_after(out, '-', -date.year, 3) : tl_put_digits(out, date.year, 4);
+    return put_after(put_after(out, '-', date.month, 2), '-', date.day, 2);
+}
+
+struct tl_text tl_format_day(int64_t day)
+{
+    struct tl_text out = {0};
+    put_day(out.text, day);
+    return out;
+}
+
+struct tl_text tl_format_utc(struct tl_utc utc)
+{
+    struct tl_text out = {0};
+    int64_t us = (utc.us % TL_DAY_US + TL_DAY_US) % TL_DAY_US;
+    int64_t seconds = us / TL_SECOND_US;
+    char *end = put_after(put_day(out.text, tl_floor_div(utc.us, TL_DAY_US)), 'T', seconds / 3600, 2);
+    end = put_after(put_after(end, ':', seconds / 60 % 60, 2), ':', seconds % 60, 2);
+    *put_after(end, '.', us % TL_SECOND_US, 6) = 'Z';
+    return out;
+}

@@ -1,0 +1,241 @@
+#include "cli/archive/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/id.h"
+#include "cli/stream.h"
+#include "formats/text/json.h"
+#include "system/disk.h"
+#include "timeline/model/model.h"
+
+struct cli_path cli_path(const char *format, ...)
+{
+    struct cli_path path;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(path.text, sizeof path.text, format, values);
+    va_end(values);
+    return path;
+}
+
+static bool disk_failed(const char *path, struct tl_error *error)
+{
+    return tl_fail(error, TL_UNAVAILABLE, "%.600s: %s; %s", path, strerror(errno), tl_remedy_for(errno));
+}
+
+json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *error)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0 && errno != ENOENT) {
+        disk_failed(folder, error);
+        return NULL;
+    }
+    json_t *names = json_array();
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (strncmp(name, prefix, strlen(prefix)) == 0 && strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            json_array_append_new(names, json_string_nocheck(name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+/* An id goes into paths, so it is checked even though we wrote it. */
+static bool read_lines(struct tl_input *input, json_t *rows, struct tl_error *error)
+{
+    for (int64_t line = 1; tl_json_skip_space(input, &line, error);) {
+        size_t used;
+        if (input->window.length == 0)
+            return true;
+        json_t *row = tl_json_parse(input->window, &used, error);
+        const char *id = cli_text_at(row, "id");
+        bool ok = row != NULL && tl_check_id(tl_slice_of(id != NULL ? id : ""), "match id", error);
+        if (ok)
+            json_object_set(rows, id, row);
+        json_decref(row);
+        if (!ok) {
+            tl_fail_as(error, TL_BAD_FILE);
+            return tl_fail_at_line(error, line);
+        }
+        tl_input_skip(input, used);
+    }
+    return false;
+}
+
+json_t *cli_read_rows(const char *folder, struct tl_error *error)
+{
+    struct cli_path path = cli_path("%s/" CLI_ROWS_FILE, folder);
+    struct cli_stream stream = {0};
+    json_t *rows = json_object();
+    bool ok = !cli_exists(folder) ||
+              (cli_stream_open(&stream, path.text, false, error) && read_lines(&stream.input, rows, error));
+    cli_stream_close(&stream);
+    if (ok)
+        return rows;
+    tl_error_prefix(error, "%s", path.text);
+    json_decref(rows);
+    return NULL;
+}
+
+static bool fill_with_json(void *value, int file, const char *path, struct tl_error *error)
+{
+    (void)path;
+    char *text = json_dumps(value, JSON_INDENT(1));
+    bool ok =
+        tl_disk_write(file, 0, text, strlen(text), error) && tl_disk_write(file, (int64_t)strlen(text), "\n", 1, error);
+    free(text);
+    return ok;
+}
+
+bool cli_write_json(const char *path, const json_t *value, struct tl_error *error)
+{
+    return tl_disk_replace(path, fill_with_json, (void *)value, error) || tl_fail_within(error, "%s", path);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int write_gzipped(const char *text, size_t length, void *out)
+{
+    return length == 0 || gzwrite(out, text, (unsigned)length) > 0 ? 0 : -1;
+}
+
+static bool fill_with_rows(void *rows, int file, const char *path, struct tl_error *error)
+{
+    TL_ARRAY(const char *) ids = {0};
+    const char *id;
+    json_t *row;
+    bool ok = true;
+    json_object_foreach(rows, id, row) ok &= TL_PUSH(ids, id);
+    TL_SORT(ids, by_text);
+    gzFile out = gzdopen(dup(file), "wb");
+    for (size_t i = 0; ok && i < ids.count; i++)
+        ok = json_dump_callback(json_object_get(rows, ids.items[i]), write_gzipped, out, JSON_COMPACT) == 0 &&
+             gzputc(out, '\n') >= 0;
+    TL_RELEASE(ids);
+    return (gzclose(out) == Z_OK && ok) || disk_failed(path, error);
+}
+
+bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error)
+{
+    return tl_disk_replace(path, fill_with_rows, rows, error);
+}
+
+bool cli_make_folder(const char *path, struct tl_error *error)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST || disk_failed(path, error);
+}
+
+bool cli_remove_folder(const char *path, struct tl_error *error)
+{
+    json_t *names = cli_names_in(path, "", error);
+    for (size_t i = 0; i < json_array_size(names); i++)
+        unlink(cli_path("%s/%s", path, json_string_value(json_array_get(names, i))).text);
+    bool ok = names != NULL && (rmdir(path) == 0 || errno == ENOENT || disk_failed(path, error));
+    json_decref(names);
+    return ok;
+}
+
+static bool rename_durably(const char *from, const char *to, unsigned flags, struct tl_error *error)
+{
+    return (renameat2(AT_FDCWD, from, AT_FDCWD, to, flags) == 0 || disk_failed(to, error)) &&
+           tl_disk_sync_folder_of(to, error);
+}
+
+bool cli_exchange_folders(const char *from, const char *to, struct tl_error *error)
+{
+    return rename_durably(from, to, cli_exists(to) ? RENAME_EXCHANGE : 0, error);
+}
+
+bool cli_move(const char *from, const char *to, struct tl_error *error)
+{
+    return rename_durably(from, to, RENAME_NOREPLACE, error);
+}
+
+bool cli_exists(const char *path)
+{
+    return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+/* The length of the name without this ending, or 0 if it has another. */
+static size_t length_before(const char *name, const char *ending)
+{
+    size_t length = strlen(name);
+    return length > strlen(ending) && strcmp(name + length - strlen(ending), ending) == 0 ? length - strlen(ending) : 0;
+}
+
+enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows)
+{
+    enum { DIGEST_DIGITS = 16 };
+    if (strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0)
+        return CLI_DAYS_FILE;
+    size_t stem = length_before(name, ".tkl") + length_before(name, CLI_EXTRAS_SUFFIX);
+    size_t id = strcspn(name, "~");
+    if (stem > 0 && json_object_getn(rows, name, stem) != NULL)
+        return CLI_MATCHS_FILE;
+    bool is_replaced = stem == id + 1 + DIGEST_DIGITS && strspn(name + id + 1, "0123456789abcdef") == DIGEST_DIGITS &&
+                       tl_check_id((struct tl_slice){name, id}, "match id", NULL);
+    return is_replaced ? CLI_REPLACED_FILE : CLI_USERS_FILE;
+}
+
+#define QUERY_HEADING "-- Written by tickline archive."
+#define DURATION_TYPE(name) "        " #name ": 'BIGINT',\n"
+
+/* DuckDB guesses types from the first files that it reads. A later one may not fit them, so here they are all given. */
+/* clang-format off */
+static const char QUERY[] =
+    QUERY_HEADING " In this folder, run: duckdb -init matches.sql\n"
+    "CREATE OR REPLACE VIEW matches AS\n"
+    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos)\n"
+    "FROM read_json('day=*/" CLI_ROWS_FILE "',\n"
+    "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
+    "    columns = {\n"
+    "        id: 'VARCHAR',\n"
+    "        phase: 'VARCHAR',\n"
+    "        outcome: 'VARCHAR',\n"
+    "        start_utc: 'TIMESTAMP',\n"
+    "        end_utc: 'TIMESTAMP',\n"
+    "        frames: 'BIGINT',\n"
+    TL_EACH_DURATION(DURATION_TYPE)
+    "        digest: 'VARCHAR',\n"
+    "        tags: 'VARCHAR',\n"
+    "        videos: 'VARCHAR'\n"
+    "    });\n";
+/* clang-format on */
+
+static bool fill_with_query(void *unused, int file, const char *path, struct tl_error *error)
+{
+    (void)unused, (void)path;
+    return tl_disk_write(file, 0, QUERY, sizeof QUERY - 1, error);
+}
+
+bool cli_write_query(const char *archive, struct tl_error *error)
+{
+    struct cli_path path = cli_path("%s/matches.sql", archive);
+    char old[sizeof QUERY + 1] = QUERY_HEADING;
+    FILE *file = fopen(path.text, "rb");
+    if (file != NULL) {
+        old[fread(old, 1, sizeof old - 1, file)] = '\0';
+        fclose(file);
+    }
+    if (strncmp(old, QUERY_HEADING, strlen(QUERY_HEADING)) != 0)
+        cli_note("%s is not the archive's own, and is left as it is", path.text);
+    else if (strcmp(old, QUERY) != 0 && !tl_disk_replace(path.text, fill_with_query, NULL, error))
+        return tl_fail_within(error, "%s", path.text);
+    return true;
+}
+
+bool cli_link(const char *from, const char *to, struct tl_error *error)
+{
+    return link(from, to) == 0 || errno == EEXIST || disk_failed(from, error);
+}

@@ -1,0 +1,1 @@
+client_sources = files('client.c', 'curl.c', 'uploader.c')

@@ -1,0 +1,41 @@
+/* Brings a service's copy of a match up to a timeline, exactly once, however often either side fails or restarts.
+ *
+ * It keeps nothing on disk. Whenever it is in doubt it reads the service's count and digest, proves that they are those
+ * of a prefix of the timeline, and goes on from there. `seq` keeps a request that arrives late from being stored twice.
+ *
+ * A database can show a batch that its standby has yet to get. So what was only read is confirmed before it counts.
+ */
+#pragma once
+
+#include "client/client.h"
+#include "timeline/model/walk.h"
+
+struct tl_uploader {
+    struct tl_client client;
+    bool in_step;      /* `held` and `cursor` are known to be right. */
+    bool is_confirmed; /* `held` was acknowledged, and not only read. */
+    struct tl_held {
+        int64_t stored, next_seq;
+        uint64_t digest;
+    } held;
+    struct tl_cursor cursor;
+    int64_t sent; /* Records that this uploader has added. */
+    int failures; /* In a row. */
+    uint64_t jitter;
+};
+
+/* `url` is a match's. Close the uploader whatever the result. */
+bool tl_uploader_open(struct tl_uploader *uploader, const char *url, struct tl_credentials credentials,
+                      struct tl_error *error);
+void tl_uploader_close(struct tl_uploader *uploader);
+
+enum tl_progress { TL_CAUGHT_UP, TL_MORE_TO_SEND, TL_FAILED, TL_GAVE_UP };
+
+/* Sends at most one batch. From call to call the timeline may grow, and must not otherwise change. */
+enum tl_progress tl_uploader_step(struct tl_uploader *uploader, const struct tl_timeline *timeline,
+                                  struct tl_error *error);
+/* Call it before going on with a timeline that may not have grown from the last one. */
+void tl_uploader_doubt(struct tl_uploader *uploader);
+
+/* How long to wait after TL_FAILED. */
+int64_t tl_uploader_backoff_ms(struct tl_uploader *uploader);

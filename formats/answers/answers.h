@@ -1,0 +1,46 @@
+/* Answers as JSON, the same for the HTTP API and the command line. */
+#pragma once
+
+#include <jansson.h>
+
+#include "timeline/model/entry.h"
+#include "timeline/query/days.h"
+#include "timeline/query/intervals.h"
+
+json_t *tl_json_position(const struct tl_position *position);
+json_t *tl_json_span(const struct tl_span *span);
+json_t *tl_json_mark(const struct tl_mark *mark);
+json_t *tl_json_period(const struct tl_period *period);
+json_t *tl_json_bucket(const struct tl_bucket *bucket);
+json_t *tl_json_durations(const struct tl_durations *durations);
+json_t *tl_json_spread(const struct tl_spread *spread);
+json_t *tl_json_day_report(const struct tl_day *day);
+
+/* A summary as lists have it, with no tags or videos yet. A file has no `id` (NULL) and no `next_seq` (TL_UNKNOWN). */
+json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary *summary,
+                      const struct tl_durations *durations);
+/* The same with its epochs. */
+json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeline *timeline);
+json_t *tl_json_digest(uint64_t digest);
+
+/* Pauses, counted by label as they are listed. Zeroed, it is empty. The caller releases `labels`. */
+struct tl_pause_tally {
+    int64_t count, total_us;
+    json_t *labels;
+};
+
+void tl_tally_pause(struct tl_pause_tally *tally, const struct tl_span *pause);
+json_t *tl_json_pause_totals(const struct tl_pause_tally *tally);
+
+/* Something that was done, but may not be what was meant. `line` may be TL_UNKNOWN. */
+json_t *tl_json_warning(const char *code, int64_t line, const char *detail);
+/* RFC 9457. */
+json_t *tl_json_problem(const struct tl_error *error);
+unsigned tl_status_of(enum tl_code code);
+
+/* Appends an entry as a line of JSON. */
+bool tl_write_entry(const struct tl_entry *entry, tl_bytes *out);
+
+const char *tl_phase_name(enum tl_phase phase);
+/* NULL for none. */
+const char *tl_outcome_name(enum tl_outcome outcome);

@@ -1,0 +1,224 @@
+#include "formats/answers/chapters.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "timeline/model/states.h"
+#include "timeline/query/find.h"
+#include "timeline/query/spans.h"
+
+enum {
+    YOUTUBE_LEAST_MS = 10000,
+    YOUTUBE_MOST_BYTES = 5000, /* In a video's description. */
+    MOST_TITLE_BYTES = 16 + 5 * TL_MAX_LABEL,
+    MOST_CHAPTER_BYTES = MOST_TITLE_BYTES + 160,
+};
+
+struct gathering {
+    const struct tl_timeline *timeline;
+    const struct tl_video *video;
+    struct tl_chapters *chapters;
+    bool ok;
+};
+
+bool tl_read_chapter_format(const char *name, enum tl_chapter_format *format, struct tl_error *error)
+{
+    static const char *const NAMES[] = {"youtube", "webvtt", "ffmetadata"};
+    for (size_t i = 0; name != NULL && i < TL_COUNT(NAMES); i++) {
+        *format = (enum tl_chapter_format)i;
+        if (strcmp(name, NAMES[i]) == 0)
+            return true;
+    }
+    return tl_fail(error, TL_BAD_REQUEST, "format is missing or unknown; give youtube, webvtt or ffmetadata");
+}
+
+/* YouTube counts whole seconds. */
+static int64_t ms_of(const struct tl_chapters *chapters, int64_t us)
+{
+    return chapters->format == TL_YOUTUBE ? us / TL_SECOND_US * 1000 : us / 1000;
+}
+
+static int64_t least_ms(const struct tl_chapters *chapters)
+{
+    return chapters->format == TL_YOUTUBE ? YOUTUBE_LEAST_MS : 1;
+}
+
+/* Something that lasts from `place` to `last_place` begins where the video first shows it. */
+static void add(struct gathering *gathering, int64_t place, int64_t last_place, unsigned kind, const char *label)
+{
+    struct tl_chapters *chapters = gathering->chapters;
+    int64_t shown = gathering->video != NULL ? tl_next_in_video(gathering->video, place) : place;
+    if (shown == TL_UNKNOWN || (shown > last_place && shown > place))
+        return;
+    int64_t us = gathering->video != NULL ? tl_video_at(gathering->video, shown)
+                                          : tl_recorded_before(tl_epoch_at(gathering->timeline, shown), shown);
+    gathering->ok &=
+        TL_PUSH(chapters->list, (struct tl_chapter){ms_of(chapters, us), chapters->list.count, kind, label});
+}
+
+/* When play goes on after a pause, it takes the name of its period. */
+static void add_pauses(struct gathering *gathering, struct tl_lookup *lookup)
+{
+    const struct tl_timeline *timeline = gathering->timeline;
+    struct tl_span pause;
+    for (int64_t end = 0; tl_next_pause(lookup, &end, &pause);) {
+        /* A pause in which a backup was loaded begins in superseded play, and ends in official play. */
+        if (tl_is_superseded(timeline, tl_state_at(timeline, end - 1), end - 1) ||
+            pause.length_us < least_ms(gathering->chapters) * 1000)
+            continue;
+        size_t periods = TL_RANK(timeline->periods, place, end);
+        add(gathering, tl_find_instant(timeline, pause.start.instant), end - 1, TL_CHAPTER_PAUSE, pause.label);
+        if (end < tl_last_place(&timeline->epoch) && tl_is_running(tl_state_at(timeline, end)))
+            add(gathering, end, end, TL_CHAPTER_PLAY,
+                periods > 0 ? tl_label(timeline, timeline->periods.items[periods - 1].label) : NULL);
+    }
+}
+
+static bool gather(struct gathering *gathering, struct tl_error *error)
+{
+    const struct tl_timeline *timeline = gathering->timeline;
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    gathering->ok = TL_PUSH(gathering->chapters->list, (struct tl_chapter){.kind = TL_CHAPTER_OPENING});
+    if (timeline->start != TL_UNKNOWN)
+        add(gathering, timeline->start, timeline->start, TL_CHAPTER_PLAY, NULL);
+    for (size_t i = 0; i < timeline->periods.count; i++) {
+        const struct tl_mark_row *period = &timeline->periods.items[i];
+        int64_t last = i + 1 < timeline->periods.count ? period[1].place - 1 : tl_last_place(&timeline->epoch);
+        add(gathering, period->place, last, TL_CHAPTER_PERIOD, tl_label(timeline, period->label));
+    }
+    for (size_t i = 0; i < timeline->marks.count; i++) {
+        const struct tl_mark_row *mark = &timeline->marks.items[i];
+        if (!tl_mark_is_superseded(timeline, mark))
+            add(gathering, mark->place, mark->place, TL_CHAPTER_MARK, tl_label(timeline, mark->label));
+    }
+    add_pauses(gathering, &lookup);
+    return tl_lookup_end(&lookup) && (gathering->ok || tl_no_memory(error));
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const struct tl_chapter *first = a;
+    const struct tl_chapter *second = b;
+    return first->ms != second->ms ? (first->ms > second->ms ? 1 : -1) : (first->order > second->order ? 1 : -1);
+}
+
+/* Leaves the first chapter at 0, and each at least this long. */
+static void thin_out(struct tl_chapters *chapters, int64_t shortest_ms)
+{
+    struct tl_chapter *list = chapters->list.items;
+    size_t kept = 1;
+    for (size_t i = 1; i < chapters->list.count && list[i].ms + shortest_ms <= chapters->end_ms; i++) {
+        if (list[i].ms - list[kept - 1].ms >= shortest_ms)
+            list[kept++] = list[i];
+        else if (list[i].kind > list[kept - 1].kind)
+            list[kept - 1] = list[i];
+        list[0].ms = 0;
+    }
+    chapters->list.count = kept;
+}
+
+/* What stands for a label's character, or NULL if it may stand for itself. A title is always one line. */
+static const char *escape_of(enum tl_chapter_format format, const char *at)
+{
+    static const char *const ESCAPES[][128] = {
+        [TL_YOUTUBE] = {['<'] = "(", ['>'] = ")"},
+        [TL_WEBVTT] = {['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;"},
+        [TL_FFMETADATA] = {['='] = "\\=", [';'] = "\\;", ['#'] = "\\#", ['\\'] = "\\\\"},
+    };
+    unsigned char byte = (unsigned char)*at;
+    return tl_is_control(at) ? " " : byte < 0x80 ? ESCAPES[format][byte] : NULL;
+}
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+static void write_title(enum tl_chapter_format format, const struct tl_chapter *chapter, char *out)
+{
+    static const char *const UNLABELLED[] = {"Start", "Pause", "Play", "Mark", "Period"};
+    bool has_label = false;
+    for (const char *at = chapter->label; at != NULL && *at != '\0'; at++)
+        has_label |= *at != ' ' && !tl_is_control(at) && !is_continuation(*at);
+    out = stpcpy(out, !has_label ? UNLABELLED[chapter->kind] : chapter->kind == TL_CHAPTER_PAUSE ? "Pause: " : "");
+    for (const char *at = chapter->label; has_label && *at != '\0'; at++) {
+        const char *escape = escape_of(format, at);
+        out = stpcpy(out, escape != NULL ? escape : (char[]){*at, '\0'});
+        at += escape != NULL && is_continuation(at[1]);
+    }
+    /* ffmpeg takes the line end after a backslash as escaped, even if the backslash itself was. */
+    if (format == TL_FFMETADATA && out[-1] == '\\')
+        stpcpy(out, " ");
+}
+
+static struct tl_text time_text(enum tl_chapter_format format, int64_t ms)
+{
+    struct tl_text out;
+    int minutes = (int)(ms / 60000 % 60);
+    int seconds = (int)(ms / 1000 % 60);
+    if (format == TL_WEBVTT)
+        snprintf(out.text, sizeof out.text, "%02" PRId64 ":%02d:%02d.%03d", ms / 3600000, minutes, seconds,
+                 (int)(ms % 1000));
+    else if (ms < 3600000)
+        snprintf(out.text, sizeof out.text, "%02d:%02d", minutes, seconds);
+    else
+        out = tl_format_clock(ms * 1000, 0);
+    return out;
+}
+
+static void write_chapter(const struct tl_chapters *chapters, size_t index, char *text)
+{
+    enum tl_chapter_format format = chapters->format;
+    const struct tl_chapter *chapter = &chapters->list.items[index];
+    int64_t end_ms = index + 1 < chapters->list.count ? chapter[1].ms : chapters->end_ms;
+    char title[MOST_TITLE_BYTES];
+
+    write_title(format, chapter, title);
+    if (format == TL_YOUTUBE)
+        snprintf(text, MOST_CHAPTER_BYTES, "%s %s\n", time_text(format, chapter->ms).text, title);
+    else if (format == TL_WEBVTT)
+        snprintf(text, MOST_CHAPTER_BYTES, "%s\n%s --> %s\n%s\n", index == 0 ? "WEBVTT\n" : "",
+                 time_text(format, chapter->ms).text, time_text(format, end_ms).text, title);
+    else
+        snprintf(text, MOST_CHAPTER_BYTES,
+                 "%s\n[CHAPTER]\nTIMEBASE=1/1000\nSTART=%" PRId64 "\nEND=%" PRId64 "\ntitle=%s\n",
+                 index == 0 ? ";FFMETADATA1\n" : "", chapter->ms, end_ms, title);
+}
+
+bool tl_write_chapter(const struct tl_chapters *chapters, size_t index, tl_bytes *out)
+{
+    char text[MOST_CHAPTER_BYTES];
+    write_chapter(chapters, index, text);
+    return TL_APPEND(*out, text, strlen(text));
+}
+
+static bool is_too_long(const struct tl_chapters *chapters)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; chapters->format == TL_YOUTUBE && i < chapters->list.count && bytes <= YOUTUBE_MOST_BYTES; i++) {
+        char text[MOST_CHAPTER_BYTES];
+        write_chapter(chapters, i, text);
+        bytes += strlen(text);
+    }
+    return bytes > YOUTUBE_MOST_BYTES;
+}
+
+bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
+                      struct tl_error *error)
+{
+    const struct tl_epoch_row *epoch = &timeline->epoch;
+    chapters->end_ms = tl_max(
+        1, ms_of(chapters, video != NULL ? tl_video_end(video) : tl_recorded_before(epoch, tl_last_place(epoch))));
+    if (!gather(&(struct gathering){timeline, video, chapters, true}, error))
+        return false;
+    TL_SORT(chapters->list, by_time);
+    int64_t shortest_ms = least_ms(chapters);
+    do {
+        thin_out(chapters, shortest_ms);
+        shortest_ms += shortest_ms / 8;
+    } while (is_too_long(chapters));
+    return true;
+}

@@ -1,0 +1,28 @@
+/* Chapters from a match's official periods, marks and pauses, as video tools read them. */
+#pragma once
+
+#include "timeline/query/video.h"
+
+enum tl_chapter_format { TL_YOUTUBE, TL_WEBVTT, TL_FFMETADATA };
+
+struct tl_chapter {
+    int64_t ms;
+    size_t order;
+    /* Where two are too close to keep both, the later kind in this list wins. */
+    enum { TL_CHAPTER_OPENING, TL_CHAPTER_PAUSE, TL_CHAPTER_PLAY, TL_CHAPTER_MARK, TL_CHAPTER_PERIOD } kind;
+    const char *label; /* In the timeline. */
+};
+
+struct tl_chapters {
+    enum tl_chapter_format format;
+    TL_ARRAY(struct tl_chapter) list; /* The caller releases it. It is never empty. */
+    int64_t end_ms;
+};
+
+bool tl_read_chapter_format(const char *name, enum tl_chapter_format *format, struct tl_error *error);
+
+/* On a video's clock, or on recorded time if `video` is NULL. `chapters` comes with its format. */
+bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
+                      struct tl_error *error);
+/* Appends one chapter, and before the first the format's heading. False if memory runs out. */
+bool tl_write_chapter(const struct tl_chapters *chapters, size_t index, tl_bytes *out);

@@ -1,0 +1,31 @@
+/* Answers questions about one timeline, and keeps between them what it had to work out. */
+#pragma once
+
+#include "formats/answers/question.h"
+#include "formats/answers/video_link.h"
+
+struct tl_named_link {
+    char name[TL_MAX_LABEL + 1];
+    struct tl_video_link link;
+};
+
+struct tl_seeker {
+    struct tl_lookup lookup;
+    /* Gives the JSON of the video with this name, for the seeker to release, or fails with NULL. */
+    json_t *(*fetch_video)(const void *context, const char *name, struct tl_error *error);
+    const void *context;
+
+    TL_ARRAY(struct tl_named_link) videos; /* Those that have been read. */
+    struct tl_video_link link;             /* The one of them that is in use. */
+};
+
+void tl_seeker_end(struct tl_seeker *seeker);
+
+/* Makes `link` the video with this name. */
+bool tl_seeker_use_video(struct tl_seeker *seeker, const char *name);
+/* Fails unless it finds exactly one place. */
+bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found);
+/* Gives the position or, if the seek fails, the problem with any candidates. */
+bool tl_seeker_answer(struct tl_seeker *seeker, const struct tl_question *question, json_t **answer);
+/* The same, but it appends a position as text, which is quicker. */
+bool tl_seeker_write(struct tl_seeker *seeker, const struct tl_question *question, tl_bytes *out, json_t **problem);

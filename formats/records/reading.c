@@ -1,0 +1,194 @@
+#include "formats/records/reading.h"
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "formats/answers/answers.h"
+#include "timeline/ingest/rules.h"
+#include "timeline/model/anchors.h"
+
+enum { MOST_IGNORED = 1000, MOST_WARNINGS = 100, MOST_NAME_BYTES = 256 };
+
+static const struct tl_field *field_among(const struct tl_field *fields, struct tl_slice name, bool any_case)
+{
+    while (fields->name != NULL && !tl_same_name(name, fields->name, any_case))
+        fields++;
+    return fields->name != NULL ? fields : NULL;
+}
+
+const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case)
+{
+    if (reading->kind != NULL)
+        return field_among(reading->kind->fields, name, any_case);
+    const struct tl_field *field = tl_field_named(name, any_case);
+    for (size_t i = 0; i < reading->column_count; i++) {
+        struct tl_column *column = &reading->columns[i];
+        if (tl_same_name(name, column->header, any_case)) {
+            column->found = true;
+            return column->field;
+        }
+        if (field != NULL && field->id == column->field->id)
+            field = NULL; /* The user has said that another column holds this field. */
+    }
+    return field;
+}
+
+void tl_note_ignored(struct tl_reading *reading, struct tl_slice name)
+{
+    char key[MOST_NAME_BYTES + 1];
+    size_t length = name.length < MOST_NAME_BYTES ? name.length : MOST_NAME_BYTES;
+    memcpy(key, name.at, length);
+    key[length] = '\0';
+    if (!tl_is_utf8(key, length))
+        tl_make_printable(key);
+    if (reading->ignored == NULL)
+        reading->ignored = json_object();
+    if (json_object_size(reading->ignored) < MOST_IGNORED)
+        json_object_set_new_nocheck(reading->ignored, key, json_null());
+}
+
+void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size)
+{
+    const char *name;
+    json_t *unused;
+    size_t length = 0;
+    *out = '\0';
+    json_object_foreach(reading->ignored, name, unused)
+    {
+        int added = snprintf(out + length, size - length, "%s%.48s", length > 0 ? ", " : "", name);
+        length += (size_t)added;
+        if (length + 64 > size) {
+            snprintf(out + length, size - length, " ...");
+            break;
+        }
+    }
+}
+
+/* The ignored name that has `part` nearest its start, or NULL. */
+static const char *ignored_name_with(const struct tl_reading *reading, const char *part)
+{
+    const char *best = NULL;
+    const char *name;
+    json_t *unused;
+    json_object_foreach(reading->ignored, name, unused)
+    {
+        const char *found = strcasestr(name, part);
+        if (found != NULL && (best == NULL || found - name < strcasestr(best, part) - best))
+            best = name;
+    }
+    return best;
+}
+
+static const char *unit_in(const char *name)
+{
+    static const char *const HINTS[][2] = {{"_ms", "ms"},   {"milli", "ms"}, {"_us", "us"},
+                                           {"micro", "us"}, {"_ns", "ns"},   {"nano", "ns"}};
+    for (size_t i = 0; name != NULL && i < TL_COUNT(HINTS); i++) {
+        if (strcasestr(name, HINTS[i][0]) != NULL)
+            return HINTS[i][1];
+    }
+    return name != NULL && strstr(name, "Ms") != NULL ? "ms" : "s";
+}
+
+bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error)
+{
+    char names[TL_NAMES_IN_MESSAGE_BYTES];
+    tl_list_ignored(reading, names, sizeof names);
+    if (reading->kind != NULL)
+        return tl_fail(error, TL_BAD_RECORD, "no %s is known; there are: %s. Name them %s", what, names,
+                       reading->kind->names);
+    const char *time = ignored_name_with(reading, "time");
+    const char *tick = ignored_name_with(reading, "tick");
+    const char *unit = unit_in(time);
+    return tl_fail(error, TL_BAD_RECORD,
+                   "no %s is a known field, such as frame, session_s or event; there are: %s. Rename them, or on the "
+                   "command line name the one that holds each field, with its unit (_s, _ms, _us or _ns): --column "
+                   "session_%s=%.48s%s%.48s",
+                   what, names, unit, time != NULL ? time : "NAME", tick != NULL ? " --column frame=" : "",
+                   tick != NULL ? tick : "");
+}
+
+bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error)
+{
+    char names[TL_NAMES_IN_MESSAGE_BYTES];
+    for (size_t i = 0; i < reading->column_count; i++) {
+        if (reading->columns[i].found)
+            continue;
+        tl_list_ignored(reading, names, sizeof names);
+        return tl_fail(error, TL_BAD_RECORD,
+                       "the log has no column \"%.48s\"; correct --column. Its unused columns: %s",
+                       reading->columns[i].header, *names != '\0' ? names : "none");
+    }
+    return true;
+}
+
+void tl_reading_release(struct tl_reading *reading)
+{
+    json_decref(reading->ignored);
+    json_decref(reading->warnings);
+}
+
+/* Known fields can be unused too: each of these means something only beside certain others. */
+static void note_unused(struct tl_reading *reading, const struct tl_fields *fields)
+{
+    const struct tl_record *record = &fields->record;
+    if ((record->has & TL_HAS_MATCH) && record->event != TL_START && record->event != TL_RESTORE)
+        tl_note_ignored(reading, tl_slice_of(fields->match_field->name));
+    if (record->label != NULL && record->event == TL_NO_EVENT && !(record->has & TL_HAS_PAUSED))
+        tl_note_ignored(reading, tl_slice_of("label"));
+}
+
+static void note_warning(struct tl_reading *reading, struct tl_warning warning)
+{
+    if (warning.code == TL_NO_WARNING || json_array_size(reading->warnings) == MOST_WARNINGS)
+        return;
+    char detail[400] =
+        "the event has no time that this match can use, so it was stored at the time of the record before it; "
+        "give every record, from the first on, a session or a utc, or post them all with ?stamp=now";
+    if (warning.code == TL_WARN_UTC_DIFFERS)
+        snprintf(detail, sizeof detail,
+                 "the record is dated %s %s the match's latest instant, but was stored at that instant, as if the wall "
+                 "clock had stepped; if it was meant for another moment, it needs its session time",
+                 tl_format_clock(llabs(warning.ahead_us), 3).text, warning.ahead_us > 0 ? "after" : "before");
+    if (reading->warnings == NULL)
+        reading->warnings = json_array();
+    json_array_append_new(
+        reading->warnings,
+        tl_json_warning(warning.code == TL_WARN_NO_TIME ? "no_time" : "utc_differs", reading->line, detail));
+}
+
+/* Of two requests that race, or that come through two nodes, the second may have the slightly earlier date. */
+static struct tl_record dated_now(const struct tl_reading *reading, struct tl_record record)
+{
+    const struct tl_timeline *draft = reading->batch.draft;
+    int64_t latest_us = tl_utc_at(draft, &draft->epoch, tl_last_place(&draft->epoch));
+    bool is_just_behind = latest_us > reading->now_us && latest_us - reading->now_us <= TL_SECOND_US;
+    record.has |= TL_HAS_UTC;
+    record.utc.us = is_just_behind ? latest_us : reading->now_us;
+    return record;
+}
+
+static bool add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
+{
+    if (reading->now_us == 0 || (record->has & (TL_HAS_SESSION | TL_HAS_UTC | TL_HAS_FRAME)))
+        return tl_batch_add(&reading->batch, record, error);
+    /* It is checked first, or its date would make a record of one that has no field. */
+    struct tl_record dated = dated_now(reading, *record);
+    return tl_check_record(record, error) && tl_batch_add(&reading->batch, &dated, error);
+}
+
+bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error)
+{
+    if (reading->kind != NULL)
+        return reading->kind->take(reading, fields, error);
+    if (!add_record(reading, &fields->record, error))
+        return false;
+    note_unused(reading, fields);
+    note_warning(reading, reading->batch.warning);
+    const struct tl_state *state = TL_LAST(reading->batch.draft->states);
+    if (!reading->whole_match || state->phase != TL_LOBBY)
+        return true;
+    struct tl_record start = {.event = TL_START, .has = TL_HAS_PAUSED, .paused = state->paused};
+    return tl_batch_add(&reading->batch, &start, error);
+}

@@ -1,0 +1,70 @@
+/* What the readers of all formats share. A reader takes its input apart into rows, fills a struct tl_fields for each,
+ * and hands it to tl_add_row. That adds the record to the batch, and notes what its sender should be told.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "formats/text/fields.h"
+#include "formats/text/input.h"
+#include "timeline/ingest/append.h"
+
+/* A log's own name for a field. */
+struct tl_column {
+    const struct tl_field *field;
+    const char *header;
+    bool found;
+};
+
+struct tl_reading;
+
+/* Clients' claims come as CSV and JSON too. A row kind lets the same readers read them, with other fields. */
+struct tl_row_kind {
+    const struct tl_field *fields; /* Ended by one without a name. */
+    const char *names;             /* Those that a row needs, for messages. */
+    bool (*take)(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error);
+};
+
+struct tl_reading {
+    const struct tl_row_kind *kind; /* NULL for records. */
+    struct tl_batch batch;
+    struct tl_column *columns;
+    size_t column_count;
+    bool whole_match;
+    bool unfinished; /* A key that no record has had may yet come. */
+    int64_t now_us;  /* If it is not 0, the UTC to give each record that has no time. */
+    int64_t line;    /* Of the row that is being read. */
+
+    /* What the sender should be told. */
+    json_t *ignored;  /* Its keys are the names that were not used, up to 1,000. */
+    json_t *warnings; /* An array of the first 100, or NULL. */
+};
+
+void tl_reading_release(struct tl_reading *reading);
+
+enum { TL_NAMES_IN_MESSAGE_BYTES = 600 };
+
+/* The ignored names, with commas, or as many as fit. */
+void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size);
+
+/* An input format. Its reader defines it, and formats.c lists it. */
+struct tl_format {
+    const char *media_type;    /* As in Content-Type, or NULL if the service does not take it. */
+    const char *extensions[4]; /* Of its files, each of which may also have .gz. Ended by NULL. */
+    /* Optional. Whether a file's first bytes show that it has this format. */
+    bool (*begins)(struct tl_slice start);
+    bool (*read)(struct tl_reading *reading, struct tl_input *input, struct tl_error *error);
+    /* Then `read` gets all of the input in one window, and it is not checked as text. */
+    bool is_binary;
+    /* For a compressed format: about how many bytes of memory its content comes to. */
+    size_t (*weigh)(struct tl_slice content);
+};
+
+/* The field that a column or key stands for, or NULL. */
+const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case);
+void tl_note_ignored(struct tl_reading *reading, struct tl_slice name);
+bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error);
+
+/* Both list the ignored names, and say how to map one to a field. */
+bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error);
+bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error);

@@ -1,0 +1,177 @@
+#include "formats/text/fields.h"
+
+#include <strings.h>
+
+#include "base/array.h"
+#include "base/error.h"
+
+#define TIME_FIELD(name, id, bare) \
+    {name "_us", id, 0}, {name "_ms", id, 3}, {name "_s", id, 6}, {name "_ns", id, -3}, \
+    { \
+        name, id, bare \
+    }
+
+static const struct tl_field FIELDS[] = {
+    {"frame", TL_FIELD_FRAME, TL_AS_WHOLE},          TIME_FIELD("session", TL_FIELD_SESSION, TL_AS_CLOCK),
+    TIME_FIELD("utc", TL_FIELD_UTC, TL_AS_RFC_3339), TIME_FIELD("match", TL_FIELD_MATCH, TL_AS_CLOCK),
+    {"epoch", TL_FIELD_EPOCH, TL_AS_WHOLE},          {"tick_rate", TL_FIELD_TICK_RATE, 6},
+    {"event", TL_FIELD_EVENT, TL_AS_WORDS},          {"paused", TL_FIELD_PAUSED, TL_AS_WORDS},
+    {"label", TL_FIELD_LABEL, TL_AS_WORDS},          {"to_frame", TL_FIELD_TO_FRAME, TL_AS_WHOLE},
+    {"to_epoch", TL_FIELD_TO_EPOCH, TL_AS_WHOLE},
+};
+
+static const char *const EVENTS[] = {
+    [TL_START] = "start", [TL_PAUSE] = "pause",     [TL_RESUME] = "resume", [TL_RESTORE] = "restore",
+    [TL_END] = "end",     [TL_ABANDON] = "abandon", [TL_MARK] = "mark",     [TL_PERIOD] = "period",
+};
+
+bool tl_same_name(struct tl_slice name, const char *other, bool any_case)
+{
+    return any_case ? name.length == strlen(other) && strncasecmp(name.at, other, name.length) == 0
+                    : tl_slice_is(name, other);
+}
+
+const struct tl_field *tl_field_named(struct tl_slice name, bool any_case)
+{
+    for (size_t i = 0; i < TL_COUNT(FIELDS); i++) {
+        if (tl_same_name(name, FIELDS[i].name, any_case))
+            return &FIELDS[i];
+    }
+    return NULL;
+}
+
+bool tl_is_time_name(struct tl_slice name, const char *base, int *form)
+{
+    static const struct tl_field UNITS[] = {TIME_FIELD("", TL_NO_FIELD, TL_AS_CLOCK)};
+    size_t length = strlen(base);
+    if (name.length < length || memcmp(name.at, base, length) != 0)
+        return false;
+    for (size_t i = 0; i < TL_COUNT(UNITS); i++) {
+        if (tl_slice_is((struct tl_slice){name.at + length, name.length - length}, UNITS[i].name)) {
+            *form = UNITS[i].form == TL_AS_CLOCK && strcmp(base, "utc") == 0 ? TL_AS_RFC_3339 : UNITS[i].form;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool tl_read_value(struct tl_slice text, int form, int64_t *value, struct tl_error *error)
+{
+    switch (form) {
+    case TL_AS_CLOCK:
+        return tl_read_clock(text, value, error);
+    case TL_AS_RFC_3339:
+        return tl_read_utc(text, value, error);
+    case TL_AS_WHOLE:
+        return tl_read_integer(text, value, error);
+    default:
+        return tl_read_decimal(text, form, value, error);
+    }
+}
+
+bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_t value, struct tl_error *error)
+{
+    struct tl_record *record = &fields->record;
+    if (fields->given & 1U << field->id)
+        return tl_fail(error, TL_BAD_RECORD, "%s repeats a field that the record already has; give it once",
+                       field->name);
+    fields->given |= 1U << field->id;
+    switch (field->id) {
+    case TL_FIELD_EPOCH:
+        record->has |= TL_HAS_EPOCH;
+        record->epoch = value;
+        break;
+    case TL_FIELD_SESSION:
+        record->has |= TL_HAS_SESSION;
+        record->session.us = value;
+        break;
+    case TL_FIELD_FRAME:
+        record->has |= TL_HAS_FRAME;
+        record->frame = value;
+        break;
+    case TL_FIELD_UTC:
+        record->has |= TL_HAS_UTC;
+        record->utc.us = value;
+        break;
+    case TL_FIELD_TICK_RATE:
+        record->has |= TL_HAS_TICK_RATE;
+        record->tick_rate = (double)value / 1e6;
+        break;
+    case TL_FIELD_MATCH:
+        record->has |= TL_HAS_MATCH;
+        record->match.us = value;
+        fields->match_field = field;
+        break;
+    case TL_FIELD_PAUSED:
+        record->has |= TL_HAS_PAUSED;
+        record->paused = value != 0;
+        break;
+    case TL_FIELD_TO_FRAME:
+        record->has |= TL_HAS_TO_FRAME;
+        record->to_frame = value;
+        break;
+    case TL_FIELD_TO_EPOCH:
+        record->has |= TL_HAS_TO_EPOCH;
+        record->to_epoch = value;
+        break;
+    case TL_FIELD_EVENT:
+        record->event = (enum tl_event)value;
+        break;
+    case TL_FIELD_LABEL:
+        record->label = fields->label;
+        break;
+    default:
+        fields->claim_us[field->id - TL_FIELD_RECEIVED] = value;
+    }
+    return true;
+}
+
+static bool read_event(struct tl_slice text, bool any_case, int64_t *event, struct tl_error *error)
+{
+    for (*event = TL_START; *event < (int64_t)TL_COUNT(EVENTS); ++*event) {
+        if (tl_same_name(text, EVENTS[*event], any_case))
+            return true;
+    }
+    return tl_fail(
+        error, TL_BAD_RECORD,
+        "\"%.*s\" is unknown; use start, pause, resume, restore, end or abandon, or mark or period with a label",
+        TL_QUOTE(text));
+}
+
+static bool read_words(struct tl_fields *fields, enum tl_field_id id, struct tl_slice text, bool any_case,
+                       int64_t *value, struct tl_error *error)
+{
+    if (id == TL_FIELD_EVENT)
+        return read_event(text, any_case, value, error);
+    if (id == TL_FIELD_PAUSED) {
+        *value = tl_same_name(text, "true", any_case);
+        return *value || tl_same_name(text, "false", any_case) ||
+               tl_fail(error, TL_BAD_RECORD, "\"%.*s\" is neither true nor false; write one of those", TL_QUOTE(text));
+    }
+    if (text.length > TL_MAX_LABEL)
+        return tl_fail(error, TL_BAD_RECORD, "it is too long; shorten it to %d bytes", TL_MAX_LABEL);
+    memcpy(fields->label, text.at, text.length);
+    fields->label[text.length] = '\0';
+    return true;
+}
+
+bool tl_set_text(struct tl_fields *fields, const struct tl_field *field, struct tl_slice text, bool any_case,
+                 struct tl_error *error)
+{
+    int64_t value = 0;
+    bool ok = field->form == TL_AS_WORDS ? read_words(fields, field->id, text, any_case, &value, error)
+                                         : tl_read_value(text, field->form, &value, error);
+    return ok ? tl_set_value(fields, field, value, error) : tl_fail_within(error, "%s", field->name);
+}
+
+const char *tl_event_name(enum tl_event event)
+{
+    return EVENTS[event];
+}
+
+bool tl_read_backwards(const char *text, enum tl_backwards *backwards, struct tl_error *error)
+{
+    *backwards = strcmp(text, "clamp") == 0 ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_SKIP;
+    return *backwards == TL_BACKWARDS_CLAMP || strcmp(text, "skip") == 0 ||
+           tl_fail(error, TL_BAD_REQUEST, "backwards is \"%.48s\"; use skip or clamp, or leave it out", text);
+}

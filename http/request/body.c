@@ -1,0 +1,191 @@
+/* Takes in request bodies, within the limit on each and the one on all together. */
+#define ZLIB_CONST
+#include "http/request/body.h"
+
+#include <zlib.h>
+
+#include "base/error.h"
+#include "formats/records/formats.h"
+#include "formats/text/media_types.h"
+#include "http/request/headers.h"
+
+enum {
+    /* Large bodies stop short of the cap, so that live matches get through a flood of them. */
+    MOST_IN_FLIGHT = 256 << 20,
+    MOST_LARGE_IN_FLIGHT = 192 << 20,
+    SMALL_BODY = 64 << 10,
+    MOST_DEFLATE_RATIO = 1032,
+    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
+};
+
+static bool too_large(struct tl_error *error)
+{
+    return tl_fail(error, TL_TOO_LARGE, "a body holds at most 32 MiB, also once inflated; send it in several batches");
+}
+
+static bool check_room(size_t in_flight, size_t body, struct tl_error *error)
+{
+    return in_flight <= (body <= SMALL_BODY ? MOST_IN_FLIGHT : MOST_LARGE_IN_FLIGHT) ||
+           tl_fail(error, TL_UNAVAILABLE, "the service is taking in all that it can hold; retry with the same seq");
+}
+
+static enum MHD_Result count_framing(void *count, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    (void)kind;
+    (void)value;
+    *(int *)count += strcasecmp(name, MHD_HTTP_HEADER_CONTENT_LENGTH) == 0 ||
+                     strcasecmp(name, MHD_HTTP_HEADER_TRANSFER_ENCODING) == 0;
+    return MHD_YES;
+}
+
+static size_t declared_length(const struct tl_request *request)
+{
+    const char *length = tl_header(request, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    return length == NULL ? 0 : strtoull(length, NULL, 10);
+}
+
+bool tl_has_body(const struct tl_request *request)
+{
+    int framings = 0;
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, count_framing, &framings);
+    return framings > 1 || (framings == 1 && (declared_length(request) > 0 ||
+                                              tl_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING) != NULL));
+}
+
+bool tl_expect_body(struct tl_request *request, struct tl_error *error)
+{
+    int framings = 0;
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, count_framing, &framings);
+    const char *coding = tl_header(request, MHD_HTTP_HEADER_TRANSFER_ENCODING);
+    if (framings > 1 || (coding != NULL && strcasecmp(coding, "chunked") != 0))
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "the body's length is unclear; send one Content-Length, or Transfer-Encoding: chunked alone");
+    size_t length = declared_length(request);
+    if (length > TL_MAX_BODY)
+        return too_large(error);
+    /* Pages that nothing has been written to cost no memory, so only bytes that have come are counted. */
+    bool ok = check_room(request->server->body_bytes + length, length, error) &&
+              (TL_APPEND(request->body, NULL, length) || tl_no_memory(error));
+    request->body.count = 0;
+    return ok;
+}
+
+bool tl_receive_body(struct tl_request *request, const char *bytes, size_t length, struct tl_error *error)
+{
+    if (request->body.count + length > TL_MAX_BODY)
+        return too_large(error);
+    if (!TL_APPEND(request->body, bytes, length))
+        return tl_no_memory(error);
+    return check_room(atomic_fetch_add(&request->server->body_bytes, length) + length, request->body.count, error);
+}
+
+void tl_drop_body(struct tl_request *request)
+{
+    if (request->body.count > 0)
+        request->server->body_bytes -= request->body.count;
+    TL_RELEASE(request->body);
+}
+
+static bool is_gzipped(const struct tl_request *request)
+{
+    return tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip") ||
+           tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "x-gzip");
+}
+
+/* Every member must reach its end: a stream that is cut short inflates without complaint. */
+static bool inflate_members(z_stream *stream, tl_bytes *out, struct tl_error *error)
+{
+    stream->next_out = out->items;
+    stream->avail_out = (uInt)out->count;
+    int code = Z_STREAM_END;
+    while (code == Z_STREAM_END && stream->avail_in > 0) {
+        inflateReset(stream);
+        code = inflate(stream, Z_FINISH);
+    }
+    out->count -= stream->avail_out;
+    if (out->count > TL_MAX_BODY)
+        return too_large(error);
+    return code == Z_STREAM_END ||
+           (code == Z_MEM_ERROR
+                ? tl_no_memory(error)
+                : tl_fail(error, TL_BAD_RECORD, "the gzip data is damaged or cut short; compress it again"));
+}
+
+/* The most that a gzipped body can inflate to. */
+static size_t most_inflated(const struct tl_request *request)
+{
+    return (size_t)tl_min((int64_t)request->body.count * MOST_DEFLATE_RATIO, TL_MAX_BODY);
+}
+
+static bool inflate_body(const struct tl_request *request, size_t room, tl_bytes *body, struct tl_error *error)
+{
+    z_stream stream = {.next_in = request->body.items, .avail_in = (uInt)request->body.count};
+    bool ok = TL_APPEND(*body, NULL, room) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
+                  ? inflate_members(&stream, body, error)
+                  : tl_no_memory(error);
+    inflateEnd(&stream);
+    return ok;
+}
+
+const struct tl_format *tl_format_of_body(const struct tl_request *request)
+{
+    for (const struct tl_format *const *format = TL_FORMATS; *format != NULL; format++) {
+        if ((*format)->media_type != NULL && tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, (*format)->media_type))
+            return *format;
+    }
+    return NULL;
+}
+
+static bool is_packed(const struct tl_format *format)
+{
+    return format != NULL && format->weigh != NULL;
+}
+
+static size_t weight_of(const struct tl_format *format, tl_bytes plain)
+{
+    size_t weight =
+        is_packed(format) ? format->weigh((struct tl_slice){(const char *)plain.items, plain.count}) : plain.count;
+    return weight < TL_MAX_BODY ? weight : TL_MAX_BODY;
+}
+
+/* A live batch must not be taken for a heavy one just because it is packed, so a small body is looked into. */
+size_t tl_body_weight(const struct tl_request *request)
+{
+    const struct tl_format *format = tl_format_of_body(request);
+    if (request->body.count > SMALL_BODY)
+        return is_gzipped(request) || is_packed(format) ? TL_MAX_BODY : request->body.count;
+    if (!is_gzipped(request))
+        return weight_of(format, request->body);
+    tl_bytes plain = {0};
+    size_t weight = inflate_body(request, SMALL_BODY, &plain, NULL) ? weight_of(format, plain) : most_inflated(request);
+    TL_RELEASE(plain);
+    return weight;
+}
+
+bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error)
+{
+    *body = (tl_bytes){0};
+    if (is_gzipped(request))
+        return inflate_body(request, most_inflated(request) + 1, body, error);
+    const char *encoding = tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING);
+    if (encoding != NULL && strcasecmp(encoding, "identity") != 0)
+        return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Encoding is \"%.48s\"; use gzip, or none", encoding);
+    if (request->body.count >= 2 && memcmp(request->body.items, "\x1F\x8B", 2) == 0)
+        return tl_fail(error, TL_BAD_RECORD, "the body is gzipped; say so with Content-Encoding: gzip");
+    *body = request->body;
+    tl_array_share(body->untyped);
+    return TL_APPEND(*body, NULL, 0) || tl_no_memory(error);
+}
+
+bool tl_json_body(const struct tl_request *request, struct tl_slice *text, struct tl_error *error)
+{
+    if (!tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_JSON_TYPE) ||
+        tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING) != NULL)
+        return tl_fail(error, TL_BAD_MEDIA_TYPE,
+                       "this route takes JSON; send Content-Type: " TL_JSON_TYPE ", and no Content-Encoding");
+    struct tl_input input = {
+        .window = {request->body.count > 0 ? (const char *)request->body.items : "", request->body.count}};
+    tl_input_skip_mark(&input);
+    *text = input.window;
+    return true;
+}

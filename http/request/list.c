@@ -1,0 +1,62 @@
+#include "http/request/list.h"
+
+#include "base/error.h"
+#include "formats/text/json.h"
+#include "formats/text/media_types.h"
+#include "http/request/reply.h"
+
+static bool append_text(tl_bytes *out, const char *text)
+{
+    return TL_APPEND(*out, text, strlen(text));
+}
+
+bool tl_end_json_array(json_t *more_fields, tl_bytes *out)
+{
+    size_t brace = out->count + 1;
+    bool ok = append_text(out, "]");
+    if (!tl_json_write(more_fields, out) || !ok)
+        return false;
+    out->items[brace] = ','; /* So the two objects become one. */
+    return append_text(out, "\n");
+}
+
+static bool end_list(struct tl_list *list, tl_bytes *out)
+{
+    return list->more_fields != NULL ? tl_end_json_array(list->more_fields(list), out) : append_text(out, "]}\n");
+}
+
+static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
+{
+    struct tl_list *list = (struct tl_list *)stream;
+    bool first = !list->begun;
+    list->begun = true;
+    if (first && !(append_text(out, "{\"") && append_text(out, list->key) && append_text(out, "\":[")))
+        return tl_no_memory(list->lookup.error);
+    json_t *item = list->next(list);
+    stream->done = item == NULL;
+    bool ok = stream->done ? end_list(list, out) : append_text(out, first ? "" : ",");
+    ok &= stream->done || tl_json_write(item, out);
+    return !list->lookup.failed && (ok || tl_no_memory(list->lookup.error));
+}
+
+static void close_list(struct tl_stream *stream)
+{
+    struct tl_list *list = (struct tl_list *)stream;
+    tl_lookup_end(&list->lookup);
+    tl_array_release(&list->items);
+    json_decref(list->pauses.labels);
+    free(list);
+}
+
+bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_error *error)
+{
+    struct tl_list *copy = malloc(sizeof *copy);
+    if (copy == NULL) {
+        tl_array_release(&list.items);
+        return tl_no_memory(error);
+    }
+    *copy = list;
+    copy->stream = (struct tl_stream){.next = next_of_list, .close = close_list};
+    copy->lookup = tl_lookup_in(request->match != NULL ? &request->match->timeline : NULL, error);
+    return tl_reply_stream(request, TL_JSON_TYPE, &copy->stream, error);
+}

@@ -1,0 +1,70 @@
+/* A request on its way through the service, and its reply.
+ *
+ * It has no lock, since only one thread has it at a time. That is its loop's thread, except while its connection is
+ * suspended (suspend.h). Then it belongs to the worker or the store's thread that it was handed to, until that resumes
+ * it.
+ */
+#pragma once
+
+#include <jansson.h>
+#include <microhttpd.h>
+
+#include "http/net/loop.h"
+#include "http/net/watchdog.h"
+#include "http/net/workers.h"
+#include "http/request/route.h"
+#include "http/request/service.h"
+#include "store/matches/job.h"
+
+enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
+
+/* A reply that is made piece by piece. It is the first member of a route's own state. */
+struct tl_stream {
+    /* Does a little of the work, and appends what that gives, which may be nothing. It sets `done` at the end. */
+    bool (*next)(struct tl_stream *stream, tl_bytes *out);
+    void (*close)(struct tl_stream *stream);
+    bool done;
+    MHD_ContentReaderCallback read; /* In place of `next`, for a stream that waits for its pieces. */
+};
+
+struct tl_reply {
+    unsigned status;
+    const char *type;
+    tl_bytes body;
+    size_t sent;
+    struct tl_stream *stream;
+    json_t *problem;            /* Fields that a problem has besides the usual ones. */
+    const char *const *headers; /* More of them: names and values in turn, and then NULL. */
+    bool is_gzipped;
+    char allow[48];
+    char etag[64];   /* Without its quotes. */
+    char link[1024]; /* To a list's next page. */
+};
+
+struct tl_argument {
+    const char *name, *value;
+};
+
+struct tl_request {
+    struct tl_job job; /* Its error is the request's. */
+    struct tl_server *server;
+    struct tl_loop *loop;
+    struct MHD_Connection *connection;
+    struct tl_watched *watched;
+    enum { TL_NEW, TL_RECEIVING, TL_WAITING, TL_ANSWERED } stage;
+    bool refused, has_job, has_reply, keeps_body;
+    int64_t began_us;
+    int64_t patience_us; /* While it waits for another thread, the time that its client had left. */
+    struct tl_work work;
+    char method[16];
+    const struct tl_route *route;
+    const char *id, *name; /* The path's first and second parameter. */
+    struct tl_argument arguments[TL_MAX_ARGUMENTS];
+    size_t argument_count;
+    tl_bytes body;
+    size_t received;
+    struct tl_match *match; /* For a route that reads one. */
+    struct tl_reply reply;
+    char *decoded; /* Room to take `target` apart in. */
+    char target[];
+};

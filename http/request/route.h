@@ -1,0 +1,34 @@
+/* A route: its address, who may use it, and the function that answers it. */
+#pragma once
+
+#include "store/matches/job.h"
+
+struct tl_request;
+
+/* Who may use a route, where the service has tokens. */
+enum tl_need { TL_ANYONE, TL_READER, TL_READER_OR_RECORDER, TL_RECORDER, TL_WRITER };
+
+struct tl_route {
+    const char *method, *path;
+    enum tl_need need;
+    /* The query's names with a space around each, and + after one that may repeat. NULL if the route checks them. */
+    const char *arguments;
+    /* A route has one of these five functions, whose name says which thread runs it. Each puts its reply in the request
+     * (reply.h), or fails with the error that the client is to get.
+     */
+
+    /* The thread that serves the connection. It must be quick, and so must not stream. */
+    bool (*on_loop)(struct tl_request *request, struct tl_error *error);
+    /* The same, with `match` loaded. If that is not in memory, a reader runs it instead. */
+    bool (*on_loop_with_match)(struct tl_request *request, struct tl_error *error);
+    /* One of the reader threads, with `match` loaded. For what may take long, and for every streamed reply. */
+    bool (*on_reader)(struct tl_request *request, struct tl_error *error);
+    /* One of the lister threads, for questions about many matches. */
+    bool (*on_lister)(struct tl_request *request, struct tl_error *error);
+    /* One of the store's editor threads, as a job that changes the match. The reply goes out once that is committed. */
+    enum tl_action (*on_editor)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
+
+    /* For a change to a part of a match, which may be absent: whether it is there. */
+    bool (*has_part)(const struct tl_match *match, const char *name);
+    bool takes_damaged; /* As in struct tl_job. */
+};

@@ -1,0 +1,42 @@
+/* What all requests share. The fields are set before the first request and then only read, except for the atomic
+ * ones and those that have a lock of their own inside.
+ */
+#pragma once
+
+#include "http/net/listen.h"
+#include "http/net/log.h"
+#include "http/net/loop.h"
+#include "http/net/watchdog.h"
+#include "http/net/workers.h"
+#include "http/request/route.h"
+#include "store/matches/state.h"
+
+struct tl_server_options {
+    const char *listen;                                     /* HOST:PORT */
+    const char *write_tokens, *read_tokens, *append_tokens; /* Comma-separated, or NULL. */
+    const char *const *cors_origins;
+    size_t cors_origin_count;
+    const char *tls_cert, *tls_key; /* PEM text, or NULL. */
+    unsigned max_connections;
+    unsigned timeout_s;
+    int log_file; /* For the access log, or -1. */
+};
+
+struct tl_server {
+    const struct tl_server_options *options;
+    const struct tl_route *routes;
+    size_t route_count;
+    struct tl_store *store;
+    struct tl_listener listener;
+    struct tl_loop *loops;
+    size_t loop_count;
+    struct tl_workers readers, listers; /* For slow reads of one match, and of many. Neither kind holds up the other. */
+    struct tl_watchdog watchdog;
+    struct tl_log log;
+    struct tl_metrics *metrics;
+    struct tl_hub *hub;
+    atomic_size_t body_bytes; /* Held by all requests together. */
+    atomic_bool stopping;
+    atomic_uint suspended, unanswered; /* Requests that wait for another thread, and changes not yet answered. */
+    char url[352];
+};

@@ -1,0 +1,54 @@
+#include "http/routes/batch.h"
+
+#include "base/error.h"
+#include "formats/records/formats.h"
+#include "http/request/body.h"
+#include "http/request/headers.h"
+#include "http/request/target.h"
+
+static bool read_format(const struct tl_request *request, const struct tl_format **format, struct tl_error *error)
+{
+    *format = tl_format_of_body(request);
+    if (*format != NULL)
+        return true;
+    char known[256] = "";
+    for (const struct tl_format *const *other = TL_FORMATS; *other != NULL; other++) {
+        if ((*other)->media_type != NULL)
+            snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", *known != '\0' ? ", " : "",
+                     (*other)->media_type);
+    }
+    const char *type = tl_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
+    return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Type is \"%.64s\"; use one of %s", type != NULL ? type : "",
+                   known);
+}
+
+static enum tl_action refuse_seq(struct tl_request *request, int64_t seq, int64_t next_seq, struct tl_error *error)
+{
+    request->reply.problem = json_pack("{sI}", "next_seq", (json_int_t)next_seq);
+    tl_error_set(error, TL_WRONG_SEQ,
+                 "seq is %" PRId64 "%s, and the service expects %" PRId64 "; go on from what it has", seq,
+                 seq == next_seq - 1 ? " with another body than before" : "", next_seq);
+    return TL_REFUSE;
+}
+
+enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,
+                             struct tl_error *error)
+{
+    int64_t seq = next_seq;
+    if (!tl_integer_argument(request, "seq", 0, TL_MAX_VALUE, &seq, error) ||
+        !read_format(request, &posted->format, error) || !tl_decode_body(request, &posted->body, error))
+        return TL_REFUSE;
+    posted->hash = tl_hash_bytes(0, posted->body.items, posted->body.count);
+    if (seq == next_seq - 1 && posted->hash == last_hash)
+        return TL_LEAVE;
+    return seq == next_seq ? TL_WRITE : refuse_seq(request, seq, next_seq, error);
+}
+
+json_t *tl_json_ignored(const struct tl_reading *reading)
+{
+    json_t *names = json_array();
+    const char *name;
+    json_t *unused;
+    json_object_foreach(reading->ignored, name, unused) json_array_append_new(names, json_string(name));
+    return names;
+}

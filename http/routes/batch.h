@@ -1,0 +1,17 @@
+/* What appending records and appending claims share. */
+#pragma once
+
+#include "formats/records/reading.h"
+#include "http/request/request.h"
+
+/* A body that is appended to a sequence, where `seq` makes a retry safe. */
+struct tl_posted {
+    const struct tl_format *format;
+    tl_bytes body; /* Inflated. The caller releases it. */
+    uint64_t hash;
+};
+
+/* TL_WRITE if it is the next batch, and TL_LEAVE if it is the last one again. */
+enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,
+                             struct tl_error *error);
+json_t *tl_json_ignored(const struct tl_reading *reading);

@@ -1,0 +1,93 @@
+#include "http/routes/filter.h"
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "formats/answers/answers.h"
+#include "formats/answers/question.h"
+#include "formats/text/fields.h"
+#include "http/request/target.h"
+#include "system/clocks.h"
+
+enum { USUAL_LIMIT = 100, MOST_LIMIT = 1000 };
+
+static bool read_state(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
+{
+    const char *phase = tl_argument(request, "phase");
+    const char *outcome = tl_argument(request, "outcome");
+    for (int i = TL_LOBBY; phase != NULL && i <= TL_POST; i++)
+        filter->phase = strcmp(phase, tl_phase_name((enum tl_phase)i)) == 0 ? i : filter->phase;
+    for (int i = TL_ENDED; outcome != NULL && i <= TL_ABANDONED; i++)
+        filter->outcome = strcmp(outcome, tl_outcome_name((enum tl_outcome)i)) == 0 ? i : filter->outcome;
+    if (phase != NULL && filter->phase == TL_UNKNOWN)
+        return tl_fail(error, TL_BAD_REQUEST, "phase is \"%.48s\"; use lobby, play or post", phase);
+    return outcome == NULL || filter->outcome != TL_UNKNOWN ||
+           tl_fail(error, TL_BAD_REQUEST, "outcome is \"%.48s\"; use ended or abandoned", outcome);
+}
+
+static bool read_days(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
+{
+    if (tl_argument(request, "day") == NULL)
+        return tl_day_argument(request, "from", &filter->from_day, error) &&
+               tl_day_argument(request, "to", &filter->to_day, error);
+    if (tl_argument(request, "from") != NULL || tl_argument(request, "to") != NULL)
+        return tl_fail(error, TL_BAD_REQUEST, "day does not go with from or to; give one or the other");
+    return tl_day_argument(request, "day", &filter->from_day, error) &&
+           tl_day_argument(request, "day", &filter->to_day, error);
+}
+
+static bool add_tag(struct tl_filter *filter, const char *tag, struct tl_error *error)
+{
+    if (strchr(tag, ':') == NULL || *tag == ':' || !tl_is_utf8(tag, strlen(tag)) ||
+        filter->tag_count == TL_MAX_TAG_FILTERS)
+        return tl_fail(error, TL_BAD_REQUEST, "tag is \"%.48s\"; give up to 8, each as NAME:VALUE", tag);
+    filter->tags[filter->tag_count++] = tag;
+    return true;
+}
+
+static bool read_idle(struct tl_filter *filter, const struct tl_argument *argument, int form, struct tl_error *error)
+{
+    int64_t idle_us;
+    if (!tl_read_argument(argument->name, tl_slice_of(argument->value), form, &idle_us, error))
+        return false;
+    if (idle_us < 0 || filter->idle_since_us != TL_UNKNOWN)
+        return tl_fail(error, TL_BAD_REQUEST, "idle_for is negative or given twice; give one length, like 5:00");
+    filter->idle_since_us = tl_calendar_us() - idle_us;
+    return true;
+}
+
+bool tl_read_filter(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
+{
+    *filter = TL_ANY_MATCH;
+    for (const struct tl_argument *argument = request->arguments;
+         argument < request->arguments + request->argument_count; argument++) {
+        int form;
+        if ((strcmp(argument->name, "tag") == 0 && !add_tag(filter, argument->value, error)) ||
+            (tl_is_time_name(tl_slice_of(argument->name), "idle_for", &form) &&
+             !read_idle(filter, argument, form, error)))
+            return false;
+    }
+    return read_days(request, filter, error) && read_state(request, filter, error);
+}
+
+bool tl_read_paging(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
+{
+    const char *order = tl_argument(request, "order");
+    filter->newest_first = order != NULL && strcmp(order, "newest") == 0;
+    filter->after = tl_argument(request, "after");
+    filter->limit = USUAL_LIMIT;
+    if (order != NULL && !filter->newest_first && strcmp(order, "id") != 0)
+        return tl_fail(error, TL_BAD_REQUEST, "order is \"%.48s\"; use id or newest", order);
+    if (filter->after != NULL && filter->newest_first) {
+        struct tl_slice rank = {filter->after, strcspn(filter->after, ":")};
+        if (rank.at[rank.length] == '\0' || !tl_read_integer(rank, &filter->after_rank, NULL))
+            return tl_fail(error, TL_BAD_REQUEST, "after does not fit this order; pass the `next` of the page before");
+        filter->after += rank.length + 1;
+    }
+    return tl_integer_argument(request, "limit", 1, MOST_LIMIT, &filter->limit, error) &&
+           (filter->after == NULL || tl_check_id(tl_slice_of(filter->after), "match id", error));
+}
+
+json_t *tl_json_after(const struct tl_filter *filter, const struct tl_listed *match)
+{
+    return filter->newest_first ? json_sprintf("%" PRId64 ":%s", match->rank, match->id) : json_string(match->id);
+}

@@ -1,0 +1,43 @@
+/* The functions behind the routes, by the file that has them. */
+#pragma once
+
+#include "http/request/request.h"
+
+typedef bool tl_handler(struct tl_request *request, struct tl_error *error);
+typedef enum tl_action tl_editor(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
+
+/* records.c */
+tl_editor tl_post_records, tl_post_confirm;
+tl_handler tl_get_records;
+
+/* matches.c */
+tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_periods, tl_get_pauses,
+    tl_get_intervals, tl_get_chapters;
+tl_editor tl_delete_match;
+
+/* seeks.c */
+tl_handler tl_get_seek, tl_post_seeks;
+
+/* claims.c */
+tl_editor tl_post_claims;
+tl_handler tl_get_claims, tl_get_clients;
+bool tl_has_client(const struct tl_match *match, const char *name);
+
+/* live.c */
+tl_handler tl_get_time, tl_get_live;
+
+/* extras.c */
+tl_handler tl_get_tags, tl_get_video;
+tl_editor tl_put_tags, tl_put_video, tl_delete_video;
+bool tl_has_video(const struct tl_match *match, const char *name);
+/* changes.c */
+tl_handler tl_get_changes;
+
+/* lists.c */
+tl_handler tl_get_matches, tl_get_totals, tl_get_day, tl_get_days;
+
+/* assets.c */
+tl_handler tl_get_openapi, tl_get_page, tl_get_overlay, tl_get_page_file;
+
+/* operations.c */
+tl_handler tl_get_health, tl_get_metrics;

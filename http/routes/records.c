@@ -1,0 +1,116 @@
+/* A match's records: appending a batch, and exporting them all. */
+#include "base/error.h"
+#include "formats/answers/answers.h"
+#include "formats/records/formats.h"
+#include "formats/text/media_types.h"
+#include "http/request/headers.h"
+#include "http/request/reply.h"
+#include "http/request/target.h"
+#include "http/routes/batch.h"
+#include "http/routes/handlers.h"
+#include "system/clocks.h"
+#include "timeline/tkl/file_write.h"
+
+enum { MOST_RECORDS = 5000000 };
+
+static bool acknowledge(struct tl_request *request, const struct tl_match *match, const struct tl_reading *reading,
+                        bool duplicate, struct tl_error *error)
+{
+    struct tl_summary summary;
+    tl_summary_of(&match->timeline, &summary);
+    return tl_reply_json(request,
+                         json_pack("{sI sI sI so so sb sI sI so}", "records", (json_int_t)reading->batch.records,
+                                   "skipped", (json_int_t)reading->batch.skipped, "clamped",
+                                   (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "warnings",
+                                   reading->warnings != NULL ? json_incref(reading->warnings) : json_array(),
+                                   "duplicate", duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
+                                   (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest)),
+                         error);
+}
+
+static bool append(struct tl_match *draft, struct tl_reading *reading, const struct tl_posted *posted,
+                   struct tl_error *error)
+{
+    struct tl_epoch_row before = draft->timeline.epoch;
+    struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count}};
+    int64_t now_us = tl_calendar_us();
+    if (!tl_read_records(reading, posted->format, &input, error))
+        return false;
+    draft->arrival =
+        tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
+    draft->next_seq++;
+    draft->last_body = posted->hash;
+    return true;
+}
+
+/* Records are dated by when their request came, however long it then waits for its turn. */
+static bool read_options(const struct tl_request *request, struct tl_reading *reading, struct tl_error *error)
+{
+    const char *backwards = tl_argument(request, "backwards");
+    const char *stamp = tl_argument(request, "stamp");
+    if (stamp != NULL && strcmp(stamp, "now") != 0)
+        return tl_fail(error, TL_BAD_REQUEST, "stamp is \"%.48s\"; use now, or leave it out", stamp);
+    if (stamp != NULL)
+        reading->now_us = tl_calendar_us() - (tl_monotonic_us() - request->began_us);
+    return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
+}
+
+enum tl_action tl_post_records(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
+{
+    struct tl_reading reading = {.batch = {.draft = &draft->timeline, .most_records = MOST_RECORDS}};
+    struct tl_posted posted = {0};
+    if (!read_options(request, &reading, error))
+        return TL_REFUSE;
+    enum tl_action action = tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error);
+    bool ok = (action == TL_LEAVE || (action == TL_WRITE && append(draft, &reading, &posted, error))) &&
+              acknowledge(request, draft, &reading, action == TL_LEAVE, error);
+    tl_reading_release(&reading);
+    TL_RELEASE(posted.body);
+    return ok ? action : TL_REFUSE;
+}
+
+/* Stores nothing. On a shared database its commit waits for the standby, and so vouches for all that came before. */
+enum tl_action tl_post_confirm(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
+{
+    bool ok = tl_check_exists(draft, error) && acknowledge(request, draft, &(struct tl_reading){0}, false, error);
+    return ok ? TL_LEAVE : TL_REFUSE;
+}
+
+struct export
+{
+    struct tl_stream stream;
+    struct tl_file_writer writer;
+};
+
+static bool next_block(struct tl_stream *stream, tl_bytes *out)
+{
+    struct tl_file_writer *writer = &((struct export *)stream)->writer;
+    bool ok = tl_file_writer_next(writer, out);
+    stream->done = writer->done;
+    return ok;
+}
+
+static bool next_line(struct tl_stream *stream, tl_bytes *out)
+{
+    struct tl_walk *walk = &((struct export *)stream)->writer.walk;
+    struct tl_entry entry;
+    stream->done = !tl_walk_next(walk, &entry);
+    return stream->done ? !walk->lookup.failed : tl_write_entry(&entry, out) || tl_no_memory(walk->lookup.error);
+}
+
+static void close_export(struct tl_stream *stream)
+{
+    tl_file_writer_end(&((struct export *)stream)->writer);
+    free(stream);
+}
+
+bool tl_get_records(struct tl_request *request, struct tl_error *error)
+{
+    bool as_file = tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_TKL_TYPE, TL_LINES_TYPE);
+    struct export *export = malloc(sizeof *export);
+    if (export == NULL)
+        return tl_no_memory(error);
+    export->stream = (struct tl_stream){.next = as_file ? next_block : next_line, .close = close_export};
+    tl_file_writer_begin(&export->writer, &request->match->timeline, error);
+    return tl_reply_stream(request, as_file ? TL_TKL_TYPE : TL_LINES_TYPE, &export->stream, error);
+}

@@ -1,0 +1,112 @@
+/* Seeking: one query in the URL, or many in a body. */
+#include "base/error.h"
+#include "formats/answers/answers.h"
+#include "formats/text/json.h"
+#include "formats/text/media_types.h"
+#include "http/request/body.h"
+#include "http/request/reply.h"
+#include "http/routes/extras.h"
+#include "http/routes/handlers.h"
+
+enum { MOST_QUERIES = 100000, MOST_QUERY_BYTES = 2048 };
+
+/* A query's own `snap` or `in` goes before the URL's. */
+static bool add_arguments(const struct tl_request *request, struct tl_question *question, struct tl_error *error)
+{
+    unsigned own = question->given;
+    for (const struct tl_argument *argument = request->arguments;
+         argument < request->arguments + request->argument_count; argument++) {
+        bool is_overridden = own & (strcmp(argument->name, "in") == 0 ? TL_ASKS_IN : TL_ASKS_SNAP);
+        if (!is_overridden && !tl_question_add(question, argument->name, tl_slice_of(argument->value), error))
+            return false;
+    }
+    return true;
+}
+
+bool tl_get_seek(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_question question = {0};
+    if (!add_arguments(request, &question, error) || !tl_question_finish(&question, error))
+        return false;
+    struct tl_seeker seeker = tl_seeker_of(request->match, error);
+    bool found = tl_seeker_write(&seeker, &question, &request->reply.body, &request->reply.problem);
+    tl_seeker_end(&seeker);
+    return found && tl_reply_bytes(request, TL_JSON_TYPE, "\n", 1, error);
+}
+
+/* The body is parsed twice, once to check it and once as the answers go out, so that no query is held parsed. */
+struct bulk {
+    struct tl_stream stream;
+    const struct tl_request *request;
+    struct tl_seeker seeker;
+    struct tl_input input;
+    int64_t number;
+};
+
+static bool check_queries(struct tl_input input, struct tl_error *error)
+{
+    for (int64_t number = 1;; number++) {
+        size_t left = input.window.length;
+        json_t *query;
+        if (!tl_json_next_element(&input, number, &query, error))
+            return false;
+        if (query == NULL)
+            return true;
+        json_decref(query);
+        if (number > MOST_QUERIES || left - input.window.length > MOST_QUERY_BYTES) {
+            tl_error_set(error, TL_TOO_LARGE,
+                         "a request holds at most 100,000 queries, of 2 KiB each; send fewer or less");
+            return tl_fail_at_line(error, number);
+        }
+    }
+}
+
+/* False if memory runs out. */
+static bool write_answer(struct bulk *bulk, json_t *query, tl_bytes *out)
+{
+    struct tl_error *error = bulk->seeker.lookup.error;
+    struct tl_question question = {0};
+    json_t *problem;
+    if (!tl_question_add_object(&question, query, error) || !add_arguments(bulk->request, &question, error) ||
+        !tl_question_finish(&question, error))
+        return tl_json_write(tl_json_problem(error), out);
+    return tl_seeker_write(&bulk->seeker, &question, out, &problem) || tl_json_write(problem, out);
+}
+
+static bool next_answer(struct tl_stream *stream, tl_bytes *out)
+{
+    static const char OPENING[] = "{\"answers\":[";
+    struct bulk *bulk = (struct bulk *)stream;
+    struct tl_error *error = bulk->seeker.lookup.error;
+    json_t *query;
+    if (!tl_json_next_element(&bulk->input, ++bulk->number, &query, error))
+        return false;
+    stream->done = query == NULL;
+    bool ok = (bulk->number > 1 || TL_APPEND(*out, OPENING, sizeof OPENING - 1)) &&
+              (stream->done ? TL_APPEND(*out, "]}\n", 3)
+                            : TL_APPEND(*out, ",", bulk->number > 1) && write_answer(bulk, query, out));
+    json_decref(query);
+    return !bulk->seeker.lookup.failed && (ok || tl_no_memory(error));
+}
+
+static void close_bulk(struct tl_stream *stream)
+{
+    struct bulk *bulk = (struct bulk *)stream;
+    tl_seeker_end(&bulk->seeker);
+    free(bulk);
+}
+
+bool tl_post_seeks(struct tl_request *request, struct tl_error *error)
+{
+    struct bulk *bulk = malloc(sizeof *bulk);
+    if (bulk == NULL)
+        return tl_no_memory(error);
+    *bulk = (struct bulk){{.next = next_answer, .close = close_bulk}, request, tl_seeker_of(request->match, error)};
+    request->reply.stream = &bulk->stream;
+    request->keeps_body = true;
+    struct tl_question defaults = {0};
+    return add_arguments(request, &defaults, error) &&
+           (!(defaults.given & TL_ASKS_IN) || tl_seeker_use_video(&bulk->seeker, defaults.in)) &&
+           tl_json_body(request, &bulk->input.window, error) && check_queries(bulk->input, error) &&
+           tl_reply_stream(request, TL_JSON_TYPE, &bulk->stream, error);
+}

@@ -1,0 +1,47 @@
+#include "http/routes/table.h"
+
+#include "http/routes/handlers.h"
+
+#define MATCH "/v1/matches/{id}"
+#define FILTERS " day from to tag+ phase outcome idle_for idle_for_s idle_for_ms idle_for_us idle_for_ns "
+
+const struct tl_route TL_ROUTES[] = {
+    {"GET", MATCH "/seek", TL_READER, NULL, .on_loop_with_match = tl_get_seek},
+    {"POST", MATCH "/records", TL_RECORDER, " seq backwards stamp ", .on_editor = tl_post_records},
+    {"POST", MATCH "/confirm", TL_RECORDER, "", .on_editor = tl_post_confirm},
+    {"GET", MATCH "/records", TL_READER, "", .on_reader = tl_get_records},
+    {"GET", MATCH, TL_READER_OR_RECORDER, "", .on_loop_with_match = tl_get_summary},
+    {"DELETE", MATCH, TL_WRITER, "", .on_editor = tl_delete_match, .takes_damaged = true},
+    {"GET", MATCH "/durations", TL_READER, "", .on_loop_with_match = tl_get_durations},
+    {"GET", MATCH "/spans", TL_READER, "", .on_reader = tl_get_spans},
+    {"GET", MATCH "/marks", TL_READER, "", .on_reader = tl_get_marks},
+    {"GET", MATCH "/periods", TL_READER, "", .on_reader = tl_get_periods},
+    {"GET", MATCH "/pauses", TL_READER, "", .on_reader = tl_get_pauses},
+    {"GET", MATCH "/intervals", TL_READER, " buckets from_us to_us ", .on_reader = tl_get_intervals},
+    {"GET", MATCH "/chapters", TL_READER, " format in ", .on_reader = tl_get_chapters},
+    {"POST", MATCH "/seek", TL_READER, " snap in ", .on_reader = tl_post_seeks},
+    {"GET", MATCH "/tags", TL_READER, "", .on_loop_with_match = tl_get_tags},
+    {"PUT", MATCH "/tags", TL_WRITER, "", .on_editor = tl_put_tags},
+    {"GET", MATCH "/videos/{name}", TL_READER, "", .on_loop_with_match = tl_get_video},
+    {"PUT", MATCH "/videos/{name}", TL_WRITER, "", .on_editor = tl_put_video, .has_part = tl_has_video},
+    {"DELETE", MATCH "/videos/{name}", TL_WRITER, "", .on_editor = tl_delete_video, .has_part = tl_has_video},
+    {"POST", MATCH "/clients/{client}/claims", TL_RECORDER, " seq epoch ", .on_editor = tl_post_claims,
+     .has_part = tl_has_client},
+    {"GET", MATCH "/clients/{client}/claims", TL_READER, "", .on_reader = tl_get_claims},
+    {"GET", MATCH "/clients", TL_READER, "", .on_reader = tl_get_clients},
+    {"GET", MATCH "/live", TL_READER, " delay delay_s delay_ms delay_us delay_ns ", .on_loop_with_match = tl_get_live},
+    {"GET", "/v1/time", TL_READER, "", .on_loop = tl_get_time},
+    {"GET", "/v1/matches", TL_READER, FILTERS "order limit after ", .on_lister = tl_get_matches},
+    {"GET", "/v1/durations", TL_READER, FILTERS, .on_lister = tl_get_totals},
+    {"GET", "/v1/changes", TL_READER, " after limit ", .on_lister = tl_get_changes},
+    {"GET", "/v1/days/{day}", TL_READER, "", .on_lister = tl_get_day},
+    {"GET", "/v1/days", TL_READER, " from to ", .on_lister = tl_get_days},
+    {"GET", "/openapi.json", TL_READER, "", .on_loop = tl_get_openapi},
+    {"GET", "/healthz", TL_ANYONE, "", .on_loop = tl_get_health},
+    {"GET", "/metrics", TL_READER, "", .on_loop = tl_get_metrics},
+    {"GET", "/", TL_ANYONE, NULL, .on_loop = tl_get_page},
+    {"GET", "/overlay/{id}", TL_ANYONE, NULL, .on_loop = tl_get_overlay},
+    {"GET", "/page/{name}", TL_ANYONE, NULL, .on_loop = tl_get_page_file},
+};
+
+const size_t TL_ROUTE_COUNT = TL_COUNT(TL_ROUTES);

@@ -1,0 +1,129 @@
+#include "http/server/dispatch.h"
+
+#include <assert.h>
+
+#include "http/request/body.h"
+#include "http/request/conditions.h"
+#include "http/request/gzip.h"
+#include "http/request/reply.h"
+#include "http/request/suspend.h"
+#include "store/store.h"
+
+/* Changes */
+
+/* A request that is refused anyway, or that was carried out before, gets that answer whatever its conditions are. */
+static enum tl_action edit(struct tl_job *job, struct tl_match *draft)
+{
+    struct tl_request *request = (struct tl_request *)job;
+    struct tl_error unmet;
+    tl_release_reply(&request->reply);
+    bool is_met = tl_check_change_conditions(request, draft, &unmet);
+    enum tl_action action = request->route->on_editor(request, draft, &job->error);
+    if (!is_met && (action == TL_WRITE || action == TL_DELETE)) {
+        job->error = unmet;
+        return TL_REFUSE;
+    }
+    return action != TL_REFUSE && tl_encode_reply(request, &job->error) ? action : TL_REFUSE;
+}
+
+static void edited(struct tl_job *job)
+{
+    tl_resume((struct tl_request *)job, job->ok);
+}
+
+static void submit(struct tl_request *request)
+{
+    request->job = (struct tl_job){.id = request->id,
+                                   .weight = tl_body_weight(request),
+                                   .takes_damaged = request->route->takes_damaged,
+                                   .edit = edit,
+                                   .done = edited};
+    if (!tl_store_submit(request->server->store, &request->job))
+        tl_resume(request, false);
+}
+
+/* Reads */
+
+static bool run_route(struct tl_request *request, struct tl_error *error)
+{
+    const struct tl_route *route = request->route;
+    if (route->on_loop != NULL)
+        return route->on_loop(request, error);
+    if (route->on_lister != NULL)
+        return route->on_lister(request, error);
+    assert(route->on_reader != NULL || route->on_loop_with_match != NULL);
+    if (request->match == NULL)
+        request->match = tl_store_get(request->server->store, request->id, error);
+    if (request->match == NULL ||
+        !(route->on_reader != NULL ? route->on_reader : route->on_loop_with_match)(request, error))
+        return false;
+    bool is_live = request->reply.stream != NULL && request->reply.stream->read != NULL;
+    if (!is_live && strcmp(route->method, MHD_HTTP_METHOD_GET) == 0)
+        tl_tag_reply(request, (uint64_t)request->match->incarnation, request->match->revision);
+    return true;
+}
+
+static bool pull(struct tl_reply *reply)
+{
+    return reply->stream == NULL || reply->stream->read != NULL || tl_pull(reply->stream, &reply->body);
+}
+
+/* The first piece is made before the reply is sent, so that an early failure still gets its own status. */
+static bool begin_reply(struct tl_request *request, struct tl_error *error)
+{
+    request->has_reply = true;
+    return run_route(request, error) && tl_check_read_conditions(request, error) && pull(&request->reply) &&
+           tl_encode_reply(request, error);
+}
+
+static bool run_slice(void *context)
+{
+    struct tl_request *request = context;
+    struct tl_reply *reply = &request->reply;
+    struct tl_error *error = &request->job.error;
+    bool ok = request->server->stopping ? tl_refuse_as_stopping(error)
+              : request->has_reply      ? pull(reply)
+                                        : begin_reply(request, error);
+    if (ok && reply->stream != NULL && reply->stream->read == NULL && !reply->stream->done && reply->body.count == 0)
+        return false;
+    tl_resume(request, ok);
+    return true;
+}
+
+static void hand_to_worker(struct tl_request *request)
+{
+    struct tl_server *server = request->server;
+    request->work = (struct tl_work){.run = run_slice, .context = request};
+    tl_workers_add(request->route->on_lister != NULL ? &server->listers : &server->readers, &request->work);
+}
+
+bool tl_ask_for_piece(struct tl_request *request)
+{
+    if (!tl_suspend(request))
+        return false;
+    hand_to_worker(request);
+    return true;
+}
+
+bool tl_dispatch(struct tl_request *request)
+{
+    const struct tl_route *route = request->route;
+    if (route->on_loop_with_match != NULL)
+        request->match = tl_store_get_if_at_hand(request->server->store, request->id);
+    if (route->on_loop != NULL || request->match != NULL) {
+        request->refused = !begin_reply(request, &request->job.error);
+        return true;
+    }
+
+    request->has_job = route->on_editor != NULL;
+    request->server->unanswered += request->has_job;
+    if (!tl_suspend(request)) {
+        request->refused = true;
+        return true;
+    }
+    if (route->on_editor != NULL)
+        submit(request);
+    else
+        hand_to_worker(request);
+    return false;
+}

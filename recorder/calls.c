@@ -1,0 +1,285 @@
+/* The calls that a game makes as it plays. Nothing here waits, allocates or does I/O. */
+#include <string.h>
+#include <tickline_clock.h>
+
+#include "base/utf8.h"
+#include "recorder/state.h"
+#include "timeline/ingest/rules.h"
+#include "timeline/model/states.h"
+
+/* How closely a step of the wall clock is located. Reading it on every frame would double the call's cost. */
+static const int64_t CALENDAR_CHECK_US = 100000;
+/* If the two clocks were read further apart than this, the thread was interrupted, and the pair is no anchor. */
+static const int64_t PAIR_WITHIN_US = 1000;
+
+static int64_t read_clock(const struct tl_recorder *recorder)
+{
+    return recorder->options.session_clock(recorder->options.clock_context).us;
+}
+
+static enum tl_code drop(struct tl_recorder *recorder, int64_t *count)
+{
+    ++*count;
+    return recorder->game.dropped.latest.code;
+}
+
+static bool queue_is_full(struct tl_error *error)
+{
+    return tl_fail(error, TL_UNAVAILABLE, "the queue is full, since the file is not being written; check the disk");
+}
+
+static bool changes_state(const struct tl_game_side *game, const struct tl_record *record, struct tl_entry *change)
+{
+    return tl_change_of_state(record, &game->state, game->has_label ? game->label : NULL, change);
+}
+
+/* What the record may count against the match's limit, which is never less than it will. */
+static int64_t notes_in(const struct tl_game_side *game, const struct tl_record *record)
+{
+    struct tl_entry change;
+    return (changes_state(game, record, &change) && tl_is_limited(change.kind)) +
+           tl_names_moment(tl_kind_of(record->event)) + tl_has(record, TL_HAS_UTC) +
+           (tl_has(record, TL_HAS_TICK_RATE) && record->tick_rate != game->tick_rate);
+}
+
+/* Marks stop short of the limit, so that the records which decide the duration still fit. */
+static bool check_room(const struct tl_game_side *game, const struct tl_record *record, struct tl_error *error)
+{
+    enum { KEPT_FOR_STATE = 1000 };
+    int64_t notes = notes_in(game, record);
+    return notes == 0 || notes <= game->notes_left - (record->event == TL_MARK ? KEPT_FOR_STATE : 0) ||
+           tl_fail(error, TL_TOO_LARGE,
+                   "the match is full of marks and changes of state; end it, and record a new one");
+}
+
+static void keep_label(struct tl_game_side *game, const char *label)
+{
+    game->has_label = label != NULL;
+    if (game->has_label)
+        memcpy(game->label, label, strlen(label) + 1);
+}
+
+/* Does to the game's side what the record will do to the timeline. */
+static void follow(struct tl_game_side *game, const struct tl_record *record)
+{
+    game->notes_left -= notes_in(game, record);
+    if (tl_has(record, TL_HAS_TICK_RATE))
+        game->tick_rate = record->tick_rate;
+
+    /* A new epoch goes on from where the last one's records ended. */
+    game->state =
+        tl_state_carried_to(&game->state, tl_has(record, TL_HAS_EPOCH) ? game->queued_us : record->session.us);
+    game->state.place = game->queued_us = record->session.us;
+    struct tl_entry change;
+    if (changes_state(game, record, &change)) {
+        game->state = tl_state_after(game->state, &change);
+        game->restores += game->state.is_restore;
+        keep_label(game, change.label);
+    }
+}
+
+static bool queue(struct tl_recorder *recorder, struct tl_record record, int64_t now_us)
+{
+    struct tl_error *error = &recorder->game.dropped.latest;
+    record.has |= TL_HAS_SESSION;
+    record.session.us = now_us;
+    if (!tl_check_not_forked(recorder, error) || !tl_check_record(&record, error) ||
+        !check_room(&recorder->game, &record, error) ||
+        !(tl_queue_event(&recorder->queue, &record) || queue_is_full(error)))
+        return false;
+    follow(&recorder->game, &record);
+    return true;
+}
+
+static void check_calendar(struct tl_recorder *recorder, int64_t now_us)
+{
+    struct tl_game_side *game = &recorder->game;
+    struct tl_anchor anchor = {now_us, recorder->options.utc_clock(recorder->options.clock_context).us};
+    game->next_calendar_check_us = now_us + CALENDAR_CHECK_US;
+    if (anchor.utc_us < TL_EARLIEST_UTC_US || anchor.utc_us > TL_MAX_VALUE)
+        return;
+    if (game->anchor.utc_us != 0 &&
+        (tl_anchor_is_noise(game->anchor, anchor) || read_clock(recorder) - now_us > PAIR_WITHIN_US))
+        return;
+    if (queue(recorder, (struct tl_record){.has = TL_HAS_UTC, .utc = {anchor.utc_us}}, now_us))
+        game->anchor = anchor;
+}
+
+static bool open_epoch(struct tl_recorder *recorder, struct tl_record record, int64_t now_us)
+{
+    struct tl_game_side *game = &recorder->game;
+    record.has |= TL_HAS_EPOCH;
+    record.epoch = game->epoch + 1;
+    if (game->epochs_left <= 0)
+        return tl_fail(&game->dropped.latest, TL_TOO_LARGE, "a match holds at most 1,000 epochs; record a new match");
+    if (!queue(recorder, record, now_us))
+        return false;
+    game->epoch++;
+    game->epochs_left--;
+    game->latest_us = now_us;
+    game->latest_frame = TL_UNKNOWN;
+    game->anchor.utc_us = 0;
+    check_calendar(recorder, now_us);
+    return true;
+}
+
+/* Reads the session clock. One that has gone back has, by definition, begun a new epoch. */
+static bool read_now(struct tl_recorder *recorder, int64_t *now_us)
+{
+    struct tl_game_side *game = &recorder->game;
+    *now_us = read_clock(recorder);
+    if (*now_us < game->latest_us || *now_us > TL_MAX_VALUE)
+        return open_epoch(recorder, (struct tl_record){0}, *now_us);
+    game->latest_us = *now_us;
+    if (*now_us >= game->next_calendar_check_us)
+        check_calendar(recorder, *now_us);
+    return true;
+}
+
+/* Goes on from what an earlier recorder left in the file. */
+static void recall(struct tl_game_side *game, const struct tl_timeline *timeline)
+{
+    game->state = tl_state_carried_to(TL_LAST(timeline->states), tl_last_place(&timeline->epoch));
+    game->queued_us = game->state.place;
+    game->restores = timeline->restores;
+    game->epoch = timeline->epoch.number;
+    keep_label(game, tl_label(timeline, game->state.label));
+}
+
+bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error)
+{
+    const struct tl_timeline *timeline = &recorder->spool.timeline;
+    struct tl_record record = {.tick_rate = recorder->options.tick_rate};
+    record.has = record.tick_rate != 0 ? TL_HAS_TICK_RATE : 0;
+    recorder->recovered = !tl_is_empty(timeline);
+    recorder->game.notes_left = TL_MAX_NOTES - timeline->limited_notes;
+    recorder->game.epoch = -1;
+    if (recorder->recovered)
+        recall(&recorder->game, timeline);
+    if (recorder->recovered && !recorder->game.state.paused) {
+        record.event = TL_PAUSE;
+        record.label = "restart";
+    }
+
+    recorder->game.epochs_left = TL_MAX_EPOCHS - (int64_t)tl_epoch_count(timeline);
+    const struct tl_error *cause = &recorder->game.dropped.latest;
+    return open_epoch(recorder, record, read_clock(recorder)) || tl_fail(error, cause->code, "%s", cause->detail);
+}
+
+enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame)
+{
+    struct tl_game_side *game = &recorder->game;
+    struct tl_error *error = &game->dropped.latest;
+    int64_t now_us;
+    if (!tl_check_not_forked(recorder, error) || !read_now(recorder, &now_us) ||
+        !(tl_in_range(frame) || tl_check_record(&(struct tl_record){.has = TL_HAS_FRAME, .frame = frame}, error)) ||
+        !(frame >= game->latest_frame || tl_refuse_frame(frame, game->latest_frame, error)))
+        return drop(recorder, &game->dropped.frames);
+    game->latest_frame = frame;
+    if (!tl_queue_frame(&recorder->queue, (struct tl_frame){frame, now_us})) {
+        queue_is_full(error);
+        return drop(recorder, &game->dropped.frames);
+    }
+    game->queued_us = now_us;
+    return TL_OK;
+}
+
+static enum tl_code record_event(struct tl_recorder *recorder, struct tl_record record)
+{
+    struct tl_game_side *game = &recorder->game;
+    bool comes_too_late = game->state.phase == TL_POST && tl_record_sets_clock(&record);
+    int64_t now_us;
+    /* A label is often a player's name. The event matters more than its spelling. */
+    char label[TL_MAX_LABEL + 1];
+    if (record.label != NULL) {
+        game->mended_labels += tl_mend_text(record.label, label, sizeof label);
+        record.label = label;
+    }
+    /* A match that can open no more epochs can still be closed, at its latest time. */
+    bool has_time = read_now(recorder, &now_us) || record.event == TL_END || record.event == TL_ABANDON;
+    if (comes_too_late)
+        tl_refuse_after_end(&game->dropped.latest);
+    if (comes_too_late || !has_time || !queue(recorder, record, game->latest_us))
+        return drop(recorder, &game->dropped.events);
+    return TL_OK;
+}
+
+enum tl_code tl_recorder_start(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_START, .label = label});
+}
+
+enum tl_code tl_recorder_pause(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_PAUSE, .label = label});
+}
+
+enum tl_code tl_recorder_resume(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_RESUME, .label = label});
+}
+
+enum tl_code tl_recorder_restore(struct tl_recorder *recorder, struct tl_match_time to, const char *label)
+{
+    return record_event(recorder,
+                        (struct tl_record){.has = TL_HAS_MATCH, .event = TL_RESTORE, .match = to, .label = label});
+}
+
+enum tl_code tl_recorder_period(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_PERIOD, .label = label});
+}
+
+enum tl_code tl_recorder_mark(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_MARK, .label = label});
+}
+
+enum tl_code tl_recorder_end(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_END, .label = label});
+}
+
+enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_ABANDON, .label = label});
+}
+
+enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick_rate)
+{
+    return record_event(recorder, (struct tl_record){.has = TL_HAS_TICK_RATE, .tick_rate = tick_rate});
+}
+
+enum tl_code tl_recorder_new_epoch(struct tl_recorder *recorder)
+{
+    bool opened = open_epoch(recorder, (struct tl_record){0}, read_clock(recorder));
+    return opened ? TL_OK : drop(recorder, &recorder->game.dropped.events);
+}
+
+struct tl_instant tl_recorder_now(struct tl_recorder *recorder)
+{
+    read_now(recorder, &(int64_t){0});
+    return (struct tl_instant){recorder->game.epoch, {recorder->game.latest_us}};
+}
+
+void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snapshot)
+{
+    const struct tl_game_side *game = &recorder->game;
+    struct tl_instant now = tl_recorder_now(recorder);
+    *snapshot =
+        (struct tl_snapshot){.epoch = now.epoch,
+                             .server = {now.session.us},
+                             .frame = game->latest_frame,
+                             .match = {game->state.phase == TL_LOBBY ? 0 : tl_clock_at(&game->state, now.session.us)},
+                             .restores = game->restores,
+                             .paused = !tl_is_running(&game->state)};
+}
+
+/* A receipt in another epoch says nothing on this one's clock, and one timestamp is always safe. */
+void tl_recorder_answer(struct tl_recorder *recorder, int64_t request, struct tl_instant received,
+                        struct tl_time_reply *reply)
+{
+    struct tl_instant now = tl_recorder_now(recorder);
+    int64_t received_us = received.epoch == now.epoch ? tl_min(received.session.us, now.session.us) : now.session.us;
+    *reply = (struct tl_time_reply){request, now.epoch, {received_us}, {now.session.us}};
+}

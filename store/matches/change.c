@@ -1,0 +1,184 @@
+#include "store/matches/change.h"
+
+#include <assert.h>
+
+#include <jansson.h>
+#include <stdio.h>
+#include <zlib.h>
+
+#include "base/error.h"
+#include "store/matches/row.h"
+#include "store/matches/tables.h"
+#include "timeline/model/frames.h"
+
+static const char ADD_TO_DAY[] =
+    "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "
+    "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (day, incarnation) DO UPDATE SET matches = days.matches + $3, "
+    "ended = days.ended + $4, timed = days.timed + $5, match_us = days.match_us + $6, "
+    "played_us = days.played_us + $7, paused_us = days.paused_us + $8";
+
+/* Documents that a draft left alone still share their bytes with the match that it came from. */
+static bool has_changed(const struct tl_change *change, const char *name)
+{
+    const struct tl_document *before = tl_match_document(change->before, name);
+    const struct tl_document *after = tl_match_document(change->after, name);
+    return before == NULL || after == NULL ? before != after : before->body.items != after->body.items;
+}
+
+bool tl_change_only_grows(const struct tl_change *change)
+{
+    const struct tl_match *before = change->before;
+    const struct tl_match *after = change->after;
+    bool same = change->action == TL_WRITE && before->revision > 0 &&
+                after->timeline.log.count == before->timeline.log.count && after->timeline.outcome == TL_NO_OUTCOME &&
+                after->claims == NULL && after->documents.count == before->documents.count;
+    for (size_t i = 0; same && i < after->documents.count; i++)
+        same = !has_changed(change, after->documents.items[i].name);
+    return same;
+}
+
+bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
+{
+    const struct tl_timeline *before = &change->before->timeline;
+    const struct tl_timeline *after = &change->after->timeline;
+    const struct tl_document *extras = tl_match_document(change->after, TL_EXTRAS);
+    assert(after->log.count >= before->log.count && after->chunks.count >= before->chunks.count);
+    change->row_revision = change->before->revision;
+    if (after->log.count > before->log.count) {
+        change->after->log_revision = change->after->revision;
+        change->after->log_crc = (uint32_t)crc32_z(change->before->log_crc, after->log.items + before->log.count,
+                                                   after->log.count - before->log.count);
+    }
+    tl_summary_of(before, &change->old_summary);
+    tl_summary_of(after, &change->summary);
+    if (extras != NULL && has_changed(change, TL_EXTRAS))
+        change->extras = json_loadb((const char *)extras->body.items, extras->body.count, 0, NULL);
+    return change->action == TL_DELETE || tl_day_changes(before, after, &change->days) || tl_no_memory(error);
+}
+
+void tl_change_release(struct tl_change *change)
+{
+    tl_match_release(change->before);
+    tl_match_release(change->after);
+    TL_RELEASE(change->days);
+    json_decref(change->extras);
+    *change = (struct tl_change){0};
+}
+
+static enum tl_row_write row_write_for(const struct tl_change *change)
+{
+    const struct tl_summary *old = &change->old_summary;
+    if (change->action == TL_DELETE)
+        return TL_DELETE_ROW;
+    if (change->before->revision == 0)
+        return TL_INSERT_ROW;
+    return old->day == change->summary.day && old->start_utc.us == change->summary.start_utc.us ? TL_UPDATE_ROW
+                                                                                                : TL_REFILE_ROW;
+}
+
+void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
+{
+    change->applied = 0;
+    tl_send_row(connection, row_write_for(change), change->after, change->row_revision, &change->applied);
+}
+
+void tl_send_day_part(struct tl_connection *connection, int64_t incarnation, const struct tl_day_part *part)
+{
+    tl_sql_send(connection, ADD_TO_DAY,
+                TL_PARAMETERS(tl_sql_integer(incarnation), tl_sql_integer(part->day), tl_sql_integer(part->matches),
+                              tl_sql_integer(part->ended), tl_sql_integer(part->timed), tl_sql_integer(part->match_us),
+                              tl_sql_integer(part->played_us), tl_sql_integer(part->paused_us)));
+}
+
+static void send_records(struct tl_connection *connection, const struct tl_change *change, struct tl_value incarnation)
+{
+    const struct tl_timeline *before = &change->before->timeline;
+    const struct tl_timeline *after = &change->after->timeline;
+    if (after->log.count > before->log.count)
+        tl_sql_send(
+            connection, "INSERT INTO skeletons (incarnation, revision, log) VALUES ($1, $2, $3)",
+            TL_PARAMETERS(incarnation, tl_sql_integer(change->after->revision),
+                          tl_sql_blob(after->log.items + before->log.count, after->log.count - before->log.count)));
+    for (size_t i = before->chunks.count; i < after->chunks.count; i++) {
+        struct tl_wire packed = tl_packed_chunk(after, i);
+        tl_sql_send(connection, "INSERT INTO chunks (incarnation, number, packed, checksum) VALUES ($1, $2, $3, $4)",
+                    TL_PARAMETERS(incarnation, tl_sql_integer((int64_t)i), tl_sql_blob(packed.at, packed.left),
+                                  tl_sql_integer(tl_blob_checksum(i, packed.at, packed.left))));
+    }
+    for (size_t i = 0; i < change->days.count; i++)
+        tl_send_day_part(connection, incarnation.integer, &change->days.items[i]);
+}
+
+void tl_send_tags(struct tl_connection *connection, const struct tl_match *match, json_t *extras)
+{
+    struct tl_value incarnation = tl_sql_integer(match->incarnation);
+    const char *name;
+    json_t *value;
+    tl_sql_send(connection, "DELETE FROM tags WHERE incarnation = $1", TL_PARAMETERS(incarnation));
+    json_object_foreach(json_object_get(extras, "tags"), name, value)
+    {
+        char tag[TL_MAX_TAG_NAME + TL_MAX_TAG_VALUE + 2];
+        snprintf(tag, sizeof tag, "%s:%s", name, json_string_value(value));
+        tl_sql_send(connection, "INSERT INTO tags (tag, id, incarnation) VALUES ($1, $2, $3)",
+                    TL_PARAMETERS(tl_sql_text(tag), tl_sql_text(match->id), incarnation));
+    }
+}
+
+static void send_documents(struct tl_connection *connection, const struct tl_change *change,
+                           struct tl_value incarnation)
+{
+    for (size_t i = 0; i < change->before->documents.count; i++) {
+        const char *name = change->before->documents.items[i].name;
+        if (has_changed(change, name))
+            tl_sql_send(connection, "DELETE FROM documents WHERE incarnation = $1 AND name = $2",
+                        TL_PARAMETERS(incarnation, tl_sql_text(name)));
+    }
+    for (size_t i = 0; i < change->after->documents.count; i++) {
+        const struct tl_document *document = &change->after->documents.items[i];
+        if (has_changed(change, document->name))
+            tl_sql_send(connection, "INSERT INTO documents (incarnation, name, body) VALUES ($1, $2, $3)",
+                        TL_PARAMETERS(incarnation, tl_sql_text(document->name),
+                                      tl_sql_blob(document->body.items, document->body.count)));
+    }
+    if (has_changed(change, TL_EXTRAS))
+        tl_send_tags(connection, change->after, change->extras);
+}
+
+/* The feed goes on telling which days the match has left. */
+static void send_deletion(struct tl_connection *connection, struct tl_value incarnation)
+{
+    tl_sql_send(connection,
+                "INSERT INTO deleted_days (incarnation, day) SELECT incarnation, day FROM days WHERE incarnation = $1",
+                TL_PARAMETERS(incarnation));
+    for (const struct tl_table *table = TL_TABLES; table < TL_TABLES + TL_TABLE_COUNT; table++) {
+        char sql[96];
+        snprintf(sql, sizeof sql, "DELETE FROM %s WHERE incarnation = $1", table->name);
+        if (table->hangs_from_match)
+            tl_sql_send(connection, sql, TL_PARAMETERS(incarnation));
+    }
+}
+
+void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)
+{
+    struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
+    const struct tl_claim_batch *claims = change->after->claims;
+    bool deletes = change->action == TL_DELETE;
+    int64_t old_day = change->old_summary.day;
+    int64_t day = deletes ? TL_UNKNOWN : change->summary.day;
+    if (deletes) {
+        send_deletion(connection, incarnation);
+    } else {
+        send_records(connection, change, incarnation);
+        send_documents(connection, change, incarnation);
+    }
+    if (claims != NULL)
+        tl_sql_send(
+            connection,
+            "INSERT INTO claims (incarnation, client, number, packed, checksum) VALUES ($1, $2, $3, $4, $5)",
+            TL_PARAMETERS(incarnation, tl_sql_text(claims->client), tl_sql_integer(claims->number),
+                          tl_sql_blob(claims->packed, claims->length),
+                          tl_sql_integer(tl_blob_checksum((uint64_t)claims->number, claims->packed, claims->length))));
+    tl_sql_send(connection, connection->driver->note_change,
+                TL_PARAMETERS(incarnation, tl_sql_text(change->after->id), tl_sql_integer(deletes), tl_sql_integer(day),
+                              tl_sql_integer(old_day != day ? old_day : TL_UNKNOWN)));
+}

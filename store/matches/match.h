@@ -1,0 +1,70 @@
+/* A match at one revision. Once the store has handed it out, it never changes. */
+#pragma once
+
+#include "base/hash.h"
+#include "base/id.h"
+#include "store/matches/cache.h"
+#include "timeline/query/live.h"
+
+enum { TL_MAX_TAG_NAME = 64, TL_MAX_TAG_VALUE = 256 };
+
+/* Something that is kept with a match under a name, such as a video. */
+struct tl_document {
+    char name[TL_MAX_ID + 16];
+    tl_bytes body;
+    uint64_t hash;
+};
+
+static inline uint64_t tl_document_hash(const char *name, const void *body, size_t length)
+{
+    return tl_hash_bytes(tl_hash_bytes(0, name, strlen(name)), body, length);
+}
+
+/* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
+#define TL_EXTRAS "extras"
+
+struct tl_claim_batch {
+    char client[TL_MAX_ID + 1];
+    int64_t number; /* Among that client's, from 0. */
+    size_t length;
+    uint8_t packed[];
+};
+
+struct tl_match {
+    struct tl_cached cached;
+    char id[TL_MAX_ID + 1];
+    int64_t incarnation;  /* New when the id is created again. */
+    int64_t revision;     /* Raised by every change. 0 in the draft of a match that does not exist. */
+    int64_t log_revision; /* The latest that added to the log. */
+    uint32_t log_crc;     /* The CRC-32 of that log. */
+    int64_t next_seq;
+    uint64_t last_body;        /* The hash of the latest batch, which tells a retry from a clash. */
+    struct tl_arrival arrival; /* When that came, by the service's calendar. */
+    struct tl_timeline timeline;
+    TL_ARRAY(struct tl_document) documents;
+    struct tl_claim_batch *claims; /* What a draft adds. It is written once, and not copied. */
+};
+
+/* Each is NULL if memory runs out. */
+struct tl_match *tl_match_new(const char *id);
+struct tl_match *tl_match_copy(const struct tl_match *match);
+
+/* Both take NULL too. */
+struct tl_match *tl_match_share(struct tl_match *match);
+void tl_match_release(struct tl_match *match);
+
+/* NULL if there is none. */
+const struct tl_document *tl_match_document(const struct tl_match *match, const char *name);
+/* Sets a draft's document, or with no bytes removes it. False if memory runs out. */
+bool tl_match_set_document(struct tl_match *draft, const char *name, const void *body, size_t length);
+
+/* Readies a match for the cache, after its last edit. */
+struct tl_cached *tl_match_weighed(struct tl_match *match);
+
+bool tl_no_such_match(const char *id, struct tl_error *error);
+
+/* A job's draft may be of a match that does not exist. */
+static inline bool tl_check_exists(const struct tl_match *draft, struct tl_error *error)
+{
+    return draft->revision > 0 || tl_no_such_match(draft->id, error);
+}

@@ -1,0 +1,148 @@
+#include "store/matches/row.h"
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "timeline/model/stored.h"
+
+struct tl_match_row tl_read_row(const struct tl_value *values)
+{
+    struct tl_match_row row = {.incarnation = (values++)->integer};
+#define READ(name) row.name = (values++)->integer;
+    TL_EACH_COLUMN(READ)
+    return row;
+}
+
+void tl_read_summary(const struct tl_match_row *row, struct tl_summary *summary, struct tl_durations *durations)
+{
+    *summary = (struct tl_summary){.phase = (enum tl_phase)row->phase,
+                                   .paused = row->paused != 0,
+                                   .outcome = (enum tl_outcome)row->outcome,
+                                   .day = row->day,
+                                   .start_utc = {row->start_utc},
+                                   .end_utc = {row->end_utc},
+                                   .frames = row->frames,
+                                   .stored = row->stored,
+                                   .digest = (uint64_t)row->digest};
+#define READ_DURATION(name) durations->name = row->name;
+    TL_EACH_DURATION(READ_DURATION)
+}
+
+static int64_t checksum_of(const struct tl_match_row *row, const struct tl_match *match, tl_bytes head)
+{
+    uint64_t documents = 0; /* A sum, since they come in any order. */
+    for (size_t i = 0; i < match->documents.count; i++)
+        documents += match->documents.items[i].hash;
+    const int64_t numbers[] = {row->incarnation, row->next_seq,  row->last_body,
+                               row->appended_us, row->latest_us, match->log_crc};
+    uint64_t hash = documents;
+    for (size_t i = 0; i < TL_COUNT(numbers); i++)
+        hash = tl_hash_word(hash, (uint64_t)numbers[i]);
+    return tl_blob_checksum(hash, head.items, head.count);
+}
+
+static int64_t listed_checksum_of(const struct tl_match_row *row, const char *id, uint64_t extras_hash)
+{
+    uint64_t hash = extras_hash;
+#define HASH(name) hash = tl_hash_word(hash, (uint64_t)row->name);
+    TL_EACH_SUMMARY_COLUMN(HASH)
+    TL_EACH_FILING_COLUMN(HASH)
+    return tl_blob_checksum(hash, id, strlen(id));
+}
+
+bool tl_row_loads_true(const struct tl_match_row *row, const struct tl_match *match, tl_bytes head)
+{
+    return row->checked_revision != row->revision || row->checksum == checksum_of(row, match, head);
+}
+
+bool tl_row_lists_true(const struct tl_match_row *row, const char *id, struct tl_slice extras)
+{
+    uint64_t extras_hash = extras.length > 0 ? tl_document_hash(TL_EXTRAS, extras.at, extras.length) : 0;
+    return row->checked_revision != row->revision || row->listed_checksum == listed_checksum_of(row, id, extras_hash);
+}
+
+static struct tl_match_row row_of(const struct tl_match *match, tl_bytes head)
+{
+    const struct tl_document *extras = tl_match_document(match, TL_EXTRAS);
+    struct tl_summary summary;
+    struct tl_durations durations;
+    tl_summary_of(&match->timeline, &summary);
+    tl_durations_of(&match->timeline, &durations);
+    struct tl_match_row row = {.incarnation = match->incarnation,
+                               .revision = match->revision,
+                               .checked_revision = match->revision,
+                               .last_body = (int64_t)match->last_body,
+                               .appended_us = match->arrival.at_us,
+                               .latest_us = match->arrival.latest_us,
+                               .next_seq = match->next_seq,
+                               .phase = summary.phase,
+                               .paused = summary.paused,
+                               .outcome = summary.outcome,
+                               .frames = summary.frames,
+                               .stored = summary.stored,
+                               .digest = (int64_t)summary.digest,
+                               .end_utc = summary.end_utc.us,
+                               .day = summary.day,
+                               .start_utc = summary.start_utc.us};
+#define WRITE_DURATION(name) row.name = durations.name;
+    TL_EACH_DURATION(WRITE_DURATION)
+    row.checksum = checksum_of(&row, match, head);
+    row.listed_checksum = listed_checksum_of(&row, match->id, extras != NULL ? extras->hash : 0);
+    return row;
+}
+
+/* Every statement takes the id, the revision as it was read, the incarnation, the head, and then the other columns. */
+#define AS_READ " WHERE id = $1 AND revision = $2 AND incarnation = $3 RETURNING 1"
+#define UNFILED "head" TL_EACH_STATE_COLUMN(TL_COLUMN_NAME) TL_EACH_SUMMARY_COLUMN(TL_COLUMN_NAME)
+#define FILED UNFILED TL_EACH_FILING_COLUMN(TL_COLUMN_NAME)
+
+enum { KEYS = 3 };
+
+static struct {
+    const char *before, *columns, *between, *after;
+    char sql[1024];
+    size_t count;
+} statements[] = {
+    [TL_INSERT_ROW] = {"INSERT INTO matches (id, incarnation, ", FILED, ") VALUES ($1, $3, ",
+                       ") ON CONFLICT (id) DO NOTHING RETURNING 1"},
+    [TL_UPDATE_ROW] = {"UPDATE matches SET (", UNFILED, ") = (", ")" AS_READ},
+    [TL_REFILE_ROW] = {"UPDATE matches SET (", FILED, ") = (", ")" AS_READ},
+    [TL_DELETE_ROW] = {"DELETE FROM matches", "", "", AS_READ},
+};
+
+static void write_statements(void)
+{
+    for (size_t i = 0; i < TL_COUNT(statements); i++) {
+        struct tl_placeholders values = tl_placeholders_for(statements[i].columns, KEYS + 1);
+        snprintf(statements[i].sql, sizeof statements[i].sql, "%s%s%s%s%s", statements[i].before, statements[i].columns,
+                 statements[i].between, values.text, statements[i].after);
+        statements[i].count = KEYS + values.count;
+    }
+}
+
+void tl_send_row(struct tl_connection *connection, enum tl_row_write how, const struct tl_match *match,
+                 int64_t row_revision, int64_t *applied)
+{
+    static pthread_once_t written = PTHREAD_ONCE_INIT;
+    pthread_once(&written, write_statements);
+    tl_bytes head = {0};
+    if (!tl_put_head(&match->timeline, 0, &head))
+        tl_sql_no_memory(connection);
+    struct tl_match_row row = row_of(match, head);
+#define VALUE(name) tl_sql_integer(row.name),
+    struct tl_value values[] = {tl_sql_text(match->id), tl_sql_integer(row_revision), tl_sql_integer(row.incarnation),
+                                tl_sql_blob(head.items, head.count), TL_EACH_COLUMN(VALUE)};
+    tl_sql_send(connection, statements[how].sql, values, statements[how].count,
+                applied != NULL ? tl_sql_keep_integer : NULL, applied);
+    TL_RELEASE(head);
+}
+
+bool tl_fail_as_missing(struct tl_database *database, int64_t incarnation, struct tl_error *error)
+{
+    int64_t deleted = 1;
+    if (!tl_database_read(database, error, "SELECT deleted FROM changes WHERE incarnation = $1",
+                          TL_PARAMETERS(tl_sql_integer(incarnation)), tl_sql_keep_integer, &deleted))
+        return false;
+    return deleted ? tl_fail(error, TL_NO_SUCH_MATCH, "the match was deleted as it was read; ask again")
+                   : tl_fail_as_damaged(error);
+}

@@ -1,0 +1,15 @@
+#include "store/matches/tables.h"
+
+#include "store/matches/row.h"
+
+const struct tl_table TL_TABLES[] = {
+    {"matches", "id, head, " TL_ROW_COLUMNS, false},
+    {"skeletons", "incarnation, revision, log", true},
+    {"chunks", "incarnation, number, packed, checksum", true},
+    {"days", "incarnation, day, matches, ended, timed, match_us, played_us, paused_us", true},
+    {"documents", "incarnation, name, body", true},
+    {"tags", "incarnation, tag, id", true},
+    {"claims", "incarnation, client, number, packed, checksum", true},
+    {"deleted_days", "incarnation, day", false},
+    {"changes", "incarnation, stamp, id, deleted, day, old_day", false},
+};

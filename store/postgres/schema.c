@@ -1,0 +1,130 @@
+/* Tickline's tables in PostgreSQL, and the few statements that differ from SQLite's.
+ *
+ * Every key holds the match's id or its incarnation, so each table can be partitioned by match.
+ */
+#include "base/error.h"
+#include "store/postgres/postgres.h"
+
+#define ID "text COLLATE \"C\" NOT NULL"
+/* Locks are the database's, and a store is one of its schemas. */
+#define LOCK(purpose) "SELECT pg_advisory_xact_lock(hashtext('tickline " purpose " ' || current_schema()))"
+
+/* The schema's version is the number of these that have run. Add to the end; never change one.
+ *
+ * An append rewrites its row in matches and in days. With room left in the page, and no indexed column changed, that
+ * touches no index and needs no vacuum.
+ */
+static const char *const MIGRATIONS[] = {
+    "DO $$ BEGIN "
+    "CREATE TABLE tickline (version bigint NOT NULL);"
+    "INSERT INTO tickline VALUES (0);"
+    "CREATE TABLE matches (id " ID " PRIMARY KEY, incarnation bigint NOT NULL, revision bigint NOT NULL,"
+    "  next_seq bigint NOT NULL, last_body bigint, appended_us bigint NOT NULL, latest_us bigint,"
+    "  phase bigint NOT NULL, paused bigint NOT NULL, outcome bigint NOT NULL, day bigint, start_utc bigint,"
+    "  end_utc bigint, frames bigint NOT NULL, stored bigint NOT NULL, digest bigint, match_us bigint,"
+    "  played_us bigint, unrecorded_us bigint, superseded_us bigint, paused_us bigint, lobby_us bigint,"
+    "  post_us bigint, recorded_us bigint, logic_us bigint, outage_us bigint, wall_us bigint, head bytea NOT NULL)"
+    "  WITH (fillfactor = 50, toast_tuple_target = 8160);"
+    "CREATE INDEX matches_by_day ON matches (day, id);"
+    "CREATE INDEX matches_by_start ON matches ((coalesce(start_utc, day * 86400000000, 0)), id);"
+    "CREATE TABLE skeletons (incarnation bigint, revision bigint, log bytea NOT NULL,"
+    "  PRIMARY KEY (incarnation, revision));"
+    "CREATE TABLE chunks (incarnation bigint, number bigint, packed bytea NOT NULL, PRIMARY KEY (incarnation, number))"
+    "  WITH (toast_tuple_target = 8160);"
+    "CREATE TABLE days (day bigint, incarnation bigint, matches bigint, ended bigint, timed bigint, match_us bigint,"
+    "  played_us bigint, paused_us bigint, PRIMARY KEY (day, incarnation)) WITH (fillfactor = 50);"
+    "CREATE INDEX days_by_match ON days (incarnation);"
+    "CREATE TABLE documents (incarnation bigint, name " ID ", body bytea NOT NULL, PRIMARY KEY (incarnation, name));"
+    "CREATE TABLE tags (tag " ID ", id " ID ", incarnation bigint NOT NULL, PRIMARY KEY (tag, id));"
+    "CREATE INDEX tags_by_match ON tags (incarnation);"
+    "CREATE TABLE changes (incarnation bigint PRIMARY KEY, stamp bigint NOT NULL, id " ID ", deleted bigint NOT NULL,"
+    "  day bigint, old_day bigint, copied bigint, due timestamptz);"
+    "CREATE INDEX changes_in_order ON changes (stamp);"
+    "CREATE INDEX changes_due ON changes (due) WHERE due IS NOT NULL;"
+    "CREATE TABLE deleted_days (incarnation bigint, day bigint, PRIMARY KEY (incarnation, day));"
+    "CREATE TABLE claims (incarnation bigint, client " ID ", number bigint, packed bytea NOT NULL,"
+    "  PRIMARY KEY (incarnation, client, number));"
+    "END $$",
+
+    "DO $$ BEGIN "
+    "ALTER TABLE matches ADD checked_revision bigint, ADD checksum bigint, ADD listed_checksum bigint;"
+    "ALTER TABLE chunks ADD checksum bigint;"
+    "ALTER TABLE claims ADD checksum bigint;"
+    "END $$",
+};
+
+#define TIMED " FILTER (WHERE timed = 1)"
+#define AMONG_LENGTHS " WITHIN GROUP (ORDER BY match_us)" TIMED
+
+const char TL_POSTGRES_SUM_DAYS[] =
+    "SELECT day, sum(matches)::bigint, sum(ended)::bigint, sum(timed)::bigint, least(sum(match_us), $3)::bigint,"
+    "  sum(played_us)::bigint, sum(paused_us)::bigint, min(match_us)" TIMED ", percentile_disc(0.5)" AMONG_LENGTHS ","
+    "  percentile_disc(0.95)" AMONG_LENGTHS ", max(match_us)" TIMED
+    "  FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day ORDER BY day";
+
+/* Serials must become visible in order, and a counter that every append held until its commit would put all nodes in
+ * one line. So an append only marks its own row as due, and whoever reads the feed serials the rows that are.
+ */
+const char TL_POSTGRES_NOTE_CHANGE[] =
+    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day, due) "
+    "VALUES ($1, 0, $2, $3, $4, $5, clock_timestamp()) ON CONFLICT (incarnation) "
+    "DO UPDATE SET due = excluded.due, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day) "
+    "WHERE changes.due IS NULL OR changes.deleted <> $3 OR changes.day IS DISTINCT FROM $4";
+
+const char TL_POSTGRES_LOCK_FEED[] = LOCK("feed");
+
+/* A row that an append holds stays due, for the next reader. Serials keep up with the clock, so that a failover which
+ * loses some does not hand them out again behind a follower.
+ */
+const char TL_POSTGRES_NUMBER_CHANGES[] =
+    "WITH page AS (SELECT incarnation, due FROM changes WHERE due IS NOT NULL ORDER BY due LIMIT $1"
+    "  FOR UPDATE SKIP LOCKED),"
+    "numbered AS (SELECT incarnation, row_number() OVER (ORDER BY due) AS place FROM page) "
+    "UPDATE changes SET due = NULL, stamp = place + (SELECT greatest(max(stamp),"
+    "  (extract(epoch FROM now()) * 1000000)::bigint) FROM changes) FROM numbered "
+    "WHERE changes.incarnation = numbered.incarnation RETURNING 1";
+
+static bool read_version(struct tl_connection *connection, int64_t *version, struct tl_error *error)
+{
+    int64_t tables = 0;
+    tl_sql_send(connection,
+                "SELECT count(*) FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'tickline'",
+                .on_row = tl_sql_keep_integer, &tables);
+    if (!tl_sql_wait(connection, error))
+        return false;
+    if (tables > 0)
+        tl_sql_send(connection, "SELECT version FROM tickline", .on_row = tl_sql_keep_integer, version);
+    return tl_sql_wait(connection, error) && tl_check_version(*version, TL_COUNT(MIGRATIONS), error);
+}
+
+/* Of nodes that start together, one migrates and the others wait for it, however long that takes. */
+static bool migrate_in_turn(struct tl_connection *connection, struct tl_error *error)
+{
+    int64_t version = 0;
+    tl_sql_send(connection, connection->driver->begin_write);
+    tl_sql_send(connection, "SELECT set_config('statement_timeout', '0', true), set_config('lock_timeout', '0', true)");
+    tl_sql_send(connection, LOCK("schema"));
+    if (!read_version(connection, &version, error))
+        return false;
+    for (size_t next = (size_t)version; next < TL_COUNT(MIGRATIONS); next++)
+        tl_sql_send(connection, MIGRATIONS[next]);
+    tl_sql_send(connection, "UPDATE tickline SET version = $1", TL_PARAMETERS(tl_sql_integer(TL_COUNT(MIGRATIONS))));
+    tl_sql_send(connection, "COMMIT");
+    return tl_sql_wait(connection, error);
+}
+
+bool tl_postgres_migrate(struct tl_postgres *self, enum tl_use use, struct tl_error *error)
+{
+    int64_t version = 0;
+    if (!read_version(&self->base, &version, error))
+        return false;
+    if (version == TL_COUNT(MIGRATIONS))
+        return true;
+    if (version == 0 && use == TL_TO_DRAIN)
+        return tl_fail(error, TL_BAD_FILE, "that PostgreSQL database holds no Tickline store; check the URL");
+    int patience_ms = self->patience_ms;
+    self->patience_ms = -1;
+    bool ok = migrate_in_turn(&self->base, error);
+    self->patience_ms = patience_ms;
+    return ok;
+}

@@ -1,0 +1,252 @@
+#include "timeline/ingest/append.h"
+
+#include <assert.h>
+
+#include "base/error.h"
+#include "base/sized.h"
+#include "timeline/ingest/rules.h"
+#include "timeline/ingest/to_frame.h"
+#include "timeline/model/anchors.h"
+#include "timeline/model/load.h"
+#include "timeline/model/skeleton.h"
+#include "timeline/model/stretches.h"
+
+static const int64_t MOST_CLAMPED_US = TL_SECOND_US;
+
+enum { MOST_ENTRIES = 6 }; /* An epoch, a frame, an anchor, a rate, a mark and a pause. */
+
+static bool time_goes_back(const struct tl_plan *plan)
+{
+    return !plan->opens_epoch && plan->session_us < plan->timeline->epoch.to_us;
+}
+
+static bool frame_goes_back(const struct tl_plan *plan)
+{
+    const struct tl_epoch_row *epoch = &plan->timeline->epoch;
+    return !plan->opens_epoch && tl_has(plan->record, TL_HAS_FRAME) && epoch->frames > 0 &&
+           plan->record->frame < epoch->last.frame;
+}
+
+static bool check_order(const struct tl_plan *plan, struct tl_error *error)
+{
+    const struct tl_epoch_row *epoch = &plan->timeline->epoch;
+    if (time_goes_back(plan) && plan->timed == TL_FROM_UTC)
+        return tl_fail(
+            error, TL_TIME_BACKWARDS,
+            "the record is dated %s, which is %s before the latest one; send records in the order of their dates%s",
+            tl_format_utc(plan->record->utc).text, tl_format_clock(epoch->to_us - plan->session_us, 6).text,
+            epoch->to_us - plan->session_us <= MOST_CLAMPED_US ? ", or keep it with backwards=clamp" : "");
+    if (time_goes_back(plan))
+        return tl_fail(error, TL_TIME_BACKWARDS,
+                       "time goes back from %s to %s; open a new epoch if the clock was reset, drop late frames "
+                       "with backwards=skip, or keep what is up to 1 s late with backwards=clamp",
+                       tl_format_clock(epoch->to_us, 6).text, tl_format_clock(plan->session_us, 6).text);
+    if (frame_goes_back(plan))
+        return tl_refuse_frame(plan->record->frame, epoch->last.frame, error);
+    return !tl_record_sets_clock(plan->record) || plan->timeline->outcome == TL_NO_OUTCOME ||
+           tl_refuse_after_end(error);
+}
+
+static bool says_only_when(const struct tl_record *record)
+{
+    return !tl_has(record, ~(unsigned)(TL_HAS_EPOCH | TL_HAS_FRAME | TL_HAS_SESSION)) && record->event == TL_NO_EVENT &&
+           record->label == NULL;
+}
+
+static struct tl_entry *add_entry(struct tl_plan *plan, enum tl_kind kind, int64_t value, const char *label)
+{
+    assert(plan->count < MOST_ENTRIES);
+    plan->entries[plan->count] =
+        (struct tl_entry){.kind = kind, .session_us = plan->session_us, .value = value, .label = label};
+    return &plan->entries[plan->count++];
+}
+
+/* An anchor moves with its record, and so keeps its offset. A whole second is too coarse for that to matter. */
+static int64_t utc_of(const struct tl_plan *plan)
+{
+    int64_t utc_us = plan->record->utc.us;
+    return utc_us % TL_SECOND_US == 0 ? utc_us : tl_min(utc_us + plan->late_us, TL_MAX_VALUE);
+}
+
+static bool keeps_anchor(const struct tl_plan *plan)
+{
+    const struct tl_timeline *timeline = plan->timeline;
+    if (plan->is_canonical || plan->opens_epoch || !tl_is_anchored(timeline, &timeline->epoch))
+        return true;
+    struct tl_anchor anchor = {tl_place_of(&timeline->epoch, plan->session_us), utc_of(plan)};
+    return !tl_anchor_is_noise(*TL_LAST(timeline->anchors), anchor);
+}
+
+static void plan_entries(struct tl_plan *plan)
+{
+    static const struct tl_state AT_FIRST = {.phase = TL_LOBBY};
+    const struct tl_record *record = plan->record;
+    const struct tl_state *state = tl_is_empty(plan->timeline) ? &AT_FIRST : TL_LAST(plan->timeline->states);
+    bool is_mark = record->event != TL_NO_EVENT && tl_names_moment(tl_kind_of(record->event));
+    plan->new_rate = tl_has(record, TL_HAS_TICK_RATE) && tl_rate_of(record) != state->rate_uhz;
+    if (plan->opens_epoch)
+        add_entry(plan, TL_KIND_EPOCH, tl_has(record, TL_HAS_EPOCH) ? record->epoch : 0, NULL);
+    if (tl_has(record, TL_HAS_FRAME))
+        add_entry(plan, TL_KIND_FRAME, record->frame, NULL);
+    if (tl_has(record, TL_HAS_UTC) && keeps_anchor(plan))
+        add_entry(plan, TL_KIND_ANCHOR, utc_of(plan), NULL);
+    if (plan->new_rate)
+        add_entry(plan, TL_KIND_RATE, tl_rate_of(record), NULL);
+    if (is_mark)
+        add_entry(plan, tl_kind_of(record->event), 0, record->label);
+    struct tl_entry change;
+    if (tl_change_of_state(record, state, tl_label(plan->timeline, state->label), &change))
+        add_entry(plan, change.kind, change.value, change.label)->paused = change.paused;
+}
+
+/* A match that another release recorded may be beyond these already. It can then still be ended. */
+static bool check_limits(const struct tl_plan *plan, struct tl_error *error)
+{
+    const struct tl_timeline *timeline = plan->timeline;
+    const struct tl_epoch_row *epoch = &timeline->epoch;
+    int64_t limited_notes = 0;
+    for (size_t i = 0; i < plan->count; i++)
+        limited_notes += tl_is_limited(plan->entries[i].kind);
+
+    const char *limit = NULL;
+    if (!plan->opens_epoch && plan->session_us > epoch->to_us &&
+        tl_recorded_before(epoch, tl_place_of(epoch, plan->session_us)) > TL_MAX_RECORDED_US)
+        limit = "31 days of recorded time; check the unit of the record's time, or";
+    else if (plan->opens_epoch && tl_epoch_count(timeline) >= TL_MAX_EPOCHS)
+        limit = "1,000 epochs;";
+    else if (tl_has(plan->record, TL_HAS_FRAME) && timeline->frame_records >= TL_MAX_FRAME_RECORDS)
+        limit = "50 million frame records;";
+    else if (limited_notes > 0 && timeline->limited_notes + limited_notes > TL_MAX_NOTES)
+        limit = "100,000 marks, anchors and changes of state or rate;";
+    if (limit != NULL)
+        return tl_fail(error, TL_TOO_LARGE,
+                       "a match holds at most %s close it with a bare end and go on in a new match", limit);
+    return tl_in_range(plan->session_us) ||
+           tl_fail(error, TL_BAD_RECORD, "the frame's time is beyond 2^53 - 1 microseconds; use a nearer origin");
+}
+
+static bool carry_out(struct tl_timeline *timeline, const struct tl_plan *plan, struct tl_error *error)
+{
+    bool first_frame = plan->opens_epoch || timeline->epoch.frames == 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        plan->entries[i].frames_before = timeline->frame_records;
+        if (!tl_skeleton_add(timeline, &plan->entries[i]))
+            return tl_no_memory(error);
+    }
+    timeline->epoch.to_us = plan->session_us;
+    tl_update_timing(timeline, plan, first_frame);
+    return true;
+}
+
+/* `plan` has the record's epoch and time. */
+static bool add_at_its_time(struct tl_batch *batch, struct tl_plan plan, struct tl_error *error)
+{
+    struct tl_entry entries[MOST_ENTRIES];
+    plan.entries = entries;
+    if (batch->backwards == TL_BACKWARDS_SKIP && says_only_when(plan.record) &&
+        (time_goes_back(&plan) || frame_goes_back(&plan))) {
+        batch->skipped++;
+        return true;
+    }
+    if (batch->backwards == TL_BACKWARDS_CLAMP && time_goes_back(&plan) &&
+        batch->draft->epoch.to_us - plan.session_us <= MOST_CLAMPED_US) {
+        plan.late_us = batch->draft->epoch.to_us - plan.session_us;
+        plan.session_us += plan.late_us;
+    }
+    if (!check_order(&plan, error))
+        return false;
+    plan_entries(&plan);
+    batch->warning = tl_warning_for(&plan, batch->has_measured);
+    if (!check_limits(&plan, error) || !carry_out(batch->draft, &plan, error))
+        return false;
+    batch->records++;
+    batch->clamped += plan.late_us > 0;
+    batch->has_measured = tl_is_measured(&plan) || (batch->has_measured && !plan.opens_epoch);
+    return true;
+}
+
+static bool add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
+{
+    struct tl_plan plan = {.timeline = batch->draft, .record = record};
+    return tl_begin_plan(&plan, error) && add_at_its_time(batch, plan, error);
+}
+
+/* A frame that the record itself brings to its epoch may be needed to place the target, so it goes in first. */
+static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
+{
+    static const unsigned WHEN = TL_HAS_EPOCH | TL_HAS_SESSION | TL_HAS_FRAME | TL_HAS_UTC | TL_HAS_TICK_RATE;
+    struct tl_plan plan = {.timeline = batch->draft, .record = record};
+    struct tl_record restore = *record;
+    struct tl_batch part = {.draft = batch->draft,
+                            .backwards =
+                                batch->backwards == TL_BACKWARDS_CLAMP ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_REFUSE};
+    if (!tl_begin_plan(&plan, error))
+        return false;
+    if (!plan.opens_epoch && tl_has(record, WHEN)) {
+        struct tl_record when = *record;
+        when.has &= WHEN;
+        when.event = TL_NO_EVENT;
+        restore.has &= ~WHEN;
+        plan.record = &when;
+        if (!add_at_its_time(&part, plan, error))
+            return false;
+        batch->clamped += part.clamped;
+        batch->has_measured |= part.has_measured;
+    }
+    int64_t epoch = tl_has(record, TL_HAS_TO_EPOCH) ? record->to_epoch : TL_ANY_EPOCH;
+    restore.has = (restore.has & ~(unsigned)(TL_HAS_TO_FRAME | TL_HAS_TO_EPOCH)) | TL_HAS_MATCH;
+    bool ok = tl_match_time_of_frame(batch->draft, epoch, record->to_frame, &restore.match, error) &&
+              add(batch, &restore, error);
+    if (part.warning.code != TL_NO_WARNING)
+        batch->warning = part.warning;
+    return ok;
+}
+
+static bool begin_record(struct tl_batch *batch, struct tl_error *error)
+{
+    batch->warning.code = TL_NO_WARNING;
+    return batch->most_records == 0 || batch->records + batch->skipped < batch->most_records ||
+           tl_fail(error, TL_TOO_LARGE, "a batch holds at most %" PRId64 " records; send them in several",
+                   batch->most_records);
+}
+
+bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
+{
+    return begin_record(batch, error) &&
+           (tl_has(record, TL_HAS_TO_FRAME) ? restore_to_frame(batch, record, error) : add(batch, record, error));
+}
+
+/* No record can say what a note of a later release means. It is stored as it came, at the time that it was given. */
+static bool keep_unknown(struct tl_timeline *draft, struct tl_entry note, struct tl_error *error)
+{
+    note.frames_before = draft->frame_records;
+    note.session_us = draft->epoch.to_us;
+    struct tl_plan plan = {draft, &(struct tl_record){0}, .session_us = note.session_us, .count = 1, .entries = &note};
+    return check_limits(&plan, error) && tl_load_entry(draft, &note, error);
+}
+
+bool tl_batch_add_entry(struct tl_batch *batch, const struct tl_entry *entry, struct tl_error *error)
+{
+    struct tl_record record = tl_record_of(entry);
+    struct tl_plan plan = {.timeline = batch->draft, .record = &record, .is_canonical = true};
+    if (!begin_record(batch, error) || !tl_begin_plan(&plan, error))
+        return false;
+    if (entry->kind != TL_KIND_OPTIONAL)
+        return add_at_its_time(batch, plan, error);
+    record.label = ""; /* Or backwards=skip would take it for a bare time. */
+    return add_at_its_time(batch, plan, error) && keep_unknown(batch->draft, *entry, error);
+}
+
+bool tl_timeline_append_sized(struct tl_timeline *timeline, const struct tl_record *records, size_t size, size_t count,
+                              enum tl_backwards backwards, struct tl_error *error)
+{
+    struct tl_timeline draft = tl_timeline_copy(timeline);
+    struct tl_batch batch = {.draft = &draft, .backwards = backwards};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        struct tl_record record;
+        tl_copy_sized(&record, sizeof record, (const char *)records + i * size, size);
+        ok = tl_batch_add(&batch, &record, error) || tl_fail_at_line(error, (int64_t)i + 1);
+    }
+    return tl_timeline_adopt(timeline, &draft, ok && tl_update_stretches(&draft, error));
+}

@@ -1,0 +1,28 @@
+/* Turns records into entries, and adds those to a timeline. Each record is planned and checked in full first, so one
+ * that is refused changes nothing.
+ */
+#pragma once
+
+#include "timeline/ingest/timing.h"
+#include "timeline/model/entry.h"
+#include "timeline/model/model.h"
+
+/* A batch under way. It works on a draft: a copy of the timeline that nobody else sees. Afterwards the caller either
+ * drops the draft, or calls tl_update_stretches and keeps it.
+ */
+struct tl_batch {
+    struct tl_timeline *draft;
+    enum tl_backwards backwards;
+    int64_t most_records; /* 0 for no limit. */
+    int64_t records, skipped, clamped;
+    bool has_measured;         /* The time of one of its records was read from a clock. */
+    struct tl_warning warning; /* About the latest record. */
+};
+
+/* A refused record leaves the draft as it was, unless it has `to_frame`. TL_UNAVAILABLE spoils the draft. */
+bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error);
+
+/* Adds an entry of a .tkl that somebody has sent. It is checked like any record, but never dropped for saying too
+ * little. So the match keeps the digest that its sender has, whichever release recorded it.
+ */
+bool tl_batch_add_entry(struct tl_batch *batch, const struct tl_entry *entry, struct tl_error *error);

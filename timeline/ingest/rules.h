@@ -1,0 +1,45 @@
+/* The rules for new records that need no timeline, and so are also the recorder's.
+ *
+ * All of ingest/ is policy. It decides what is accepted from now on, and a later release may change it. What is stored
+ * is loaded without it (model/load.h), so such a change never makes an old file unreadable.
+ */
+#pragma once
+
+#include "timeline/model/entry.h"
+#include "timeline/model/model.h"
+
+/* What a match may grow to. */
+#define TL_MAX_RECORDED_US (31 * TL_DAY_US)
+enum { TL_MAX_FRAME_RECORDS = 50000000, TL_MAX_EPOCHS = 1000, TL_MAX_NOTES = 100000 };
+
+/* 1990-01-01. An unset clock, or seconds sent as milliseconds, lands near 1970. */
+#define TL_EARLIEST_UTC_US (INT64_C(631152000) * TL_SECOND_US)
+
+/* Whether the record has any of these fields. */
+static inline bool tl_has(const struct tl_record *record, unsigned fields)
+{
+    return (record->has & fields) != 0;
+}
+
+static inline bool tl_record_sets_clock(const struct tl_record *record)
+{
+    return record->event == TL_START || record->event == TL_RESTORE;
+}
+
+/* The record's tick rate, in millionths of a frame a second. */
+int64_t tl_rate_of(const struct tl_record *record);
+
+/* Checks the types and ranges of a record's fields. */
+bool tl_check_record(const struct tl_record *record, struct tl_error *error);
+/* Both fail, with the cause and the remedy. */
+bool tl_refuse_frame(int64_t frame, int64_t latest, struct tl_error *error);
+bool tl_refuse_after_end(struct tl_error *error);
+
+/* Whether the anchor `next` says no more than `kept` did, and can be dropped. Their places may be on any one axis. */
+bool tl_anchor_is_noise(struct tl_anchor kept, struct tl_anchor next);
+
+/* A record may start, pause and resume all at once, and only the net effect is stored. This gives that effect as an
+ * entry without a time, or false if the record leaves the state as it is.
+ */
+bool tl_change_of_state(const struct tl_record *record, const struct tl_state *state, const char *state_label,
+                        struct tl_entry *change);

@@ -1,0 +1,75 @@
+#include "timeline/model/load.h"
+
+#include "base/error.h"
+#include "base/utf8.h"
+#include "timeline/model/skeleton.h"
+
+static bool is_in_order(const struct tl_timeline *timeline, const struct tl_entry *entry)
+{
+    const struct tl_epoch_row *epoch = &timeline->epoch;
+    if (entry->kind == TL_KIND_EPOCH)
+        return tl_is_empty(timeline) || entry->value > epoch->number;
+    if (tl_is_empty(timeline) || entry->session_us < epoch->to_us)
+        return false;
+    if (entry->kind == TL_KIND_FRAME)
+        return epoch->frames == 0 || entry->value >= epoch->last.frame;
+    return !tl_changes_state(entry->kind) || timeline->outcome == TL_NO_OUTCOME;
+}
+
+static bool has_possible_value(const struct tl_entry *entry)
+{
+    switch (entry->kind) {
+    case TL_KIND_FRAME:
+    case TL_KIND_OPTIONAL:
+        return true;
+    case TL_KIND_EPOCH:
+        return entry->value >= 0;
+    case TL_KIND_ANCHOR:
+        return entry->value >= TL_LONGEST_US; /* Then no instant's UTC is negative. */
+    case TL_KIND_RATE:
+        return entry->value > 0;
+    case TL_KIND_START:
+    case TL_KIND_RESTORE:
+        return entry->value >= 0 && entry->value <= TL_LONGEST_US;
+    default:
+        return entry->value == 0;
+    }
+}
+
+static bool has_possible_label(const struct tl_entry *entry)
+{
+    if (entry->label == NULL)
+        return entry->kind != TL_KIND_PERIOD;
+    return (tl_is_event(entry->kind) || tl_is_named(entry->kind)) && tl_is_utf8(entry->label, strlen(entry->label));
+}
+
+static bool fits(const struct tl_timeline *timeline, const struct tl_entry *entry)
+{
+    if (entry->kind == TL_KIND_EPOCH)
+        return tl_epoch_count(timeline) < TL_MOST_EPOCHS;
+    return tl_fits_in_time(&timeline->epoch, entry->session_us) &&
+           (entry->kind != TL_KIND_FRAME || timeline->frame_records < TL_MOST_FRAME_RECORDS) &&
+           (!tl_is_limited(entry->kind) || timeline->limited_notes < TL_MOST_NOTES);
+}
+
+static bool is_possible(const struct tl_timeline *timeline, const struct tl_entry *entry)
+{
+    return tl_in_range(entry->session_us) && tl_in_range(entry->value) && is_in_order(timeline, entry) &&
+           has_possible_value(entry) && has_possible_label(entry) && (!entry->paused || tl_sets_clock(entry->kind)) &&
+           fits(timeline, entry);
+}
+
+bool tl_load_entry(struct tl_timeline *timeline, const struct tl_entry *entry, struct tl_error *error)
+{
+    if (!tl_check_known(entry, error))
+        return false;
+    if (!is_possible(timeline, entry))
+        return tl_fail(error, TL_BAD_FILE,
+                       "a stored record is out of order or out of range; restore the data from a copy");
+    /* That time has passed is kept in the epoch's end alone, and is logged when the epoch closes. */
+    if (entry->kind != TL_KIND_TIME && !tl_skeleton_add(timeline, entry))
+        return tl_no_memory(error);
+    timeline->epoch.to_us = entry->session_us;
+    timeline->timing = (struct tl_timing){TL_TIMED_BY_SESSION, {timeline->epoch.last.frame, entry->session_us}};
+    return true;
+}

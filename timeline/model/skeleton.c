@@ -1,0 +1,134 @@
+#include "timeline/model/skeleton.h"
+
+#include <assert.h>
+
+#include <string.h>
+
+#include "timeline/model/anchors.h"
+#include "timeline/model/cues.h"
+#include "timeline/model/frames.h"
+#include "timeline/model/states.h"
+#include "timeline/model/stretches.h"
+
+static bool log_note(struct tl_timeline *timeline, const struct tl_entry *note)
+{
+    uint8_t bytes[TL_MAX_NOTE_BYTES];
+    timeline->digest = tl_digest_entry(timeline->digest, note);
+    timeline->last_entry_us = note->session_us;
+    timeline->notes++;
+    timeline->limited_notes += tl_is_limited(note->kind);
+    timeline->has_named_notes |= tl_is_named(note->kind);
+    return TL_APPEND(timeline->log, bytes, (size_t)(tl_put_note(bytes, note) - bytes));
+}
+
+/* Where the log has the label of the note that was logged last. */
+static uint32_t logged_label(const struct tl_timeline *timeline, const struct tl_entry *note)
+{
+    return note->label == NULL ? 0 : (uint32_t)(timeline->log.count - strlen(note->label) - 1);
+}
+
+/* Ends the latest state at `place`, and gives the one that would carry it on. */
+static bool end_state(struct tl_timeline *timeline, int64_t place, struct tl_state *next)
+{
+    assert(place >= TL_LAST(timeline->states)->place);
+    *next = tl_state_carried_to(TL_LAST(timeline->states), place);
+    timeline->totals = tl_totals_at(timeline, place);
+    return tl_stretches_close(timeline, place);
+}
+
+static bool close_epoch(struct tl_timeline *timeline, struct tl_state *next)
+{
+    struct tl_entry time;
+    return tl_frames_seal(timeline) && (!tl_trailing_time(timeline, &time) || log_note(timeline, &time)) &&
+           end_state(timeline, tl_last_place(&timeline->epoch), next);
+}
+
+static bool open_epoch(struct tl_timeline *timeline, const struct tl_entry *note)
+{
+    struct tl_state state = {.phase = TL_LOBBY};
+    int64_t outage_us = tl_outage_us(timeline);
+    if (!tl_is_empty(timeline)) {
+        if (!close_epoch(timeline, &state) || !TL_PUSH(timeline->closed_epochs, timeline->epoch))
+            return false;
+        state.place++;
+        state.epoch++;
+    }
+    timeline->epoch = (struct tl_epoch_row){.place = state.place,
+                                            .number = note->value,
+                                            .from_us = note->session_us,
+                                            .to_us = note->session_us,
+                                            .index = state.epoch,
+                                            .first_chunk = timeline->chunks.count,
+                                            .first_anchor = timeline->anchors.count,
+                                            .outage_us = outage_us};
+    return log_note(timeline, note) && TL_PUSH(timeline->states, state);
+}
+
+/* `before` is the state as it ended. */
+static bool set_clock(struct tl_timeline *timeline, const struct tl_state *before, int64_t match_us)
+{
+    if (timeline->start == TL_UNKNOWN) {
+        timeline->start = before->place;
+        timeline->lobby_wait_us = before->clock_us;
+    }
+    struct tl_clock_set clock_set = {before->place, match_us, (int64_t)timeline->states.count};
+    timeline->clock_sets.count = TL_RANK(timeline->clock_sets, clock_us, match_us);
+    tl_periods_take_back(timeline, match_us);
+    return TL_PUSH(timeline->clock_sets, clock_set) && tl_stretches_take_back(timeline, match_us);
+}
+
+static bool end_match(struct tl_timeline *timeline, int64_t place, enum tl_kind kind)
+{
+    timeline->end = place;
+    timeline->outcome = kind == TL_KIND_END ? TL_ENDED : TL_ABANDONED;
+    /* Most matches get no more frames, and should rest packed. */
+    return tl_frames_seal(timeline);
+}
+
+static bool change_state(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)
+{
+    struct tl_state state;
+    if (!end_state(timeline, place, &state))
+        return false;
+    if (note->kind == TL_KIND_RATE) {
+        state.rate_uhz = note->value;
+        return TL_PUSH(timeline->states, state);
+    }
+    struct tl_state next = tl_state_after(state, note);
+    next.label = logged_label(timeline, note);
+    if (!state.paused || !note->paused)
+        next.pause_label = next.label;
+    timeline->restores += next.is_restore;
+    return (!tl_sets_clock(note->kind) || set_clock(timeline, &state, note->value)) &&
+           (!tl_ends_match(note->kind) || end_match(timeline, place, note->kind)) && TL_PUSH(timeline->states, next);
+}
+
+static bool add_mark(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)
+{
+    const struct tl_state *state = TL_LAST(timeline->states);
+    struct tl_mark_row mark = {.place = place,
+                               .clock_us = state->phase == TL_PLAY ? tl_clock_at(state, place) : TL_UNKNOWN,
+                               .state = (int64_t)timeline->states.count - 1,
+                               .label = logged_label(timeline, note)};
+    return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, mark) : tl_periods_add(timeline, mark);
+}
+
+bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
+{
+    assert(entry->kind == TL_KIND_EPOCH || (!tl_is_empty(timeline) && entry->session_us >= timeline->epoch.to_us));
+    if (entry->kind == TL_KIND_FRAME) {
+        timeline->digest = tl_digest_entry(timeline->digest, entry);
+        return tl_frames_add(timeline, (struct tl_frame){entry->value, entry->session_us});
+    }
+    if (entry->kind == TL_KIND_EPOCH)
+        return open_epoch(timeline, entry);
+
+    int64_t place = tl_place_of(&timeline->epoch, entry->session_us);
+    if (!log_note(timeline, entry))
+        return false;
+    if (entry->kind == TL_KIND_OPTIONAL)
+        return true;
+    if (entry->kind == TL_KIND_ANCHOR)
+        return tl_anchors_add(timeline, (struct tl_anchor){place, entry->value});
+    return tl_names_moment(entry->kind) ? add_mark(timeline, entry, place) : change_state(timeline, entry, place);
+}

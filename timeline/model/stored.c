@@ -1,0 +1,104 @@
+#include "timeline/model/stored.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "timeline/model/anchors.h"
+#include "timeline/model/entry.h"
+#include "timeline/model/frames.h"
+#include "timeline/model/load.h"
+#include "timeline/model/stretches.h"
+
+static bool malformed(struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_FILE, "the skeleton is malformed; restore the data from a copy");
+}
+
+/* A store adds to its log by offset, so the notes must give back the very bytes that they came from. */
+static bool load_log(struct tl_timeline *timeline, struct tl_wire stored, struct tl_error *error)
+{
+    for (struct tl_wire log = stored; log.left > 0;) {
+        if (tl_chunk_is_next(log)) {
+            if (!tl_frames_load_chunk(timeline, &log, error))
+                return false;
+            continue;
+        }
+        struct tl_entry note = tl_get_note(&log);
+        if (log.bad)
+            return malformed(error);
+        if (!tl_load_entry(timeline, &note, error))
+            return false;
+    }
+    tl_timeline_unload(timeline);
+    bool same = timeline->log.count == stored.left &&
+                (stored.left == 0 || memcmp(timeline->log.items, stored.at, stored.left) == 0);
+    return same || malformed(error);
+}
+
+static bool is_possible(const struct tl_timeline *timeline, const struct tl_timing *timing)
+{
+    bool has_origin = timing->by != TL_TIMED_BY_UTC || tl_is_anchored(timeline, &timeline->epoch);
+    return has_origin && tl_in_range(timing->base.session_us) && tl_in_range(timing->base.frame) &&
+           (timeline->epoch.frames == 0 || timing->base.frame <= timeline->epoch.last.frame);
+}
+
+/* All but the log. */
+static bool load_rest(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
+{
+    if (!tl_frames_load_tail(timeline, stored->tail, error))
+        return false;
+
+    struct tl_entry latest = {.kind = TL_KIND_TIME, .session_us = stored->to_us};
+    if (!tl_is_empty(timeline) && !tl_load_entry(timeline, &latest, error))
+        return false;
+    if (stored->timing != NULL && !is_possible(timeline, stored->timing))
+        return malformed(error);
+    if (stored->timing != NULL)
+        timeline->timing = *stored->timing;
+    timeline->digest = stored->digest;
+    return tl_update_stretches(timeline, error);
+}
+
+bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
+{
+    return load_log(timeline, stored->log, error) && load_rest(timeline, stored, error);
+}
+
+bool tl_put_head(const struct tl_timeline *timeline, size_t known_tail, tl_bytes *out)
+{
+    size_t more = timeline->tail.count - known_tail;
+    uint8_t bytes[8 + 1 + 3 * TL_VARINT_MAX];
+    uint8_t *end = tl_put_fixed(bytes, timeline->digest, 8);
+    end = tl_put_fixed(end, timeline->timing.by, 1);
+    end = tl_put_signed(end, timeline->timing.base.frame);
+    end = tl_put_signed(end, timeline->timing.base.session_us);
+    end = tl_put_signed(end, timeline->epoch.to_us);
+    return TL_APPEND(*out, bytes, (size_t)(end - bytes)) &&
+           (more == 0 || TL_APPEND(*out, timeline->tail.items + known_tail, more));
+}
+
+bool tl_load_growth(struct tl_timeline *timeline, struct tl_wire head, struct tl_error *error)
+{
+    struct tl_timing timing;
+    struct tl_stored stored = {.digest = tl_get_fixed(&head, 8), .timing = &timing};
+    uint64_t timed_by = tl_get_fixed(&head, 1);
+    timing.base.frame = tl_get_signed(&head);
+    timing.base.session_us = tl_get_signed(&head);
+    stored.to_us = tl_get_signed(&head);
+    if (head.bad || timed_by > TL_TIMED_BY_FRAMES)
+        return malformed(error);
+    timing.by = (unsigned)timed_by;
+    bool ok = tl_read_more_tail(timeline, head, &stored.tail, error) && load_rest(timeline, &stored, error);
+    TL_RELEASE(stored.tail);
+    return ok;
+}
+
+bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error)
+{
+    bool ok = load_log(timeline, log, error) && tl_load_growth(timeline, head, error);
+    /* Most that a store loads are only read, and it keeps thousands. */
+    TL_TRIM(timeline->log);
+    TL_TRIM(timeline->chunks);
+    TL_TRIM(timeline->tail);
+    return ok;
+}

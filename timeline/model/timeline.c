@@ -1,0 +1,86 @@
+/* A timeline's life: making, copying and freeing it. */
+#include "timeline/model/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+/* A timeline begins with its shared arrays, and has nothing else before `source`. */
+enum { ARRAYS = offsetof(struct tl_timeline, source) / sizeof(struct tl_array) };
+_Static_assert(offsetof(struct tl_timeline, source) % sizeof(struct tl_array) == 0, "only arrays come before `source`");
+
+static struct tl_array array_of(const struct tl_timeline *timeline, size_t index)
+{
+    struct tl_array array;
+    memcpy(&array, (const char *)timeline + index * sizeof array, sizeof array);
+    return array;
+}
+
+struct tl_timeline tl_timeline_empty(void)
+{
+    return (struct tl_timeline){.start = TL_UNKNOWN, .end = TL_UNKNOWN};
+}
+
+struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline)
+{
+
+    for (size_t i = 0; i < ARRAYS; i++)
+        tl_array_share(array_of(timeline, i));
+    if (timeline->source != NULL)
+        atomic_fetch_add(&timeline->source->users, 1);
+    return *timeline;
+}
+
+void tl_timeline_release(struct tl_timeline *timeline)
+{
+
+    for (size_t i = 0; i < ARRAYS; i++) {
+        struct tl_array array = array_of(timeline, i);
+        tl_array_release(&array);
+    }
+    if (timeline->source != NULL && atomic_fetch_sub(&timeline->source->users, 1) == 1)
+        timeline->source->close(timeline->source);
+    *timeline = tl_timeline_empty();
+}
+
+bool tl_timeline_adopt(struct tl_timeline *timeline, struct tl_timeline *draft, bool keep)
+{
+    tl_timeline_release(keep ? timeline : draft);
+    if (keep)
+        *timeline = *draft;
+    return keep;
+}
+
+size_t tl_timeline_weight(const struct tl_timeline *timeline)
+{
+
+    size_t weight = sizeof *timeline;
+    for (size_t i = 0; i < ARRAYS; i++)
+        weight += tl_array_weight(array_of(timeline, i));
+    return weight;
+}
+
+void tl_timeline_unload(struct tl_timeline *timeline)
+{
+    timeline->chunks_in_source = timeline->chunks.count;
+    TL_RELEASE(timeline->packed);
+}
+
+struct tl_timeline *tl_timeline_new(struct tl_error *error)
+{
+    struct tl_timeline *timeline = malloc(sizeof *timeline);
+    if (timeline == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    *timeline = tl_timeline_empty();
+    return timeline;
+}
+
+void tl_timeline_free(struct tl_timeline *timeline)
+{
+    if (timeline != NULL)
+        tl_timeline_release(timeline);
+    free(timeline);
+}

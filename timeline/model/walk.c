@@ -1,0 +1,101 @@
+#include "timeline/model/walk.h"
+
+#include "timeline/model/frames.h"
+#include "timeline/model/skeleton.h"
+
+static void read_ahead(struct tl_walk *walk)
+{
+    const tl_bytes *bytes = &walk->lookup.timeline->log;
+    struct tl_wire log = tl_wire_over(bytes->items, bytes->count);
+    tl_take(&log, walk->at.log_at);
+    while (log.left > 0 && tl_chunk_is_next(log))
+        tl_get_chunk(&log);
+    walk->at.log_at = bytes->count - log.left;
+    walk->note_end = 0;
+    if (log.left > 0) {
+        walk->note = tl_get_note(&log);
+        walk->note_end = bytes->count - log.left;
+    }
+}
+
+void tl_walk_begin(struct tl_walk *walk, const struct tl_timeline *timeline, struct tl_cursor from,
+                   struct tl_error *error)
+{
+    *walk = (struct tl_walk){.lookup = tl_lookup_in(timeline, error), .at = from};
+    read_ahead(walk);
+}
+
+static bool next_frame(struct tl_walk *walk, struct tl_entry *entry)
+{
+    const struct tl_timeline *timeline = walk->lookup.timeline;
+    int64_t index = walk->at.frames;
+    if (index >= walk->chunk_to) {
+        bool in_tail = index >= timeline->frame_records - timeline->open_chunk.records;
+        size_t chunk = in_tail ? timeline->chunks.count : TL_RANK(timeline->chunks, records_before, index) - 1;
+        if (!tl_lookup_load(&walk->lookup, chunk))
+            return false;
+        walk->chunk_from = tl_chunk_row(timeline, chunk)->records_before;
+        walk->chunk_to = walk->chunk_from + (int64_t)walk->lookup.records.count;
+    }
+    struct tl_frame record = walk->lookup.records.items[index - walk->chunk_from];
+    *entry = (struct tl_entry){
+        .kind = TL_KIND_FRAME, .frames_before = index, .session_us = record.session_us, .value = record.frame};
+    walk->at.frames++;
+    return true;
+}
+
+bool tl_walk_next(struct tl_walk *walk, struct tl_entry *entry)
+{
+    const struct tl_timeline *timeline = walk->lookup.timeline;
+    bool frames_left = walk->at.frames < timeline->frame_records;
+    if (walk->done)
+        return false;
+    if (walk->note_end != 0 && (walk->note.frames_before <= walk->at.frames || !frames_left)) {
+        *entry = walk->note;
+        entry->frames_before = walk->at.frames;
+        walk->at.log_at = walk->note_end;
+        read_ahead(walk);
+    } else if (!frames_left || !next_frame(walk, entry)) {
+        walk->done = true;
+        return !frames_left && tl_trailing_time(timeline, entry);
+    }
+    walk->at.entries++;
+    walk->at.digest = tl_digest_entry(walk->at.digest, entry);
+    return true;
+}
+
+/* The prefix's last record is either one of ours, or a trailing time that our next one has since passed. */
+bool tl_find_prefix(const struct tl_timeline *timeline, struct tl_prefix prefix, struct tl_cursor *cursor, bool *found,
+                    struct tl_error *error)
+{
+    *found = cursor->entries == prefix.stored && cursor->digest == prefix.digest;
+    if (*found)
+        return true;
+    struct tl_walk walk;
+    struct tl_entry entry;
+    tl_walk_begin(&walk, timeline, cursor->entries < prefix.stored ? *cursor : (struct tl_cursor){0}, error);
+    while (walk.at.entries < prefix.stored - 1 && tl_walk_next(&walk, &entry))
+        continue;
+    struct tl_cursor before = walk.at;
+    struct tl_entry time = {.kind = TL_KIND_TIME, .session_us = prefix.until_us};
+    if (tl_walk_next(&walk, &entry)) {
+        bool is_ours = tl_digest_entry(before.digest, &entry) == prefix.digest;
+        *found = is_ours || (tl_digest_entry(before.digest, &time) == prefix.digest && entry.kind != TL_KIND_EPOCH &&
+                             entry.session_us >= prefix.until_us);
+        if (*found)
+            *cursor = is_ours ? walk.at : before;
+    }
+    return tl_walk_end(&walk);
+}
+
+bool tl_each_record(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_record *record),
+                    void *context, struct tl_error *error)
+{
+    struct tl_walk walk;
+    struct tl_entry entry;
+    for (tl_walk_begin(&walk, timeline, (struct tl_cursor){0}, error); tl_walk_next(&walk, &entry);) {
+        struct tl_record record = tl_record_of(&entry);
+        visit(context, &record);
+    }
+    return tl_walk_end(&walk);
+}

@@ -1,0 +1,86 @@
+#include "timeline/query/periods.h"
+
+#include <string.h>
+
+#include "timeline/model/cues.h"
+#include "timeline/model/states.h"
+#include "timeline/model/stretches.h"
+#include "timeline/query/seek.h"
+#include "timeline/query/spans.h"
+
+static int64_t paused_between(const struct tl_timeline *timeline, int64_t from, int64_t to)
+{
+    int64_t paused_us = 0;
+    for (const struct tl_state *state = tl_state_at(timeline, from);
+         state <= TL_LAST(timeline->states) && state->place < to; state++) {
+        if (state->phase == TL_PLAY && state->paused)
+            paused_us += tl_min(to, tl_state_end(timeline, state)) - tl_max(from, state->place);
+    }
+    return paused_us;
+}
+
+static int64_t match_time_at(const struct tl_timeline *timeline, int64_t place)
+{
+    return tl_match_at(timeline, tl_state_at(timeline, place), place);
+}
+
+/* The match time at which a period begins or, for the one after the last, that of the latest instant. */
+static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
+{
+    if (index == timeline->periods.count)
+        return match_time_at(timeline, tl_last_place(&timeline->epoch));
+    const struct tl_mark_row *row = &timeline->periods.items[index];
+    return row->clock_us != TL_UNKNOWN ? row->clock_us : match_time_at(timeline, row->place);
+}
+
+bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period *period)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    if ((size_t)*cursor >= timeline->periods.count)
+        return false;
+    const struct tl_mark_row *row = &timeline->periods.items[(*cursor)++];
+    int64_t end = row == TL_LAST(timeline->periods) ? tl_last_place(&timeline->epoch) : row[1].place;
+    *period = (struct tl_period){.label = tl_label(timeline, row->label),
+                                 .played_us = tl_played_before(timeline, end) - tl_played_before(timeline, row->place),
+                                 .paused_us = paused_between(timeline, row->place, end),
+                                 .start = tl_describe_mark(lookup, row)};
+    return !lookup->failed;
+}
+
+static void find_in(struct tl_lookup *lookup, size_t index, int64_t elapsed_us, unsigned flags, struct tl_places *found)
+{
+    int64_t match_us = match_time_of(lookup->timeline, index) + elapsed_us;
+    int64_t end_us = match_time_of(lookup->timeline, index + 1);
+    if (match_us > end_us && !(flags & TL_SNAP))
+        return;
+    struct tl_places one;
+    tl_find(lookup, (struct tl_query){TL_BY_MATCH, flags, tl_min(match_us, end_us), TL_ANY_EPOCH}, &one);
+    if (one.count == 1) {
+        found->items[found->count++] = one.items[0];
+        found->snapped |= match_us > end_us || one.snapped;
+    }
+}
+
+void tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
+                       struct tl_places *found)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    int64_t key = tl_period_key(label);
+    *found = (struct tl_places){.query.clock = TL_BY_MATCH};
+    for (size_t i = 0; timeline->start != TL_UNKNOWN && found->count < TL_MAX_CANDIDATES &&
+                       (i = tl_index_find(&timeline->period_index, key, i)) < timeline->periods.count;
+         i++) {
+        if (tl_same_label(tl_label(timeline, timeline->periods.items[i].label), label))
+            find_in(lookup, i, elapsed_us, flags, found);
+    }
+}
+
+bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
+                    void *context, struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_period period;
+    for (int64_t cursor = 0; tl_next_period(&lookup, &cursor, &period);)
+        visit(context, &period);
+    return tl_lookup_end(&lookup);
+}

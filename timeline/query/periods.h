@@ -1,0 +1,10 @@
+/* Rounds, halves and overtimes. */
+#pragma once
+
+#include "timeline/query/find.h"
+
+/* Lists the official periods one at a time, as those in spans.h do. */
+bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period *period);
+/* Finds `elapsed_us` of match time into each period with this label. `flags` are a query's. */
+void tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
+                       struct tl_places *found);

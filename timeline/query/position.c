@@ -1,0 +1,35 @@
+#include "timeline/query/position.h"
+
+#include "timeline/model/anchors.h"
+#include "timeline/model/states.h"
+#include "timeline/model/stretches.h"
+
+struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place, int64_t frame)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    const struct tl_state *state = tl_state_at(timeline, place);
+    const struct tl_epoch_row *epoch = tl_epoch_of(timeline, state);
+    int64_t session_us = tl_session_at(epoch, place);
+    struct tl_position position = {
+        .instant = {epoch->number, {session_us}},
+        .frame = frame != TL_UNKNOWN ? frame : tl_frame_at(lookup, epoch, session_us),
+        .match = {tl_match_at(timeline, state, place)},
+        .logic = {TL_UNKNOWN},
+        .utc = {tl_utc_at(timeline, epoch, place)},
+        .phase = (enum tl_phase)state->phase,
+        .paused = state->paused,
+        .superseded = tl_is_superseded(timeline, state, place),
+        .recorded_us = tl_recorded_before(epoch, place),
+    };
+    struct tl_neighbours near = tl_around_frame(lookup, epoch, position.frame);
+    position.recorded_frame = near.before.frame;
+    position.next_frame = near.after.frame;
+    if (state->phase != TL_LOBBY && !position.superseded && position.match.us != TL_UNKNOWN)
+        position.logic.us = tl_logic_at(lookup, place, position.match.us);
+    return position;
+}
+
+struct tl_position tl_describe(struct tl_lookup *lookup, int64_t place)
+{
+    return tl_describe_at_frame(lookup, place, TL_UNKNOWN);
+}
