@@ -1,4 +1,4 @@
-/* Filling in errors. Every function here returns false, so that a caller can fail in one statement. */
+/* Filling in errors. tl_fail and the inline functions give false, so that a caller can fail in one statement. */
 #pragma once
 
 #include <inttypes.h>

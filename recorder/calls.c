@@ -33,7 +33,7 @@ static bool changes_state(const struct tl_game_side *game, const struct tl_recor
     return tl_change_of_state(record, &game->state, game->has_label ? game->label : NULL, change);
 }
 
-/* What the record may count against the match's limit, which is never less than it will. */
+/* The most notes that the record can add to the match. */
 static int64_t notes_in(const struct tl_game_side *game, const struct tl_record *record)
 {
     struct tl_entry change;
@@ -275,7 +275,9 @@ void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snap
                              .paused = !tl_is_running(&game->state)};
 }
 
-/* A receipt in another epoch says nothing on this one's clock, and one timestamp is always safe. */
+/* A receipt in another epoch says nothing on this one's clock. Giving the time of sending for both only widens the
+ * client's bound, and never makes it wrong.
+ */
 void tl_recorder_answer(struct tl_recorder *recorder, int64_t request, struct tl_instant received,
                         struct tl_time_reply *reply)
 {

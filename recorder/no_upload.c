@@ -1,5 +1,6 @@
 /* A recorder without libcurl. No upload is ever made, so only the first and the last of these are ever called. */
 #include "base/error.h"
+#include "recorder/live_upload.h"
 #include "tickline/recorder.h"
 #include "timeline/model/model.h"
 

@@ -11,19 +11,19 @@
 #include "store/store.h"
 
 #define PAGE "64"
-#define COUNT_ENTRIES "SELECT count(*) FROM changes"
+#define COUNT_ITEMS "SELECT count(*) FROM changes"
 #define REVISION \
     "coalesce((SELECT revision FROM matches WHERE id = changes.id AND incarnation = changes.incarnation), 0)"
-#define ENTRIES "SELECT incarnation, stamp, id, copied, " REVISION " FROM changes "
+#define ITEMS "SELECT incarnation, stamp, id, copied, " REVISION " FROM changes "
 
 /* A match in the feed. Its revision is 0 if it is deleted, and `other_serial` if the other store lacks it. */
-struct entry {
+struct item {
     int64_t incarnation, serial, copied, revision;
     char id[TL_MAX_ID + 1];
     int64_t other_serial, other_revision;
 };
 
-typedef TL_ARRAY(struct entry) page;
+typedef TL_ARRAY(struct item) page;
 
 struct table {
     char select[1024], insert[1024], delete[128];
@@ -51,70 +51,70 @@ static void describe(struct table *table, const char *name, const char *columns)
     snprintf(table->delete, sizeof table->delete, "DELETE FROM %s WHERE %s", name, condition);
 }
 
-static bool keep_entry(void *entries, const struct tl_value *row)
+static bool keep_item(void *items, const struct tl_value *row)
 {
-    struct entry entry = {row[0].integer, row[1].integer, row[3].integer, row[4].integer};
-    snprintf(entry.id, sizeof entry.id, "%s", (const char *)row[2].bytes);
-    return TL_PUSH(*(page *)entries, entry);
+    struct item item = {row[0].integer, row[1].integer, row[3].integer, row[4].integer};
+    snprintf(item.id, sizeof item.id, "%s", (const char *)row[2].bytes);
+    return TL_PUSH(*(page *)items, item);
 }
 
-static bool keep_other(void *entry, const struct tl_value *row)
+static bool keep_other(void *item, const struct tl_value *row)
 {
-    ((struct entry *)entry)->other_serial = row[1].integer;
-    ((struct entry *)entry)->other_revision = row[4].integer;
+    ((struct item *)item)->other_serial = row[1].integer;
+    ((struct item *)item)->other_revision = row[4].integer;
     return true;
 }
 
-static bool read_page(struct tl_connection *own, struct tl_connection *other, int64_t after, int64_t last,
-                      page *entries, struct tl_error *error)
+static bool read_page(struct tl_connection *own, struct tl_connection *other, int64_t after, int64_t last, page *items,
+                      struct tl_error *error)
 {
-    entries->count = 0;
-    tl_sql_send(own, ENTRIES "WHERE stamp > $1 AND stamp <= $2 ORDER BY stamp LIMIT " PAGE,
-                TL_PARAMETERS(tl_sql_integer(after), tl_sql_integer(last)), keep_entry, entries);
+    items->count = 0;
+    tl_sql_send(own, ITEMS "WHERE stamp > $1 AND stamp <= $2 ORDER BY stamp LIMIT " PAGE,
+                TL_PARAMETERS(tl_sql_integer(after), tl_sql_integer(last)), keep_item, items);
     if (!tl_sql_wait(own, error))
         return false;
-    for (size_t i = 0; i < entries->count; i++)
-        tl_sql_send(other, ENTRIES "WHERE incarnation = $1",
-                    TL_PARAMETERS(tl_sql_integer(entries->items[i].incarnation)), keep_other, &entries->items[i]);
+    for (size_t i = 0; i < items->count; i++)
+        tl_sql_send(other, ITEMS "WHERE incarnation = $1", TL_PARAMETERS(tl_sql_integer(items->items[i].incarnation)),
+                    keep_other, &items->items[i]);
     return tl_sql_wait(other, error);
 }
 
 /* Visits each page of one store's feed as far as it now goes, with what the other store has of it. */
-static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struct copy *copy, page entries))
+static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struct copy *copy, page items))
 {
     struct tl_database *other = own == copy->from ? copy->to : copy->from;
-    page entries = {0};
+    page items = {0};
     bool ok = true;
     for (bool more = true; ok && more;)
         ok = tl_number_changes(own, &more, copy->error);
     int64_t last = 0;
     ok = ok && tl_database_read(own, copy->error, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, &last);
-    for (int64_t after = 0; ok && after < last; after = TL_LAST(entries)->serial) {
-        ok = read_page(own->writer, other->writer, after, last, &entries, copy->error);
-        if (!ok || entries.count == 0)
+    for (int64_t after = 0; ok && after < last; after = TL_LAST(items)->serial) {
+        ok = read_page(own->writer, other->writer, after, last, &items, copy->error);
+        if (!ok || items.count == 0)
             break;
-        ok = visit(copy, entries);
+        ok = visit(copy, items);
     }
-    TL_RELEASE(entries);
+    TL_RELEASE(items);
     return ok;
 }
 
-static bool check_only_copied(struct copy *copy, page entries)
+static bool check_only_copied(struct copy *copy, page items)
 {
-    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if (entry->copied != entry->revision || entry->serial > entry->other_serial)
+    for (const struct item *item = items.items; item < items.items + items.count; item++) {
+        if (item->copied != item->revision || item->serial > item->other_serial)
             return tl_fail(copy->error, TL_CONFLICT,
                            "the target has changes that the source lacks, such as to \"%s\"; check the source, or copy "
                            "into a new store",
-                           entry->id);
+                           item->id);
     }
     return true;
 }
 
-static void send_for(struct tl_connection *connection, const struct table *table, const struct entry *entry,
+static void send_for(struct tl_connection *connection, const struct table *table, const struct item *item,
                      struct tl_statement statement)
 {
-    struct tl_value keys[] = {tl_sql_integer(entry->incarnation), tl_sql_text(entry->id)};
+    struct tl_value keys[] = {tl_sql_integer(item->incarnation), tl_sql_text(item->id)};
     statement.parameters = keys;
     statement.count = table->keys;
     tl_sql_send_statement(connection, &statement);
@@ -128,31 +128,30 @@ static bool insert_row(void *context, const struct tl_value *row)
 }
 
 /* The source's rows come from one snapshot, so a match that is changing is still copied whole. */
-static bool copy_match(struct copy *copy, const struct entry *entry)
+static bool copy_match(struct copy *copy, const struct item *item)
 {
     struct tl_connection *source = copy->from->writer;
     struct tl_connection *target = copy->to->writer;
-    for (size_t i = 0; entry->other_serial != 0 && i < TL_TABLE_COUNT; i++)
-        send_for(target, &copy->tables[i], entry, (struct tl_statement){.sql = copy->tables[i].delete});
+    for (size_t i = 0; item->other_serial != 0 && i < TL_TABLE_COUNT; i++)
+        send_for(target, &copy->tables[i], item, (struct tl_statement){.sql = copy->tables[i].delete});
     tl_sql_send(source, source->driver->begin_read);
     for (struct table *table = copy->tables; table < copy->tables + TL_TABLE_COUNT; table++)
-        send_for(source, table, entry, (struct tl_statement){table->select, .on_row = insert_row, table});
+        send_for(source, table, item, (struct tl_statement){table->select, .on_row = insert_row, table});
     tl_sql_send(source, "COMMIT");
     if (!tl_sql_wait(source, copy->error))
         return false;
     tl_sql_send(target, "UPDATE changes SET copied = " REVISION " WHERE incarnation = $1",
-                TL_PARAMETERS(tl_sql_integer(entry->incarnation)));
-    copy->report->copied += entry->revision > 0;
+                TL_PARAMETERS(tl_sql_integer(item->incarnation)));
+    copy->report->copied += item->revision > 0;
     return tl_sql_wait(target, copy->error);
 }
 
-static bool copy_page(struct copy *copy, page entries)
+static bool copy_page(struct copy *copy, page items)
 {
     struct tl_connection *target = copy->to->writer;
     tl_sql_send(target, target->driver->begin_write);
-    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if ((entry->serial != entry->other_serial || entry->revision != entry->other_revision) &&
-            !copy_match(copy, entry))
+    for (const struct item *item = items.items; item < items.items + items.count; item++) {
+        if ((item->serial != item->other_serial || item->revision != item->other_revision) && !copy_match(copy, item))
             return false;
         copy->report->on_progress(false, ++copy->done, copy->total);
     }
@@ -178,13 +177,13 @@ static bool hash_row(void *context, const struct tl_value *row)
     return true;
 }
 
-static bool hash_match(struct copy *copy, struct tl_connection *connection, const struct entry *entry, uint64_t *hash)
+static bool hash_match(struct copy *copy, struct tl_connection *connection, const struct item *item, uint64_t *hash)
 {
     struct tally tallies[TL_TABLE_COUNT];
     for (size_t i = 0; i < TL_TABLE_COUNT; i++) {
         const struct table *table = &copy->tables[i];
         tallies[i] = (struct tally){table};
-        send_for(connection, table, entry, (struct tl_statement){table->select, .on_row = hash_row, &tallies[i]});
+        send_for(connection, table, item, (struct tl_statement){table->select, .on_row = hash_row, &tallies[i]});
     }
     bool ok = tl_sql_wait(connection, copy->error);
     for (size_t i = 0; i < TL_TABLE_COUNT; i++)
@@ -203,7 +202,7 @@ static bool differ(struct copy *copy, const char *what)
 /* A walk passes over what changes meanwhile, and what is in no feed. */
 static bool verify_totals(struct copy *copy)
 {
-    static const char *const TOTALS[] = {TL_LAST_SERIAL, COUNT_ENTRIES, "SELECT count(*) FROM matches"};
+    static const char *const TOTALS[] = {TL_LAST_SERIAL, COUNT_ITEMS, "SELECT count(*) FROM matches"};
     for (size_t i = 0; i < TL_COUNT(TOTALS); i++) {
         int64_t in_source = 0;
         int64_t in_target = 0;
@@ -216,17 +215,17 @@ static bool verify_totals(struct copy *copy)
     return true;
 }
 
-static bool verify_page(struct copy *copy, page entries)
+static bool verify_page(struct copy *copy, page items)
 {
-    for (const struct entry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+    for (const struct item *item = items.items; item < items.items + items.count; item++) {
         uint64_t in_source = 0;
         uint64_t in_target = 0;
-        if (!hash_match(copy, copy->from->writer, entry, &in_source) ||
-            !hash_match(copy, copy->to->writer, entry, &in_target))
+        if (!hash_match(copy, copy->from->writer, item, &in_source) ||
+            !hash_match(copy, copy->to->writer, item, &in_target))
             return false;
         if (in_source != in_target)
-            return differ(copy, entry->id);
-        copy->report->matches += entry->revision > 0;
+            return differ(copy, item->id);
+        copy->report->matches += item->revision > 0;
         copy->report->on_progress(true, ++copy->done, copy->total);
     }
     return true;
@@ -239,7 +238,7 @@ static bool run(struct copy *copy)
         copy->tables[i].target = copy->to->writer;
     }
     if (!walk(copy, copy->to, check_only_copied) ||
-        !tl_database_read(copy->from, copy->error, COUNT_ENTRIES, .on_row = tl_sql_keep_integer, &copy->total) ||
+        !tl_database_read(copy->from, copy->error, COUNT_ITEMS, .on_row = tl_sql_keep_integer, &copy->total) ||
         !walk(copy, copy->from, copy_page))
         return false;
     copy->done = 0;

@@ -1,7 +1,7 @@
 /* Matches, kept durably. Any thread may call anything here.
  *
  * A match is read with tl_store_get, which gives a copy that never changes. It is changed by submitting a job.
- * Questions about many matches are in the headers of queries/, which this one includes.
+ * Questions about many matches are in queries/lists.h, days.h and feed.h.
  */
 #pragma once
 

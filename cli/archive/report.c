@@ -97,7 +97,9 @@ json_t *cli_archive_report(const struct archive *archive, const char *day, json_
     if (!count_rows(rows, &figures))
         return NULL;
     json_t *report = tl_json_day_report(&figures);
-    /* A row does not say whether a match of no length and no date for its start has started. The service knows. */
+    /* A row cannot tell a match that never started from one that lasted 0:00 without a date. So where the service still
+     * has all of the day's matches, its own figures are kept.
+     */
     if (served != NULL && number_at(served, "matches") == figures.sum.matches) {
         json_object_set(report, "ended", json_object_get(served, "ended"));
         json_object_set(report, "match_us", json_object_get(served, "match_us"));

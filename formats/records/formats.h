@@ -1,4 +1,4 @@
-/* The table of input formats. The command line and the service tell formats apart only through it. */
+/* The table of input formats, by which the command line and the service tell a file's or a body's format. */
 #pragma once
 
 #include "formats/records/reading.h"
@@ -7,8 +7,9 @@
 extern const struct tl_format *const TL_FORMATS[];
 
 extern const struct tl_format TL_CSV, TL_TKL;
-/* One record or an array of them; one record a line; and either of those, however it is laid out. */
-extern const struct tl_format TL_JSON, TL_JSON_LINES, TL_JSON_VALUES;
+extern const struct tl_format TL_JSON;        /* One record, or an array of them. */
+extern const struct tl_format TL_JSON_LINES;  /* One record a line. */
+extern const struct tl_format TL_JSON_VALUES; /* For files: an array, or records one after another in any layout. */
 
 bool tl_has_extension_of(const struct tl_format *format, const char *path);
 /* `start` has the file's first bytes. What nothing else knows is taken for CSV. */

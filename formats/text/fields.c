@@ -120,8 +120,13 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
     case TL_FIELD_LABEL:
         record->label = fields->label;
         break;
-    default:
+    case TL_FIELD_RECEIVED:
+    case TL_FIELD_CLAIMED:
+    case TL_FIELD_OFFSET:
         fields->claim_us[field->id - TL_FIELD_RECEIVED] = value;
+        break;
+    case TL_NO_FIELD: /* With no default, the compiler names a field that is left out here. */
+        break;
     }
     return true;
 }

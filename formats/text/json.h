@@ -14,7 +14,8 @@ json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error
 /* The same where nothing but white space may follow. */
 json_t *tl_json_parse_all(struct tl_slice text, struct tl_error *error);
 
-/* Parses the array that the input holds an element at a time, for `place` = 1, 2 ... After the last, `element` is NULL.
+/* Parses the array that the input holds an element at a time, for `number` = 1, 2 ... After the last, `element` is
+ * NULL.
  */
 bool tl_json_next_element(struct tl_input *input, int64_t number, json_t **element, struct tl_error *error);
 /* Passes white space, and adds the line ends in it to `lines`. */

@@ -12,7 +12,7 @@ enum {
     LEAST_REST_MS = 100,
     MOST_REST_MS = 500,
     RESTS_PER_ROUND = 20,     /* With many streams, rounds grow rarer, so that they stay a small share of one core. */
-    SEND_BUFFER_BYTES = 4096, /* Or the system would keep a slow reader's backlog for it. */
+    SEND_BUFFER_BYTES = 4096, /* Or the system would queue stale events for a slow client. */
 };
 static const int64_t HEARTBEAT_US = 5 * TL_SECOND_US;
 

@@ -40,13 +40,15 @@ static bool check_token(const struct tl_request *request, enum tl_need need, str
     bool writer = is_among(options->write_tokens, token);
     bool reader = is_among(options->read_tokens, token);
     bool recorder = is_among(options->append_tokens, token);
-    if (writer || (reader && (need == TL_READER || need == TL_READER_OR_RECORDER)) ||
-        (recorder && (need == TL_RECORDER || need == TL_READER_OR_RECORDER)))
+    if (writer || (reader && (need == TL_MAY_READ || need == TL_MAY_READ_OR_APPEND)) ||
+        (recorder && (need == TL_MAY_APPEND || need == TL_MAY_READ_OR_APPEND)))
         return true;
     const char *cause = token.length == 0    ? "this route needs a token"
                         : reader || recorder ? "this token does not allow this route"
                                              : "this token is not known";
-    const char *kind = need == TL_WRITER ? "the write" : need == TL_RECORDER ? "an append or write" : "a read or write";
+    const char *kind = need == TL_MAY_WRITE    ? "the write"
+                       : need == TL_MAY_APPEND ? "an append or write"
+                                               : "a read or write";
     return tl_fail(
         error, TL_UNAUTHORIZED,
         "%s; send %s token as Authorization: Bearer, which is TICKLINE_TOKEN for commands and `token` for a recorder",
@@ -93,7 +95,7 @@ bool tl_check_access(const struct tl_request *request, struct tl_error *error)
 {
     const struct tl_server_options *options = request->server->options;
     enum tl_need need = request->route->need;
-    bool changes = need == TL_RECORDER || need == TL_WRITER;
+    bool changes = need == TL_MAY_APPEND || need == TL_MAY_WRITE;
     bool guards_changes = options->write_tokens != NULL || options->append_tokens != NULL;
     bool guards_reads = options->read_tokens != NULL;
     if (changes ? guards_changes : guards_reads && need != TL_ANYONE)

@@ -6,7 +6,7 @@
 struct tl_request;
 
 /* Who may use a route, where the service has tokens. */
-enum tl_need { TL_ANYONE, TL_READER, TL_READER_OR_RECORDER, TL_RECORDER, TL_WRITER };
+enum tl_need { TL_ANYONE, TL_MAY_READ, TL_MAY_READ_OR_APPEND, TL_MAY_APPEND, TL_MAY_WRITE };
 
 struct tl_route {
     const char *method, *path;

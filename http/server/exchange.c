@@ -141,8 +141,9 @@ static enum MHD_Result receive(struct tl_request *request, const char *bytes, si
     return request->received <= (size_t)4 * TL_MAX_BODY ? MHD_YES : MHD_NO;
 }
 
-/* Replies that go out far apart each have to wake their reader, which costs a third of a seek beyond the cache. Given
- * no reply, libmicrohttpd serves the other connections that are ready and then asks again, so slow ones go together.
+/* A client that sleeps between replies must be woken by the kernel for each, and that is a third of the cost of a seek
+ * that misses the cache. So a reply that was slow to make is held back. libmicrohttpd then serves the other connections
+ * that are ready and asks again, and the slow replies go out together.
  */
 static bool should_hold_back(const struct tl_request *request)
 {

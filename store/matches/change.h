@@ -1,5 +1,5 @@
-/* A change to one match, worked out and ready to write, and the rows that it writes. An append adds what is new, and
- * rewrites only the match's own row.
+/* A change to one match, worked out and ready to write, and the rows that it writes. An append inserts its new
+ * chunks and its part of the log, and updates the match's rows in `matches`, `days` and `changes`.
  */
 #pragma once
 
@@ -24,7 +24,9 @@ struct tl_change {
 /* Works out what is to be written, away from the thread that writes. */
 bool tl_change_prepare(struct tl_change *change, struct tl_error *error);
 void tl_change_release(struct tl_change *change);
-/* Whether it adds only frames or time to a match that goes on. */
+/* Whether it adds only frames or time to a match that goes on. Such a change may be journaled, and then none of its
+ * rows are written. So whatever else a draft can carry must make this false.
+ */
 bool tl_change_only_grows(const struct tl_change *change);
 /* Two steps with a wait between them: the match's own row, on condition, and then what hangs from it. */
 void tl_change_send_row(struct tl_connection *connection, struct tl_change *change);

@@ -29,7 +29,10 @@ static enum tl_action edit_draft(struct tl_store *store, struct tl_job *job, boo
         return TL_REFUSE;
     }
     change->action = job->edit(job, change->after);
-    /* A retry may find a batch that no standby has yet. Committing anything after it waits for both. */
+    /* A retry may find its batch stored, though the standby does not have it yet. Answering now could acknowledge what
+     * a failover then loses. So it is written as an empty change: that commit waits for the standby, and for all before
+     * it.
+     */
     if (change->action == TL_LEAVE && change->before->revision > 0 && store->database.driver->shared)
         change->action = TL_WRITE;
     if (!tl_writes(change->action))

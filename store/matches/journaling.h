@@ -88,8 +88,8 @@ static inline int64_t tl_journal_view(struct tl_store *store, struct tl_connecti
     return store->backlog != NULL ? connection->driver->journal->view(store->backlog, connection, keep, context) : 0;
 }
 
-/* For the writer, once a connection has met damage. The journal is replayed as part of a repair, so a driver without
- * one has none, and reports no damage.
+/* For the writer, once a connection has met damage. A repair must fold the journal, so the two come together. A driver
+ * without them reports no damage.
  */
 static inline bool tl_journal_repair(struct tl_store *store, struct tl_error *error)
 {

@@ -13,3 +13,4 @@ const struct tl_table TL_TABLES[] = {
     {"deleted_days", "incarnation, day", false},
     {"changes", "incarnation, stamp, id, deleted, day, old_day", false},
 };
+_Static_assert(TL_COUNT(TL_TABLES) == TL_TABLE_COUNT, "TL_TABLE_COUNT in tables.h counts this list");

@@ -11,6 +11,7 @@ struct tl_table {
     bool hangs_from_match; /* Its rows go once the match's own row has gone. */
 };
 
+/* Raise it with the list, or that does not compile. */
 enum { TL_TABLE_COUNT = 9 };
 
-extern const struct tl_table TL_TABLES[TL_TABLE_COUNT];
+extern const struct tl_table TL_TABLES[];

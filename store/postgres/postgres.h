@@ -30,11 +30,11 @@ bool tl_postgres_fail(struct tl_error *error, const char *cause, const char *rem
 /* Readies a new handle for sending. */
 bool tl_postgres_begin(struct tl_postgres *self, struct tl_error *error);
 
-/* postgres_connect.c */
+/* connect.c */
 
 struct tl_connection *tl_postgres_connect(const char *url, enum tl_use use, struct tl_error *error);
 
-/* postgres_schema.c */
+/* schema.c */
 
 extern const char TL_POSTGRES_SUM_DAYS[], TL_POSTGRES_NOTE_CHANGE[], TL_POSTGRES_LOCK_FEED[],
     TL_POSTGRES_NUMBER_CHANGES[];

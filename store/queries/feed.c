@@ -54,24 +54,24 @@ bool tl_number_changes(struct tl_database *database, bool *more, struct tl_error
 
 #define CHANGE_COLUMNS "incarnation, deleted, day, old_day, id FROM changes"
 
-struct entry {
+struct item {
     int64_t serial, incarnation;
 };
 
 /* The changes after a serial that are only in the journal. Their rows have all but their serials. */
 struct journaled {
     int64_t after;
-    TL_ARRAY(struct entry) entries;
+    TL_ARRAY(struct item) items;
 };
 
-static bool keep_entry(void *context, const struct tl_unfolded *unfolded)
+static bool keep_item(void *context, const struct tl_unfolded *unfolded)
 {
     struct journaled *journaled = context;
     return unfolded->serial <= journaled->after ||
-           TL_PUSH(journaled->entries, (struct entry){unfolded->serial, unfolded->incarnation});
+           TL_PUSH(journaled->items, (struct item){unfolded->serial, unfolded->incarnation});
 }
 
-/* A place and a change both begin with it. */
+/* For both kinds of struct that are sorted here, since each has the serial as its first field. */
 static int by_serial(const void *a, const void *b)
 {
     return tl_compare(*(const int64_t *)a, *(const int64_t *)b);
@@ -82,11 +82,11 @@ static void ask_for_changes(struct tl_connection *connection, struct journaled *
 {
     tl_sql_send(connection, "SELECT stamp, " CHANGE_COLUMNS " WHERE stamp > $1 ORDER BY stamp LIMIT $2",
                 TL_PARAMETERS(tl_sql_integer(journaled->after), tl_sql_integer(limit)), on_change, changes);
-    TL_SORT(journaled->entries, by_serial);
-    for (size_t i = 0; i < journaled->entries.count && (int64_t)i < limit; i++) {
-        struct entry entry = journaled->entries.items[i];
+    TL_SORT(journaled->items, by_serial);
+    for (size_t i = 0; i < journaled->items.count && (int64_t)i < limit; i++) {
+        struct item item = journaled->items.items[i];
         tl_sql_send(connection, "SELECT $1, " CHANGE_COLUMNS " WHERE incarnation = $2",
-                    TL_PARAMETERS(tl_sql_integer(entry.serial), tl_sql_integer(entry.incarnation)), on_change, changes);
+                    TL_PARAMETERS(tl_sql_integer(item.serial), tl_sql_integer(item.incarnation)), on_change, changes);
     }
 }
 
@@ -105,11 +105,11 @@ static bool read_page(struct tl_store *store, int64_t after, int64_t limit, page
 {
     struct tl_view view;
     struct journaled journaled = {after};
-    if (!tl_view_begin(store, &view, keep_entry, &journaled, error))
+    if (!tl_view_begin(store, &view, keep_item, &journaled, error))
         return false;
     tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, latest);
     ask_for_changes(view.connection, &journaled, limit, changes);
-    TL_RELEASE(journaled.entries);
+    TL_RELEASE(journaled.items);
     tl_view_wait(&view);
     *latest = tl_max(*latest, view.last_serial);
     TL_SORT(*changes, by_serial);

@@ -13,7 +13,7 @@ struct tl_store;
 enum { TL_MAX_CHANGES_IN_PAGE = 1000 };
 
 struct tl_changed {
-    int64_t serial; /* Its place in the feed, from 1. */
+    int64_t serial; /* From 1. */
     char id[TL_MAX_ID + 1];
     int64_t incarnation;
     bool deleted;

@@ -121,7 +121,7 @@ void tl_database_close(struct tl_database *database)
         pthread_join(database->prober, NULL);
     }
     close_idle(database);
-    /* Last, since SQLite folds its log into the file as the last connection closes. */
+    /* Last, since SQLite copies its write-ahead log into the file as the last connection closes. */
     if (database->writer != NULL)
         database->driver->close(database->writer);
     free(database->location);

@@ -65,7 +65,7 @@ void tl_backlog_stage_fold(struct tl_backlog *backlog, struct tl_backlog_item *i
     stage(backlog, item, (struct tl_unfolded){0});
 }
 
-void tl_backlog_seal(struct tl_backlog *backlog, int64_t last_serial)
+void tl_backlog_publish(struct tl_backlog *backlog, int64_t last_serial)
 {
     pthread_mutex_lock(&backlog->lock);
     backlog->staged_after = last_serial;

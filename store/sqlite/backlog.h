@@ -1,10 +1,10 @@
 /* The backlog: the matches that have batches in the journal, kept in memory as they now are (journal.h).
  *
- * Only the writer thread changes it. It stages what a transaction will do, seals that, commits, and concludes.
+ * Only the writer thread changes it. It stages what a transaction will do, publishes that, commits, and concludes.
  *
  * `lock` guards the table, each item's `now`, and `staged_after`. The writer takes it to change those, and reads them
  * without it. It writes an item's `next` and `is_staged` without the lock, which is safe because no other thread looks
- * at them until the seal.
+ * at them until they are published.
  */
 #pragma once
 
@@ -51,6 +51,6 @@ bool tl_backlog_stage_batch(struct tl_backlog *backlog, struct tl_backlog_item *
 /* Stages the match's leaving the backlog. */
 void tl_backlog_stage_fold(struct tl_backlog *backlog, struct tl_backlog_item *item);
 /* Says that all is staged, for a commit that will take the store beyond `last_serial`. */
-void tl_backlog_seal(struct tl_backlog *backlog, int64_t last_serial);
+void tl_backlog_publish(struct tl_backlog *backlog, int64_t last_serial);
 /* Makes what was staged take effect, or drops it. */
 void tl_backlog_conclude(struct tl_backlog *backlog, bool committed);

@@ -124,6 +124,6 @@ void tl_write_journal(struct tl_store *store, struct tl_connection *connection, 
     TL_RELEASE(writing.scratch);
     if (connection->failed)
         return;
-    tl_backlog_seal(store->backlog, last_serial);
+    tl_backlog_publish(store->backlog, last_serial);
     store->cached_serial = last_serial;
 }

@@ -16,19 +16,21 @@
  * order (queries/feed.h).
  *
  * While a match has batches that are not folded, its row in `changes` has the serial 0. So the rows alone tell which
- * matches depend on the journal.
+ * matches depend on the journal. Its first unfolded batch writes that 0, and also its own time to `days`, so that there
+ * is a row to add to later. The batches after it touch none of the match's rows.
  *
  * THE BACKLOG
  *
- * The journal is never read while the store is open. Every match that has unfolded batches is kept in memory, whole and
- * up to date, in the backlog (backlog.h). That may weigh as much as the cache. When it is full, batches of other
- * matches are stored the usual way.
+ * The journal's batches are never read while the store is open. Every match that has unfolded batches is kept in
+ * memory, whole and up to date, in the backlog (backlog.h). That may weigh as much as the cache. When it is full,
+ * batches of other matches are stored the usual way.
  *
  * WRITING (journal.c)
  *
  * In each transaction, the writer:
  * 1. Folds the matches that are overdue: whose oldest unfolded batch is a minute old, or has been followed by 24
- * batches for each match in the backlog. This lets old rows go.
+ * batches for each match in the backlog. This lets old rows go. Only so many are folded at once, to keep the
+ * transaction short. There is no timer, so an idle store folds nothing.
  * 2. Journals each change that only adds frames or time, within one day. Any other change to a match, such as an event
  *    or a sealed chunk, folds that match and is then written the usual way.
  * 3. Deletes the rows in which every batch is folded, and inserts the new row.

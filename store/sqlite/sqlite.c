@@ -140,8 +140,9 @@ static void restart_log(struct connection *self)
     sqlite3_busy_timeout(self->handle, BUSY_TIMEOUT_MS);
 }
 
-/* Readers that always overlap keep the log from starting again. So a long one waits for them, though only each time
- * that it has doubled, since a backup may read for minutes.
+/* SQLite can reuse its write-ahead log only at a moment when nobody reads from it, and busy readers may leave none. So
+ * once that log is long, the writer waits for them. It does so only each time that the log has doubled, since a backup
+ * may read for minutes.
  */
 static void checkpoint(struct connection *self)
 {

@@ -61,7 +61,9 @@ static struct tl_entry *add_entry(struct tl_plan *plan, enum tl_kind kind, int64
     return &plan->entries[plan->count++];
 }
 
-/* An anchor moves with its record, and so keeps its offset. A whole second is too coarse for that to matter. */
+/* When backwards=clamp moves a record later, its UTC moves by as much, so that the two clocks stay tied as they were. A
+ * UTC in whole seconds is left alone, so that it is still known for a coarse one.
+ */
 static int64_t utc_of(const struct tl_plan *plan)
 {
     int64_t utc_us = plan->record->utc.us;

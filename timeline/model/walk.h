@@ -52,8 +52,9 @@ struct tl_prefix {
     int64_t until_us; /* Its latest epoch's last time. */
 };
 
-/* Sets `found` if the timeline is that match or grew from it, and then moves `cursor`, which may be anywhere in the
- * timeline, to where the two part.
+/* Sets `found` if the timeline begins with exactly the records that `prefix` sums up. It then moves `cursor` to just
+ * after them. On entry the cursor may be anywhere in the timeline, and spares a walk from the beginning if it is before
+ * there.
  */
 bool tl_find_prefix(const struct tl_timeline *timeline, struct tl_prefix prefix, struct tl_cursor *cursor, bool *found,
                     struct tl_error *error);

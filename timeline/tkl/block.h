@@ -22,7 +22,7 @@ enum tl_block_type {
     TL_BLOCK_FOOTER = 0x82,
 };
 
-static inline bool tl_holds_records(uint8_t type)
+static inline bool tl_holds_records(unsigned type)
 {
     return type == TL_BLOCK_RECORDS || type == TL_BLOCK_NAMED_RECORDS;
 }
