@@ -1,6 +1,7 @@
 #include "cli/viewer.h"
 
 #include "base/arithmetic.h"
+#include "cli/command.h"
 
 enum { MOST_HELD = 8192 };
 
@@ -27,10 +28,34 @@ static bool read_snapshot(json_t *event, struct tl_snapshot *snapshot)
     return ok;
 }
 
+static int64_t number_at(const json_t *event, const char *key)
+{
+    const json_t *number = json_object_get(event, key);
+    return json_is_integer(number) && tl_in_range(json_integer_value(number)) ? json_integer_value(number) : TL_UNKNOWN;
+}
+
+/* The labels are shown from the event itself, and so are left out. */
+static struct tl_match_snapshot with_hud(const json_t *event, struct tl_snapshot snapshot)
+{
+    const char *runs = cli_text_at(event, "hud_runs");
+    struct tl_match_snapshot all = {snapshot,
+                                    TL_UNKNOWN,
+                                    .hud = {number_at(event, "hud_us")},
+                                    .hud_runs = TL_HUD_STILL,
+                                    .hud_paused = json_is_true(json_object_get(event, "hud_paused")),
+                                    .hud_setting = number_at(event, "hud_setting")};
+    if (runs != NULL && strcmp(runs, "no") != 0)
+        all.hud_runs = strcmp(runs, "down") == 0 ? TL_HUD_DOWN : TL_HUD_UP;
+    return all;
+}
+
 void cli_viewer_init(struct cli_viewer *viewer, int64_t delay_us)
 {
-    *viewer = (struct cli_viewer){
-        .delay_us = delay_us, .held = json_array(), .newest_us = TL_UNKNOWN, .timer_us = TL_UNKNOWN};
+    *viewer = (struct cli_viewer){.delay_us = delay_us,
+                                  .held = json_array(),
+                                  .newest_us = TL_UNKNOWN,
+                                  .timer_us = TL_UNKNOWN,
+                                  .hud_us = TL_UNKNOWN};
     viewer->clock = tl_clock_init(&viewer->memory);
 }
 
@@ -62,13 +87,31 @@ static void release_due(struct cli_viewer *viewer, struct tl_local_time now)
         next.server.us += viewer->delay_us;
         if (next.server.us > now.us + viewer->reading.applied_us)
             return;
-        tl_clock_snapshot(viewer->clock, now, next);
+        struct tl_match_snapshot all = with_hud(json_array_get(viewer->held, 0), next);
+        tl_clock_match_snapshot(viewer->clock, now, &all);
         if (!read_snapshot(viewer->shown, &shown) || shown.restores != next.restores)
             viewer->timer_us = TL_UNKNOWN;
         json_decref(viewer->shown);
         viewer->shown = json_incref(json_array_get(viewer->held, 0));
         json_array_remove(viewer->held, 0);
     }
+}
+
+/* The HUD clock stands on its very value too, and does not pass one at which it is known to stop. */
+static int64_t hud_of(const struct cli_viewer *viewer, struct tl_snapshot snapshot)
+{
+    struct tl_match_snapshot shown = with_hud(viewer->shown, snapshot);
+    if (shown.hud.us == TL_UNKNOWN || shown.hud_paused || shown.hud_runs == TL_HUD_STILL)
+        return shown.hud.us;
+    for (size_t i = 0; read_snapshot(json_array_get(viewer->held, i), &snapshot); i++) {
+        struct tl_match_snapshot next = with_hud(json_array_get(viewer->held, i), snapshot);
+        if (snapshot.restores != shown.snapshot.restores || next.hud_setting != shown.hud_setting ||
+            next.hud.us == TL_UNKNOWN)
+            break;
+        if (next.hud_paused)
+            return (shown.hud_runs == TL_HUD_DOWN ? tl_max : tl_min)(viewer->reading.hud.us, next.hud.us);
+    }
+    return viewer->reading.hud.us;
 }
 
 /* The clock's timer stops within a frame of a pause. Knowing the pause beforehand, this one stops on its very value. If
@@ -82,6 +125,7 @@ void cli_viewer_draw(struct cli_viewer *viewer, struct tl_local_time now)
     tl_clock_draw(viewer->clock, now, &viewer->reading);
     if (!read_snapshot(viewer->shown, &shown))
         return;
+    viewer->hud_us = hud_of(viewer, shown);
     bool is_over = json_is_string(json_object_get(viewer->shown, "outcome"));
     if (is_over || (shown.paused && viewer->timer_us > shown.match.us + TL_SECOND_US))
         viewer->timer_us = shown.match.us;

@@ -15,6 +15,7 @@ struct cli_viewer {
     int64_t newest_us; /* The server time of the latest that came. */
     struct tl_clock_reading reading;
     int64_t timer_us; /* TL_UNKNOWN until there is a snapshot. */
+    int64_t hud_us;   /* The same for the HUD clock, and where there is none. */
     int64_t malformed;
 };
 

@@ -1,5 +1,5 @@
-/* Records a whole match in a moment, on scripted clocks: a lobby, a timeout, a real crash, and a restore from a backup.
- * Its official duration is 32:41.5.
+/* Records a whole match in a moment, on scripted clocks: a lobby, rounds that count down from 10:00, a timeout,
+ * a real crash, and a restore from a backup. Its official duration is 32:41.5.
  */
 #include <signal.h>
 #include <stdio.h>
@@ -68,6 +68,8 @@ static void run_for(struct server *server, double seconds)
 static void play_round(struct server *server, const char *name, double seconds)
 {
     tl_recorder_period(server->recorder, name);
+    tl_recorder_hud(server->recorder, (struct tl_hud_time){INT64_C(600) * SECOND_US}, TL_HUD_DOWN, TL_HUD_BY_TIME,
+                    "round");
     run_for(server, seconds);
 }
 

@@ -13,7 +13,7 @@
 
 #define NUMBER " %" PRId64
 
-enum { MESSAGE_BYTES = 256, MOST_NUMBERS = 6 };
+enum { MESSAGE_BYTES = 768, MOST_NUMBERS = 12 };
 
 static inline struct sockaddr_in loopback(const char *port)
 {
@@ -22,19 +22,19 @@ static inline struct sockaddr_in loopback(const char *port)
                                 .sin_addr = {htonl(INADDR_LOOPBACK)}};
 }
 
-/* Whether a message is this word and then `count` numbers. */
-static inline bool parse(const char *message, const char *word, int64_t *numbers, int count)
+/* If a message is this word and then `count` numbers, gives what follows them. Otherwise NULL. */
+static inline const char *parse(const char *message, const char *word, int64_t *numbers, int count)
 {
     char *end = (char *)message + strlen(word);
     if (strncmp(message, word, strlen(word)) != 0)
-        return false;
+        return NULL;
     for (int i = 0; i < count; i++) {
         const char *start = end;
         numbers[i] = strtoll(start, &end, 10);
         if (end == start)
-            return false;
+            return NULL;
     }
-    return *end == '\0';
+    return end + (*end == ' ');
 }
 
 static inline struct tl_local_time local_time(void)

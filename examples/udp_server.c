@@ -1,6 +1,6 @@
 /* A 64 Hz game server for one client: it records, answers time requests, broadcasts snapshots and audits claims.
  *
- *   udp_server FILE.tkl PORT     Type start, pause, resume or end. Kill it and run it again for a restart.
+ *   udp_server FILE.tkl PORT     Type start, round, pause, resume or end. Kill it and run it again for a crash.
  */
 #include <tickline/recorder.h>
 #include <tickline_audit.h>
@@ -39,12 +39,27 @@ static void serve(const struct server *server, const char *message)
 
 static void broadcast(const struct server *server)
 {
-    struct tl_snapshot now;
+    struct tl_match_snapshot all;
+    const struct tl_snapshot *now = &all.snapshot;
     char text[MESSAGE_BYTES];
-    tl_recorder_snapshot(server->recorder, &now);
-    snprintf(text, sizeof text, "snapshot" NUMBER NUMBER NUMBER NUMBER NUMBER " %d", now.epoch, now.server.us,
-             now.frame, now.match.us, now.restores, now.paused);
+    tl_recorder_match_snapshot(server->recorder, &all);
+    snprintf(text, sizeof text,
+             "snapshot" NUMBER NUMBER NUMBER NUMBER NUMBER " %d" NUMBER " %d" NUMBER " %d %d" NUMBER " %s", now->epoch,
+             now->server.us, now->frame, now->match.us, now->restores, now->paused, all.match_id, (int)all.phase,
+             all.hud.us, (int)all.hud_runs, all.hud_paused, all.hud_setting, all.period);
     send_text(server, text);
+}
+
+/* The snapshot knows the round that is on, also after a crash. */
+static void begin_round(const struct server *server)
+{
+    struct tl_match_snapshot now;
+    int64_t round = 0;
+    tl_recorder_match_snapshot(server->recorder, &now);
+    parse(now.period, "round", &round, 1);
+    snprintf(now.period, sizeof now.period, "round" NUMBER, round + 1);
+    tl_recorder_period(server->recorder, now.period);
+    tl_recorder_hud(server->recorder, (struct tl_hud_time){115000000}, TL_HUD_DOWN, TL_HUD_BY_TIME, NULL);
 }
 
 /* False at the end of the input. */
@@ -57,6 +72,8 @@ static bool obey(const struct server *server)
         return false;
     if (strcmp(word, "start\n") == 0)
         tl_recorder_start(server->recorder, NULL);
+    if (strcmp(word, "start\n") == 0 || strcmp(word, "round\n") == 0)
+        begin_round(server);
     else if (strcmp(word, "pause\n") == 0)
         tl_recorder_pause(server->recorder, NULL);
     else if (strcmp(word, "resume\n") == 0)

@@ -6,6 +6,7 @@ formats_sources = files(
   'answers/seeker.c',
   'answers/table.c',
   'answers/video_link.c',
+  'answers/warnings.c',
   'records/claims.c',
   'records/csv.c',
   'records/formats.c',

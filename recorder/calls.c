@@ -2,6 +2,7 @@
 #include <string.h>
 #include <tickline_clock.h>
 
+#include "base/hash.h"
 #include "base/utf8.h"
 #include "recorder/state.h"
 #include "timeline/ingest/rules.h"
@@ -38,16 +39,19 @@ static int64_t notes_in(const struct tl_game_side *game, const struct tl_record 
 {
     struct tl_entry change;
     return (changes_state(game, record, &change) && tl_is_limited(change.kind)) +
-           tl_names_moment(tl_kind_of(record->event)) + tl_has(record, TL_HAS_UTC) +
-           (tl_has(record, TL_HAS_TICK_RATE) && record->tick_rate != game->tick_rate);
+           tl_names_moment(tl_kind_of(record->event)) + tl_has(record, TL_HAS_UTC) + tl_has(record, TL_HAS_HUD) +
+           (tl_has(record, TL_HAS_TICK_RATE) && tl_rate_of(record) != game->state.rate_uhz);
 }
 
-/* Marks stop short of the limit, so that the records which decide the duration still fit. */
+/* Marks and settings stop short of the limit, so that the records which decide the duration still fit. */
 static bool check_room(const struct tl_game_side *game, const struct tl_record *record, struct tl_error *error)
 {
     enum { KEPT_FOR_STATE = 1000 };
     int64_t notes = notes_in(game, record);
-    return notes == 0 || notes <= game->notes_left - (record->event == TL_MARK ? KEPT_FOR_STATE : 0) ||
+    bool can_wait = record->event == TL_MARK || tl_has(record, TL_HAS_HUD);
+    if (record->event == TL_RESTART && game->restarts_left <= 0)
+        return tl_fail(error, TL_TOO_LARGE, "a match holds at most 1,000 restarts; record a new match");
+    return notes == 0 || notes <= game->notes_left - (can_wait ? KEPT_FOR_STATE : 0) ||
            tl_fail(error, TL_TOO_LARGE,
                    "the match is full of marks and changes of state; end it, and record a new one");
 }
@@ -59,22 +63,49 @@ static void keep_label(struct tl_game_side *game, const char *label)
         memcpy(game->label, label, strlen(label) + 1);
 }
 
+/* How far logic time is ahead of match time. Without a tick rate, a clock by frames is taken to run by time. */
+static int64_t logic_lead(const struct tl_game_side *game, int64_t now_us)
+{
+    if (!tl_is_running(&game->state) || game->state.rate_uhz == 0 || game->state_frame == TL_UNKNOWN)
+        return game->cues.lead_us;
+    return game->cues.lead_us + tl_frames_to_us(game->latest_frame - game->state_frame, game->state.rate_uhz) -
+           (now_us - game->state.place);
+}
+
+/* A new epoch goes on from where the last one's records ended. */
+static void carry_state(struct tl_game_side *game, const struct tl_record *record)
+{
+    int64_t until_us = tl_has(record, TL_HAS_EPOCH) ? game->queued_us : record->session.us;
+    game->cues.lead_us = logic_lead(game, until_us);
+    game->state = tl_state_carried_to(&game->state, until_us);
+    game->state.place = game->queued_us = record->session.us;
+    game->state_frame = tl_has(record, TL_HAS_EPOCH) ? TL_UNKNOWN : game->latest_frame;
+}
+
 /* Does to the game's side what the record will do to the timeline. */
 static void follow(struct tl_game_side *game, const struct tl_record *record)
 {
     game->notes_left -= notes_in(game, record);
+    carry_state(game, record);
     if (tl_has(record, TL_HAS_TICK_RATE))
-        game->tick_rate = record->tick_rate;
+        game->state.rate_uhz = tl_rate_of(record);
 
-    /* A new epoch goes on from where the last one's records ended. */
-    game->state =
-        tl_state_carried_to(&game->state, tl_has(record, TL_HAS_EPOCH) ? game->queued_us : record->session.us);
-    game->state.place = game->queued_us = record->session.us;
+    struct tl_moment now = tl_moment_at(&game->state, record->session.us);
     struct tl_entry change;
     if (changes_state(game, record, &change)) {
+        if (tl_sets_clock(change.kind))
+            tl_game_cues_set_clock(&game->cues, now, &change);
         game->state = tl_state_after(game->state, &change);
         game->restores += game->state.is_restore;
+        game->restarts_left -= change.kind == TL_KIND_RESTART;
+        game->hud_is_due = true;
         keep_label(game, change.label);
+    } else if (record->event == TL_PERIOD) {
+        tl_game_cues_add_period(&game->cues, now, record->label);
+        game->hud_is_due = true;
+    } else if (tl_has(record, TL_HAS_HUD)) {
+        tl_game_cues_add_setting(&game->cues, now, game->cues.lead_us, record);
+        game->hud_is_due = false;
     }
 }
 
@@ -146,6 +177,19 @@ static void recall(struct tl_game_side *game, const struct tl_timeline *timeline
     keep_label(game, tl_label(timeline, game->state.label));
 }
 
+/* It follows from how the file began, so that it is the same after a crash. */
+static int64_t match_id_of(const struct tl_recorder *recorder)
+{
+    const struct tl_timeline *timeline = &recorder->spool.timeline;
+    int64_t began_us = recorder->recovered ? tl_epoch_row(timeline, 0)->from_us : recorder->game.latest_us;
+    bool began_anchored = timeline->anchors.count > 0 && timeline->anchors.items[0].place == 0;
+    int64_t utc_us = !recorder->recovered ? recorder->game.anchor.utc_us
+                     : began_anchored     ? timeline->anchors.items[0].utc_us
+                                          : 0;
+    uint64_t hash = tl_hash_bytes((uint64_t)began_us, recorder->spool.path, strlen(recorder->spool.path));
+    return (int64_t)(tl_hash_word(hash, (uint64_t)utc_us) & (uint64_t)TL_MAX_VALUE);
+}
+
 bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error)
 {
     const struct tl_timeline *timeline = &recorder->spool.timeline;
@@ -153,7 +197,11 @@ bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error)
     record.has = record.tick_rate != 0 ? TL_HAS_TICK_RATE : 0;
     recorder->recovered = !tl_is_empty(timeline);
     recorder->game.notes_left = TL_MAX_NOTES - timeline->limited_notes;
+    recorder->game.restarts_left = TL_MAX_RESTARTS - timeline->restarts;
     recorder->game.epoch = -1;
+    recorder->game.latest_frame = recorder->game.state_frame = TL_UNKNOWN;
+    if (recorder->recovered && !tl_game_cues_recall(&recorder->game.cues, timeline, error))
+        return false;
     if (recorder->recovered)
         recall(&recorder->game, timeline);
     if (recorder->recovered && !recorder->game.state.paused) {
@@ -163,7 +211,10 @@ bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error)
 
     recorder->game.epochs_left = TL_MAX_EPOCHS - (int64_t)tl_epoch_count(timeline);
     const struct tl_error *cause = &recorder->game.dropped.latest;
-    return open_epoch(recorder, record, read_clock(recorder)) || tl_fail(error, cause->code, "%s", cause->detail);
+    if (!open_epoch(recorder, record, read_clock(recorder)))
+        return tl_fail(error, cause->code, "%s", cause->detail);
+    recorder->game.match_id = match_id_of(recorder);
+    return true;
 }
 
 enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame)
@@ -176,6 +227,9 @@ enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame)
         !(frame >= game->latest_frame || tl_refuse_frame(frame, game->latest_frame, error)))
         return drop(recorder, &game->dropped.frames);
     game->latest_frame = frame;
+    game->frame_us = now_us;
+    if (game->state_frame == TL_UNKNOWN)
+        game->state_frame = frame;
     if (!tl_queue_frame(&recorder->queue, (struct tl_frame){frame, now_us})) {
         queue_is_full(error);
         return drop(recorder, &game->dropped.frames);
@@ -184,24 +238,96 @@ enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame)
     return TL_OK;
 }
 
+/* The time for an event: that of the tick it came in, if the game has asked for that, and otherwise now. */
+static bool time_event(struct tl_recorder *recorder, int64_t *at_us)
+{
+    const struct tl_game_side *game = &recorder->game;
+    if (recorder->options.tick_window_us > 0 && game->latest_frame != TL_UNKNOWN) {
+        int64_t now_us = read_clock(recorder);
+        *at_us = tl_max(game->frame_us, game->queued_us);
+        if (now_us >= game->latest_us && now_us - game->frame_us <= recorder->options.tick_window_us)
+            return true;
+    }
+    bool has_time = read_now(recorder, at_us);
+    *at_us = game->latest_us;
+    return has_time;
+}
+
+/* A label is often a player's name. The event matters more than its spelling. */
+static const char *mended(struct tl_game_side *game, const char *label, char *out, size_t size)
+{
+    if (label == NULL)
+        return NULL;
+    game->mended_labels += tl_mend_text(label, out, size);
+    return out;
+}
+
 static enum tl_code record_event(struct tl_recorder *recorder, struct tl_record record)
 {
     struct tl_game_side *game = &recorder->game;
     bool comes_too_late = game->state.phase == TL_POST && tl_record_sets_clock(&record);
-    int64_t now_us;
-    /* A label is often a player's name. The event matters more than its spelling. */
     char label[TL_MAX_LABEL + 1];
-    if (record.label != NULL) {
-        game->mended_labels += tl_mend_text(record.label, label, sizeof label);
-        record.label = label;
-    }
+    int64_t at_us;
+    record.label = mended(game, record.label, label, sizeof label);
     /* A match that can open no more epochs can still be closed, at its latest time. */
-    bool has_time = read_now(recorder, &now_us) || record.event == TL_END || record.event == TL_ABANDON;
+    bool has_time = time_event(recorder, &at_us) || record.event == TL_END || record.event == TL_ABANDON;
     if (comes_too_late)
         tl_refuse_after_end(&game->dropped.latest);
-    if (comes_too_late || !has_time || !queue(recorder, record, game->latest_us))
+    if (comes_too_late || !has_time || !queue(recorder, record, at_us))
         return drop(recorder, &game->dropped.events);
     return TL_OK;
+}
+
+enum tl_code tl_queue_restore(struct tl_recorder *recorder, struct tl_match_time to, const char *label,
+                              const char *period)
+{
+    enum tl_code code = tl_recorder_restore(recorder, to, label);
+    if (code != TL_OK || period == NULL ||
+        queue(recorder, (struct tl_record){.event = TL_PERIOD, .label = period}, recorder->game.queued_us))
+        return code;
+    return drop(recorder, &recorder->game.dropped.events);
+}
+
+static const char *label_of(const struct tl_recent_cue *cue)
+{
+    return *cue->label != '\0' ? cue->label : NULL;
+}
+
+static int64_t hud_at(const struct tl_game_side *game, int64_t at_us)
+{
+    return tl_game_hud(&game->cues, tl_moment_at(&game->state, at_us), logic_lead(game, at_us));
+}
+
+/* This side decides what is news, and the timeline keeps all that it is sent. So the two always have the same settings.
+ */
+enum tl_code tl_recorder_hud(struct tl_recorder *recorder, struct tl_hud_time time, enum tl_hud_runs runs,
+                             enum tl_hud_by by, const char *label)
+{
+    struct tl_game_side *game = &recorder->game;
+    const struct tl_recent_cue *last = &game->cues.last_setting;
+    const struct tl_recent_cue *in_force = tl_top_cue(&game->cues.settings);
+    char text[TL_MAX_HUD_LABEL + 1];
+    int64_t at_us;
+    if (!tl_check_not_forked(recorder, &game->dropped.latest) || !time_event(recorder, &at_us))
+        return drop(recorder, &game->dropped.events);
+
+    bool is_new_label = label != NULL && *label != '\0' && strcmp(label, last->label) != 0;
+    struct tl_record record = {.has = TL_HAS_HUD,
+                               .hud = time,
+                               .hud_runs = runs,
+                               .hud_by = by,
+                               .hud_label = is_new_label ? mended(game, label, text, sizeof text) : NULL};
+    record = tl_with_hud_as_before(record, last->number > 0 ? &last->setting : NULL, label_of(last));
+    if (in_force != NULL && !game->hud_is_due && tl_in_range(time.us) &&
+        tl_setting_is_noise(&record, &in_force->setting, label_of(in_force), hud_at(game, at_us)))
+        return TL_OK;
+    record.hud_exact = true;
+    return queue(recorder, record, at_us) ? TL_OK : drop(recorder, &game->dropped.events);
+}
+
+enum tl_code tl_recorder_restart(struct tl_recorder *recorder, const char *label)
+{
+    return record_event(recorder, (struct tl_record){.event = TL_RESTART, .label = label});
 }
 
 enum tl_code tl_recorder_start(struct tl_recorder *recorder, const char *label)
@@ -273,6 +399,26 @@ void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snap
                              .match = {game->state.phase == TL_LOBBY ? 0 : tl_clock_at(&game->state, now.session.us)},
                              .restores = game->restores,
                              .paused = !tl_is_running(&game->state)};
+}
+
+void tl_recorder_match_snapshot(struct tl_recorder *recorder, struct tl_match_snapshot *snapshot)
+{
+    const struct tl_game_side *game = &recorder->game;
+    *snapshot = (struct tl_match_snapshot){.match_id = game->match_id};
+    tl_recorder_snapshot(recorder, &snapshot->snapshot);
+    snapshot->phase = (enum tl_phase)game->state.phase;
+    snapshot->hud.us = hud_at(game, snapshot->snapshot.server.us);
+    snapshot->hud_paused = !tl_is_ticking(&game->state);
+
+    const struct tl_recent_cue *period = tl_top_cue(&game->cues.periods);
+    const struct tl_recent_cue *setting = tl_top_cue(&game->cues.settings);
+    if (period != NULL)
+        memcpy(snapshot->period, period->label, sizeof snapshot->period);
+    if (setting != NULL) {
+        memcpy(snapshot->hud_label, setting->label, sizeof snapshot->hud_label);
+        snapshot->hud_runs = setting->setting.pace.runs;
+        snapshot->hud_setting = setting->number;
+    }
 }
 
 /* A receipt in another epoch says nothing on this one's clock. Giving the time of sending for both only widens the

@@ -1,4 +1,4 @@
-recorder_sources = files('calls.c', 'queue.c', 'recorder.c', 'spool.c')
+recorder_sources = files('calls.c', 'cues.c', 'queue.c', 'recorder.c', 'spool.c')
 recorder_needs = on_windows ? [] : [threads]
 uploads = curl.found() and jansson.found()
 if uploads

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-/* As the ring fills, marks and anchors are turned away first, and the end last. */
+/* As the ring fills, marks, anchors and settings are turned away first, and the end last. */
 static size_t room_for(const struct tl_record *record)
 {
     if (record->event == TL_END || record->event == TL_ABANDON)
         return TL_QUEUED_EVENTS;
-    bool moves_no_clock = record->event == TL_MARK || record->has == (TL_HAS_SESSION | TL_HAS_UTC);
+    bool moves_no_clock =
+        record->event == TL_MARK || (record->has & TL_HAS_HUD) || record->has == (TL_HAS_SESSION | TL_HAS_UTC);
     return moves_no_clock ? TL_QUEUED_EVENTS * 3 / 4 : TL_QUEUED_EVENTS - 1;
 }
 
@@ -21,6 +22,8 @@ bool tl_queue_event(struct tl_record_queue *queue, const struct tl_record *recor
     event->record = *record;
     if (record->label != NULL)
         event->record.label = memcpy(event->label, record->label, strlen(record->label) + 1);
+    else if (record->hud_label != NULL)
+        event->record.hud_label = memcpy(event->label, record->hud_label, strlen(record->hud_label) + 1);
     queue->events_in = in + 1;
     return true;
 }

@@ -13,7 +13,7 @@ enum { TL_QUEUED_FRAMES = TL_MAX_PACKED_FRAMES, TL_QUEUED_EVENTS = 1024 };
 struct tl_queued_event {
     size_t frames_before;
     struct tl_record record;
-    char label[TL_MAX_LABEL + 1];
+    char label[TL_MAX_LABEL + 1]; /* The event's or the HUD clock's. No queued record has both. */
 };
 
 /* How many of each have passed a point. They only grow. */

@@ -2,11 +2,12 @@
 #include <string.h>
 
 #include "base/sized.h"
+#include "base/utf8.h"
 #include "recorder/live_upload.h"
 #include "recorder/state.h"
 #include "system/clocks.h"
+#include "timeline/ingest/restore.h"
 #include "timeline/ingest/rules.h"
-#include "timeline/ingest/to_frame.h"
 
 enum { USUAL_FLUSH_MS = 250, USUAL_CLOSE_WAIT_MS = 5000, STALLED_AFTER_MS = 1000 };
 
@@ -51,21 +52,37 @@ bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error)
     return ok;
 }
 
-/* Resolved here and not by the writer, so that the game learns at once if the frame is refused. */
-enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame, const char *label)
+/* Finds a restore's target: by period if that is not NULL, and otherwise by frame. It is done here and not by the
+ * writer, so that the game learns at once if the target is refused.
+ */
+static enum tl_code restore_to(struct tl_recorder *recorder, const char *period, int64_t epoch, int64_t frame,
+                               const char *label)
 {
     struct tl_refusals *dropped = &recorder->game.dropped;
+    const struct tl_timeline *timeline = &recorder->spool.timeline;
     struct tl_match_time to;
-    if (!tl_check_not_forked(recorder, &dropped->latest)) {
-        dropped->events++;
-        return dropped->latest.code;
+    bool found = tl_check_not_forked(recorder, &dropped->latest);
+    if (found) {
+        write_queue(recorder, &(struct tl_error){0});
+        tl_lock(&recorder->spool_lock);
+        found = period != NULL ? tl_match_time_of_period(timeline, period, &to, &dropped->latest)
+                               : tl_match_time_of_frame(timeline, epoch, frame, &to, &dropped->latest);
+        tl_unlock(&recorder->spool_lock);
     }
-    write_queue(recorder, &(struct tl_error){0});
-    tl_lock(&recorder->spool_lock);
-    bool found = tl_match_time_of_frame(&recorder->spool.timeline, epoch, frame, &to, &dropped->latest);
-    tl_unlock(&recorder->spool_lock);
     dropped->events += !found;
-    return found ? tl_recorder_restore(recorder, to, label) : dropped->latest.code;
+    return found ? tl_queue_restore(recorder, to, label, period) : dropped->latest.code;
+}
+
+enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame, const char *label)
+{
+    return restore_to(recorder, NULL, epoch, frame, label);
+}
+
+enum tl_code tl_recorder_restore_to_period(struct tl_recorder *recorder, const char *period, const char *label)
+{
+    char mended[TL_MAX_LABEL + 1];
+    tl_mend_text(period != NULL ? period : "", mended, sizeof mended);
+    return restore_to(recorder, mended, 0, 0, label);
 }
 
 static void free_recorder(struct tl_recorder *recorder)
@@ -81,6 +98,8 @@ static bool fill_in_options(struct tl_recorder_options *options, struct tl_error
     if (options->flush_ms < 0 || options->close_wait_ms < 0)
         return tl_fail(error, TL_BAD_REQUEST,
                        "flush_ms or close_wait_ms is negative; give milliseconds, or 0 for the default");
+    if (options->tick_window_us < 0)
+        return tl_fail(error, TL_BAD_REQUEST, "tick_window_us is negative; give a tick's length or two, or 0 for none");
     if (options->flush_ms == 0)
         options->flush_ms = USUAL_FLUSH_MS;
     if (options->close_wait_ms == 0)

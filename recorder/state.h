@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "recorder/cues.h"
 #include "recorder/spool.h"
 #include "system/children.h"
 #include "system/threads.h"
@@ -22,10 +23,13 @@ struct tl_game_side {
     struct tl_state state;        /* The latest. Its `place` is a session time. */
     char label[TL_MAX_LABEL + 1]; /* That state's, if it has one. */
     bool has_label;
-    int64_t queued_us; /* The time of the latest record, where the timeline will end this epoch. */
-    int64_t restores;
+    int64_t queued_us;   /* The time of the latest record, where the timeline will end this epoch. */
+    int64_t state_frame; /* The frame at that state's place, or TL_UNKNOWN until the epoch has one. */
+    int64_t frame_us;    /* The time of the latest frame. */
+    int64_t restores, restarts_left, match_id;
+    struct tl_game_cues cues;
+    bool hud_is_due; /* An event has come since the HUD clock was last reported, so the next report is kept. */
 
-    double tick_rate;
     int64_t notes_left; /* Under the match's limit. */
     struct tl_refusals dropped;
     int64_t mended_labels;
@@ -69,3 +73,6 @@ static inline bool tl_check_not_forked(const struct tl_recorder *recorder, struc
 
 /* Queues the records that begin this recorder's epoch, after those that the spool has. */
 bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error);
+/* Queues a restore and then, at the same instant, the period that it begins again. That may be NULL. */
+enum tl_code tl_queue_restore(struct tl_recorder *recorder, struct tl_match_time to, const char *label,
+                              const char *period);

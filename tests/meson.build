@@ -21,6 +21,7 @@ foreach path, kind : {
   'timeline/clock/test_clock': [],
   'timeline/test_properties': [],
   'timeline/model/test_load': [],
+  'timeline/query/test_hud': [],
   'timeline/tkl/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
   'recorder/test_process': [],
@@ -64,6 +65,7 @@ foreach path, kind : {
   'packaging/test_symbols': [],
   'http/server/test_operations': [],
   'cli/test_cli': [],
+  'cli/test_hud_commands': [],
   'cli/test_push': [],
   'recorder/test_crashes': [],
 }

@@ -24,6 +24,17 @@ static struct tl_record random_record(uint64_t *seed, const struct tl_timeline *
     return record;
 }
 
+static struct tl_record with_cues(uint64_t *seed, struct tl_record record)
+{
+    record.event = record.event == TL_START && draw(seed, 3) == 0 ? TL_RESTART : record.event;
+    record.has |= draw(seed, 3) == 0 ? TL_HAS_HUD : 0;
+    record.hud.us = SECONDS(draw(seed, 4) * 40 - 40);
+    record.hud_runs = (enum tl_hud_runs)draw(seed, TL_HUD_STILL + 1);
+    record.hud_by = (enum tl_hud_by)draw(seed, TL_HUD_BY_FRAMES + 1);
+    record.hud_label = (const char *[]){NULL, NULL, "round", "\"bomb\""}[draw(seed, 4)];
+    return record;
+}
+
 static void offer(record_list *records, struct tl_timeline *so_far, struct tl_record record)
 {
     if (tl_timeline_append(so_far, &record, 1, TL_BACKWARDS_REFUSE, NULL))
@@ -34,9 +45,12 @@ record_list random_match(uint64_t seed)
 {
     record_list records = {0};
     struct tl_timeline so_far = tl_timeline_empty();
+    bool has_cues = seed % 2 == 1;
+    uint64_t cue_seed = ~seed << 32;
     seed <<= 32;
     for (int64_t left = 5 + draw(&seed, 35); left > 0 || records.count == 0; left--) {
-        offer(&records, &so_far, random_record(&seed, &so_far));
+        struct tl_record record = random_record(&seed, &so_far);
+        offer(&records, &so_far, has_cues ? with_cues(&cue_seed, record) : record);
         int64_t jitter_us = 1 + draw(&seed, 2) * 300;
         for (int64_t run = draw(&seed, 16) == 0 ? draw(&seed, 5000) : 0; run > 0; run--)
             offer(&records, &so_far,

@@ -41,6 +41,10 @@ json_t *tl_json_position(const struct tl_position *position)
     put_number(object, "recorded_frame", position->recorded_frame);
     put_number(object, "next_frame", position->next_frame);
     put_number(object, "recorded_us", position->recorded_us);
+    put(object, "period", tl_json_text(position->period));
+    put_number(object, "elapsed_us", position->elapsed_us);
+    put_number(object, "hud_us", position->hud.us);
+    put(object, "hud_label", tl_json_text(position->hud_label));
     return object;
 }
 
@@ -65,6 +69,7 @@ json_t *tl_json_period(const struct tl_period *period)
     put(object, "label", tl_json_text(period->label));
     put_number(object, "played_us", period->played_us);
     put_number(object, "paused_us", period->paused_us);
+    put_number(object, "played_logic_us", period->played_logic_us);
     return object;
 }
 
@@ -265,6 +270,11 @@ static json_t *json_note(const struct tl_entry *note)
         put(object, "paused", json_boolean(record.paused));
     if (record.label != NULL)
         put(object, "label", json_string(record.label));
+    if (record.has & TL_HAS_HUD)
+        json_object_update_new(object,
+                               json_pack("{sI ss ss ss* sb}", "hud_us", (json_int_t)record.hud.us, "hud_runs",
+                                         tl_hud_runs_name(record.hud_runs), "hud_by", tl_hud_by_name(record.hud_by),
+                                         "hud_label", record.hud_label, "hud_exact", record.hud_exact));
     return object;
 }
 

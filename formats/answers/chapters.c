@@ -85,13 +85,13 @@ static bool gather(struct gathering *gathering, struct tl_error *error)
     if (timeline->start != TL_UNKNOWN)
         add(gathering, timeline->start, timeline->start, TL_CHAPTER_PLAY, NULL);
     for (size_t i = 0; i < timeline->periods.count; i++) {
-        const struct tl_mark_row *period = &timeline->periods.items[i];
+        const struct tl_moment *period = &timeline->periods.items[i];
         int64_t last = i + 1 < timeline->periods.count ? period[1].place - 1 : tl_last_place(&timeline->epoch);
         add(gathering, period->place, last, TL_CHAPTER_PERIOD, tl_label(timeline, period->label));
     }
     for (size_t i = 0; i < timeline->marks.count; i++) {
-        const struct tl_mark_row *mark = &timeline->marks.items[i];
-        if (!tl_mark_is_superseded(timeline, mark))
+        const struct tl_moment *mark = &timeline->marks.items[i];
+        if (!tl_moment_is_superseded(timeline, mark))
             add(gathering, mark->place, mark->place, TL_CHAPTER_MARK, tl_label(timeline, mark->label));
     }
     add_pauses(gathering, &lookup);

@@ -6,11 +6,12 @@
 #include "base/error.h"
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
+#include "timeline/query/hud.h"
 #include "timeline/query/periods.h"
 #include "timeline/query/seek.h"
 #include "timeline/query/video.h"
 
-#define CLOCK_NAMES "match, frame, session, logic, utc, recorded, period or video"
+#define CLOCK_NAMES "match, frame, session, logic, utc, recorded, period, hud or video"
 
 static const char *const TIME_CLOCKS[] = {[TL_BY_SESSION] = "session",
                                           [TL_BY_UTC] = "utc",
@@ -100,6 +101,11 @@ bool tl_question_add(struct tl_question *question, const char *name, struct tl_s
         return give(question, TL_ASKS_SNAP, name, error) && read_snap(value, query, error);
     if (strcmp(name, "period") == 0)
         return give(question, TL_ASKS_PERIOD, name, error) && read_name(name, value, question->period, error);
+    if (tl_is_time_name(tl_slice_of(name), "hud", &form))
+        return give(question, TL_ASKS_HUD, name, error) &&
+               tl_read_argument(name, value, form, &question->hud_us, error);
+    if (strcmp(name, "hud_label") == 0)
+        return give(question, TL_ASKS_HUD_LABEL, name, error) && read_name(name, value, question->hud_label, error);
     if (strcmp(name, "in") == 0)
         return give(question, TL_ASKS_IN, name, error) && read_name(name, value, question->in, error);
     if (tl_is_time_name(tl_slice_of(name), "elapsed", &form))
@@ -134,15 +140,21 @@ bool tl_question_finish(struct tl_question *question, struct tl_error *error)
 {
     struct tl_query *query = &question->query;
     unsigned given = question->given;
-    unsigned by = given & (TL_ASKS_CLOCK | TL_ASKS_PERIOD | TL_ASKS_VIDEO);
-    if (by != TL_ASKS_CLOCK && by != TL_ASKS_PERIOD && by != TL_ASKS_VIDEO)
+    /* Beside hud, a period only says where to look. */
+    unsigned by = given & (TL_ASKS_CLOCK | TL_ASKS_VIDEO | (given & TL_ASKS_HUD ? TL_ASKS_HUD : TL_ASKS_PERIOD));
+    if (by != TL_ASKS_CLOCK && by != TL_ASKS_PERIOD && by != TL_ASKS_VIDEO && by != TL_ASKS_HUD)
         return tl_fail(error, TL_BAD_REQUEST, "the seek names %s; give one of " CLOCK_NAMES,
                        by == 0 ? "no clock" : "two clocks");
     if ((given & TL_ASKS_EPOCH) &&
         (by != TL_ASKS_CLOCK || (query->clock != TL_BY_FRAME && query->clock != TL_BY_SESSION)))
         return tl_fail(error, TL_BAD_REQUEST, "epoch goes only with frame or session; leave it out");
     if ((given & TL_ASKS_ELAPSED) && by != TL_ASKS_PERIOD)
-        return tl_fail(error, TL_BAD_REQUEST, "elapsed goes only with period; leave it out");
+        return tl_fail(error, TL_BAD_REQUEST, "elapsed goes only with period, and not with hud; leave it out");
+    if ((given & TL_ASKS_HUD_LABEL) && by != TL_ASKS_HUD)
+        return tl_fail(error, TL_BAD_REQUEST, "hud_label goes only with hud; leave it out");
+    if ((query->flags & TL_SNAP) && by == TL_ASKS_HUD)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "snap does not go with hud, since every run of that clock has a nearest instant; leave it out");
     if (!(given & TL_ASKS_EPOCH))
         query->epoch = TL_ANY_EPOCH;
     return by != TL_ASKS_VIDEO || (given & TL_ASKS_IN) ||
@@ -167,6 +179,12 @@ bool tl_question_find(struct tl_lookup *lookup, const struct tl_question *questi
 {
     struct tl_query query = question->query;
     found->count = 0;
+    if (question->given & TL_ASKS_HUD)
+        return tl_find_hud(lookup,
+                           (struct tl_hud_query){question->hud_us,
+                                                 question->given & TL_ASKS_PERIOD ? question->period : NULL,
+                                                 question->given & TL_ASKS_HUD_LABEL ? question->hud_label : NULL},
+                           found);
     if (question->given & TL_ASKS_PERIOD)
         return find_in_period(lookup, question, found);
     if ((question->given & TL_ASKS_VIDEO) &&

@@ -13,7 +13,8 @@ struct tl_question {
     unsigned given;
     struct tl_query query;
     char period[TL_MAX_LABEL + 1];
-    int64_t elapsed_us;
+    int64_t elapsed_us, hud_us;
+    char hud_label[TL_MAX_LABEL + 1];
     char in[TL_MAX_LABEL + 1]; /* The name of a video. */
     int64_t video_us;
 };
@@ -26,6 +27,8 @@ enum {
     TL_ASKS_VIDEO = 1 << 4,
     TL_ASKS_IN = 1 << 5,
     TL_ASKS_SNAP = 1 << 6,
+    TL_ASKS_HUD = 1 << 7,
+    TL_ASKS_HUD_LABEL = 1 << 8,
 };
 
 /* All fail with TL_BAD_REQUEST. */

@@ -105,9 +105,9 @@ static bool read_cell(const struct table *table, const struct tl_field *field, s
                       struct tl_fields *fields, struct tl_error *error)
 {
     char buffer[TL_CELL_BYTES];
-    struct tl_slice text = field->id == TL_FIELD_LABEL ? tl_cell_text(cell, buffer, sizeof buffer) : tl_trim(cell.text);
+    struct tl_slice text = field->form == TL_AS_LABEL ? tl_cell_text(cell, buffer, sizeof buffer) : tl_trim(cell.text);
     bool is_whole = field->form <= 0 || field->form == TL_AS_WHOLE;
-    if (field->form != TL_AS_WORDS && !tl_spell_number(&text, table->separator, is_whole, buffer, error))
+    if (tl_is_number(field->form) && !tl_spell_number(&text, table->separator, is_whole, buffer, error))
         return tl_fail_within(error, "%s", field->name);
     if (!tl_set_text(fields, field, text, true, error))
         return false;

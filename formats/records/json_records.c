@@ -15,10 +15,10 @@ static bool wrong_type(const struct tl_field *field, const char *expected, struc
 static bool set_field(struct tl_fields *fields, const struct tl_field *field, const json_t *value,
                       struct tl_error *error)
 {
-    if (field->id == TL_FIELD_PAUSED)
+    if (field->form == TL_AS_TRUTH)
         return json_is_boolean(value) ? tl_set_value(fields, field, json_is_true(value), error)
                                       : wrong_type(field, "true or false, without quotes", error);
-    if (field->form == TL_AS_WORDS && !json_is_string(value))
+    if (!tl_is_number(field->form) && !json_is_string(value))
         return wrong_type(field, "a string", error);
     if (json_is_integer(value) && (field->form == 0 || field->form == TL_AS_WHOLE) &&
         tl_in_range(json_integer_value(value)))

@@ -129,14 +129,38 @@ void tl_reading_release(struct tl_reading *reading)
     json_decref(reading->warnings);
 }
 
+static void add_warning(struct tl_reading *reading, const char *code, const char *detail)
+{
+    if (reading->warnings == NULL)
+        reading->warnings = json_array();
+    if (json_array_size(reading->warnings) < MOST_WARNINGS)
+        json_array_append_new(reading->warnings, tl_json_warning(code, reading->line, detail));
+}
+
 /* Known fields can be unused too: each of these means something only beside certain others. */
 static void note_unused(struct tl_reading *reading, const struct tl_fields *fields)
 {
     const struct tl_record *record = &fields->record;
-    if ((record->has & TL_HAS_MATCH) && record->event != TL_START && record->event != TL_RESTORE)
+    /* On a period it is most likely meant for a half that begins at 45:00, so there it gets a sentence with the remedy.
+     */
+    if (tl_has(record, TL_HAS_MATCH) && record->event == TL_PERIOD)
+        add_warning(reading, "match_ignored",
+                    "match is ignored on a period, which does not set the match clock; for a half that begins at "
+                    "45:00, give hud=45:00");
+    else if (tl_has(record, TL_HAS_MATCH) && !tl_record_sets_clock(record))
         tl_note_ignored(reading, tl_slice_of(fields->match_field->name));
     if (record->label != NULL && record->event == TL_NO_EVENT && !(record->has & TL_HAS_PAUSED))
         tl_note_ignored(reading, tl_slice_of("label"));
+    if (tl_has(record, TL_HAS_HUD))
+        return;
+    if (record->hud_runs != TL_HUD_RUNS_AS_BEFORE)
+        tl_note_ignored(reading, tl_slice_of("hud_runs"));
+    if (record->hud_by != TL_HUD_BY_AS_BEFORE)
+        tl_note_ignored(reading, tl_slice_of("hud_by"));
+    if (record->hud_label != NULL)
+        tl_note_ignored(reading, tl_slice_of("hud_label"));
+    if (record->hud_exact)
+        tl_note_ignored(reading, tl_slice_of("hud_exact"));
 }
 
 static void note_warning(struct tl_reading *reading, struct tl_warning warning)
@@ -151,11 +175,7 @@ static void note_warning(struct tl_reading *reading, struct tl_warning warning)
                  "the record is dated %s %s the match's latest instant, but was stored at that instant, as if the wall "
                  "clock had stepped; if it was meant for another moment, it needs its session time",
                  tl_format_clock(llabs(warning.ahead_us), 3).text, warning.ahead_us > 0 ? "after" : "before");
-    if (reading->warnings == NULL)
-        reading->warnings = json_array();
-    json_array_append_new(
-        reading->warnings,
-        tl_json_warning(warning.code == TL_WARN_NO_TIME ? "no_time" : "utc_differs", reading->line, detail));
+    add_warning(reading, warning.code == TL_WARN_NO_TIME ? "no_time" : "utc_differs", detail);
 }
 
 /* Of two requests that race, or that come through two nodes, the second may have the slightly earlier date. */

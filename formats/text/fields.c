@@ -15,14 +15,31 @@ static const struct tl_field FIELDS[] = {
     {"frame", TL_FIELD_FRAME, TL_AS_WHOLE},          TIME_FIELD("session", TL_FIELD_SESSION, TL_AS_CLOCK),
     TIME_FIELD("utc", TL_FIELD_UTC, TL_AS_RFC_3339), TIME_FIELD("match", TL_FIELD_MATCH, TL_AS_CLOCK),
     {"epoch", TL_FIELD_EPOCH, TL_AS_WHOLE},          {"tick_rate", TL_FIELD_TICK_RATE, 6},
-    {"event", TL_FIELD_EVENT, TL_AS_WORDS},          {"paused", TL_FIELD_PAUSED, TL_AS_WORDS},
-    {"label", TL_FIELD_LABEL, TL_AS_WORDS},          {"to_frame", TL_FIELD_TO_FRAME, TL_AS_WHOLE},
-    {"to_epoch", TL_FIELD_TO_EPOCH, TL_AS_WHOLE},
+    {"event", TL_FIELD_EVENT, TL_AS_WORD},           {"paused", TL_FIELD_PAUSED, TL_AS_TRUTH},
+    {"label", TL_FIELD_LABEL, TL_AS_LABEL},          {"to_frame", TL_FIELD_TO_FRAME, TL_AS_WHOLE},
+    {"to_epoch", TL_FIELD_TO_EPOCH, TL_AS_WHOLE},    {"to_period", TL_FIELD_TO_PERIOD, TL_AS_LABEL},
+    TIME_FIELD("hud", TL_FIELD_HUD, TL_AS_CLOCK),    {"hud_runs", TL_FIELD_HUD_RUNS, TL_AS_WORD},
+    {"hud_by", TL_FIELD_HUD_BY, TL_AS_WORD},         {"hud_label", TL_FIELD_HUD_LABEL, TL_AS_LABEL},
+    {"hud_exact", TL_FIELD_HUD_EXACT, TL_AS_TRUTH},
 };
 
-static const char *const EVENTS[] = {
-    [TL_START] = "start", [TL_PAUSE] = "pause",     [TL_RESUME] = "resume", [TL_RESTORE] = "restore",
-    [TL_END] = "end",     [TL_ABANDON] = "abandon", [TL_MARK] = "mark",     [TL_PERIOD] = "period",
+/* The words of the fields that take one, by their values. No word has the value 0. */
+static const struct {
+    const char *words[10];
+    const char *advice;
+} WORDS[] = {
+    [TL_FIELD_EVENT] = {{[TL_START] = "start",
+                         [TL_PAUSE] = "pause",
+                         [TL_RESUME] = "resume",
+                         [TL_RESTORE] = "restore",
+                         [TL_END] = "end",
+                         [TL_ABANDON] = "abandon",
+                         [TL_MARK] = "mark",
+                         [TL_PERIOD] = "period",
+                         [TL_RESTART] = "restart"},
+                        "start, restart, pause, resume, restore, end or abandon, or mark or period with a label"},
+    [TL_FIELD_HUD_RUNS] = {{[TL_HUD_UP] = "up", [TL_HUD_DOWN] = "down", [TL_HUD_STILL] = "no"}, "up, down or no"},
+    [TL_FIELD_HUD_BY] = {{[TL_HUD_BY_TIME] = "time", [TL_HUD_BY_FRAMES] = "frames"}, "time or frames"},
 };
 
 bool tl_same_name(struct tl_slice name, const char *other, bool any_case)
@@ -69,6 +86,7 @@ bool tl_read_value(struct tl_slice text, int form, int64_t *value, struct tl_err
     }
 }
 
+/* NOLINTNEXTLINE(readability-function-size): a case for each field. */
 bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_t value, struct tl_error *error)
 {
     struct tl_record *record = &fields->record;
@@ -120,6 +138,25 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
     case TL_FIELD_LABEL:
         record->label = fields->label;
         break;
+    case TL_FIELD_TO_PERIOD:
+        record->to_period = fields->to_period;
+        break;
+    case TL_FIELD_HUD:
+        record->has |= TL_HAS_HUD;
+        record->hud.us = value;
+        break;
+    case TL_FIELD_HUD_RUNS:
+        record->hud_runs = (enum tl_hud_runs)value;
+        break;
+    case TL_FIELD_HUD_BY:
+        record->hud_by = (enum tl_hud_by)value;
+        break;
+    case TL_FIELD_HUD_LABEL:
+        record->hud_label = fields->hud_label;
+        break;
+    case TL_FIELD_HUD_EXACT:
+        record->hud_exact = value != 0;
+        break;
     case TL_FIELD_RECEIVED:
     case TL_FIELD_CLAIMED:
     case TL_FIELD_OFFSET:
@@ -131,32 +168,31 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
     return true;
 }
 
-static bool read_event(struct tl_slice text, bool any_case, int64_t *event, struct tl_error *error)
+static bool read_word(enum tl_field_id id, struct tl_slice text, bool any_case, int64_t *value, struct tl_error *error)
 {
-    for (*event = TL_START; *event < (int64_t)TL_COUNT(EVENTS); ++*event) {
-        if (tl_same_name(text, EVENTS[*event], any_case))
+    const char *const *words = WORDS[id].words;
+    for (*value = 1; *value < (int64_t)TL_COUNT(WORDS->words) && words[*value] != NULL; ++*value) {
+        if (tl_same_name(text, words[*value], any_case))
             return true;
     }
-    return tl_fail(
-        error, TL_BAD_RECORD,
-        "\"%.*s\" is unknown; use start, pause, resume, restore, end or abandon, or mark or period with a label",
-        TL_QUOTE(text));
+    return tl_fail(error, TL_BAD_RECORD, "\"%.*s\" is unknown; use %s", TL_QUOTE(text), WORDS[id].advice);
 }
 
-static bool read_words(struct tl_fields *fields, enum tl_field_id id, struct tl_slice text, bool any_case,
-                       int64_t *value, struct tl_error *error)
+static bool read_truth(struct tl_slice text, bool any_case, int64_t *value, struct tl_error *error)
 {
-    if (id == TL_FIELD_EVENT)
-        return read_event(text, any_case, value, error);
-    if (id == TL_FIELD_PAUSED) {
-        *value = tl_same_name(text, "true", any_case);
-        return *value || tl_same_name(text, "false", any_case) ||
-               tl_fail(error, TL_BAD_RECORD, "\"%.*s\" is neither true nor false; write one of those", TL_QUOTE(text));
-    }
-    if (text.length > TL_MAX_LABEL)
-        return tl_fail(error, TL_BAD_RECORD, "it is too long; shorten it to %d bytes", TL_MAX_LABEL);
-    memcpy(fields->label, text.at, text.length);
-    fields->label[text.length] = '\0';
+    *value = tl_same_name(text, "true", any_case);
+    return *value || tl_same_name(text, "false", any_case) ||
+           tl_fail(error, TL_BAD_RECORD, "\"%.*s\" is neither true nor false; write one of those", TL_QUOTE(text));
+}
+
+static bool read_label(struct tl_fields *fields, enum tl_field_id id, struct tl_slice text, struct tl_error *error)
+{
+    char *out = id == TL_FIELD_LABEL ? fields->label : id == TL_FIELD_TO_PERIOD ? fields->to_period : fields->hud_label;
+    int most = id == TL_FIELD_HUD_LABEL ? TL_MAX_HUD_LABEL : TL_MAX_LABEL;
+    if (text.length > (size_t)most)
+        return tl_fail(error, TL_BAD_RECORD, "it is too long; shorten it to %d bytes", most);
+    memcpy(out, text.at, text.length);
+    out[text.length] = '\0';
     return true;
 }
 
@@ -164,14 +200,26 @@ bool tl_set_text(struct tl_fields *fields, const struct tl_field *field, struct 
                  struct tl_error *error)
 {
     int64_t value = 0;
-    bool ok = field->form == TL_AS_WORDS ? read_words(fields, field->id, text, any_case, &value, error)
-                                         : tl_read_value(text, field->form, &value, error);
+    bool ok = tl_is_number(field->form)    ? tl_read_value(text, field->form, &value, error)
+              : field->form == TL_AS_WORD  ? read_word(field->id, text, any_case, &value, error)
+              : field->form == TL_AS_TRUTH ? read_truth(text, any_case, &value, error)
+                                           : read_label(fields, field->id, text, error);
     return ok ? tl_set_value(fields, field, value, error) : tl_fail_within(error, "%s", field->name);
 }
 
 const char *tl_event_name(enum tl_event event)
 {
-    return EVENTS[event];
+    return WORDS[TL_FIELD_EVENT].words[event];
+}
+
+const char *tl_hud_runs_name(enum tl_hud_runs runs)
+{
+    return WORDS[TL_FIELD_HUD_RUNS].words[runs];
+}
+
+const char *tl_hud_by_name(enum tl_hud_by by)
+{
+    return WORDS[TL_FIELD_HUD_BY].words[by];
 }
 
 bool tl_read_backwards(const char *text, enum tl_backwards *backwards, struct tl_error *error)

@@ -17,6 +17,12 @@ enum tl_field_id {
     TL_FIELD_TO_EPOCH,
     TL_FIELD_EVENT,
     TL_FIELD_LABEL,
+    TL_FIELD_TO_PERIOD,
+    TL_FIELD_HUD,
+    TL_FIELD_HUD_RUNS,
+    TL_FIELD_HUD_BY,
+    TL_FIELD_HUD_LABEL,
+    TL_FIELD_HUD_EXACT,
     /* Those of a client's claim. */
     TL_FIELD_RECEIVED,
     TL_FIELD_CLAIMED,
@@ -24,7 +30,12 @@ enum tl_field_id {
 };
 
 /* How a value is written: a number whose unit is 10^n microseconds, for n from -3 to 6, or one of these. */
-enum { TL_AS_CLOCK = 100, TL_AS_RFC_3339, TL_AS_WHOLE, TL_AS_WORDS };
+enum { TL_AS_CLOCK = 100, TL_AS_RFC_3339, TL_AS_WHOLE, TL_AS_WORD, TL_AS_TRUTH, TL_AS_LABEL };
+
+static inline bool tl_is_number(int form)
+{
+    return form < TL_AS_WORD;
+}
 
 struct tl_field {
     const char *name;
@@ -45,7 +56,7 @@ struct tl_fields {
     struct tl_record record;
     unsigned given;
     const struct tl_field *match_field; /* How `match` was spelled, if it is given. */
-    char label[TL_MAX_LABEL + 1];
+    char label[TL_MAX_LABEL + 1], to_period[TL_MAX_LABEL + 1], hud_label[TL_MAX_LABEL + 1];
     int64_t claim_us[3];
 };
 
@@ -61,4 +72,6 @@ bool tl_set_text(struct tl_fields *fields, const struct tl_field *field, struct 
 bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_t value, struct tl_error *error);
 
 const char *tl_event_name(enum tl_event event);
+const char *tl_hud_runs_name(enum tl_hud_runs runs);
+const char *tl_hud_by_name(enum tl_hud_by by);
 bool tl_read_backwards(const char *text, enum tl_backwards *backwards, struct tl_error *error);

@@ -2,14 +2,20 @@
 
 #include "base/error.h"
 #include "formats/answers/answers.h"
+#include "formats/text/fields.h"
 #include "formats/text/json.h"
 
 /* More than this came in bulk, and are history rather than news. */
 enum { MOST_CHANGES = 32 };
 /* For a viewer who asks for that history. */
 enum { MOST_PAST_CHANGES = 1000 };
-/* After this long without an append the game server has vanished, and its timer should not run on for days. */
-static const int64_t IDLE_AFTER_US = 60 * TL_SECOND_US;
+
+static json_t *json_cues(const struct tl_live_state *state, bool idle)
+{
+    return json_pack("{ss? so ss? ss? sb so}", "period", state->period, "hud_us", tl_json_number(state->hud_us),
+                     "hud_label", state->hud_label, "hud_runs", tl_hud_runs_name(state->hud_runs), "hud_paused",
+                     state->hud_paused || idle, "hud_setting", tl_json_number(state->hud_setting));
+}
 
 static bool put_event(struct tl_live_state state, enum tl_outcome outcome, struct tl_told *told, tl_bytes *out)
 {
@@ -18,15 +24,26 @@ static bool put_event(struct tl_live_state state, enum tl_outcome outcome, struc
     /* A client drops a snapshot that is no later than the last. */
     told->server_us = tl_max(snapshot->server.us + told->idle, told->server_us + 1);
     told->newest_at = out->count;
-    return TL_APPEND(*out, OPENING, sizeof OPENING - 1) &&
-           tl_json_write(json_pack("{si sI so sI sb sI ss ss? ss? sb sI}", "epoch", 0, "server_us",
-                                   (json_int_t)told->server_us, "frame", tl_json_number(snapshot->frame), "match_us",
-                                   (json_int_t)snapshot->match.us, "paused", snapshot->paused || told->idle, "restores",
-                                   (json_int_t)snapshot->restores, "phase", tl_phase_name(state.phase), "outcome",
-                                   state.phase == TL_POST ? tl_outcome_name(outcome) : NULL, "label", state.label,
-                                   "idle", told->idle, "recording_epoch", (json_int_t)state.recording_epoch),
-                         out) &&
-           TL_APPEND(*out, "\n\n", 2);
+    json_t *event =
+        json_pack("{si sI so sI sb sI ss ss? ss? sb sI}", "epoch", 0, "server_us", (json_int_t)told->server_us, "frame",
+                  tl_json_number(snapshot->frame), "match_us", (json_int_t)snapshot->match.us, "paused",
+                  snapshot->paused || told->idle, "restores", (json_int_t)snapshot->restores, "phase",
+                  tl_phase_name(state.phase), "outcome", state.phase == TL_POST ? tl_outcome_name(outcome) : NULL,
+                  "label", state.label, "idle", told->idle, "recording_epoch", (json_int_t)state.recording_epoch);
+    json_object_update_new(event, json_cues(&state, told->idle));
+    bool ok = TL_APPEND(*out, OPENING, sizeof OPENING - 1);
+    return tl_json_write(event, out) && ok && TL_APPEND(*out, "\n\n", 2);
+}
+
+static bool put_changes(struct tl_lookup *lookup, const struct tl_match *match, struct tl_live_cursor cursor,
+                        size_t most, struct tl_told *told, tl_bytes *out)
+{
+    struct tl_live_state change;
+    while (most-- > 0 && tl_next_live_change(lookup, &cursor, match->arrival.latest_us, &change)) {
+        if (!put_event(change, match->timeline.outcome, told, out))
+            return false;
+    }
+    return true;
 }
 
 bool tl_tell_past(const struct tl_match *match, int64_t since_us, struct tl_told *told, tl_bytes *out,
@@ -34,10 +51,8 @@ bool tl_tell_past(const struct tl_match *match, int64_t since_us, struct tl_told
 {
     const struct tl_timeline *timeline = &match->timeline;
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    size_t from = tl_live_state_in_force(timeline, match->arrival.latest_us, since_us);
-    bool ok = true;
-    for (size_t i = from; ok && i < timeline->states.count && i < from + MOST_PAST_CHANGES; i++)
-        ok = put_event(tl_live_state_at(&lookup, i, match->arrival.latest_us), timeline->outcome, told, out);
+    struct tl_live_cursor cursor = tl_live_cursor_at(timeline, match->arrival.latest_us, since_us);
+    bool ok = put_changes(&lookup, match, cursor, MOST_PAST_CHANGES, told, out);
     return tl_lookup_end(&lookup) && (ok || tl_no_memory(error));
 }
 
@@ -45,15 +60,21 @@ bool tl_tell(const struct tl_match *match, int64_t now_us, struct tl_told *told,
 {
     const struct tl_timeline *timeline = &match->timeline;
     size_t states = timeline->states.count;
-    bool idle = timeline->outcome == TL_NO_OUTCOME && now_us - match->arrival.at_us > IDLE_AFTER_US;
+    bool idle = timeline->outcome == TL_NO_OUTCOME && now_us - match->arrival.at_us > told->idle_after_us;
     if (told->states > 0 && match->next_seq <= told->next_seq && idle <= told->idle)
         return true;
-    struct tl_told next = {match->incarnation, match->next_seq, states, told->server_us, idle};
+    struct tl_told next = {match->incarnation,
+                           told->idle_after_us,
+                           match->next_seq,
+                           states,
+                           tl_last_place(&timeline->epoch),
+                           told->server_us,
+                           idle};
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    size_t from = told->states == 0 ? states : (size_t)tl_max((int64_t)told->states, (int64_t)states - MOST_CHANGES);
-    bool ok = true;
-    for (size_t i = from; ok && i <= states; i++)
-        ok = put_event(tl_live_state_at(&lookup, i, match->arrival.latest_us), timeline->outcome, &next, out);
+    struct tl_live_cursor cursor =
+        tl_live_cursor_after(timeline, told->states, told->place, told->states == 0 ? 0 : MOST_CHANGES);
+    bool ok = put_changes(&lookup, match, cursor, SIZE_MAX, &next, out) &&
+              put_event(tl_latest_live_state(&lookup, match->arrival.latest_us), timeline->outcome, &next, out);
     if (!tl_lookup_end(&lookup))
         return false;
     if (!ok)

@@ -3,10 +3,13 @@
 
 #include "store/matches/match.h"
 
-/* How far a match has been told. Zeroed, it has not been. */
+/* How far a match has been told. With all but the first two zeroed, it has not been. */
 struct tl_told {
-    int64_t incarnation, next_seq;
+    int64_t incarnation;
+    int64_t idle_after_us; /* After this long without an append, the game server is taken to have vanished. */
+    int64_t next_seq;
     size_t states;
+    int64_t place;
     int64_t server_us;
     bool idle;
     size_t newest_at; /* Where the last event began in the text. */
@@ -17,7 +20,7 @@ struct tl_told {
  */
 bool tl_tell_past(const struct tl_match *match, int64_t since_us, struct tl_told *told, tl_bytes *out,
                   struct tl_error *error);
-/* Appends the changes of state since `told`, and then the latest snapshot; or nothing if there is no news. If it fails,
- * `told` is as it was.
+/* Appends the changes of state and of cues since `told`, and then the latest snapshot; or nothing if there is no news.
+ * If it fails, `told` is as it was.
  */
 bool tl_tell(const struct tl_match *match, int64_t now_us, struct tl_told *told, tl_bytes *out, struct tl_error *error);

@@ -31,7 +31,7 @@ struct viewer {
 /* Only the hub's thread frees one, so it can look at a match without the lock. */
 struct topic {
     char id[TL_MAX_ID + 1];
-    int64_t key;         /* The incarnation. */
+    int64_t key[2];      /* The incarnation, and the time until it is idle. */
     struct tl_told told; /* Only the hub's thread touches it. */
     int64_t published_seq;
     bool repeat;
@@ -175,13 +175,14 @@ static void leave(struct tl_stream *stream)
 static struct topic *topic_for(struct tl_hub *hub, const char *id, const struct tl_told *told)
 {
     struct topic *topic;
-    HASH_FIND(hh, hub->topics, &told->incarnation, sizeof told->incarnation, topic);
+    const int64_t key[] = {told->incarnation, told->idle_after_us};
+    HASH_FIND(hh, hub->topics, key, sizeof key, topic);
     if (topic != NULL || (topic = calloc(1, sizeof *topic)) == NULL)
         return topic;
     memcpy(topic->id, id, strlen(id) + 1);
     topic->told = *told;
     topic->published_seq = told->next_seq;
-    topic->key = told->incarnation;
+    memcpy(topic->key, key, sizeof key);
     HASH_ADD(hh, hub->topics, key, sizeof topic->key, topic);
     if (TL_WAS_ADDED(topic))
         return topic;
@@ -242,7 +243,7 @@ size_t tl_hub_streams(const struct tl_hub *hub)
     return hub->streams;
 }
 
-bool tl_hub_subscribe(struct tl_request *request, int64_t delay_us, struct tl_error *error)
+bool tl_hub_subscribe(struct tl_request *request, int64_t delay_us, int64_t idle_after_us, struct tl_error *error)
 {
     struct tl_hub *hub = request->server->hub;
     if (hub->streams >= request->server->options->max_connections * 3 / 4)
@@ -255,7 +256,7 @@ bool tl_hub_subscribe(struct tl_request *request, int64_t delay_us, struct tl_er
     request->reply.stream = &viewer->stream;
     request->reply.type = "text/event-stream";
     setsockopt(request->watched->socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
-    struct tl_told told = {0};
+    struct tl_told told = {.idle_after_us = idle_after_us};
     int64_t now_us = tl_calendar_us();
     bool ok = (delay_us == 0 || tl_tell_past(request->match, now_us - delay_us, &told, &viewer->unsent, error)) &&
               tl_tell(request->match, now_us, &told, &viewer->unsent, error);

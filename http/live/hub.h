@@ -17,5 +17,7 @@ void tl_hub_stop(struct tl_hub *hub);
 void tl_hub_free(struct tl_hub *hub);
 size_t tl_hub_streams(const struct tl_hub *hub);
 
-/* Makes the request's reply an event stream of its match, which begins `delay_us` in the past. */
-bool tl_hub_subscribe(struct tl_request *request, int64_t delay_us, struct tl_error *error);
+/* Makes the request's reply an event stream of its match, which begins `delay_us` in the past. It stops the timers
+ * once the match has had no append for `idle_after_us`.
+ */
+bool tl_hub_subscribe(struct tl_request *request, int64_t delay_us, int64_t idle_after_us, struct tl_error *error);

@@ -5,8 +5,10 @@
  * @typedef {{local: number, offset: number}} Point
  * @typedef {{ceiling: Point, floor: Point}} Sample The most that the offset was as a request left, and the least as its
  *   reply came.
- * @typedef {{server_us: number, match_us: number, paused: boolean, restores: number}} Snapshot
- * @typedef {{server_us: ?number, bound_us: ?number, match_us: ?number, snapshot_age_us: ?number}} Reading
+ * @typedef {{server_us: number, match_us: number, paused: boolean, restores: number, hud_us?: ?number,
+ *   hud_runs?: ?string, hud_paused?: boolean, hud_setting?: ?number}} Snapshot
+ * @typedef {{server_us: ?number, bound_us: ?number, match_us: ?number, hud_us: ?number,
+ *   snapshot_age_us: ?number}} Reading
  */
 
 const MOST_SAMPLES = 128;
@@ -61,6 +63,32 @@ function fitLine(samples) {
   return { local, offset: offset + rounded(corridorAt(samples, least).middle), driftPpb: least };
 }
 
+/** A timer that counts up. A countdown is kept as its negative. */
+class Timer {
+  /** @type {?number} Null if it is to take its target. */
+  us = null;
+  #waiting = false;
+
+  /**
+   * @param {number} told What it read in the latest snapshot.
+   * @param {boolean} paused
+   * @param {{since: number, elapsed: number, slew: number}} frame The time since that snapshot and since the last
+   *   frame, and the most that it may be corrected by.
+   * @param {number} [most] It never passes this.
+   * @returns {number}
+   */
+  run(told, paused, { since, elapsed, slew }, most = Infinity) {
+    const target = Math.min(told + (paused ? 0 : since), most);
+    const timer = this.us ?? -Infinity;
+    const next = Math.min(timer + (paused ? 0 : elapsed), most);
+    // Waiting cannot undo an overrun while the match stands still.
+    const jumps = target - next > STEP_BEYOND_US || (paused && next - target > STEP_BEYOND_US);
+    this.#waiting = !jumps && timer - target > (this.#waiting ? 0 : STEP_BEYOND_US);
+    const moved = this.#waiting || paused ? timer : Math.min(next + within(target - next, slew), most);
+    return (this.us = jumps ? target : moved);
+  }
+}
+
 export class ClientClock {
   /** @type {?{samples: Sample[], tightest: Sample, line: Point & {driftPpb: number}}} */
   #known = null;
@@ -69,9 +97,8 @@ export class ClientClock {
   #mustStep = true;
   /** @type {?{snapshot: Snapshot, came: number}} */
   #latest = null;
-  /** @type {?number} */
-  #timer = null;
-  #waiting = false;
+  #match = new Timer();
+  #hud = new Timer();
   #drawn = 0;
 
   /** Call it on a reconnect. */
@@ -80,9 +107,9 @@ export class ClientClock {
     this.#mustStep = true;
   }
 
-  /** Makes the next draw put the timer straight on its target. */
+  /** Makes the next draw put the timers straight on their targets. */
   forgetTimer() {
-    this.#timer = null;
+    this.#match.us = this.#hud.us = null;
   }
 
   /**
@@ -115,6 +142,7 @@ export class ClientClock {
   snapshot(snapshot, now) {
     if (this.#latest && snapshot.server_us <= this.#latest.snapshot.server_us) return false;
     if (snapshot.restores !== this.#latest?.snapshot.restores) this.forgetTimer();
+    if (snapshot.hud_setting !== this.#latest?.snapshot.hud_setting || snapshot.hud_us === null) this.#hud.us = null;
     this.#latest = { snapshot, came: now };
     return true;
   }
@@ -129,11 +157,12 @@ export class ClientClock {
     const bound_us = this.#estimate(now, slew);
     const server_us = this.#applied === null ? null : now + this.#applied;
     this.#drawn = now;
-    if (!this.#latest) return { server_us, bound_us, match_us: null, snapshot_age_us: null };
+    if (!this.#latest) return { server_us, bound_us, match_us: null, hud_us: null, snapshot_age_us: null };
     const { snapshot, came } = this.#latest;
     const since = bound_us === null || server_us === null ? now - came : Math.max(server_us - snapshot.server_us, 0);
-    this.#runTimer(snapshot.match_us + (snapshot.paused ? 0 : since), snapshot.paused, elapsed, slew);
-    return { server_us, bound_us, match_us: this.#timer, snapshot_age_us: now - came };
+    const frame = { since, elapsed, slew };
+    const match_us = this.#match.run(snapshot.match_us, snapshot.paused, frame);
+    return { server_us, bound_us, match_us, hud_us: this.#runHud(snapshot, frame), snapshot_age_us: now - came };
   }
 
   /**
@@ -153,18 +182,14 @@ export class ClientClock {
   }
 
   /**
-   * @param {number} target
-   * @param {boolean} paused
-   * @param {number} elapsed
-   * @param {number} slew
+   * @param {Snapshot} snapshot
+   * @param {{since: number, elapsed: number, slew: number}} frame
+   * @returns {?number}
    */
-  #runTimer(target, paused, elapsed, slew) {
-    const timer = this.#timer ?? -Infinity;
-    const next = timer + (paused ? 0 : elapsed);
-    // Waiting cannot undo an overrun while the match stands still.
-    const jumps = target - next > STEP_BEYOND_US || (paused && next - target > STEP_BEYOND_US);
-    this.#waiting = !jumps && timer - target > (this.#waiting ? 0 : STEP_BEYOND_US);
-    if (jumps) this.#timer = target;
-    else if (!this.#waiting && !paused) this.#timer = next + within(target - next, slew);
+  #runHud({ hud_us = null, hud_runs, hud_paused }, frame) {
+    if (hud_us === null) return null;
+    const paused = hud_paused || hud_runs === "no";
+    if (hud_runs !== "down") return this.#hud.run(hud_us, paused, frame);
+    return 0 - this.#hud.run(-hud_us, paused, frame, Math.max(-hud_us, 0));
   }
 }

@@ -8,8 +8,11 @@ const options = new URLSearchParams(location.search);
 const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
 const id = decodeURIComponent(location.pathname.slice(location.pathname.lastIndexOf("/") + 1));
 const delay_s = Number(options.get("delay") ?? 2);
-const viewer = new Viewer(new Tickline({ token }).match(id), Math.round(delay_s * 1e6));
-const [timer, state, debug] = ["timer", "state", "debug"].map(
+const idle_after_s = Number(options.get("idle_after") ?? 60);
+const showsHud = options.get("timer") === "hud";
+const decimals = options.has("tenths") ? 1 : 0;
+const viewer = new Viewer(new Tickline({ token }).match(id), Math.round(delay_s * 1e6), Math.round(idle_after_s * 1e6));
+const [period, timer, state, debug] = ["period", "timer", "state", "debug"].map(
   (name) => /** @type {HTMLElement} */ (document.getElementById(name)),
 );
 
@@ -45,9 +48,27 @@ function show(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+// A countdown that is stopped by a setting is still rounded as one.
+let countsDown = false;
+
+/**
+ * Games show a digit for as long as the clock has not passed it, so a countdown reads 0:00 only when it is over.
+ * @param {?number} hud_us
+ * @returns {?number}
+ */
+function roundedAsGamesDo(hud_us) {
+  const runs = viewer.shown?.hud_runs;
+  if (runs !== "no") countsDown = runs === "down";
+  const step = 10 ** (6 - decimals);
+  return hud_us === null ? null : (countsDown ? Math.ceil : Math.floor)(hud_us / step) * step;
+}
+
 function draw() {
   const reading = viewer.draw();
-  show(timer, reading.match_us === null ? "" : clock(reading.match_us, options.has("tenths") ? 1 : 0, true));
+  const us = showsHud ? roundedAsGamesDo(reading.hud_us) : reading.match_us;
+  show(timer, us === null ? "" : clock(us, decimals, true));
+  show(period, showsHud ? (viewer.shown?.period ?? "") : "");
+  timer.dataset.hudLabel = viewer.shown?.hud_label ?? "";
   show(state, caption());
   if (!debug.hidden) show(debug, diagnosis(reading));
   timer.dataset.matchUs = String(reading.match_us ?? "");
@@ -56,5 +77,7 @@ function draw() {
 
 debug.hidden = !options.has("debug");
 addEventListener("hashchange", () => location.reload());
-if (delay_s >= 0 && delay_s <= 3600) draw();
-else show(state, "Give delay in seconds, from 0 to 3600");
+if (!(delay_s >= 0 && delay_s <= 3600)) show(state, "Give delay in seconds, from 0 to 3600");
+else if (!(idle_after_s >= 1 && idle_after_s <= 1e6)) show(state, "Give idle_after in seconds, from 1");
+else if (!["match", "hud", null].includes(options.get("timer"))) show(state, "Give timer as match or hud");
+else draw();

@@ -9,10 +9,11 @@ export { Axis } from "./axis.js";
  * @typedef {{epoch: number, session_us: number, recorded_us: number, frame: ?number, match_us: ?number, utc: ?string,
  *   phase: Phase, paused: boolean, superseded: boolean}} Instant
  * @typedef {Instant & {logic_us: ?number, recorded_frame: ?number, next_frame: ?number, snapped?: boolean,
+ *   period: ?string, elapsed_us: ?number, hud_us: ?number, hud_label: ?string,
  *   video_us?: ?number, video_url?: ?string}} Position
  * @typedef {Position & {label: ?string}} Mark
  * @typedef {Mark & {length_us: number}} Span
- * @typedef {Mark & {played_us: number, paused_us: number}} Period
+ * @typedef {Mark & {played_us: number, paused_us: number, played_logic_us: ?number}} Period
  * @typedef {{count: number, total_us: number}} Tally
  * @typedef {Tally & {pauses: Span[], by_label: (Tally & {label: ?string})[]}} Pauses
  *
@@ -24,7 +25,7 @@ export { Axis } from "./axis.js";
  * @typedef {{id: string, phase: Phase, paused: boolean, outcome: Outcome, day: ?string, start_utc: ?string,
  *   end_utc: ?string, frames: number, next_seq: number, stored: number, digest: string, durations: Durations,
  *   tags: Record<string, string>, videos: Record<string, string>}} Brief
- * @typedef {Brief & {epochs: Epoch[]}} Summary
+ * @typedef {Brief & {epochs: Epoch[], warnings: {code: string, detail: string, at: Position}[]}} Summary
  * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread
  * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day
  * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
@@ -35,7 +36,9 @@ export { Axis } from "./axis.js";
  * @typedef {{records: number, skipped: number, clamped: number, ignored: string[], warnings: Warning[],
  *   duplicate: boolean, next_seq: number, stored: number, digest: string}} Receipt
  * @typedef {{epoch: number, server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number,
- *   phase: Phase, outcome: Outcome, label: ?string, idle: boolean, recording_epoch: number}} Snapshot
+ *   phase: Phase, outcome: Outcome, label: ?string, idle: boolean, recording_epoch: number, period: ?string,
+ *   hud_us: ?number, hud_label: ?string, hud_runs: "up" | "down" | "no" | null, hud_paused: boolean,
+ *   hud_setting: ?number}} Snapshot
  */
 
 /** A refusal by the service, or the code "unavailable" if it could not be reached. */

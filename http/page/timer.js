@@ -72,6 +72,22 @@ export class DelayedTimer {
       if (next.paused) timer = Math.min(timer, next.match_us);
     }
     this.#timer = Math.max(this.#timer, timer);
-    return { ...reading, match_us: this.#timer };
+    return { ...reading, match_us: this.#timer, hud_us: this.#hudOf(shown, reading.hud_us) };
+  }
+
+  /**
+   * The HUD clock stands on its very value too, and does not pass one at which it is known to stop.
+   * @param {Snapshot} shown
+   * @param {?number} running_us
+   * @returns {?number}
+   */
+  #hudOf(shown, running_us) {
+    if (running_us === null || shown.hud_paused || shown.hud_runs === "no") return shown.hud_us;
+    for (const next of this.#held) {
+      if (restoresOf(next) !== restoresOf(shown) || next.hud_setting !== shown.hud_setting || next.hud_us === null)
+        break;
+      if (next.hud_paused) return (shown.hud_runs === "down" ? Math.max : Math.min)(running_us, next.hud_us);
+    }
+    return running_us;
   }
 }

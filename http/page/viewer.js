@@ -21,8 +21,11 @@ export class Viewer {
   /**
    * @param {Match} match
    * @param {number} [delay_us]
+   * @param {number} [idle_after_us] How long the match may go without an upload before its timers stop. By default a
+   *   minute.
    */
-  constructor(match, delay_us = 2_000_000) {
+  constructor(match, delay_us = 2_000_000, idle_after_us = undefined) {
+    this.idle_after_us = idle_after_us;
     this.delay_us = delay_us;
     this.#readStream(match);
     this.#askTime(match);
@@ -41,7 +44,7 @@ export class Viewer {
   async #readStream(match) {
     for (; this.#following; await sleep(RETRY_MS)) {
       try {
-        for await (const snapshot of match.snapshots({ delay_us: this.delay_us })) {
+        for await (const snapshot of match.snapshots({ delay_us: this.delay_us, idle_after_us: this.idle_after_us })) {
           if (!this.#following) return;
           if (this.trouble) this.#timer.clock.reset();
           this.trouble = null;

@@ -1,6 +1,7 @@
 /* Questions about one match, and deleting it. */
 #include "base/error.h"
 #include "formats/answers/chapters.h"
+#include "formats/answers/warnings.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "http/request/list.h"
@@ -14,9 +15,13 @@
 bool tl_get_summary(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_match *match = request->match;
-    return tl_reply_json(
-        request, tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline), tl_extras_of(match)),
-        error);
+    json_t *warnings = tl_json_summary_warnings(&match->timeline, error);
+    if (warnings == NULL)
+        return false;
+    json_t *summary =
+        tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline), tl_extras_of(match));
+    json_object_set_new(summary, "warnings", warnings);
+    return tl_reply_json(request, summary, error);
 }
 
 bool tl_get_durations(struct tl_request *request, struct tl_error *error)

@@ -3,14 +3,15 @@
 #include "http/routes/handlers.h"
 
 #define MATCH "/v1/matches/{id}"
-#define FILTERS " day from to tag+ phase outcome idle_for idle_for_s idle_for_ms idle_for_us idle_for_ns "
+#define TIME(name) name " " name "_s " name "_ms " name "_us " name "_ns "
+#define FILTERS " day from to tag+ phase outcome " TIME("idle_for")
 
 const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/seek", TL_MAY_READ, NULL, .on_loop_with_match = tl_get_seek},
     {"POST", MATCH "/records", TL_MAY_APPEND, " seq backwards stamp ", .on_editor = tl_post_records},
     {"POST", MATCH "/confirm", TL_MAY_APPEND, "", .on_editor = tl_post_confirm},
     {"GET", MATCH "/records", TL_MAY_READ, "", .on_reader = tl_get_records},
-    {"GET", MATCH, TL_MAY_READ_OR_APPEND, "", .on_loop_with_match = tl_get_summary},
+    {"GET", MATCH, TL_MAY_READ_OR_APPEND, "", .on_reader = tl_get_summary},
     {"DELETE", MATCH, TL_MAY_WRITE, "", .on_editor = tl_delete_match, .takes_damaged = true},
     {"GET", MATCH "/durations", TL_MAY_READ, "", .on_loop_with_match = tl_get_durations},
     {"GET", MATCH "/spans", TL_MAY_READ, "", .on_reader = tl_get_spans},
@@ -29,8 +30,7 @@ const struct tl_route TL_ROUTES[] = {
      .has_part = tl_has_client},
     {"GET", MATCH "/clients/{client}/claims", TL_MAY_READ, "", .on_reader = tl_get_claims},
     {"GET", MATCH "/clients", TL_MAY_READ, "", .on_reader = tl_get_clients},
-    {"GET", MATCH "/live", TL_MAY_READ, " delay delay_s delay_ms delay_us delay_ns ",
-     .on_loop_with_match = tl_get_live},
+    {"GET", MATCH "/live", TL_MAY_READ, " " TIME("delay") TIME("idle_after"), .on_loop_with_match = tl_get_live},
     {"GET", "/v1/time", TL_MAY_READ, "", .on_loop = tl_get_time},
     {"GET", "/v1/matches", TL_MAY_READ, FILTERS "order limit after ", .on_lister = tl_get_matches},
     {"GET", "/v1/durations", TL_MAY_READ, FILTERS, .on_lister = tl_get_totals},

@@ -1,7 +1,8 @@
 /* The recorder: what a game server calls to record a match into a .tkl file.
  *
  * Threads: call a recorder from one thread at a time. tl_recorder_pump alone may run beside the others.
- * Only open, pump, close and restore_to_frame block, allocate or touch the disk. The other calls queue a record.
+ * Only open, pump, close and the two restore_to calls block, allocate or touch the disk. The other calls queue a
+ * record.
  *
  * Forks: a child never holds the file, its lock or the upload's connection. In a child, a recorder with threads refuses
  * every call with TL_CONFLICT, so open it after fork or daemon. A manual one goes on once its parent has gone.
@@ -33,6 +34,12 @@ struct tl_recorder_options {
     const char *token;
     const char *ca_file; /* The certificates to trust for HTTPS, in place of the system's. */
     int close_wait_ms;   /* How long closing may wait for the last upload: 5,000. */
+
+    /* An event that comes at most this long after tl_recorder_frame gets that frame's time, so that the frame in which
+     * a match starts is its first frame of play. Set it to a tick's length or two, and record each frame before its
+     * events.
+     */
+    int64_t tick_window_us;
 };
 
 /* Creates the file, or recovers one whose match has not ended: that goes on in a new epoch, paused. */
@@ -46,6 +53,8 @@ struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_rec
 /* Call it once a tick. While the counter stands still in a pause, go on calling it with the same frame. */
 enum tl_code tl_recorder_frame(struct tl_recorder *recorder, int64_t frame);
 enum tl_code tl_recorder_start(struct tl_recorder *recorder, const char *label);
+/* A start that turns all before it into lobby: a warm-up, a knife round, a false start. */
+enum tl_code tl_recorder_restart(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_pause(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_resume(struct tl_recorder *recorder, const char *label);
 /* Sets the match clock. It does not lift a pause. */
@@ -53,9 +62,16 @@ enum tl_code tl_recorder_restore(struct tl_recorder *recorder, struct tl_match_t
 /* The same for a backup that knows its frame. `epoch` may be TL_ANY_EPOCH. It pumps first, and so may block. */
 enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame,
                                           const char *label);
+/* The same for one that knows its round, which then begins again. */
+enum tl_code tl_recorder_restore_to_period(struct tl_recorder *recorder, const char *period, const char *label);
 /* Begins a round, a half or an overtime. This one needs its label. */
 enum tl_code tl_recorder_period(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_mark(struct tl_recorder *recorder, const char *label);
+/* What the clock that players see reads now. Call it when that clock is set, or on every tick: it records only what is
+ * news. The last three may be 0, for as before. The label has up to 64 bytes.
+ */
+enum tl_code tl_recorder_hud(struct tl_recorder *recorder, struct tl_hud_time time, enum tl_hud_runs runs,
+                             enum tl_hud_by by, const char *label);
 enum tl_code tl_recorder_end(struct tl_recorder *recorder, const char *label);
 enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label);
 /* Call it when the frame counter starts again. */
@@ -64,12 +80,15 @@ enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick
 
 /* The server's half of the client clock. tickline_clock.h has the messages. */
 struct tl_snapshot;
+struct tl_match_snapshot;
 struct tl_time_reply;
 
 /* The session clock: when a request or a claim was received. */
 struct tl_instant tl_recorder_now(struct tl_recorder *recorder);
 /* The match now. Broadcast one every 200 to 500 ms, and one after each change of state. */
 void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snapshot);
+/* The same with the match's identity, its phase, its period and the HUD clock. */
+void tl_recorder_match_snapshot(struct tl_recorder *recorder, struct tl_match_snapshot *snapshot);
 /* Answers a client's time request. Send the reply at once. */
 void tl_recorder_answer(struct tl_recorder *recorder, int64_t request, struct tl_instant received,
                         struct tl_time_reply *reply);

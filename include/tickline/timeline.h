@@ -24,6 +24,16 @@ struct tl_match_time {
 };
 #endif
 
+#ifndef TL_MAX_HUD_LABEL
+#define TL_MAX_HUD_LABEL 64
+enum tl_phase { TL_LOBBY, TL_PLAY, TL_POST };
+/* The HUD clock is the one that players see, such as a round's countdown. */
+struct tl_hud_time {
+    int64_t us;
+};
+enum tl_hud_runs { TL_HUD_RUNS_AS_BEFORE, TL_HUD_UP, TL_HUD_DOWN, TL_HUD_STILL };
+#endif
+
 /* One type a clock, so that mixing them does not compile. */
 struct tl_session_time {
     int64_t us;
@@ -99,7 +109,22 @@ void tl_timeline_free(struct tl_timeline *timeline);
 
 /* Records */
 
-enum tl_event { TL_NO_EVENT, TL_START, TL_PAUSE, TL_RESUME, TL_RESTORE, TL_END, TL_ABANDON, TL_MARK, TL_PERIOD };
+/* TL_RESTART is a start that also turns all before it into lobby. */
+enum tl_event {
+    TL_NO_EVENT,
+    TL_START,
+    TL_PAUSE,
+    TL_RESUME,
+    TL_RESTORE,
+    TL_END,
+    TL_ABANDON,
+    TL_MARK,
+    TL_PERIOD,
+    TL_RESTART
+};
+
+/* TL_HUD_BY_FRAMES is for a game that counts ticks, whose clock slows down with a hitch. */
+enum tl_hud_by { TL_HUD_BY_AS_BEFORE, TL_HUD_BY_TIME, TL_HUD_BY_FRAMES };
 
 enum {
     TL_HAS_EPOCH = 1 << 0,
@@ -111,10 +136,11 @@ enum {
     TL_HAS_PAUSED = 1 << 6,
     TL_HAS_TO_FRAME = 1 << 7,
     TL_HAS_TO_EPOCH = 1 << 8,
+    TL_HAS_HUD = 1 << 9,
 };
 
 struct tl_record {
-    unsigned has; /* Which fields are given. `event` and `label` speak for themselves. */
+    unsigned has; /* Which fields are given. Events, labels and the HUD's details speak for themselves. */
     enum tl_event event;
     bool paused;
     const char *label;
@@ -126,6 +152,15 @@ struct tl_record {
     struct tl_match_time match;
     int64_t to_frame; /* A restore may name its target by frame, in place of `match`. */
     int64_t to_epoch;
+    const char *to_period; /* Or by the label of a period, which then begins again. */
+
+    /* What the HUD clock reads, after the event. What is left out is as in the last setting, and at first up, by time.
+     */
+    struct tl_hud_time hud;
+    enum tl_hud_runs hud_runs;
+    enum tl_hud_by hud_by;
+    const char *hud_label;
+    bool hud_exact; /* Keep it, even if the clock already reads within a second of it. */
 };
 
 /* What to do with a record whose time or frame goes backwards. */
@@ -143,8 +178,6 @@ bool tl_timeline_append_sized(struct tl_timeline *timeline, const struct tl_reco
 
 /* Seeking */
 
-enum tl_phase { TL_LOBBY, TL_PLAY, TL_POST };
-
 struct tl_position {
     struct tl_instant instant;
     int64_t frame;
@@ -158,6 +191,11 @@ struct tl_position {
     bool superseded;
     int64_t recorded_us; /* The recorded time before the instant: one axis through every epoch. */
     bool snapped;
+    /* NULL and TL_UNKNOWN where there is none. The labels last until the timeline is appended to or freed. */
+    const char *period;
+    int64_t elapsed_us; /* Match time since that period began. */
+    struct tl_hud_time hud;
+    const char *hud_label;
 };
 
 #define TL_ANY_EPOCH (-1)
@@ -223,6 +261,13 @@ static inline struct tl_query tl_snapped(struct tl_query query)
 bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,
                    struct tl_error *error);
 
+/* The same by the HUD clock, which shows most values many times. `period` and `hud_label` narrow it, and may be NULL.
+ */
+#define tl_seek_hud(timeline, time, period, hud_label, position, error) \
+    tl_seek_hud_sized(timeline, time, period, hud_label, position, sizeof *(position), error)
+bool tl_seek_hud_sized(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,
+                       const char *hud_label, struct tl_position *position, size_t size, struct tl_error *error);
+
 /* Totals */
 
 struct tl_durations {
@@ -287,6 +332,7 @@ struct tl_period {
     int64_t played_us;
     int64_t paused_us;
     struct tl_position start;
+    int64_t played_logic_us; /* Its play, counted in frames. TL_UNKNOWN where logic time is. */
 };
 
 /* The part of a match that falls on one UTC day. */
@@ -314,6 +360,9 @@ bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context
 bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query,
                        void (*visit)(void *context, const struct tl_position *position), void *context,
                        struct tl_error *error);
+bool tl_each_hud_candidate(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,
+                           const char *hud_label, void (*visit)(void *context, const struct tl_position *position),
+                           void *context, struct tl_error *error);
 /* The canonical records, each with its session time. */
 bool tl_each_record(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_record *record),
                     void *context, struct tl_error *error);

@@ -1,5 +1,7 @@
 """Seeks, and a day's figures."""
 
+import contextlib
+import http.client
 import json
 import os
 import socket
@@ -171,3 +173,32 @@ def days(bench):
     compare("A day's figures, of 100,000 matches", rates[0], "PostgreSQL", rates[1], "/s", at_least=1)
     for query in ["matches?order=newest&day=2026-03-02", "matches?phase=play", "days", "durations"]:
         note(f"`/v1/{query}` there", spread([answer_ms(service, f"/v1/{query}") for _ in range(5)], " ms"))
+
+
+def seek_hud(bench):
+    service = bench.serve()
+
+    def seeks(settings):
+        """Each round has a period and nine settings."""
+        name, rounds = f"m{settings}", settings // 9
+        records = [{"session_s": 0, "event": "start", "hud_runs": "down", "hud": 100}]
+        for number in range(rounds):
+            records.append({"session_s": number * 90, "event": "period", "label": str(number)})
+            records += [{"session_s": number * 90 + 10 * i, "hud": 100 - 10 * i, "hud_exact": True} for i in range(9)]
+        assert service.append(name, lines(*records)).status == 200
+        asked = Random(1).choices(range(rounds), k=20_000)
+        body = json.dumps([{"hud": 47, "period": str(number)} for number in asked])
+
+        def run():
+            with contextlib.closing(http.client.HTTPConnection("127.0.0.1", service.port)) as connection:
+                began = time.perf_counter()
+                connection.request("POST", f"/v1/matches/{name}/seek", body, {"Content-Type": "application/json"})
+                text = connection.getresponse().read()
+                took = time.perf_counter() - began
+            assert [at["match_us"] for at in json.loads(text)["answers"]] == [(n * 90 + 53) * 10**6 for n in asked]
+            return took / len(asked) * 1e6
+
+        return run
+
+    many, few = bench.alternate(seeks(89_900), seeks(100))
+    compare("A seek by HUD and period, among 100,000 cues", many, "among 100", few, " µs", at_most=1.5)

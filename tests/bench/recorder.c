@@ -1,4 +1,5 @@
-/* Prints, in turn, the nanoseconds that tl_recorder_frame takes and those that clock_gettime takes. */
+/* Prints, in turn, the nanoseconds that these take: tl_recorder_frame, clock_gettime, and tl_recorder_hud with no news.
+ */
 #include <err.h>
 #include <stdio.h>
 #include <tickline/recorder.h>
@@ -16,8 +17,10 @@ static double now_ns(void)
 int main(int argc, char **argv)
 {
     struct tl_error error;
-    struct tl_recorder *recorder =
-        tl_recorder_open(argv[argc - 1], &(struct tl_recorder_options){.manual = true}, &error);
+    struct tl_recorder_options options = {.tick_rate = 64, .manual = true};
+    struct tl_recorder *recorder = tl_recorder_open(argv[argc - 1], &options, &error);
+    if (recorder != NULL)
+        tl_recorder_start(recorder, NULL);
     for (int64_t frame = 0; recorder != NULL && frame < (int64_t)CALLS * ROUNDS;) {
         double began = now_ns();
         for (int i = 0; i < CALLS; i++) {
@@ -27,7 +30,11 @@ int main(int argc, char **argv)
         double between = now_ns();
         for (int i = 0; i < CALLS; i++)
             clock_gettime(CLOCK_MONOTONIC, &(struct timespec){0});
-        printf("%.2f %.2f\n", (between - began) / CALLS, (now_ns() - between) / CALLS);
+        double before_hud = now_ns();
+        for (int i = 0; i < CALLS; i++)
+            tl_recorder_hud(recorder, (struct tl_hud_time){frame * 15625}, TL_HUD_UP, TL_HUD_BY_FRAMES, "round");
+        printf("%.2f %.2f %.2f\n", (between - began) / CALLS, (before_hud - between) / CALLS,
+               (now_ns() - before_hud) / CALLS);
         if (!tl_recorder_pump(recorder, &error))
             break;
     }

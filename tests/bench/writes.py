@@ -140,5 +140,6 @@ def streams(bench):
 
 def recorder(bench):
     report = subprocess.check_output([BUILD / "tests/bench_recorder", bench.folder / "match.tkl"], text=True)
-    ours, theirs = zip(*(map(float, line.split()) for line in report.splitlines()))
+    ours, theirs, hud = zip(*(map(float, line.split()) for line in report.splitlines()))
     compare("The recorder's call for a frame", ours, "`clock_gettime`", theirs, " ns", at_most=2)
+    note("Its call for the HUD clock, on every tick", spread(hud, " ns"))

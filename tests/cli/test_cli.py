@@ -133,9 +133,9 @@ class CommandLine(Case):
         table = '\ufeffKills\r\nWho;T;phase\r\n"a;""b""";1,5\r\n;;\r\n=c;soon;x'
         out = self.tickline("annotate", ROOT / "fixtures/short.csv", "-", "--by", "match_s=t", stdin=table.encode())
         title, header, first, blank, bad = out.split("\r\n")
-        self.assertEqual((title, blank, bad), ("\ufeffKills", ";;", "=c;soon;x;;;;;;;bad_request"))
+        self.assertEqual((title, blank, bad), ("\ufeffKills", ";;", "=c;soon;x;;;;;;;bad_request;;;;;"))
         self.assertTrue(header.startswith("Who;T;phase;tickline_match_us;"))
-        self.assertEqual(first, '"a;""b""";1,5;;1500000;0:01.5;2026-03-01T23:59:11.500000Z;play;false;false;')
+        self.assertEqual(first, '"a;""b""";1,5;;1500000;0:01.5;2026-03-01T23:59:11.500000Z;play;false;false;;;;;;')
         self.assertIn("line 5", self.stderr)
         self.assertEqual(self.tickline("annotate", GOLDEN, "-", "--by", "frame=f", stdin=b"f\n1\n2,3\n", status=1), "")
         self.tickline("annotate", GOLDEN, "-", "--by", "tick=f", status=2)

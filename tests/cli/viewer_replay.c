@@ -1,5 +1,5 @@
-/* Runs a trace through the viewer of `tickline watch`, and prints its timer at each draw. The first argument is the
- * delay.
+/* Runs a trace through the viewer of `tickline watch`, and prints its two timers at each draw. The first argument is
+ * the delay.
  *
  * Standard input is a JSON array of ["hold", SNAPSHOT], ["exchange", SENT, RECEIVED, SERVER] and ["draw", NOW].
  */
@@ -28,7 +28,7 @@ int main(int argc, char **argv)
             tl_clock_reply(viewer.clock, (struct tl_local_time){number_at(step, 2)}, reply);
         } else {
             cli_viewer_draw(&viewer, (struct tl_local_time){number_at(step, 1)});
-            cli_print_json(json_pack("[o]", tl_json_number(viewer.timer_us)));
+            cli_print_json(json_pack("[oo]", tl_json_number(viewer.timer_us), tl_json_number(viewer.hud_us)));
         }
     }
     cli_viewer_release(&viewer);

@@ -46,7 +46,7 @@ class Udp(Case):
         deadline = time.monotonic() + 60
         while len(self.frames) < 20 or not condition():
             self.assertLess(time.monotonic(), deadline)
-            self.frames.append([int(word) for word in self.client.stdout.readline().split()])
+            self.frames.append([int(word) for word in self.client.stdout.readline().split()[:6]])
 
     def play_until(self, server, timer_us, then):
         self.frames_until(lambda: self.frames[-1][4] > timer_us)
@@ -73,14 +73,22 @@ class Udp(Case):
         print("resume", file=server.stdin, flush=True)
         self.play_until(server, self.frames[-1][4] + 1_500_000, "end")
         self.assertRegex(server.communicate()[0], r"^[1-9]\d* claims, not flagged")
+        played = len(self.frames)
 
-        timers = [frame[4] for frame in self.frames]
         # It gives back the time that it counted while the server was down, and goes back nowhere else.
         steps_back = [now[0] for last, now in zip(self.frames, self.frames[1:]) if now[4] < last[4]]
         self.assertEqual(steps_back, [1])
         official_us = json.loads(self.tickline("info", "match.tkl", "--json"))["durations"]["match_us"]
-        self.assertLess(abs(timers[-1] - official_us), 1_000_000)
+        end = json.loads(self.tickline("seek", "match.tkl", "--match", f"{official_us / 1e6}", "--json"))
+        self.assertHas(end, match_us=self.frames[-1][4], hud_us=self.frames[-1][5], period="round 1")
+        self.assertLess(end["hud_us"], 112_000_000)
         # Both programs run on this machine, so the true offset is the time that it has slept.
         asleep_us = (time.clock_gettime_ns(time.CLOCK_BOOTTIME) - time.monotonic_ns()) // 1000
-        for _, local_us, server_us, bound_us, _ in self.frames:
+        for _, local_us, server_us, bound_us, _, _ in self.frames:
             self.assertLessEqual(abs(server_us - local_us - asleep_us), bound_us + 1000)
+
+        # The client stays for the next match, which begins in epoch 0 again.
+        (self.folder / "match.tkl").unlink()
+        print("start", file=self.boot(port).stdin, flush=True)
+        self.frames_until(lambda: len(self.frames) > played and self.frames[-1][0] == 0 and self.frames[-1][4] > 0)
+        self.assertGreater(self.frames[-1][5], end["hud_us"])

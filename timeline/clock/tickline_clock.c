@@ -29,6 +29,11 @@ struct sample {
     struct point ceiling, floor;
 };
 
+struct timer {
+    int64_t us; /* TL_UNKNOWN if it is to take its target. */
+    bool waiting;
+};
+
 struct tl_client_clock {
     int64_t lead_us, lag_us;
     int64_t local_us, elapsed_us;
@@ -48,10 +53,10 @@ struct tl_client_clock {
     int64_t applied_us;
     bool must_step;
 
-    struct tl_snapshot snapshot;
+    struct tl_match_snapshot latest;
     int64_t snapshot_age_us; /* TL_UNKNOWN before the first. */
-    int64_t timer_us;
-    bool waiting;
+    struct timer match, hud;
+    int64_t last_match_id, last_match_left_us;
 };
 
 _Static_assert(sizeof(struct tl_client_clock) <= sizeof(struct tl_clock_memory), "a clock fits its memory");
@@ -218,7 +223,8 @@ struct tl_client_clock *tl_clock_init(struct tl_clock_memory *memory)
 {
     struct tl_client_clock *clock = (struct tl_client_clock *)memory;
     *clock = (struct tl_client_clock){.must_step = true};
-    clock->local_us = clock->applied_us = clock->snapshot_age_us = clock->timer_us = TL_UNKNOWN;
+    clock->local_us = clock->applied_us = clock->snapshot_age_us = clock->match.us = clock->hud.us = TL_UNKNOWN;
+    clock->latest.match_id = clock->latest.hud.us = clock->last_match_id = TL_UNKNOWN;
     return clock;
 }
 
@@ -273,21 +279,56 @@ bool tl_clock_reply(struct tl_client_clock *clock, struct tl_local_time now, str
     return true;
 }
 
-bool tl_clock_snapshot(struct tl_client_clock *clock, struct tl_local_time now, struct tl_snapshot snapshot)
+static bool is_sound(const struct tl_match_snapshot *next)
+{
+    return in_range(next->snapshot.epoch) && in_range(next->snapshot.server.us) && in_range(next->snapshot.match.us) &&
+           (next->hud.us == TL_UNKNOWN || in_range(next->hud.us)) && (unsigned)next->phase <= TL_POST &&
+           (unsigned)next->hud_runs <= TL_HUD_STILL;
+}
+
+/* The next match counts its epochs from 0 again, and may be on another clock. */
+static void follow_next_match(struct tl_client_clock *clock)
+{
+    clock->last_match_id = clock->latest.match_id;
+    clock->last_match_left_us = clock->local_us;
+    clock->epoch = 0;
+    clock->applied_us = clock->snapshot_age_us = clock->match.us = clock->hud.us = TL_UNKNOWN;
+    forget(clock);
+}
+
+bool tl_clock_match_snapshot(struct tl_client_clock *clock, struct tl_local_time now,
+                             const struct tl_match_snapshot *snapshot)
 {
     advance(clock, now);
-    const struct tl_snapshot *last = &clock->snapshot;
-    bool is_newer =
-        clock->snapshot_age_us == TL_UNKNOWN || snapshot.epoch > last->epoch || snapshot.server.us > last->server.us;
-    if (snapshot.epoch < clock->epoch || !is_newer || !in_range(snapshot.epoch) || !in_range(snapshot.server.us) ||
-        !in_range(snapshot.match.us))
+    const struct tl_snapshot *last = &clock->latest.snapshot;
+    const struct tl_snapshot *next = &snapshot->snapshot;
+    bool is_other = snapshot->match_id != clock->latest.match_id && snapshot->match_id != TL_UNKNOWN &&
+                    clock->latest.match_id != TL_UNKNOWN;
+    bool is_straggler = is_other && snapshot->match_id == clock->last_match_id &&
+                        clock->local_us - clock->last_match_left_us <= LONGEST_EXCHANGE_US;
+    if (!is_sound(snapshot) || is_straggler || next->epoch < 0)
         return false;
-    enter(clock, snapshot.epoch);
-    if (snapshot.restores != last->restores || snapshot.epoch != last->epoch)
-        clock->timer_us = TL_UNKNOWN;
-    clock->snapshot = snapshot;
+    if (is_other)
+        follow_next_match(clock);
+    bool is_newer =
+        clock->snapshot_age_us == TL_UNKNOWN || next->epoch > last->epoch || next->server.us > last->server.us;
+    if (next->epoch < clock->epoch || !is_newer)
+        return false;
+
+    enter(clock, next->epoch);
+    if (next->restores != last->restores || next->epoch != last->epoch || snapshot->phase == TL_POST)
+        clock->match.us = clock->hud.us = TL_UNKNOWN;
+    if (snapshot->hud_setting != clock->latest.hud_setting || snapshot->hud.us == TL_UNKNOWN)
+        clock->hud.us = TL_UNKNOWN;
+    clock->latest = *snapshot;
+    clock->latest.period[sizeof snapshot->period - 1] = clock->latest.hud_label[sizeof snapshot->hud_label - 1] = '\0';
     clock->snapshot_age_us = 0;
     return true;
+}
+
+bool tl_clock_snapshot(struct tl_client_clock *clock, struct tl_local_time now, struct tl_snapshot snapshot)
+{
+    return tl_clock_match_snapshot(clock, now, &(struct tl_match_snapshot){snapshot, TL_UNKNOWN, .hud = {TL_UNKNOWN}});
 }
 
 /* Frames */
@@ -334,28 +375,55 @@ static void estimate(struct tl_client_clock *clock, struct tl_clock_reading *rea
     reading->bound_us = greater(high_us - clock->applied_us, clock->applied_us - low_us);
 }
 
-static int64_t target_of(const struct tl_client_clock *clock)
+/* How long ago the server made the latest snapshot. */
+static int64_t time_since_snapshot(const struct tl_client_clock *clock)
 {
-    const struct tl_snapshot *snapshot = &clock->snapshot;
-    if (snapshot->paused)
-        return snapshot->match.us;
+    const struct tl_snapshot *snapshot = &clock->latest.snapshot;
     if (clock->sample_count == 0 || snapshot->epoch != clock->epoch)
-        return snapshot->match.us + clock->snapshot_age_us;
-    return snapshot->match.us + greater(clock->local_us + clock->applied_us - snapshot->server.us, 0);
+        return clock->snapshot_age_us;
+    return greater(clock->local_us + clock->applied_us - snapshot->server.us, 0);
 }
 
-static void run_timer(struct tl_client_clock *clock)
+/* For a timer that counts up, and read `told_us` in the latest snapshot. It never passes `most_us`. */
+static void run_timer(const struct tl_client_clock *clock, struct timer *timer, int64_t told_us, bool paused,
+                      int64_t most_us)
 {
-    int64_t target_us = target_of(clock);
-    int64_t next_us = clock->timer_us + (clock->snapshot.paused ? 0 : clock->elapsed_us);
+    int64_t target_us = lesser(told_us + (paused ? 0 : time_since_snapshot(clock)), most_us);
+    int64_t next_us =
+        timer->us == TL_UNKNOWN ? target_us : lesser(timer->us + (paused ? 0 : clock->elapsed_us), most_us);
     /* Waiting cannot undo an overrun while the match stands still. */
-    bool jumps = clock->timer_us == TL_UNKNOWN || (clock->snapshot.paused && next_us - target_us > STEP_BEYOND_US) ||
+    bool jumps = timer->us == TL_UNKNOWN || (paused && next_us - target_us > STEP_BEYOND_US) ||
                  target_us - next_us > STEP_BEYOND_US;
-    clock->waiting = !jumps && clock->timer_us - target_us > (clock->waiting ? 0 : STEP_BEYOND_US);
+    timer->waiting = !jumps && timer->us - target_us > (timer->waiting ? 0 : STEP_BEYOND_US);
     if (jumps)
-        clock->timer_us = target_us;
-    else if (!clock->waiting && !clock->snapshot.paused)
-        clock->timer_us = next_us + within(target_us - next_us, slew_limit(clock));
+        timer->us = target_us;
+    else if (!timer->waiting && !paused)
+        timer->us = lesser(next_us + within(target_us - next_us, slew_limit(clock)), most_us);
+}
+
+/* A countdown is kept as its negative, so that it is a timer that counts up to 0. One that is set below 0 stays. */
+static int64_t run_hud(struct tl_client_clock *clock)
+{
+    const struct tl_match_snapshot *latest = &clock->latest;
+    if (latest->hud.us == TL_UNKNOWN)
+        return TL_UNKNOWN;
+    int64_t sign = latest->hud_runs == TL_HUD_DOWN ? -1 : 1;
+    run_timer(clock, &clock->hud, sign * latest->hud.us, latest->hud_paused || latest->hud_runs == TL_HUD_STILL,
+              sign < 0 ? greater(-latest->hud.us, 0) : INT64_MAX);
+    return sign * clock->hud.us;
+}
+
+static void add_match(struct tl_client_clock *clock, struct tl_clock_reading *reading)
+{
+    const struct tl_match_snapshot *latest = &clock->latest;
+    run_timer(clock, &clock->match, latest->snapshot.match.us, latest->snapshot.paused, INT64_MAX);
+    reading->frame = latest->snapshot.frame;
+    reading->match_id = latest->match_id;
+    reading->phase = latest->phase;
+    reading->period = *latest->period != '\0' ? latest->period : NULL;
+    reading->hud_label = *latest->hud_label != '\0' ? latest->hud_label : NULL;
+    reading->hud.us = run_hud(clock);
+    reading->hud_runs = latest->hud_runs;
 }
 
 static int64_t server_time_plus(const struct tl_client_clock *clock, int64_t margin_us)
@@ -369,12 +437,11 @@ void tl_clock_draw_sized(struct tl_client_clock *clock, struct tl_local_time now
     advance(clock, now);
     struct tl_clock_reading all = {.local = {clock->local_us}, .synced = clock->sample_count > 0};
     all.raw_us = all.delay_us = all.spread_us = all.filtered_us = all.bound_us = all.frame = TL_UNKNOWN;
+    all.match_id = all.hud.us = TL_UNKNOWN;
     if (all.synced)
         estimate(clock, &all);
-    if (clock->snapshot_age_us != TL_UNKNOWN) {
-        run_timer(clock);
-        all.frame = clock->snapshot.frame;
-    }
+    if (clock->snapshot_age_us != TL_UNKNOWN)
+        add_match(clock, &all);
     clock->elapsed_us = 0;
     all.epoch = clock->epoch;
     all.rejected = clock->rejected;
@@ -383,7 +450,7 @@ void tl_clock_draw_sized(struct tl_client_clock *clock, struct tl_local_time now
     all.server.us = server_time_plus(clock, 0);
     all.input.us = server_time_plus(clock, clock->lead_us);
     all.display.us = server_time_plus(clock, -clock->lag_us);
-    all.match.us = clock->timer_us;
+    all.match.us = clock->match.us;
     all.snapshot_age_us = clock->snapshot_age_us;
     for (size_t i = 0; i < size; i++)
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it takes the bytes of a field for unset. */

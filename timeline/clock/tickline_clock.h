@@ -23,6 +23,16 @@ struct tl_match_time {
 };
 #endif
 
+#ifndef TL_MAX_HUD_LABEL
+#define TL_MAX_HUD_LABEL 64
+enum tl_phase { TL_LOBBY, TL_PLAY, TL_POST };
+/* The HUD clock is the one that players see, such as a round's countdown. */
+struct tl_hud_time {
+    int64_t us;
+};
+enum tl_hud_runs { TL_HUD_RUNS_AS_BEFORE, TL_HUD_UP, TL_HUD_DOWN, TL_HUD_STILL };
+#endif
+
 /* One type a clock, so that mixing them does not compile. */
 struct tl_local_time {
     int64_t us; /* This machine's monotonic clock. */
@@ -37,7 +47,7 @@ struct tl_display_time {
     int64_t us; /* Server time less a lag: the moment that is drawn. */
 };
 
-/* The server's two messages. Their fields are fixed. */
+/* The server's messages. Their fields are fixed. */
 
 struct tl_time_reply {
     int64_t request;
@@ -54,6 +64,18 @@ struct tl_snapshot {
     bool paused; /* The match clock stands still: also before the start and after the end. */
 };
 
+/* Send this in place of a snapshot to show periods and the HUD clock, and to follow a server from match to match. */
+struct tl_match_snapshot {
+    struct tl_snapshot snapshot;
+    int64_t match_id; /* The same for as long as the match lasts, also across a crash. */
+    enum tl_phase phase;
+    struct tl_hud_time hud; /* TL_UNKNOWN if there is no reading. */
+    enum tl_hud_runs hud_runs;
+    bool hud_paused;     /* It stands still whichever way it runs: in a pause, and after the end. */
+    int64_t hud_setting; /* Changes when the HUD clock is set. */
+    char hud_label[TL_MAX_HUD_LABEL + 1], period[256 + 1]; /* Empty if there is none. */
+};
+
 struct tl_client_clock;
 
 /* Room for a clock, anywhere. It needs no freeing. */
@@ -67,9 +89,11 @@ void tl_clock_set_margins(struct tl_client_clock *clock, int64_t lead_us, int64_
 
 /* A time request has just left. Use each number once. */
 void tl_clock_sent(struct tl_client_clock *clock, struct tl_local_time now, int64_t request);
-/* These two are false for a message that is stale, repeated or impossible, which then moves nothing. */
+/* These three are false for a message that is stale, repeated or impossible, which then moves nothing. */
 bool tl_clock_reply(struct tl_client_clock *clock, struct tl_local_time now, struct tl_time_reply reply);
 bool tl_clock_snapshot(struct tl_client_clock *clock, struct tl_local_time now, struct tl_snapshot snapshot);
+bool tl_clock_match_snapshot(struct tl_client_clock *clock, struct tl_local_time now,
+                             const struct tl_match_snapshot *snapshot);
 /* Call it on a reconnect, a change of network or a suspend. */
 void tl_clock_reset(struct tl_client_clock *clock, struct tl_local_time now);
 
@@ -93,6 +117,13 @@ struct tl_clock_reading {
     struct tl_match_time match; /* The timer. */
     int64_t frame;              /* The latest snapshot's. */
     int64_t snapshot_age_us;
+
+    /* From the latest tl_match_snapshot. The labels are NULL if there are none, and last until the next snapshot. */
+    int64_t match_id;
+    enum tl_phase phase;
+    const char *period, *hud_label;
+    struct tl_hud_time hud; /* The HUD's timer. */
+    enum tl_hud_runs hud_runs;
 };
 
 /* Call it once in each frame that is drawn. */

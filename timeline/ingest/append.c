@@ -4,9 +4,10 @@
 
 #include "base/error.h"
 #include "base/sized.h"
+#include "timeline/ingest/restore.h"
 #include "timeline/ingest/rules.h"
-#include "timeline/ingest/to_frame.h"
 #include "timeline/model/anchors.h"
+#include "timeline/model/cues.h"
 #include "timeline/model/load.h"
 #include "timeline/model/skeleton.h"
 #include "timeline/model/stretches.h"
@@ -50,7 +51,7 @@ static bool check_order(const struct tl_plan *plan, struct tl_error *error)
 static bool says_only_when(const struct tl_record *record)
 {
     return !tl_has(record, ~(unsigned)(TL_HAS_EPOCH | TL_HAS_FRAME | TL_HAS_SESSION)) && record->event == TL_NO_EVENT &&
-           record->label == NULL;
+           record->label == NULL && record->to_period == NULL;
 }
 
 static struct tl_entry *add_entry(struct tl_plan *plan, enum tl_kind kind, int64_t value, const char *label)
@@ -119,7 +120,9 @@ static bool check_limits(const struct tl_plan *plan, struct tl_error *error)
     else if (tl_has(plan->record, TL_HAS_FRAME) && timeline->frame_records >= TL_MAX_FRAME_RECORDS)
         limit = "50 million frame records;";
     else if (limited_notes > 0 && timeline->limited_notes + limited_notes > TL_MAX_NOTES)
-        limit = "100,000 marks, anchors and changes of state or rate;";
+        limit = "100,000 marks, cues, anchors and changes of state or rate;";
+    else if (plan->record->event == TL_RESTART && timeline->restarts >= TL_MAX_RESTARTS)
+        limit = "1,000 restarts;";
     if (limit != NULL)
         return tl_fail(error, TL_TOO_LARGE,
                        "a match holds at most %s close it with a bare end and go on in a new match", limit);
@@ -188,6 +191,7 @@ static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *rec
         struct tl_record when = *record;
         when.has &= WHEN;
         when.event = TL_NO_EVENT;
+        when.to_period = NULL;
         restore.has &= ~WHEN;
         plan.record = &when;
         if (!add_at_its_time(&part, plan, error))
@@ -204,6 +208,73 @@ static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *rec
     return ok;
 }
 
+/* A restore to where a period began supersedes that period, so it is announced again. */
+static bool restore_to_period(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
+{
+    struct tl_record restore = *record;
+    restore.has |= TL_HAS_MATCH;
+    restore.to_period = NULL;
+    if (!tl_check_record(record, error) ||
+        !tl_match_time_of_period(batch->draft, record->to_period, &restore.match, error) ||
+        !add(batch, &restore, error))
+        return false;
+    return add(&(struct tl_batch){.draft = batch->draft},
+               &(struct tl_record){.event = TL_PERIOD, .label = record->to_period}, error);
+}
+
+/* Adds a note at the latest instant. */
+static bool add_note(struct tl_timeline *draft, struct tl_entry note, struct tl_error *error)
+{
+    note.frames_before = draft->frame_records;
+    note.session_us = draft->epoch.to_us;
+    struct tl_plan plan = {draft, &(struct tl_record){0}, .session_us = note.session_us, .count = 1, .entries = &note};
+    return check_limits(&plan, error) && (tl_skeleton_add(draft, &note) || tl_no_memory(error));
+}
+
+/* What the setting in force reads at the latest instant. */
+static bool read_hud(struct tl_batch *batch, int32_t index, int64_t *hud_us, struct tl_error *error)
+{
+    struct tl_timeline *draft = batch->draft;
+    const struct tl_setting *setting = &draft->settings.items[index];
+    if (setting->pace.by == TL_HUD_BY_FRAMES && !tl_update_stretches(draft, error))
+        return false;
+    struct tl_lookup lookup = tl_lookup_in(draft, error);
+    if (!batch->lead.is_known || batch->lead.setting != index) {
+        batch->lead.setting = index;
+
+        batch->lead.us = tl_logic_lead_of(&lookup, setting);
+        batch->lead.is_known = batch->lead.us != TL_UNKNOWN && tl_frame_is_final(draft, setting->at.place);
+    }
+    *hud_us = tl_hud_with_lead(&lookup, setting, batch->lead.us, tl_last_place(&draft->epoch));
+    return tl_lookup_end(&lookup);
+}
+
+/* It comes after the rest of its record, since what the clock reads depends on that. */
+static bool add_setting(struct tl_batch *batch, const struct tl_record *given, struct tl_error *error)
+{
+    struct tl_timeline *draft = batch->draft;
+    const struct tl_setting *last = draft->settings.count > 0 ? TL_LAST(draft->settings) : NULL;
+    struct tl_record record =
+        tl_with_hud_as_before(*given, last, last != NULL ? tl_label(draft, last->at.label) : NULL);
+    int32_t index = tl_scene_at(draft, tl_last_place(&draft->epoch))->setting;
+    int64_t hud_us;
+    if (index != TL_NO_SETTING) {
+        if (!read_hud(batch, index, &hud_us, error))
+            return false;
+        const struct tl_setting *in_force = &draft->settings.items[index];
+        if (tl_setting_is_noise(&record, in_force, tl_label(draft, in_force->at.label), hud_us))
+            return true;
+    }
+    /* The label may lie in the log, which moves as it grows. */
+    char label[TL_MAX_HUD_LABEL + 1];
+    if (record.hud_label != NULL)
+        record.hud_label = memcpy(label, record.hud_label, strlen(record.hud_label) + 1);
+    struct tl_wire extra = tl_extra_of_pace((struct tl_hud_pace){record.hud_runs, record.hud_by});
+    return add_note(draft,
+                    (struct tl_entry){TL_KIND_HUD, .value = record.hud.us, .label = record.hud_label, .extra = extra},
+                    error);
+}
+
 static bool begin_record(struct tl_batch *batch, struct tl_error *error)
 {
     batch->warning.code = TL_NO_WARNING;
@@ -214,29 +285,27 @@ static bool begin_record(struct tl_batch *batch, struct tl_error *error)
 
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
 {
-    return begin_record(batch, error) &&
-           (tl_has(record, TL_HAS_TO_FRAME) ? restore_to_frame(batch, record, error) : add(batch, record, error));
-}
-
-/* No record can say what a note of a later release means. It is stored as it came, at the time that it was given. */
-static bool keep_unknown(struct tl_timeline *draft, struct tl_entry note, struct tl_error *error)
-{
-    note.frames_before = draft->frame_records;
-    note.session_us = draft->epoch.to_us;
-    struct tl_plan plan = {draft, &(struct tl_record){0}, .session_us = note.session_us, .count = 1, .entries = &note};
-    return check_limits(&plan, error) && tl_load_entry(draft, &note, error);
+    if (!begin_record(batch, error))
+        return false;
+    bool ok = tl_has(record, TL_HAS_TO_FRAME) ? restore_to_frame(batch, record, error)
+              : record->to_period != NULL     ? restore_to_period(batch, record, error)
+                                              : add(batch, record, error);
+    return ok && (!tl_has(record, TL_HAS_HUD) || add_setting(batch, record, error));
 }
 
 bool tl_batch_add_entry(struct tl_batch *batch, const struct tl_entry *entry, struct tl_error *error)
 {
     struct tl_record record = tl_record_of(entry);
     struct tl_plan plan = {.timeline = batch->draft, .record = &record, .is_canonical = true};
-    if (!begin_record(batch, error) || !tl_begin_plan(&plan, error))
+    if (!begin_record(batch, error) || (tl_is_named(entry->kind) && !tl_check_note(entry, error)) ||
+        !tl_begin_plan(&plan, error))
         return false;
     if (entry->kind != TL_KIND_OPTIONAL)
-        return add_at_its_time(batch, plan, error);
+        return add_at_its_time(batch, plan, error) &&
+               (entry->kind != TL_KIND_HUD || add_setting(batch, &record, error));
+    /* No record can say what a note of a later release means. It is stored as it came, at the time that it is given. */
     record.label = ""; /* Or backwards=skip would take it for a bare time. */
-    return add_at_its_time(batch, plan, error) && keep_unknown(batch->draft, *entry, error);
+    return add_at_its_time(batch, plan, error) && add_note(batch->draft, *entry, error);
 }
 
 bool tl_timeline_append_sized(struct tl_timeline *timeline, const struct tl_record *records, size_t size, size_t count,

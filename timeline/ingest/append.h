@@ -15,11 +15,18 @@ struct tl_batch {
     enum tl_backwards backwards;
     int64_t most_records; /* 0 for no limit. */
     int64_t records, skipped, clamped;
-    bool has_measured;         /* The time of one of its records was read from a clock. */
+    bool has_measured; /* The time of one of its records was read from a clock. */
+    /* What tl_logic_lead_of gave for one setting. It reads a chunk, and a feed may have `hud` on every frame. */
+    struct {
+        int32_t setting;
+        int64_t us;
+        bool is_known;
+    } lead;
     struct tl_warning warning; /* About the latest record. */
 };
 
-/* A refused record leaves the draft as it was, unless it has `to_frame`. TL_UNAVAILABLE spoils the draft. */
+/* A refused record leaves the draft as it was, unless it has `hud`, `to_frame` or `to_period`. TL_UNAVAILABLE spoils
+ * the draft. */
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error);
 
 /* Adds an entry of a .tkl that somebody has sent. It is checked like any record, but never dropped for saying too

@@ -28,28 +28,55 @@ int64_t tl_rate_of(const struct tl_record *record)
     return rounded >= 0 && rounded < 1e18 ? (int64_t)rounded : 0;
 }
 
+static bool check_text(const char *name, const char *text, size_t most, struct tl_error *error)
+{
+    size_t length = text == NULL ? 0 : strlen(text);
+    if (length > most)
+        return tl_fail(error, TL_BAD_RECORD, "%s has %zu bytes; shorten it to %zu", name, length, most);
+    return tl_is_utf8(text, length) || tl_fail(error, TL_BAD_RECORD, "%s is not UTF-8; convert it", name);
+}
+
 static bool check_event(const struct tl_record *record, struct tl_error *error)
 {
     if (record->event != TL_NO_EVENT && tl_kind_of(record->event) == TL_KIND_FRAME)
         return tl_fail(error, TL_BAD_RECORD, "event %d is unknown; use one of enum tl_event", (int)record->event);
-    if (record->event == TL_RESTORE && tl_has(record, TL_HAS_MATCH) == tl_has(record, TL_HAS_TO_FRAME))
-        return tl_fail(error, TL_BAD_RECORD,
-                       "restore needs one target; give either a match time, as in match=10:00, or to_frame");
+    if (record->event == TL_RESTORE &&
+        tl_has(record, TL_HAS_MATCH) + tl_has(record, TL_HAS_TO_FRAME) + (record->to_period != NULL) != 1)
+        return tl_fail(
+            error, TL_BAD_RECORD,
+            "restore needs one target; give either a match time, as in match=10:00, or to_frame, or to_period");
     if (record->event == TL_PERIOD && record->label == NULL)
         return tl_fail(error, TL_BAD_RECORD, "period has no label; name it, as in label=round 1");
     if (tl_record_sets_clock(record) && tl_has(record, TL_HAS_MATCH) &&
         (record->match.us < 0 || record->match.us > MAX_MATCH_US))
         return tl_fail(error, TL_BAD_RECORD, "match is %s; the clock can be set to 0 to 366 days, so check the unit",
                        tl_format_clock(record->match.us, 6).text);
-    size_t length = record->label == NULL ? 0 : strlen(record->label);
-    if (length > TL_MAX_LABEL)
-        return tl_fail(error, TL_BAD_RECORD, "label has %zu bytes; shorten it to %d", length, TL_MAX_LABEL);
-    return tl_is_utf8(record->label, length) || tl_fail(error, TL_BAD_RECORD, "label is not UTF-8; convert it");
+    return check_text("label", record->label, TL_MAX_LABEL, error) &&
+           check_text("to_period", record->to_period, TL_MAX_LABEL, error);
+}
+
+static bool check_setting(const struct tl_record *record, struct tl_error *error)
+{
+    if (record->hud.us < -MAX_MATCH_US || record->hud.us > MAX_MATCH_US)
+        return tl_fail(error, TL_BAD_RECORD, "hud is beyond 366 days; check the unit in the field's name");
+    if ((unsigned)record->hud_runs > TL_HUD_STILL || (unsigned)record->hud_by > TL_HUD_BY_FRAMES)
+        return tl_fail(error, TL_BAD_RECORD, "hud_runs or hud_by is unknown; use a value of its enum");
+    if (record->hud_label != NULL && *record->hud_label == '\0')
+        return tl_fail(error, TL_BAD_RECORD,
+                       "hud_label is empty; name the clock, as in round or bomb, or leave it out");
+    return check_text("hud_label", record->hud_label, TL_MAX_HUD_LABEL, error);
+}
+
+static bool says_nothing(const struct tl_record *record)
+{
+    return record->has == 0 && record->event == TL_NO_EVENT && record->label == NULL && record->to_period == NULL &&
+           record->hud_runs == TL_HUD_RUNS_AS_BEFORE && record->hud_by == TL_HUD_BY_AS_BEFORE &&
+           record->hud_label == NULL;
 }
 
 bool tl_check_record(const struct tl_record *record, struct tl_error *error)
 {
-    if (record->has == 0 && record->event == TL_NO_EVENT && record->label == NULL)
+    if (says_nothing(record))
         return tl_fail(error, TL_BAD_RECORD,
                        "the record has no known field; give it a frame, a time such as session_ms, or an event");
     if ((tl_has(record, TL_HAS_FRAME) && !tl_in_range(record->frame)) ||
@@ -62,6 +89,10 @@ bool tl_check_record(const struct tl_record *record, struct tl_error *error)
         (record->event != TL_RESTORE || !tl_has(record, TL_HAS_TO_FRAME)))
         return tl_fail(error, TL_BAD_RECORD,
                        "to_frame goes only with restore, and to_epoch only with to_frame; leave it out");
+    if (record->to_period != NULL && record->event != TL_RESTORE)
+        return tl_fail(error, TL_BAD_RECORD, "to_period goes only with restore; leave it out");
+    if (tl_has(record, TL_HAS_HUD) && !check_setting(record, error))
+        return false;
     if (tl_has(record, TL_HAS_TO_EPOCH) && record->to_epoch < 0)
         return tl_fail(error, TL_BAD_RECORD, "to_epoch is negative; epochs count from 0");
     if (tl_has(record, TL_HAS_UTC) && record->utc.us < TL_EARLIEST_UTC_US)
@@ -87,11 +118,31 @@ bool tl_refuse_after_end(struct tl_error *error)
     return tl_fail(error, TL_MATCH_ENDED, "the match has ended, so it cannot start or be restored; record a new match");
 }
 
+struct tl_record tl_with_hud_as_before(struct tl_record record, const struct tl_setting *last, const char *last_label)
+{
+    if (record.hud_runs == TL_HUD_RUNS_AS_BEFORE)
+        record.hud_runs = last != NULL ? last->pace.runs : TL_HUD_UP;
+    if (record.hud_by == TL_HUD_BY_AS_BEFORE)
+        record.hud_by = last != NULL ? last->pace.by : TL_HUD_BY_TIME;
+    if (record.hud_label == NULL)
+        record.hud_label = last_label;
+    return record;
+}
+
+bool tl_setting_is_noise(const struct tl_record *record, const struct tl_setting *in_force, const char *label,
+                         int64_t hud_us)
+{
+    return record->event == TL_NO_EVENT && !record->hud_exact && hud_us != TL_UNKNOWN &&
+           llabs(record->hud.us - hud_us) <= TL_SECOND_US && record->hud_runs == in_force->pace.runs &&
+           record->hud_by == in_force->pace.by && tl_same_label(record->hud_label, label);
+}
+
 static bool is_paused_after(const struct tl_record *record, bool paused)
 {
     if (tl_has(record, TL_HAS_PAUSED))
         return record->paused;
-    return record->event == TL_PAUSE || (paused && record->event != TL_START && record->event != TL_RESUME);
+    return record->event == TL_PAUSE ||
+           (paused && record->event != TL_START && record->event != TL_RESTART && record->event != TL_RESUME);
 }
 
 bool tl_change_of_state(const struct tl_record *record, const struct tl_state *state, const char *state_label,

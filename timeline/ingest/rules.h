@@ -10,7 +10,7 @@
 
 /* What a match may grow to. */
 #define TL_MAX_RECORDED_US (31 * TL_DAY_US)
-enum { TL_MAX_FRAME_RECORDS = 50000000, TL_MAX_EPOCHS = 1000, TL_MAX_NOTES = 100000 };
+enum { TL_MAX_FRAME_RECORDS = 50000000, TL_MAX_EPOCHS = 1000, TL_MAX_NOTES = 100000, TL_MAX_RESTARTS = 1000 };
 
 /* 1990-01-01. An unset clock, or seconds sent as milliseconds, lands near 1970. */
 #define TL_EARLIEST_UTC_US (INT64_C(631152000) * TL_SECOND_US)
@@ -23,7 +23,7 @@ static inline bool tl_has(const struct tl_record *record, unsigned fields)
 
 static inline bool tl_record_sets_clock(const struct tl_record *record)
 {
-    return record->event == TL_START || record->event == TL_RESTORE;
+    return record->event == TL_START || record->event == TL_RESTORE || record->event == TL_RESTART;
 }
 
 /* The record's tick rate, in millionths of a frame a second. */
@@ -37,6 +37,14 @@ bool tl_refuse_after_end(struct tl_error *error);
 
 /* Whether the anchor `next` says no more than `kept` did, and can be dropped. Their places may be on any one axis. */
 bool tl_anchor_is_noise(struct tl_anchor kept, struct tl_anchor next);
+
+/* Gives a record with `hud` the pace and the label of the last setting where it leaves them out. `last` may be NULL. */
+struct tl_record tl_with_hud_as_before(struct tl_record record, const struct tl_setting *last, const char *last_label);
+/* Whether such a record says no more than the setting in force, which reads `hud_us` now, and so can be dropped. That
+ * lets a game report its clock on every tick.
+ */
+bool tl_setting_is_noise(const struct tl_record *record, const struct tl_setting *in_force, const char *label,
+                         int64_t hud_us);
 
 /* A record may start, pause and resume all at once, and only the net effect is stored. This gives that effect as an
  * entry without a time, or false if the record leaves the state as it is.

@@ -1,5 +1,6 @@
 #include "timeline/model/entry.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/array.h"
@@ -11,12 +12,21 @@ enum { KIND_BITS = 0x3F, PAUSED_BIT = 0x40, LABEL_BIT = 0x80 };
 static const enum tl_event EVENT_OF_KIND[TL_KINDS] = {
     [TL_KIND_MARK] = TL_MARK,       [TL_KIND_START] = TL_START,   [TL_KIND_RESTORE] = TL_RESTORE,
     [TL_KIND_PAUSE] = TL_PAUSE,     [TL_KIND_RESUME] = TL_RESUME, [TL_KIND_END] = TL_END,
-    [TL_KIND_ABANDON] = TL_ABANDON, [TL_KIND_PERIOD] = TL_PERIOD,
+    [TL_KIND_ABANDON] = TL_ABANDON, [TL_KIND_PERIOD] = TL_PERIOD, [TL_KIND_RESTART] = TL_RESTART,
 };
+
+/* The named notes that this release knows. These names are stored. */
+static const char *const NAMES[TL_KINDS] = {[TL_KIND_RESTART] = "restart", [TL_KIND_HUD] = "hud"};
+
+static const char *name_of(const struct tl_entry *note)
+{
+    return NAMES[note->kind] != NULL ? NAMES[note->kind] : note->name;
+}
 
 static uint8_t tag_of(const struct tl_entry *entry)
 {
-    return (uint8_t)((int)entry->kind | (entry->paused ? PAUSED_BIT : 0) | (entry->label != NULL ? LABEL_BIT : 0));
+    enum tl_kind kind = entry->kind > TL_KIND_OPTIONAL ? TL_KIND_REQUIRED : entry->kind;
+    return (uint8_t)((int)kind | (entry->paused ? PAUSED_BIT : 0) | (entry->label != NULL ? LABEL_BIT : 0));
 }
 
 static uint8_t *put_text(uint8_t *out, const char *text)
@@ -33,7 +43,7 @@ uint8_t *tl_put_note(uint8_t *out, const struct tl_entry *note)
     out = tl_put_signed(out, note->session_us);
     out = tl_put_signed(out, note->value);
     if (tl_is_named(note->kind)) {
-        out = tl_put_varint(put_text(out, note->name), note->extra.left);
+        out = tl_put_varint(put_text(out, name_of(note)), note->extra.left);
         for (size_t i = 0; i < note->extra.left; i++)
             *out++ = note->extra.at[i];
     }
@@ -52,13 +62,18 @@ static void get_named_part(struct tl_wire *wire, struct tl_entry *note)
     note->extra = tl_take(wire, tl_get_varint(wire));
     wire->bad = wire->bad || note->extra.left > TL_MAX_NOTE_EXTRA || *note->name == '\0' ||
                 note->name[strspn(note->name, "abcdefghijklmnopqrstuvwxyz0123456789_")] != '\0';
+    for (size_t kind = TL_KIND_OPTIONAL + 1; !wire->bad && note->kind == TL_KIND_REQUIRED && kind < TL_KINDS; kind++) {
+        if (strcmp(note->name, NAMES[kind]) == 0)
+            note->kind = (enum tl_kind)kind;
+    }
 }
 
 struct tl_entry tl_get_note(struct tl_wire *wire)
 {
     uint64_t tag = tl_get_fixed(wire, 1);
     uint64_t kind = tag & KIND_BITS;
-    struct tl_entry note = {.kind = kind < TL_KINDS ? (enum tl_kind)kind : TL_KIND_FRAME, .paused = tag & PAUSED_BIT};
+    struct tl_entry note = {.kind = kind <= TL_KIND_OPTIONAL ? (enum tl_kind)kind : TL_KIND_FRAME,
+                            .paused = tag & PAUSED_BIT};
     note.frames_before = (int64_t)tl_get_varint(wire);
     note.session_us = tl_get_signed(wire);
     note.value = tl_get_signed(wire);
@@ -76,9 +91,27 @@ uint64_t tl_digest_entry(uint64_t digest, const struct tl_entry *entry)
     digest = tl_hash_word(digest, (uint64_t)entry->session_us);
     digest = tl_hash_word(digest, (uint64_t)entry->value);
     if (tl_is_named(entry->kind))
-        digest =
-            tl_hash_bytes(tl_hash_bytes(digest, entry->name, strlen(entry->name)), entry->extra.at, entry->extra.left);
+        digest = tl_hash_bytes(tl_hash_bytes(digest, name_of(entry), strlen(name_of(entry))), entry->extra.at,
+                               entry->extra.left);
     return entry->label == NULL ? digest : tl_hash_bytes(digest, entry->label, strlen(entry->label));
+}
+
+/* A byte for each of the two. The table gives entries bytes to point to. */
+static const uint8_t PACES[3][2][2] = {{{1, 1}, {1, 2}}, {{2, 1}, {2, 2}}, {{3, 1}, {3, 2}}};
+
+struct tl_wire tl_extra_of_pace(struct tl_hud_pace pace)
+{
+    assert(pace.runs != TL_HUD_RUNS_AS_BEFORE && pace.by != TL_HUD_BY_AS_BEFORE);
+    return tl_wire_over(PACES[pace.runs - 1][pace.by - 1], 2);
+}
+
+struct tl_hud_pace tl_pace_of_extra(struct tl_wire extra)
+{
+    uint64_t runs = tl_get_fixed(&extra, 1);
+    uint64_t by = tl_get_fixed(&extra, 1);
+    bool is_pace =
+        extra.left == 0 && runs >= TL_HUD_UP && runs <= TL_HUD_STILL && by >= TL_HUD_BY_TIME && by <= TL_HUD_BY_FRAMES;
+    return is_pace ? (struct tl_hud_pace){(enum tl_hud_runs)runs, (enum tl_hud_by)by} : (struct tl_hud_pace){0};
 }
 
 struct tl_record tl_record_of(const struct tl_entry *entry)
@@ -86,7 +119,7 @@ struct tl_record tl_record_of(const struct tl_entry *entry)
     struct tl_record record = {.has = TL_HAS_SESSION,
                                .session = {entry->session_us},
                                .event = EVENT_OF_KIND[entry->kind],
-                               .label = entry->kind == TL_KIND_OPTIONAL ? NULL : entry->label};
+                               .label = tl_is_event(entry->kind) ? entry->label : NULL};
     if (entry->kind == TL_KIND_FRAME) {
         record.has |= TL_HAS_FRAME;
         record.frame = entry->value;
@@ -103,6 +136,13 @@ struct tl_record tl_record_of(const struct tl_entry *entry)
         record.has |= TL_HAS_MATCH | TL_HAS_PAUSED;
         record.match.us = entry->value;
         record.paused = entry->paused;
+    } else if (entry->kind == TL_KIND_HUD) {
+        record.has |= TL_HAS_HUD;
+        record.hud.us = entry->value;
+        record.hud_runs = tl_pace_of_extra(entry->extra).runs;
+        record.hud_by = tl_pace_of_extra(entry->extra).by;
+        record.hud_label = entry->label;
+        record.hud_exact = true;
     }
     return record;
 }

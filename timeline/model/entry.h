@@ -31,6 +31,9 @@ enum tl_kind {
     TL_KIND_PERIOD = 12,
     TL_KIND_REQUIRED = 13, /* A named note that this release does not know, and must refuse. */
     TL_KIND_OPTIONAL = 14, /* One that it does not know either, but may keep without acting on it. */
+    /* Named notes that it knows. These are stored as TL_KIND_REQUIRED, so their own numbers are free to change. */
+    TL_KIND_RESTART,
+    TL_KIND_HUD,
     TL_KINDS
 };
 
@@ -46,10 +49,10 @@ struct tl_entry {
     bool paused;           /* After a start or a restore. */
     int64_t frames_before; /* Where a note stands among the frame records. */
     int64_t session_us;
-    int64_t value; /* The frame, the epoch, the UTC, the rate in millionths, or the match time set. */
+    int64_t value; /* The frame, the epoch, the UTC, the rate in millionths, or what a clock is set to. */
     const char *label;
     /* Of a named note only. */
-    const char *name;
+    const char *name; /* Needed only if this release does not know it. */
     struct tl_wire extra;
 };
 
@@ -60,12 +63,12 @@ static inline bool tl_is_named(enum tl_kind kind)
 
 static inline bool tl_is_event(enum tl_kind kind)
 {
-    return kind >= TL_KIND_MARK && kind <= TL_KIND_PERIOD;
+    return (kind >= TL_KIND_MARK && kind <= TL_KIND_PERIOD) || kind == TL_KIND_RESTART;
 }
 
 static inline bool tl_sets_clock(enum tl_kind kind)
 {
-    return kind == TL_KIND_START || kind == TL_KIND_RESTORE;
+    return kind == TL_KIND_START || kind == TL_KIND_RESTORE || kind == TL_KIND_RESTART;
 }
 
 /* These name a moment, and change no state. */
@@ -96,6 +99,16 @@ uint8_t *tl_put_note(uint8_t *out, const struct tl_entry *note);
 struct tl_entry tl_get_note(struct tl_wire *wire);
 
 uint64_t tl_digest_entry(uint64_t digest, const struct tl_entry *entry);
+
+/* How a setting's clock moves. A note of TL_KIND_HUD has it as its extra bytes. */
+struct tl_hud_pace {
+    enum tl_hud_runs runs;
+    enum tl_hud_by by;
+};
+
+struct tl_wire tl_extra_of_pace(struct tl_hud_pace pace);
+/* Zeroed if the bytes are not those of a pace. */
+struct tl_hud_pace tl_pace_of_extra(struct tl_wire extra);
 
 struct tl_record tl_record_of(const struct tl_entry *entry);
 /* TL_KIND_FRAME if there is no such event. */

@@ -30,7 +30,11 @@ static bool has_possible_value(const struct tl_entry *entry)
         return entry->value > 0;
     case TL_KIND_START:
     case TL_KIND_RESTORE:
-        return entry->value >= 0 && entry->value <= TL_LONGEST_US;
+    case TL_KIND_RESTART:
+        return entry->value >= 0 && entry->value <= TL_LONGEST_US && entry->extra.left == 0;
+    case TL_KIND_HUD:
+        return llabs(entry->value) <= TL_LONGEST_US && tl_pace_of_extra(entry->extra).runs != TL_HUD_RUNS_AS_BEFORE &&
+               (entry->label == NULL || strlen(entry->label) <= TL_MAX_HUD_LABEL);
     default:
         return entry->value == 0;
     }
@@ -52,20 +56,24 @@ static bool fits(const struct tl_timeline *timeline, const struct tl_entry *entr
            (!tl_is_limited(entry->kind) || timeline->limited_notes < TL_MOST_NOTES);
 }
 
-static bool is_possible(const struct tl_timeline *timeline, const struct tl_entry *entry)
+static bool refuse(struct tl_error *error)
 {
-    return tl_in_range(entry->session_us) && tl_in_range(entry->value) && is_in_order(timeline, entry) &&
-           has_possible_value(entry) && has_possible_label(entry) && (!entry->paused || tl_sets_clock(entry->kind)) &&
-           fits(timeline, entry);
+    return tl_fail(error, TL_BAD_FILE, "a stored record is out of order or out of range; restore the data from a copy");
+}
+
+bool tl_check_note(const struct tl_entry *entry, struct tl_error *error)
+{
+    bool is_possible = tl_in_range(entry->session_us) && tl_in_range(entry->value) && has_possible_value(entry) &&
+                       has_possible_label(entry) && (!entry->paused || tl_sets_clock(entry->kind));
+    return tl_check_known(entry, error) && (is_possible || refuse(error));
 }
 
 bool tl_load_entry(struct tl_timeline *timeline, const struct tl_entry *entry, struct tl_error *error)
 {
-    if (!tl_check_known(entry, error))
+    if (!tl_check_note(entry, error))
         return false;
-    if (!is_possible(timeline, entry))
-        return tl_fail(error, TL_BAD_FILE,
-                       "a stored record is out of order or out of range; restore the data from a copy");
+    if (!is_in_order(timeline, entry) || !fits(timeline, entry))
+        return refuse(error);
     /* That time has passed is kept in the epoch's end alone, and is logged when the epoch closes. */
     if (entry->kind != TL_KIND_TIME && !tl_skeleton_add(timeline, entry))
         return tl_no_memory(error);

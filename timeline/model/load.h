@@ -14,3 +14,5 @@
  * `frames_before` may count frames that are loaded later.
  */
 bool tl_load_entry(struct tl_timeline *timeline, const struct tl_entry *entry, struct tl_error *error);
+/* The part of those checks that needs no timeline. */
+bool tl_check_note(const struct tl_entry *entry, struct tl_error *error);

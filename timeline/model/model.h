@@ -23,6 +23,7 @@
 #include "base/index.h"
 #include "tickline/timeline.h"
 #include "timeline/model/codec.h"
+#include "timeline/model/entry.h"
 
 /* What the structures and the arithmetic can hold. The limits that users meet are far lower (ingest/rules.h). Stored
  * data is held only to these, so they may be raised but never lowered.
@@ -67,11 +68,31 @@ struct tl_anchor {
     int64_t utc_us;
 };
 
-struct tl_mark_row {
+/* When a mark, a period or a setting was made. Several records may share an instant, and these go by the order of
+ * records. */
+struct tl_moment {
     int64_t place;
-    int64_t clock_us; /* What the match clock read, or TL_UNKNOWN outside play. */
-    int64_t state;    /* The state in force, by the order of records. */
+    int64_t clock_us; /* What the match clock read, or TL_UNKNOWN if it was made in the lobby. */
+    int64_t wait_us;  /* In the lobby, the unpaused time so far. */
+    int64_t state;    /* The index of the state in force. */
     uint32_t label;
+};
+
+/* A setting of the HUD clock. */
+struct tl_setting {
+    struct tl_moment at;
+    int64_t value_us;
+    struct tl_hud_pace pace;
+    int32_t previous; /* The index of the setting that was in force before it, or TL_NO_SETTING. */
+};
+
+enum { TL_NO_SETTING = -1 };
+
+/* The cues that are in force from `place` until the next scene (cues.h). */
+struct tl_scene {
+    int64_t place;
+    struct tl_moment period; /* Its label is 0 if there is none. */
+    int32_t setting;
 };
 
 /* A start or a restore: the place at which the clock was set, and to what. One is dropped when a later one sets the
@@ -137,8 +158,10 @@ struct tl_timeline {
     TL_ARRAY(struct tl_epoch_row) closed_epochs;
     TL_ARRAY(struct tl_state) states;
     TL_ARRAY(struct tl_anchor) anchors;
-    TL_ARRAY(struct tl_mark_row) marks;
-    TL_ARRAY(struct tl_mark_row) periods; /* The official ones. */
+    TL_ARRAY(struct tl_moment) marks;
+    TL_ARRAY(struct tl_moment) periods;   /* The official ones. */
+    TL_ARRAY(struct tl_setting) settings; /* All that were stored, also those that are in force nowhere. */
+    TL_ARRAY(struct tl_scene) scenes;
     TL_ARRAY(struct tl_clock_set) clock_sets;
     TL_ARRAY(struct tl_boundary) boundaries;
     TL_ARRAY(struct tl_count) counts; /* One for each boundary whose frame no later record can change. */
@@ -157,10 +180,11 @@ struct tl_timeline {
     struct tl_epoch_row epoch; /* The current one. */
     struct tl_timing timing;
     struct tl_totals totals;
-    int64_t start, end; /* Places, or TL_UNKNOWN. */
-    int64_t lobby_wait_us;
+    int64_t start, end;    /* Places, or TL_UNKNOWN. */
+    int64_t lobby_wait_us; /* The unpaused time before the start. */
+    int64_t start_us;      /* What the start set the clock to. */
     enum tl_outcome outcome;
-    int64_t frames, frame_records, notes, limited_notes, restores;
+    int64_t frames, frame_records, notes, limited_notes, restores, restarts;
     bool has_named_notes; /* Then readers of the first format must be made to refuse it. */
     int64_t last_entry_us;
     uint64_t digest;

@@ -7,6 +7,7 @@
 #include "timeline/model/anchors.h"
 #include "timeline/model/cues.h"
 #include "timeline/model/frames.h"
+#include "timeline/model/restart.h"
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
 
@@ -70,11 +71,12 @@ static bool set_clock(struct tl_timeline *timeline, const struct tl_state *befor
     if (timeline->start == TL_UNKNOWN) {
         timeline->start = before->place;
         timeline->lobby_wait_us = before->clock_us;
+        timeline->start_us = match_us;
     }
     struct tl_clock_set clock_set = {before->place, match_us, (int64_t)timeline->states.count};
     timeline->clock_sets.count = TL_RANK(timeline->clock_sets, clock_us, match_us);
-    tl_periods_take_back(timeline, match_us);
-    return TL_PUSH(timeline->clock_sets, clock_set) && tl_stretches_take_back(timeline, match_us);
+    return TL_PUSH(timeline->clock_sets, clock_set) && tl_cues_take_back(timeline, before->place, match_us) &&
+           tl_stretches_take_back(timeline, match_us);
 }
 
 static bool end_match(struct tl_timeline *timeline, int64_t place, enum tl_kind kind)
@@ -99,18 +101,19 @@ static bool change_state(struct tl_timeline *timeline, const struct tl_entry *no
     if (!state.paused || !note->paused)
         next.pause_label = next.label;
     timeline->restores += next.is_restore;
-    return (!tl_sets_clock(note->kind) || set_clock(timeline, &state, note->value)) &&
+    return (note->kind != TL_KIND_RESTART || tl_make_all_lobby(timeline, &state)) &&
+           (!tl_sets_clock(note->kind) || set_clock(timeline, &state, note->value)) &&
            (!tl_ends_match(note->kind) || end_match(timeline, place, note->kind)) && TL_PUSH(timeline->states, next);
 }
 
-static bool add_mark(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)
+static bool add_moment(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)
 {
-    const struct tl_state *state = TL_LAST(timeline->states);
-    struct tl_mark_row mark = {.place = place,
-                               .clock_us = state->phase == TL_PLAY ? tl_clock_at(state, place) : TL_UNKNOWN,
-                               .state = (int64_t)timeline->states.count - 1,
-                               .label = logged_label(timeline, note)};
-    return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, mark) : tl_periods_add(timeline, mark);
+    struct tl_moment moment = tl_moment_at(TL_LAST(timeline->states), place);
+    moment.state = (int64_t)timeline->states.count - 1;
+    moment.label = logged_label(timeline, note);
+    if (note->kind == TL_KIND_HUD)
+        return tl_cues_add_setting(timeline, (struct tl_setting){moment, note->value, tl_pace_of_extra(note->extra)});
+    return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, moment) : tl_cues_add_period(timeline, moment);
 }
 
 bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
@@ -130,5 +133,6 @@ bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
         return true;
     if (entry->kind == TL_KIND_ANCHOR)
         return tl_anchors_add(timeline, (struct tl_anchor){place, entry->value});
-    return tl_names_moment(entry->kind) ? add_mark(timeline, entry, place) : change_state(timeline, entry, place);
+    return tl_names_moment(entry->kind) || entry->kind == TL_KIND_HUD ? add_moment(timeline, entry, place)
+                                                                      : change_state(timeline, entry, place);
 }

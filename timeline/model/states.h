@@ -37,7 +37,7 @@ static inline struct tl_state tl_state_after(struct tl_state state, const struct
 {
     state.opens_span = true;
     state.paused = event->paused || event->kind == TL_KIND_PAUSE;
-    state.is_restore = event->kind == TL_KIND_RESTORE || (event->kind == TL_KIND_START && state.phase != TL_LOBBY);
+    state.is_restore = event->kind == TL_KIND_RESTORE || (tl_sets_clock(event->kind) && state.phase != TL_LOBBY);
     if (tl_sets_clock(event->kind)) {
         state.phase = TL_PLAY;
         state.clock_us = event->value;
@@ -108,6 +108,26 @@ static inline int64_t tl_kept_after_state(const struct tl_timeline *timeline, in
 static inline bool tl_is_superseded(const struct tl_timeline *timeline, const struct tl_state *state, int64_t place)
 {
     return state->phase == TL_PLAY && tl_clock_at(state, place) > tl_kept_up_to(timeline, place);
+}
+
+/* Whether it was made after the start. What came before a restart was not, whatever the clock read then. */
+static inline bool tl_is_after_start(const struct tl_timeline *timeline, const struct tl_moment *moment)
+{
+    return timeline->start != TL_UNKNOWN && timeline->states.items[moment->state].phase != TL_LOBBY;
+}
+
+/* It is, if a later record set the clock to its match time or less. */
+static inline bool tl_moment_is_superseded(const struct tl_timeline *timeline, const struct tl_moment *moment)
+{
+    return tl_is_after_start(timeline, moment) && tl_kept_after_state(timeline, moment->state) <= moment->clock_us;
+}
+
+/* The moment at a place in a state. Its index and its label are left to the caller. */
+static inline struct tl_moment tl_moment_at(const struct tl_state *state, int64_t place)
+{
+    int64_t clock_us = tl_clock_at(state, place);
+    return state->phase == TL_LOBBY ? (struct tl_moment){place, TL_UNKNOWN, clock_us}
+                                    : (struct tl_moment){place, clock_us};
 }
 
 /* The totals with the latest state's time up to `place` added. */

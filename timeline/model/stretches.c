@@ -77,8 +77,7 @@ static struct tl_count count_at(const struct tl_timeline *timeline, size_t bound
     return count_on(timeline, counted - 1, *TL_LAST(timeline->counts), latest);
 }
 
-/* The frame at an instant is final once a later frame record, or a later epoch, exists. */
-static bool is_final(const struct tl_timeline *timeline, int64_t place)
+bool tl_frame_is_final(const struct tl_timeline *timeline, int64_t place)
 {
     const struct tl_epoch_row *epoch = &timeline->epoch;
     return place < (epoch->frames > 0 ? tl_place_of(epoch, epoch->last.session_us) : epoch->place);
@@ -89,7 +88,7 @@ bool tl_update_stretches(struct tl_timeline *timeline, struct tl_error *error)
     bool ok = tl_is_empty(timeline) || run_until(timeline, tl_last_place(&timeline->epoch));
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
     for (size_t i = timeline->counts.count; ok && !lookup.failed && i < timeline->boundaries.count; i++) {
-        if (!is_final(timeline, timeline->boundaries.items[i].place))
+        if (!tl_frame_is_final(timeline, timeline->boundaries.items[i].place))
             break;
         struct tl_count count = {counted_frame(&lookup, timeline->boundaries.items[i].place), 0};
         if (i > 0)

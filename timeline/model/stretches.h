@@ -15,6 +15,9 @@ bool tl_stretches_close(struct tl_timeline *timeline, int64_t place);
 /* The clock is set to `match_us`: drops the play beyond it. */
 bool tl_stretches_take_back(struct tl_timeline *timeline, int64_t match_us);
 
+/* The frame at an instant is final once a later frame record, or a later epoch, exists. */
+bool tl_frame_is_final(const struct tl_timeline *timeline, int64_t place);
+
 /* Brings stretches and counts up to the latest record. Call it after adding records, before asking anything. */
 bool tl_update_stretches(struct tl_timeline *timeline, struct tl_error *error);
 
@@ -30,6 +33,12 @@ int64_t tl_played_before(const struct tl_timeline *timeline, int64_t place);
 
 /* The logic time at an official instant in play or after it, or TL_UNKNOWN. At the latest one it reads no chunk. */
 int64_t tl_logic_at(struct tl_lookup *lookup, int64_t place, int64_t match_us);
+/* How far logic time is ahead of match time there, or TL_UNKNOWN. */
+static inline int64_t tl_logic_lead(struct tl_lookup *lookup, int64_t place)
+{
+    return tl_logic_at(lookup, place, 0);
+}
+
 /* The place at which logic time reaches a value, or TL_UNKNOWN. */
 int64_t tl_find_logic(struct tl_lookup *lookup, int64_t logic_us);
 /* For a value that it does not reach: the nearest on either side that it does, or TL_UNKNOWN. */

@@ -78,10 +78,10 @@ static bool add_from(const struct tally *tally, int64_t from)
     return ok;
 }
 
-/* A place before which both timelines agree. A first anchor reaches back, and so does a restore. */
+/* A place before which both timelines agree. A first anchor reaches back, and so do a restore and a restart. */
 static int64_t first_change(const struct tl_timeline *before, const struct tl_timeline *after)
 {
-    if (tl_is_empty(before))
+    if (tl_is_empty(before) || after->restarts != before->restarts)
         return 0;
     const struct tl_epoch_row *epoch = &before->epoch;
     bool newly_anchored = !tl_is_anchored(before, epoch) && tl_is_anchored(after, tl_epoch_row(after, epoch->index));

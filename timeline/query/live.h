@@ -21,11 +21,24 @@ struct tl_live_state {
     enum tl_phase phase;
     const char *label;
     int64_t recording_epoch; /* The game server's. */
+    const char *period, *hud_label;
+    int64_t hud_us, hud_setting; /* TL_UNKNOWN if there is none. */
+    enum tl_hud_runs hud_runs;
+    bool hud_paused;
 };
 
-/* The index of the state in force at `at_us`, or 0 before the first. From the latest instant on, the count of states.
- */
-size_t tl_live_state_in_force(const struct tl_timeline *timeline, int64_t latest_us, int64_t at_us);
+/* The first state and the first scene that a viewer has not been told of. */
+struct tl_live_cursor {
+    size_t state, scene;
+};
 
-/* The match as the state at `index` begins or, for the count of states, at its latest instant. */
-struct tl_live_state tl_live_state_at(struct tl_lookup *lookup, size_t index, int64_t latest_us);
+/* Begins with the state and the scene that were in force at `at_us`. From the latest instant on, nothing is left. */
+struct tl_live_cursor tl_live_cursor_at(const struct tl_timeline *timeline, int64_t latest_us, int64_t at_us);
+/* Begins after the first `states` states and the scenes up to a place, but with at most the last `most` of each. */
+struct tl_live_cursor tl_live_cursor_after(const struct tl_timeline *timeline, size_t states, int64_t place,
+                                           size_t most);
+/* Gives the match as it was at the next change of state or of cues. False if there is none. */
+bool tl_next_live_change(struct tl_lookup *lookup, struct tl_live_cursor *cursor, int64_t latest_us,
+                         struct tl_live_state *change);
+/* The match at its latest instant. */
+struct tl_live_state tl_latest_live_state(struct tl_lookup *lookup, int64_t latest_us);

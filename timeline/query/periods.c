@@ -29,21 +29,28 @@ static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
 {
     if (index == timeline->periods.count)
         return match_time_at(timeline, tl_last_place(&timeline->epoch));
-    const struct tl_mark_row *row = &timeline->periods.items[index];
+    const struct tl_moment *row = &timeline->periods.items[index];
     return row->clock_us != TL_UNKNOWN ? row->clock_us : match_time_at(timeline, row->place);
 }
+
+/* Programs find `played_logic_us` after a position of this size. A longer one needs a new version of tl_each_period. */
+_Static_assert(offsetof(struct tl_position, hud_label) + sizeof(const char *) == sizeof(struct tl_position),
+               "struct tl_period has a field after its position");
 
 bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period *period)
 {
     const struct tl_timeline *timeline = lookup->timeline;
     if ((size_t)*cursor >= timeline->periods.count)
         return false;
-    const struct tl_mark_row *row = &timeline->periods.items[(*cursor)++];
+    const struct tl_moment *row = &timeline->periods.items[(*cursor)++];
     int64_t end = row == TL_LAST(timeline->periods) ? tl_last_place(&timeline->epoch) : row[1].place;
     *period = (struct tl_period){.label = tl_label(timeline, row->label),
                                  .played_us = tl_played_before(timeline, end) - tl_played_before(timeline, row->place),
                                  .paused_us = paused_between(timeline, row->place, end),
                                  .start = tl_describe_mark(lookup, row)};
+    int64_t lead_us = timeline->start != TL_UNKNOWN ? tl_logic_lead(lookup, row->place) : TL_UNKNOWN;
+    int64_t last_lead_us = lead_us != TL_UNKNOWN ? tl_logic_lead(lookup, end) : TL_UNKNOWN;
+    period->played_logic_us = last_lead_us != TL_UNKNOWN ? period->played_us + last_lead_us - lead_us : TL_UNKNOWN;
     return !lookup->failed;
 }
 
@@ -61,18 +68,24 @@ static void find_in(struct tl_lookup *lookup, size_t index, int64_t elapsed_us, 
     }
 }
 
+size_t tl_find_period(const struct tl_timeline *timeline, const char *label, size_t first)
+{
+    int64_t key = tl_period_key(label);
+    size_t i = tl_index_find(&timeline->period_index, key, first);
+    while (i < timeline->periods.count && !tl_same_label(tl_label(timeline, timeline->periods.items[i].label), label))
+        i = tl_index_find(&timeline->period_index, key, i + 1);
+    return i;
+}
+
 void tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
                        struct tl_places *found)
 {
     const struct tl_timeline *timeline = lookup->timeline;
-    int64_t key = tl_period_key(label);
     *found = (struct tl_places){.query.clock = TL_BY_MATCH};
     for (size_t i = 0; timeline->start != TL_UNKNOWN && found->count < TL_MAX_CANDIDATES &&
-                       (i = tl_index_find(&timeline->period_index, key, i)) < timeline->periods.count;
-         i++) {
-        if (tl_same_label(tl_label(timeline, timeline->periods.items[i].label), label))
-            find_in(lookup, i, elapsed_us, flags, found);
-    }
+                       (i = tl_find_period(timeline, label, i)) < timeline->periods.count;
+         i++)
+        find_in(lookup, i, elapsed_us, flags, found);
 }
 
 bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),

@@ -1,8 +1,27 @@
 #include "timeline/query/position.h"
 
 #include "timeline/model/anchors.h"
+#include "timeline/model/cues.h"
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
+
+int64_t tl_match_time_of_moment(const struct tl_timeline *timeline, const struct tl_moment *moment)
+{
+    return moment->clock_us != TL_UNKNOWN ? moment->clock_us : moment->wait_us - timeline->lobby_wait_us;
+}
+
+static void add_cues(struct tl_lookup *lookup, int64_t place, struct tl_position *position)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    const struct tl_scene *scene = tl_scene_at(timeline, place);
+    const struct tl_setting *setting = tl_setting_of(timeline, scene);
+    position->period = tl_label(timeline, scene->period.label);
+    position->elapsed_us = position->period != NULL && position->match.us != TL_UNKNOWN
+                               ? position->match.us - tl_match_time_of_moment(timeline, &scene->period)
+                               : TL_UNKNOWN;
+    position->hud.us = tl_hud_at(lookup, setting, place);
+    position->hud_label = setting != NULL ? tl_label(timeline, setting->at.label) : NULL;
+}
 
 struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place, int64_t frame)
 {
@@ -26,6 +45,7 @@ struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place,
     position.next_frame = near.after.frame;
     if (state->phase != TL_LOBBY && !position.superseded && position.match.us != TL_UNKNOWN)
         position.logic.us = tl_logic_at(lookup, place, position.match.us);
+    add_cues(lookup, place, &position);
     return position;
 }
 

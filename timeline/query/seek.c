@@ -74,6 +74,18 @@ bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, st
     return true;
 }
 
+bool tl_visit_found(struct tl_lookup *lookup, const struct tl_places *found,
+                    void (*visit)(void *context, const struct tl_position *position), void *context)
+{
+    for (size_t i = 0; i < found->count; i++) {
+        struct tl_position position = tl_describe_found(lookup, found, i);
+        if (lookup->failed)
+            break;
+        visit(context, &position);
+    }
+    return tl_lookup_end(lookup);
+}
+
 bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query,
                        void (*visit)(void *context, const struct tl_position *position), void *context,
                        struct tl_error *error)
@@ -81,10 +93,5 @@ bool tl_each_candidate(const struct tl_timeline *timeline, struct tl_query query
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
     struct tl_places found;
     tl_find(&lookup, query, &found);
-    for (size_t i = 0; i < found.count; i++) {
-        struct tl_position position = tl_describe_found(&lookup, &found, i);
-        if (!lookup.failed)
-            visit(context, &position);
-    }
-    return tl_lookup_end(&lookup);
+    return tl_visit_found(&lookup, &found, visit, context);
 }

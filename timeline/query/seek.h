@@ -16,3 +16,6 @@ bool tl_check_found(const struct tl_timeline *timeline, const struct tl_places *
 
 /* Describes a place that was found. After a seek by frame, the frame is the one asked for. */
 struct tl_position tl_describe_found(struct tl_lookup *lookup, const struct tl_places *found, size_t index);
+/* Describes each place that was found to `visit`, and ends the lookup. */
+bool tl_visit_found(struct tl_lookup *lookup, const struct tl_places *found,
+                    void (*visit)(void *context, const struct tl_position *position), void *context);

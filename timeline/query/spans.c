@@ -65,17 +65,12 @@ bool tl_next_pause(struct tl_lookup *lookup, int64_t *cursor, struct tl_span *pa
     return length_us > 0 && !lookup->failed;
 }
 
-bool tl_mark_is_superseded(const struct tl_timeline *timeline, const struct tl_mark_row *row)
-{
-    return row->clock_us != TL_UNKNOWN && tl_kept_after_state(timeline, row->state) <= row->clock_us;
-}
-
-struct tl_position tl_describe_mark(struct tl_lookup *lookup, const struct tl_mark_row *row)
+struct tl_position tl_describe_mark(struct tl_lookup *lookup, const struct tl_moment *row)
 {
     struct tl_position position = tl_describe(lookup, row->place);
-    if (row->clock_us != TL_UNKNOWN) {
+    if (tl_is_after_start(lookup->timeline, row)) {
         position.match.us = row->clock_us;
-        position.superseded = tl_mark_is_superseded(lookup->timeline, row);
+        position.superseded = tl_moment_is_superseded(lookup->timeline, row);
     }
     return position;
 }
@@ -85,7 +80,7 @@ bool tl_next_mark(struct tl_lookup *lookup, int64_t *cursor, struct tl_mark *mar
     const struct tl_timeline *timeline = lookup->timeline;
     if ((size_t)*cursor >= timeline->marks.count)
         return false;
-    const struct tl_mark_row *row = &timeline->marks.items[(*cursor)++];
+    const struct tl_moment *row = &timeline->marks.items[(*cursor)++];
     *mark = (struct tl_mark){tl_label(timeline, row->label), tl_describe_mark(lookup, row)};
     return !lookup->failed;
 }

@@ -9,5 +9,4 @@ bool tl_next_pause(struct tl_lookup *lookup, int64_t *cursor, struct tl_span *pa
 bool tl_next_mark(struct tl_lookup *lookup, int64_t *cursor, struct tl_mark *mark);
 
 /* A mark, or the beginning of a period. */
-struct tl_position tl_describe_mark(struct tl_lookup *lookup, const struct tl_mark_row *row);
-bool tl_mark_is_superseded(const struct tl_timeline *timeline, const struct tl_mark_row *row);
+struct tl_position tl_describe_mark(struct tl_lookup *lookup, const struct tl_moment *row);

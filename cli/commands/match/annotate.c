@@ -9,7 +9,10 @@
 
 enum { MOST_KEYS = 3 };
 
-static const char *const ADDED[] = {"match_us", "match_time", "utc", "phase", "paused", "superseded", "seek_error"};
+/* Each group gets a prefix if the table has one of its names already. Scripts know the first group by its places. */
+enum { FIRST_GROUP = 7, LABEL_CELL_BYTES = 2 * TL_MAX_LABEL + 4 };
+static const char *const ADDED[] = {"match_us",   "match_time", "utc",        "phase",  "paused",   "superseded",
+                                    "seek_error", "period",     "elapsed_us", "hud_us", "hud_time", "hud_label"};
 
 /* An argument of each row's seek, and the column that holds it. */
 struct key {
@@ -21,7 +24,7 @@ struct key {
 struct table {
     struct key keys[MOST_KEYS];
     size_t key_count;
-    bool snaps;
+    bool snaps, goes_by_hud;
     struct tl_seeker seeker;
     struct tl_input *input;
     int64_t line;
@@ -59,6 +62,8 @@ static bool read_keys(const struct cli_arguments *arguments, struct table *table
             return tl_fail_within(error, "--by");
     }
     table->snaps = cli_option(arguments, "snap") != NULL;
+    table->goes_by_hud = sample.given & TL_ASKS_HUD;
+    sample.query.flags = table->snaps ? TL_SNAP : 0;
     return tl_question_finish(&sample, error) || tl_fail_within(error, "--by");
 }
 
@@ -68,7 +73,7 @@ static void put(struct table *table, const char *text, size_t length)
 }
 
 /* Copies the row that `row` has passed. `cells` go before its line end, in line with the header's. */
-static void copy_row(struct table *table, const struct tl_row *row, size_t own, const char *prefix,
+static void copy_row(struct table *table, const struct tl_row *row, size_t own, const bool *clashes,
                      const char *const *cells)
 {
     struct tl_slice text = {table->input->window.at, (size_t)(row->rest.at - table->input->window.at)};
@@ -80,8 +85,10 @@ static void copy_row(struct table *table, const struct tl_row *row, size_t own, 
         put(table, &table->separator, 1);
     for (size_t i = 0; cells != NULL && i < TL_COUNT(ADDED); i++) {
         put(table, &table->separator, 1);
-        put(table, prefix, strlen(prefix));
-        put(table, cells[i], strlen(cells[i]));
+        if (clashes != NULL && clashes[i >= FIRST_GROUP])
+            put(table, "tickline_", strlen("tickline_"));
+        if (cells[i] != NULL)
+            put(table, cells[i], strlen(cells[i]));
     }
     put(table, text.at + body, text.length - body);
     table->input->window = row->rest;
@@ -100,20 +107,20 @@ static bool is_key(void *context, struct tl_slice cell)
 static bool annotate_header(struct table *table, struct tl_error *error)
 {
     struct tl_row row = tl_row_at(table->input, table->separator);
-    bool clashes = false;
+    bool clashes[2] = {false, false};
     for (struct tl_cell cell; !row.over && tl_next_cell(&row, &cell, error); table->width++) {
         for (struct key *key = table->keys; key < table->keys + table->key_count; key++)
             key->column = key->column == SIZE_MAX && tl_same_name(tl_trim(cell.text), key->header, true) ? table->width
                                                                                                          : key->column;
         for (size_t i = 0; i < TL_COUNT(ADDED); i++)
-            clashes |= tl_same_name(tl_trim(cell.text), ADDED[i], true);
+            clashes[i >= FIRST_GROUP] |= tl_same_name(tl_trim(cell.text), ADDED[i], true);
     }
     for (size_t i = 0; i < table->key_count; i++) {
         if (table->keys[i].column == SIZE_MAX)
             return tl_fail(error, TL_BAD_RECORD, "the header has no column \"%.48s\"; correct --by",
                            table->keys[i].header);
     }
-    copy_row(table, &row, table->width, clashes ? "tickline_" : "", ADDED);
+    copy_row(table, &row, table->width, clashes, ADDED);
     return true;
 }
 
@@ -130,7 +137,7 @@ static bool find_header(struct table *table, struct tl_error *error)
         if (first.length == 0 && guess.filled > 1)
             first = (struct tl_slice){table->input->window.at,
                                       (size_t)tl_min(guess.row.rest.at - table->input->window.at - 1, 300)};
-        copy_row(table, &guess.row, 0, "", NULL);
+        copy_row(table, &guess.row, 0, NULL, NULL);
         rows += guess.filled > 0;
     }
     return tl_fail(error, TL_BAD_RECORD,
@@ -138,7 +145,7 @@ static bool find_header(struct table *table, struct tl_error *error)
                    table->keys[0].header, (int)first.length, first.length > 0 ? first.at : "");
 }
 
-static bool seek_row(struct table *table, const struct tl_slice *values, struct tl_position *position,
+static bool seek_row(struct table *table, const struct tl_cell *cells, struct tl_position *position,
                      struct tl_error *error)
 {
     struct tl_question question = {.query.flags = table->snaps ? TL_SNAP : 0};
@@ -148,10 +155,14 @@ static bool seek_row(struct table *table, const struct tl_slice *values, struct 
         const char *name = table->keys[i].name;
         bool is_whole = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL || strcmp(name, "frame") == 0 ||
                         strcmp(name, "epoch") == 0;
-        struct tl_slice value = values[i];
-        if (value.length == 0 && strcmp(name, "epoch") != 0 && strstr(name, "elapsed") == NULL)
+        bool is_label = strcmp(name, "period") == 0 || strcmp(name, "hud_label") == 0;
+        struct tl_slice value =
+            is_label ? tl_trim(tl_cell_text(cells[i], buffer, sizeof buffer)) : tl_trim(cells[i].text);
+        bool is_optional =
+            strcmp(name, "epoch") == 0 || strstr(name, "elapsed") != NULL || (is_label && table->goes_by_hud);
+        if (value.length == 0 && !is_optional)
             return tl_fail(error, TL_BAD_REQUEST, "its %s is empty; fill it in", table->keys[i].header);
-        if (strcmp(name, "period") != 0 && !tl_spell_number(&value, table->separator, is_whole, buffer, error))
+        if (!is_label && !tl_spell_number(&value, table->separator, is_whole, buffer, error))
             return tl_fail_as(error, TL_BAD_REQUEST);
         if (value.length > 0 && !tl_question_add(&question, name, value, error))
             return false;
@@ -162,24 +173,53 @@ static bool seek_row(struct table *table, const struct tl_slice *values, struct 
     return true;
 }
 
+/* A label is a user's text. It is quoted where a separator could cut it, and a spreadsheet is told by an apostrophe not
+ * to take it for a formula.
+ */
+static const char *label_cell(const char *label, char *out)
+{
+    if (label == NULL)
+        return NULL;
+    bool quotes = strpbrk(label, ",;\t\"\r\n") != NULL;
+    char *end = stpcpy(out, quotes ? "\"" : "");
+    const char *first = label + strspn(label, " ");
+    end = stpcpy(end, *first != '\0' && strchr("=+-@\t\r", *first) != NULL ? "'" : "");
+    for (; *label != '\0'; label++)
+        end = stpcpy(end, *label == '"' ? "\"\"" : (char[]){*label, '\0'});
+    stpcpy(end, quotes ? "\"" : "");
+    return out;
+}
+
+static struct tl_text number_cell(int64_t us)
+{
+    struct tl_text out = {""};
+    if (us != TL_UNKNOWN)
+        snprintf(out.text, sizeof out.text, "%" PRId64, us);
+    return out;
+}
+
+static struct tl_text clock_cell(int64_t us)
+{
+    return us != TL_UNKNOWN ? tl_format_clock(us, 3) : (struct tl_text){""};
+}
+
 static void copy_answer(struct table *table, const struct tl_row *row, size_t own, const struct tl_position *at)
 {
-    struct tl_text match_us = {""};
-    struct tl_text clock = {""};
-    struct tl_text utc = at->utc.us != TL_UNKNOWN ? tl_format_utc(at->utc) : clock;
-    if (at->match.us != TL_UNKNOWN) {
-        snprintf(match_us.text, sizeof match_us.text, "%" PRId64, at->match.us);
-        clock = tl_format_clock(at->match.us, 3);
-    }
-    copy_row(table, row, own, "",
-             (const char *[]){match_us.text, clock.text, utc.text, tl_phase_name(at->phase),
-                              at->paused ? "true" : "false", at->superseded ? "true" : "false", ""});
+    char period[LABEL_CELL_BYTES];
+    char hud_label[LABEL_CELL_BYTES];
+    struct tl_text utc = at->utc.us != TL_UNKNOWN ? tl_format_utc(at->utc) : (struct tl_text){""};
+    copy_row(table, row, own, NULL,
+             (const char *[]){number_cell(at->match.us).text, clock_cell(at->match.us).text, utc.text,
+                              tl_phase_name(at->phase), at->paused ? "true" : "false",
+                              at->superseded ? "true" : "false", NULL, label_cell(at->period, period),
+                              number_cell(at->elapsed_us).text, number_cell(at->hud.us).text,
+                              clock_cell(at->hud.us).text, label_cell(at->hud_label, hud_label)});
 }
 
 static bool annotate_row(struct table *table, struct tl_error *error)
 {
     struct tl_row row = tl_row_at(table->input, table->separator);
-    struct tl_slice values[MOST_KEYS] = {0};
+    struct tl_cell cells[MOST_KEYS] = {0};
     struct tl_position position;
     size_t own = 0;
     bool filled = false;
@@ -187,7 +227,7 @@ static bool annotate_row(struct table *table, struct tl_error *error)
         if (!tl_next_cell(&row, &cell, error))
             return false;
         for (size_t i = 0; i < table->key_count; i++)
-            values[i] = table->keys[i].column == own ? tl_trim(cell.text) : values[i];
+            cells[i] = table->keys[i].column == own ? cell : cells[i];
         filled |= cell.text.length > 0;
     }
     if (filled && own > table->width)
@@ -195,13 +235,14 @@ static bool annotate_row(struct table *table, struct tl_error *error)
                        "the row has %zu cells, and the header %zu; name every column, or quote the cell", own,
                        table->width);
     if (!filled) {
-        copy_row(table, &row, own, "", NULL);
-    } else if (seek_row(table, values, &position, error)) {
+        copy_row(table, &row, own, NULL, NULL);
+    } else if (seek_row(table, cells, &position, error)) {
         copy_answer(table, &row, own, &position);
     } else {
         if (table->missed++ == 0)
             cli_note("line %" PRId64 ": %s", table->line, error->detail);
-        copy_row(table, &row, own, "", (const char *[]){"", "", "", "", "", "", tl_code_name(error->code)});
+        copy_row(table, &row, own, NULL,
+                 (const char * [TL_COUNT(ADDED)]){[FIRST_GROUP - 1] = tl_code_name(error->code)});
     }
     return !table->seeker.lookup.failed;
 }
@@ -247,15 +288,16 @@ const struct cli_command CLI_ANNOTATE = {
     .name = "annotate",
     .synopsis = "FILE EVENTS.csv --by CLOCK=COLUMN",
     .operands = 2,
-    .summary = "Print a table of events with match time, UTC and state added",
+    .summary = "Print a table of events with match time, UTC, state, period and HUD clock added",
     .details = CLI_FILE_HELP,
     .example = "tickline annotate match.tkl kills.csv --by frame=tick > kills-timed.csv",
     .options =
-        (const struct cli_option[]){{"by", "CLOCK=COLUMN",
-                                     "the column to seek by, as in frame=tick or session_ms=t; again for epoch=COLUMN",
-                                     .repeats = true},
-                                    {"snap", .help = "where a row's time is not recorded, take the nearest that is"},
-                                    CLI_LOG_OPTIONS,
-                                    {0}},
+        (const struct cli_option[]){
+            {"by", "CLOCK=COLUMN",
+             "the column to seek by, as in frame=tick or hud=clock; again for epoch, period or hud_label",
+             .repeats = true},
+            {"snap", .help = "where a row's time is not recorded, take the nearest that is"},
+            CLI_LOG_OPTIONS,
+            {0}},
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "formats/answers/answers.h"
+#include "formats/answers/warnings.h"
 #include "timeline/query/pace.h"
 
 enum { BAR_CELLS = 72 };
@@ -128,13 +129,29 @@ static bool warn_of_pace(const struct tl_timeline *timeline, struct tl_error *er
     struct tl_pace pace;
     if (!tl_worst_pace(timeline, &pace, error))
         return false;
-    fflush(stdout);
     if (pace.off > 0.02)
-        cli_note(
-            "warning: frames ran at %.5g a second, %.1f%% off the tick_rate of %g; the rate is wrong or the server "
-            "was overloaded, so logic time differs from match time",
-            pace.real_rate, pace.off * 100, pace.tick_rate);
+        cli_note("warning: frames ran at %.5g a second, %.1f%% off the tick_rate of %g; the rate is wrong or %s, so "
+                 "logic time differs from match time",
+                 pace.real_rate, pace.off * 100, pace.tick_rate,
+                 pace.real_rate > pace.tick_rate ? "the game was played at a higher speed"
+                                                 : "the server was overloaded");
     return true;
+}
+
+static bool show(const struct tl_timeline *timeline, bool as_json, struct tl_error *error)
+{
+    json_t *warnings = tl_json_summary_warnings(timeline, error);
+    bool ok = warnings != NULL && (as_json || print_info(timeline, error));
+    if (ok && as_json) {
+        json_t *summary = tl_json_summary(NULL, TL_UNKNOWN, timeline);
+        json_object_set(summary, "warnings", warnings);
+        cli_print_json(summary);
+    }
+    fflush(stdout);
+    for (size_t i = 0; ok && i < json_array_size(warnings); i++)
+        cli_note("warning: %s", cli_text_at(json_array_get(warnings, i), "detail"));
+    json_decref(warnings);
+    return ok && warn_of_pace(timeline, error);
 }
 
 static bool print_served_summary(const char *url, struct tl_error *error)
@@ -152,9 +169,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     if (as_json && cli_is_url(arguments->operands[0]))
         return print_served_summary(arguments->operands[0], error);
     struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    bool ok = timeline != NULL && (as_json || print_info(timeline, error)) && warn_of_pace(timeline, error);
-    if (ok && as_json)
-        cli_print_json(tl_json_summary(NULL, TL_UNKNOWN, timeline));
+    bool ok = timeline != NULL && show(timeline, as_json, error);
     tl_timeline_free(timeline);
     return ok;
 }

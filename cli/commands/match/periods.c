@@ -9,11 +9,12 @@ static void add_period(void *periods, const struct tl_period *period)
 
 static void print_periods(const json_t *periods)
 {
-    printf("%11s  %11s  %11s  %s\n", "Begins", "Played", "Paused", "Period");
+    printf("%11s  %11s  %11s  %11s  %s\n", "Begins", "Played", "Logic time", "Paused", "Period");
     for (size_t i = 0; i < json_array_size(periods); i++) {
         const json_t *period = json_array_get(periods, i);
-        printf("%11s  %11s  %11s  %s\n", cli_clock(period, "match_us").text, cli_clock(period, "played_us").text,
-               cli_clock(period, "paused_us").text, cli_label(cli_text_at(period, "label")).text);
+        printf("%11s  %11s  %11s  %11s  %s\n", cli_clock(period, "match_us").text, cli_clock(period, "played_us").text,
+               cli_clock(period, "played_logic_us").text, cli_clock(period, "paused_us").text,
+               cli_label(cli_text_at(period, "label")).text);
     }
 }
 

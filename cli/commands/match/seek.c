@@ -11,7 +11,9 @@ static const struct cli_option OPTIONS[] = {
     {"session", "T", "by the game server's clock", .is_argument = true},
     {"epoch", "N", "with --frame or --session: in this epoch only", .is_argument = true},
     {"recorded", "T", "by recorded time, which runs through the lobby, pauses and every epoch", .is_argument = true},
-    {"period", "LABEL", "to the beginning of a period", .is_argument = true},
+    {"hud", "T", "by the clock that players see, such as 0:47 left in a round", .is_argument = true},
+    {"hud-label", "LABEL", "with --hud: on this clock only, such as bomb", .is_argument = true},
+    {"period", "LABEL", "to the beginning of a period or, with --hud, in that period only", .is_argument = true},
     {"elapsed", "T", "with --period: this far into it", .is_argument = true},
     {"video", "T", "with --in: by the video's time", .is_argument = true},
     CLI_IN_OPTION,
@@ -25,8 +27,9 @@ static bool read_question(const struct cli_arguments *arguments, struct tl_quest
 {
     for (const struct cli_option *option = OPTIONS; option->name != NULL; option++) {
         const char *value = option->is_argument ? cli_option(arguments, option->name) : NULL;
+        const char *name = strcmp(option->name, "hud-label") == 0 ? "hud_label" : option->name;
         if (value != NULL &&
-            !tl_question_add(question, option->name, tl_slice_of(option->value != NULL ? value : "true"), error))
+            !tl_question_add(question, name, tl_slice_of(option->value != NULL ? value : "true"), error))
             return false;
     }
     return tl_question_finish(question, error);
@@ -52,11 +55,25 @@ static void print_frame(const json_t *position)
     putchar('\n');
 }
 
+static void print_cues(const json_t *position)
+{
+    const char *period = cli_text_at(position, "period");
+    const char *label = cli_text_at(position, "hud_label");
+    const json_t *hud_us = json_object_get(position, "hud_us");
+    if (period != NULL)
+        printf("%-14s%s\n", "Period", cli_label(period).text);
+    print_time("  elapsed", position, "elapsed_us");
+    if (json_is_integer(hud_us))
+        printf(label != NULL ? "%-14s%s (%s)\n" : "%-14s%s\n", "HUD clock",
+               tl_format_clock(json_integer_value(hud_us), 6).text, cli_label(label).text);
+}
+
 static void print_position(const json_t *position)
 {
     const char *utc = cli_text_at(position, "utc");
     const char *video_url = cli_text_at(position, "video_url");
     print_time("Match time", position, "match_us");
+    print_cues(position);
     print_frame(position);
     printf("%-14s%lld\n", "Epoch", json_integer_value(json_object_get(position, "epoch")));
     print_time("Session time", position, "session_us");
@@ -122,7 +139,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 
 const struct cli_command CLI_SEEK = {
     .name = "seek",
-    .synopsis = "FILE (--match T | --logic T | --utc T | --frame N | --session T | ...)",
+    .synopsis = "FILE (--match T | --hud T | --utc T | --frame N | --session T | ...)",
     .operands = 1,
     .summary = "Find an instant by one clock, and show it on all of them",
     .details = CLI_FILE_HELP,

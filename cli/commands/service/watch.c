@@ -16,7 +16,7 @@ struct watch {
     struct tl_client feed, time;
     struct tl_worker reader, asker;
     tl_bytes line;
-    int64_t requests;
+    int64_t requests, idle_after_us;
 
     struct tl_lock lock; /* For what follows. */
     struct cli_viewer viewer;
@@ -71,8 +71,10 @@ static int64_t read_feed(void *context)
     struct watch *watch = context;
     struct tl_error error = {.code = TL_UNAVAILABLE, .detail = "the service ended the stream"};
     tl_bytes problem = {0};
-    char path[48];
-    snprintf(path, sizeof path, "/live?delay_us=%" PRId64, watch->viewer.delay_us);
+    char path[96];
+    int length = snprintf(path, sizeof path, "/live?delay_us=%" PRId64, watch->viewer.delay_us);
+    if (watch->idle_after_us != TL_UNKNOWN)
+        snprintf(path + length, sizeof path - (size_t)length, "&idle_after_us=%" PRId64, watch->idle_after_us);
     watch->line.count = 0;
     set_deadline(watch, &watch->feed, LOST_AFTER_MS);
     tl_client_call(&watch->feed, &(struct tl_call){.path = path, .sink = take_bytes, .context = watch}, &problem,
@@ -134,6 +136,26 @@ static struct tl_text time_of_day(int64_t utc_us)
     return text;
 }
 
+struct cues_text {
+    char text[2 * sizeof(struct cli_label) + 64];
+};
+
+/* "  round 2  bomb 0:31.2", with only what the match has. */
+static struct cues_text cues_of(const struct cli_viewer *viewer)
+{
+    struct cues_text out = {""};
+    char *end = out.text;
+    const char *period = cli_text_at(viewer->shown, "period");
+    const char *label = cli_text_at(viewer->shown, "hud_label");
+    if (period != NULL)
+        end = stpcpy(stpcpy(end, "  "), cli_label(period).text);
+    if (viewer->hud_us != TL_UNKNOWN) {
+        end = stpcpy(stpcpy(end, "  "), label != NULL ? cli_label(label).text : "HUD");
+        stpcpy(stpcpy(end, " "), tl_format_clock(viewer->hud_us, 1).text);
+    }
+    return out;
+}
+
 static struct tl_text milliseconds(const char *sign, int64_t us)
 {
     struct tl_text text = {"-"};
@@ -150,18 +172,21 @@ static void print_state(const struct watch *watch, bool as_json, bool in_place)
     int64_t local_us = tl_system_utc_clock(NULL).us - (local_time().us - at->local.us);
     int64_t offset_us = at->server.us == TL_UNKNOWN ? TL_UNKNOWN : at->server.us - local_us;
     if (as_json)
-        cli_print_json(json_pack("{ss so so sI so so so sI}", "state", state_of(watch), "match_us",
-                                 tl_json_number(timer_us), "server_us", tl_json_number(at->server.us), "local_us",
-                                 (json_int_t)local_us, "offset_us", tl_json_number(offset_us), "bound_us",
-                                 tl_json_number(at->bound_us), "snapshot_age_us", tl_json_number(at->snapshot_age_us),
-                                 "rejected", (json_int_t)at->rejected + watch->viewer.malformed));
+        cli_print_json(json_pack(
+            "{ss so so sI so so so sI ss? so ss?}", "state", state_of(watch), "match_us", tl_json_number(timer_us),
+            "server_us", tl_json_number(at->server.us), "local_us", (json_int_t)local_us, "offset_us",
+            tl_json_number(offset_us), "bound_us", tl_json_number(at->bound_us), "snapshot_age_us",
+            tl_json_number(at->snapshot_age_us), "rejected", (json_int_t)at->rejected + watch->viewer.malformed,
+            "period", cli_text_at(watch->viewer.shown, "period"), "hud_us", tl_json_number(watch->viewer.hud_us),
+            "hud_label", cli_text_at(watch->viewer.shown, "hud_label")));
     else
         printf(in_place
-                   ? "\r\033[K\033[1m%9s\033[0m  %s\n\033[Kserver %s  local %s  offset %s  bound %s  age %s\033[A\r"
-                   : "%9s  %-10s  server %s  local %s  offset %s  bound %s  age %s\n",
+                   ? "\r\033[K\033[1m%9s\033[0m  %s%s\n\033[Kserver %s  local %s  offset %s  bound %s  age %s\033[A\r"
+                   : "%9s  %-10s%s  server %s  local %s  offset %s  bound %s  age %s\n",
                timer_us == TL_UNKNOWN ? "-:--" : tl_format_clock(timer_us, 1).text, state_of(watch),
-               time_of_day(at->server.us).text, time_of_day(local_us).text, milliseconds("+", offset_us).text,
-               milliseconds("", at->bound_us).text, milliseconds("", at->snapshot_age_us).text);
+               cues_of(&watch->viewer).text, time_of_day(at->server.us).text, time_of_day(local_us).text,
+               milliseconds("+", offset_us).text, milliseconds("", at->bound_us).text,
+               milliseconds("", at->snapshot_age_us).text);
     fflush(stdout);
 }
 
@@ -213,7 +238,11 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
         return false;
     if (delay_us < 0 || delay_us > 600 * TL_SECOND_US)
         return tl_fail(error, TL_BAD_REQUEST, "--delay is out of range; give 0 to 10:00");
-    struct watch watch = {0};
+    const char *idle_after = cli_option(arguments, "idle-after");
+    struct watch watch = {.idle_after_us = TL_UNKNOWN};
+    if (idle_after != NULL &&
+        !tl_read_argument("--idle-after", tl_slice_of(idle_after), TL_AS_CLOCK, &watch.idle_after_us, error))
+        return false;
     tl_lock_init(&watch.lock);
     cli_viewer_init(&watch.viewer, delay_us);
     bool ok = connect_twice(&watch, arguments->operands[0], error) &&
@@ -238,13 +267,16 @@ const struct cli_command CLI_WATCH = {
     .synopsis = "URL",
     .operands = 1,
     .summary = "Show a live match's timer until the match ends",
-    .details = "It also shows the service's time and this machine's in UTC, their offset, the bound on its error, and "
-               "the age\n"
-               "of the last snapshot. If the feed is lost it says so, and reconnects.\n" CLI_REMOTE_HELP,
+    .details =
+        "It also shows the period and the HUD clock, the service's time and this machine's in UTC, their offset, the\n"
+        "bound on its error, and the age of the last snapshot. If the feed is lost it says so, and "
+        "reconnects.\n" CLI_REMOTE_HELP,
     .example = "tickline watch http://127.0.0.1:8420/v1/matches/final",
-    .options = (const struct cli_option[]){{"delay", "T", "run this far behind, so as to stop on a pause's value (2)",
-                                            0, false},
-                                           {"json", .help = "print a line of JSON each second and at each change"},
-                                           {0}},
+    .options =
+        (const struct cli_option[]){
+            {"delay", "T", "run this far behind, so as to stop on a pause's value (2)", 0, false},
+            {"idle-after", "T", "stop the timers once there has been no upload for this long (1:00)", 0, false},
+            {"json", .help = "print a line of JSON each second and at each change"},
+            {0}},
     .run = run,
 };

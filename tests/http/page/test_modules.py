@@ -26,7 +26,8 @@ import("/page/timer.js").then(({ DelayedTimer }) => {
   for (const [kind, ...v] of trace) {
     if (kind === "hold") timer.hold(v[0]);
     if (kind === "exchange") timer.clock.exchange(v[0], { received_us: v[2], sent_us: v[2] }, v[1]);
-    if (kind === "draw") rows.push([timer.draw(v[0], delay).match_us]);
+    const reading = kind === "draw" && timer.draw(v[0], delay);
+    if (reading) rows.push([reading.match_us, reading.hud_us]);
   }
   done(rows);
 });"""
@@ -57,7 +58,7 @@ def random_stream(rng):
     """A match's snapshots, some late and some told twice, between a viewer's frames and time requests."""
     trace, offset = [], 1_772_000_000 * SECOND
     state = {"epoch": 0, "match_us": 0, "paused": False, "restores": 0, "recording_epoch": 0, "outcome": None}
-    waiting = []
+    hud, waiting = {"hud_us": None, "hud_runs": None, "hud_setting": None}, []
     for now in range(SECOND, 90 * SECOND, SECOND // 10):
         state["match_us"] += 0 if state["paused"] else SECOND // 10
         state["paused"] ^= rng.random() < 0.03
@@ -66,7 +67,14 @@ def random_stream(rng):
             state[rng.choice(["restores", "recording_epoch"])] += 1
         if now > 80 * SECOND:
             state = waiting[-1] if waiting and waiting[-1]["outcome"] else state | {"paused": True, "outcome": "ended"}
-        waiting.append(state | {"server_us": now + offset})
+        if rng.random() < 0.02 and not state["outcome"]:
+            runs = rng.choice(["up", "down", "down", "no"])
+            hud = {"hud_us": rng.randrange(-SECOND, 9 * SECOND), "hud_runs": runs, "hud_setting": now}
+        elif hud["hud_runs"] == "up" and not state["paused"]:
+            hud["hud_us"] += SECOND // 10
+        elif hud["hud_runs"] == "down" and not state["paused"] and hud["hud_us"] > 0:
+            hud["hud_us"] = max(0, hud["hud_us"] - SECOND // 10)
+        waiting.append(state | hud | {"server_us": now + offset, "hud_paused": state["paused"]})
         if rng.random() < 0.08:
             trace += [["hold", snapshot] for snapshot in waiting + waiting[:1]]
             waiting = []
@@ -102,12 +110,14 @@ class Modules(BrowserCase):
             text = "".join(",".join(map(str, row)) + "\n" for row in trace)
             want = list(csv.DictReader(self.tickline("clock", "replay", stdin=text.encode()).splitlines()))
             for got, row in zip(self.browser.execute_async_script(REPLAY, trace), want, strict=True):
+                self.assertIsNone(got.pop("hud_us"))
                 self.assertEqual(got, {name: int(row[name]) if row[name] else None for name in got}, seed)
 
     def test_the_overlays_timer_equals_that_of_watch(self):
         for seed in range(12):
             trace, delay = random_stream(Random(seed)), seed % 3 * SECOND
-            text = subprocess.check_output([BUILD / "tests/viewer_replay", str(delay)], input=json.dumps(trace).encode())
+            command = [BUILD / "tests/viewer_replay", str(delay)]
+            text = subprocess.check_output(command, input=json.dumps(trace).encode())
             want = [json.loads(line) for line in text.splitlines()]
             self.assertGreater(len({str(row) for row in want}), 50)
             self.assertEqual(self.browser.execute_async_script(VIEW, trace, delay), want, seed)

@@ -235,6 +235,16 @@ class Page(BrowserCase):
         self.assertRegex(self.texts("#debug")[0], r"server time \d.* local time \d.* offset -?\d.* snapshot age \d")
         self.assertEqual(self.find("body").value_of_css_property("background-color"), "rgba(0, 0, 0, 0)")
 
+    def test_the_overlay_shows_a_countdown_rounded_up_and_waits_as_long_as_it_is_told(self):
+        service = self.serve()
+        first = {"session_s": 0, "event": "period", "label": MARKUP, "hud": "1:55", "hud_runs": "down"}
+        service.append("m", lines({"session_s": 0, "event": "start"}, first, {"session_s": 67.8, "event": "pause"}))
+        self.browser.get(f"{service.url}/overlay/m?timer=hud&delay=0&idle_after=3")
+        self.expect("body", f"{MARKUP} 0:48 Paused")
+        self.expect("#state", "No signal")
+        self.browser.get(f"{service.url}/overlay/m?delay=0")
+        self.expect("body", "1:07 Paused")
+
     def test_the_overlay_ends_on_the_official_duration_and_a_reload_does_not_give_it_away(self):
         service = self.serve()
         service.append("m", lines({"session_s": 0, "event": "start"}, {"session_s": 100}))

@@ -79,6 +79,29 @@ class Streams(Case):
         service.append("m", lines({"session_s": 0.5, "event": "end"}))
         self.assertEqual([*timers][-1], 10_500_000)
 
+    def test_a_stream_and_watch_tell_periods_and_the_hud_clock(self):
+        service = self.serve()
+        service.append("m", lines({"session_s": 0, "event": "start"}))
+        stream = self.follow(service)
+        self.assertHas(self.next_of(stream), period=None, hud_us=None, hud_runs=None)
+        first = {"session_s": 0.1, "event": "period", "label": "round 1", "hud": 115, "hud_runs": "down"}
+        bomb = {"session_s": 0.2, "hud": 40, "hud_label": "bomb"}
+        service.append("m", lines(first, bomb, {"session_s": 0.3, "event": "end"}))
+        self.assertHas(self.next_of(stream), period="round 1", hud_us=115 * SECOND, hud_paused=False, hud_setting=0)
+        self.assertHas(self.next_of(stream), hud_us=40 * SECOND, hud_label="bomb", hud_runs="down", hud_setting=1)
+        self.assertHas(self.next_of(stream), hud_us=39_900_000, hud_paused=True, outcome="ended")
+        url = f"{service.url}/v1/matches/m"
+        self.assertRegex(self.tickline("watch", url, "--delay", "0"), r"ended +round 1  bomb 0:39.9  ")
+
+    def test_each_viewer_says_when_a_match_is_idle(self):
+        service = self.serve()
+        service.append("m", lines({"session_s": 0, "event": "start"}))
+        patient, hasty = self.follow(service, "?idle_after=10:00"), self.follow(service, "?idle_after_ms=500")
+        self.assertIn(True, (self.next_of(hasty)["idle"] for _ in range(2)))
+        service.append("m", lines({"session_s": 1, "event": "end"}))
+        self.assertEqual([self.next_of(patient)["idle"] for _ in range(2)], [False, False])
+        self.assertRefused(service.get("m/live?idle_after=-1"), 400, "bad_request")
+
     def test_heartbeats_come_and_a_delete_ends_it(self):
         service = self.serve("--timeout", "1")
         service.append("m", lines({"event": "start"}))

@@ -249,6 +249,62 @@ static void the_timer_gives_back_what_it_counted_while_the_match_stood_still(voi
     }
 }
 
+static struct tl_clock_reading told(struct tl_client_clock *clock, int64_t now_us, struct tl_match_snapshot snapshot)
+{
+    struct tl_clock_reading reading;
+    snapshot.snapshot.server.us = now_us;
+    tl_clock_match_snapshot(clock, (struct tl_local_time){now_us}, &snapshot);
+    tl_clock_draw(clock, (struct tl_local_time){now_us}, &reading);
+    return reading;
+}
+
+static int64_t hud_at(struct tl_client_clock *clock, int64_t now_us)
+{
+    struct tl_clock_reading reading;
+    tl_clock_draw(clock, (struct tl_local_time){now_us}, &reading);
+    return reading.hud.us;
+}
+
+static void a_countdown_never_goes_up_but_when_it_is_set_and_ends_exactly(void **state)
+{
+    (void)state;
+    struct tl_clock_memory memory;
+    struct tl_client_clock *clock = tl_clock_init(&memory);
+    struct tl_match_snapshot round = {{0}, 7, TL_PLAY, {SECONDS(10)}, TL_HUD_DOWN, false, 1, "round", "round 1"};
+    struct tl_clock_reading now = told(clock, 0, round);
+    require(now.match_id == 7 && strcmp(now.period, "round 1") == 0 && strcmp(now.hud_label, "round") == 0);
+    assert_number(hud_at(clock, SECONDS(4)), SECONDS(6));
+
+    /* The server hitched for 2 s, so the timer waits for it. */
+    round.hud.us = SECONDS(8);
+    assert_number(told(clock, SECONDS(4), round).hud.us, SECONDS(6));
+    assert_number(hud_at(clock, MS(5500)), SECONDS(6));
+    assert_number(hud_at(clock, SECONDS(30)), 0);
+
+    round.hud_setting++;
+    assert_number(told(clock, SECONDS(31), round).hud.us, SECONDS(8));
+    assert_number(hud_at(clock, SECONDS(32)), SECONDS(7));
+    round = (struct tl_match_snapshot){
+        {.match = {MS(31700)}, .paused = true}, 7, TL_POST, {MS(7300)}, TL_HUD_DOWN, true, 2};
+    now = told(clock, MS(32100), round);
+    require(now.hud.us == MS(7300) && now.match.us == MS(31700) && now.phase == TL_POST && now.period == NULL);
+}
+
+static void a_client_follows_the_next_match_and_ignores_stragglers(void **state)
+{
+    (void)state;
+    struct tl_clock_memory memory;
+    struct tl_client_clock *clock = tl_clock_init(&memory);
+    struct tl_match_snapshot last = {{3, .match = {SECONDS(900)}, .paused = true}, 7, TL_POST, {TL_UNKNOWN}};
+    struct tl_match_snapshot next = {{0, .match = {SECONDS(1)}}, 8, TL_PLAY, {TL_UNKNOWN}};
+    assert_number(told(clock, 0, last).epoch, 3);
+    assert_number(told(clock, MS(100), next).match.us, SECONDS(1));
+    struct tl_clock_reading now = told(clock, MS(200), last);
+    require(now.match_id == 8 && now.epoch == 0 && now.match.us == MS(1100) && now.hud.us == TL_UNKNOWN);
+    tl_clock_sent(clock, now.local, 1);
+    require(tl_clock_reply(clock, now.local, (struct tl_time_reply){1, 0, {MS(200)}, {MS(200)}}));
+}
+
 static void any_values_are_safe(void **state)
 {
     (void)state;
@@ -334,6 +390,8 @@ int main(void)
         cmocka_unit_test(a_restart_or_a_local_jump_back_is_one_step_and_a_small_jump_forward_is_slewed),
         cmocka_unit_test(a_bad_message_is_rejected_and_moves_nothing),
         cmocka_unit_test(the_timer_gives_back_what_it_counted_while_the_match_stood_still),
+        cmocka_unit_test(a_countdown_never_goes_up_but_when_it_is_set_and_ends_exactly),
+        cmocka_unit_test(a_client_follows_the_next_match_and_ignores_stragglers),
         cmocka_unit_test(any_values_are_safe),
         cmocka_unit_test(honest_clients_are_never_flagged),
         cmocka_unit_test(wrong_rates_are_caught_in_time_with_their_evidence),

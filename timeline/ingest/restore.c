@@ -1,9 +1,10 @@
-#include "timeline/ingest/to_frame.h"
+#include "timeline/ingest/restore.h"
 
 #include "base/error.h"
 #include "timeline/ingest/rules.h"
 #include "timeline/model/lookup.h"
 #include "timeline/model/states.h"
+#include "timeline/query/periods.h"
 
 /* A crash loses the last frames, and the backup may have been taken among them. */
 static const int64_t MOST_EXTRAPOLATED_US = TL_SECOND_US;
@@ -76,4 +77,28 @@ bool tl_match_time_of_frame(const struct tl_timeline *timeline, int64_t epoch, i
                        "to_frame %" PRId64 " is in epochs %" PRId64 " and %" PRId64 "; add to_epoch", frame,
                        holder->number, other->number);
     return read_clock(timeline, holder, session_us, time, error);
+}
+
+bool tl_match_time_of_period(const struct tl_timeline *timeline, const char *label, struct tl_match_time *time,
+                             struct tl_error *error)
+{
+    size_t count = timeline->periods.count;
+    size_t index = tl_find_period(timeline, label, 0);
+    if (timeline->outcome != TL_NO_OUTCOME)
+        return tl_refuse_after_end(error);
+    if (index == count)
+        return tl_fail(error, TL_NOT_RECORDED,
+                       "to_period \"%s\" is no official period; check it against the match's periods, or give match",
+                       label);
+    if (tl_find_period(timeline, label, index + 1) < count)
+        return tl_fail(error, TL_AMBIGUOUS,
+                       "several periods are called \"%s\"; give match, with the match time of the one that you mean",
+                       label);
+
+    /* A first round may be announced before the start, and its play then begins there. */
+    const struct tl_moment *period = &timeline->periods.items[index];
+    bool lasts_into_play = timeline->start != TL_UNKNOWN && (index + 1 == count || period[1].clock_us != TL_UNKNOWN);
+    time->us = period->clock_us != TL_UNKNOWN ? period->clock_us : timeline->start_us;
+    return lasts_into_play || tl_fail(error, TL_BAD_RECORD,
+                                      "to_period lies in the lobby; name a period of play, or start the match again");
 }
