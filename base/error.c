@@ -34,6 +34,9 @@ const char *tl_code_name(enum tl_code code)
         [TL_NO_SUCH_VIDEO] = "no_such_video",
         [TL_NO_SUCH_CLIENT] = "no_such_client",
         [TL_PRECONDITION_FAILED] = "precondition_failed",
+        [TL_MATCH_LIVE] = "match_live",
+        [TL_WRONG_VERSION] = "wrong_version",
+        [TL_NO_SUCH_SET] = "no_such_set",
     };
     return (size_t)code < sizeof NAMES / sizeof *NAMES ? NAMES[code] : "unknown";
 }

@@ -45,26 +45,38 @@ static bool connect_to_match(struct tl_client *client, const char *url, struct t
     return tl_client_open(client, url, cli_credentials(), error) && tl_check_match_url(client, error);
 }
 
-bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error)
+bool cli_call_match(const char *url, const struct tl_call *call, json_t **reply, struct tl_error *error)
 {
     struct tl_client client;
     *reply = NULL;
-    bool ok =
-        connect_to_match(&client, url, error) && tl_client_json(&client, &(struct tl_call){.path = path}, reply, error);
+    bool ok = connect_to_match(&client, url, error) && tl_client_json(&client, call, reply, error);
     tl_client_close(&client);
     return ok;
 }
 
-struct tl_timeline *cli_download_from(struct tl_client *client, const char *match_path, struct tl_error *error)
+bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error)
 {
-    struct cli_path path;
+    return cli_call_match(url, &(struct tl_call){.path = path}, reply, error);
+}
+
+bool cli_fetch_from_match(const char *url, const char *path, tl_bytes *reply, struct tl_error *error)
+{
+    struct tl_client client;
+    bool ok =
+        connect_to_match(&client, url, error) && tl_client_call(&client, &(struct tl_call){.path = path}, reply, error);
+    tl_client_close(&client);
+    return ok;
+}
+
+struct tl_timeline *cli_download_from(struct tl_client *client, const char *records_path, struct tl_error *error)
+{
     tl_bytes bytes = {0};
-    snprintf(path.text, sizeof path.text, "%s/records", match_path);
     struct tl_timeline *timeline = tl_timeline_new(error);
-    bool ok = timeline != NULL &&
-              tl_client_call(client, &(struct tl_call){.path = path.text, .header = "Accept: application/vnd.tickline"},
-                             &bytes, error) &&
-              tl_scan_bytes(&(struct tl_scan){0}, tl_wire_over(bytes.items, bytes.count), timeline, error);
+    bool ok =
+        timeline != NULL &&
+        tl_client_call(client, &(struct tl_call){.path = records_path, .header = "Accept: application/vnd.tickline"},
+                       &bytes, error) &&
+        tl_scan_bytes(&(struct tl_scan){0}, tl_wire_over(bytes.items, bytes.count), timeline, error);
     TL_RELEASE(bytes);
     if (ok)
         return timeline;
@@ -76,13 +88,13 @@ struct tl_timeline *cli_download(const char *url, struct tl_error *error)
 {
     struct tl_client client;
     cli_progress_step("downloading", 0);
-    struct tl_timeline *timeline = connect_to_match(&client, url, error) ? cli_download_from(&client, "", error) : NULL;
+    struct tl_timeline *timeline =
+        connect_to_match(&client, url, error) ? cli_download_from(&client, "/records", error) : NULL;
     tl_client_close(&client);
     return timeline;
 }
 
-/* An option's hyphens are an argument's underscores. Nothing is added for NULL. */
-static void add_argument(struct cli_path *path, const char *name, const char *value)
+void cli_add_argument(struct cli_path *path, const char *name, const char *value)
 {
     if (value == NULL)
         return;
@@ -104,7 +116,7 @@ void cli_add_options(struct cli_path *path, const struct cli_option *options, co
     for (; options->name != NULL; options++) {
         for (size_t i = 0; options->is_argument && i < arguments->given_count; i++) {
             if (strcmp(arguments->given[i].name, options->name) == 0)
-                add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
+                cli_add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
         }
     }
 }
@@ -120,8 +132,8 @@ bool cli_each_match(struct tl_client *client, const struct cli_path *list, struc
         char size[24];
         json_t *page;
         snprintf(size, sizeof size, "%" PRId64, tl_min(left, PAGE));
-        add_argument(&path, "limit", size);
-        add_argument(&path, "after", json_string_value(listing->next));
+        cli_add_argument(&path, "limit", size);
+        cli_add_argument(&path, "after", json_string_value(listing->next));
         ok = tl_client_json(client, &(struct tl_call){.path = path.text}, &page, error);
         json_t *matches = json_object_get(page, "matches");
         json_t *damaged = json_object_get(page, "damaged");

@@ -24,15 +24,22 @@ bool cli_connect(struct tl_client *client, const char *url, struct tl_error *err
 
 /* GETs a path under a match's URL. The reply may be the problem, or NULL. */
 bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error);
-/* The match at a URL, or at a path under a client. */
+/* The same for any call. */
+bool cli_call_match(const char *url, const struct tl_call *call, json_t **reply, struct tl_error *error);
+/* The same where the reply is text, which the caller releases. */
+bool cli_fetch_from_match(const char *url, const char *path, tl_bytes *reply, struct tl_error *error);
+
+/* The match at a URL, or the one whose records are at a path under a client. */
 struct tl_timeline *cli_download(const char *url, struct tl_error *error);
-struct tl_timeline *cli_download_from(struct tl_client *client, const char *match_path, struct tl_error *error);
+struct tl_timeline *cli_download_from(struct tl_client *client, const char *records_path, struct tl_error *error);
 
 /* A path and its query. Once it is full, it takes no more, and no service will know it. */
 struct cli_path {
     char text[8192];
 };
 
+/* An option's hyphens are an argument's underscores. Nothing is added for NULL. */
+void cli_add_argument(struct cli_path *path, const char *name, const char *value);
 /* Adds to the query each of these options that is given and `is_argument`. */
 void cli_add_options(struct cli_path *path, const struct cli_option *options, const struct cli_arguments *arguments);
 

@@ -92,7 +92,7 @@ void cli_note_ignored(const char *name, const struct tl_reading *reading)
         cli_note("%s: ignored fields: %s", name, ignored);
 }
 
-static void note_warnings(const char *name, const char *line_is, const json_t *warnings)
+void cli_note_warnings(const char *name, const char *line_is, const json_t *warnings)
 {
     for (size_t i = 0; i < json_array_size(warnings); i++) {
         const json_t *warning = json_array_get(warnings, i);
@@ -110,7 +110,7 @@ void cli_note_video(const struct tl_seeker *seeker)
         const struct tl_named_link *video = &seeker->videos.items[i];
         for (size_t key = 0; key < json_array_size(video->link.ignored); key++)
             cli_note("%s: ignored key: %s", video->name, json_string_value(json_array_get(video->link.ignored, key)));
-        note_warnings(video->name, "point", video->link.warnings);
+        cli_note_warnings(video->name, "point", video->link.warnings);
     }
 }
 
@@ -125,7 +125,7 @@ static void report(const char *name, const struct cli_arguments *arguments, cons
                    const struct tl_timeline *timeline)
 {
     cli_note_ignored(name, reading);
-    note_warnings(name, "line", reading->warnings);
+    cli_note_warnings(name, "line", reading->warnings);
     if (reading->batch.skipped > 0)
         cli_note("%s: skipped %s record%s that went backwards", name, cli_count(reading->batch.skipped).text,
                  cli_plural(reading->batch.skipped));

@@ -37,6 +37,8 @@ struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline
 
 /* Reports what is unused or doubtful in the descriptions of the videos that a seeker has read. */
 void cli_note_video(const struct tl_seeker *seeker);
+/* Prints an array of warnings. `line_is` is what their `line` counts. */
+void cli_note_warnings(const char *name, const char *line_is, const json_t *warnings);
 void cli_note_ignored(const char *name, const struct tl_reading *reading);
 
 /* Whether this is an ordinary file that is a timeline, by its first bytes or else by its name. */

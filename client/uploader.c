@@ -36,13 +36,14 @@ void tl_uploader_doubt(struct tl_uploader *uploader)
     uploader->cursor = (struct tl_cursor){0};
 }
 
-static bool read_held(json_t *reply, struct tl_held *held, struct tl_error *error)
+static bool read_held(json_t *reply, bool follows_corrections, struct tl_held *held, struct tl_error *error)
 {
+    json_t *original = follows_corrections ? NULL : json_object_get(reply, "original");
     json_int_t stored;
     json_int_t next_seq;
     const char *digest;
-    if (json_unpack(reply, "{sI sI ss}", "stored", &stored, "next_seq", &next_seq, "digest", &digest) != 0 ||
-        stored < 1)
+    if (json_unpack(original != NULL ? original : reply, "{sI ss}", "stored", &stored, "digest", &digest) != 0 ||
+        json_unpack(reply, "{sI}", "next_seq", &next_seq) != 0 || stored < 1)
         return tl_fail_as_foreign(200, error);
     *held = (struct tl_held){stored, next_seq, strtoull(digest, NULL, 16)};
     return true;
@@ -56,12 +57,37 @@ static bool holds_another(struct tl_error *error)
         "or delete that match first");
 }
 
-static bool find_prefix(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_held held,
-                        int64_t held_until_us, struct tl_error *error)
+static bool find_prefix(const struct tl_timeline *timeline, json_t *summary, bool follows_corrections,
+                        struct tl_held *held, struct tl_cursor *cursor, bool *found, struct tl_error *error)
 {
-    bool found;
-    struct tl_prefix prefix = {held.stored, held.digest, held_until_us};
-    return tl_find_prefix(timeline, prefix, &uploader->cursor, &found, error) && (found || holds_another(error));
+    json_t *epochs = json_object_get(summary, "epochs");
+    json_t *until = json_object_get(json_array_get(epochs, json_array_size(epochs) - 1), "to_us");
+    return read_held(summary, follows_corrections, held, error) &&
+           tl_find_prefix(timeline, (struct tl_prefix){held->stored, held->digest, json_integer_value(until)}, cursor,
+                          found, error);
+}
+
+/* A correction that drops the end leaves a prefix of the original file, and sending the rest would undo it. So where
+ * the timeline goes on from both, the corrected match counts only if it accounts for more.
+ */
+static bool find_held(struct tl_uploader *uploader, const struct tl_timeline *timeline, json_t *summary,
+                      struct tl_held *held, struct tl_error *error)
+{
+    struct tl_held corrected = {0};
+    struct tl_cursor cursor = {0};
+    bool found = false;
+    bool found_corrected = false;
+    uploader->version = json_integer_value(json_object_get(summary, "version"));
+    if (!find_prefix(timeline, summary, uploader->follows_corrections, held, &uploader->cursor, &found, error) ||
+        (uploader->version > 0 && !uploader->follows_corrections &&
+         !find_prefix(timeline, summary, true, &corrected, &cursor, &found_corrected, error)))
+        return false;
+    if (found_corrected && (!found || corrected.stored > held->stored)) {
+        uploader->follows_corrections = true;
+        uploader->cursor = cursor;
+        *held = corrected;
+    }
+    return found || found_corrected || holds_another(error);
 }
 
 static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)
@@ -69,10 +95,7 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
     json_t *summary;
     struct tl_held held = {0};
     if (tl_client_json(&uploader->client, &(struct tl_call){.path = ""}, &summary, error)) {
-        json_t *epochs = json_object_get(summary, "epochs");
-        json_t *until = json_object_get(json_array_get(epochs, json_array_size(epochs) - 1), "to_us");
-        uploader->in_step =
-            read_held(summary, &held, error) && find_prefix(uploader, timeline, held, json_integer_value(until), error);
+        uploader->in_step = find_held(uploader, timeline, summary, &held, error);
     } else if (error->code == TL_NO_SUCH_MATCH) {
         uploader->in_step =
             uploader->held.stored == 0 ||
@@ -103,7 +126,8 @@ static bool post(struct tl_uploader *uploader, tl_bytes body, struct tl_held *he
     json_t *reply;
     snprintf(path, sizeof path, "/records?seq=%" PRId64, uploader->held.next_seq);
     struct tl_call call = {"POST", path, "Content-Type: application/vnd.tickline", body.items, body.count, NULL, NULL};
-    bool ok = tl_client_json(&uploader->client, &call, &reply, error) && read_held(reply, held, error);
+    bool ok = tl_client_json(&uploader->client, &call, &reply, error) &&
+              read_held(reply, uploader->follows_corrections, held, error);
     json_decref(reply);
     return ok;
 }
@@ -136,7 +160,7 @@ static bool confirm(struct tl_uploader *uploader, struct tl_error *error)
     bool answered = tl_client_json(&uploader->client,
                                    &(struct tl_call){.method = "POST", .path = "/confirm", .body = ""}, &reply, error);
     uploader->in_step = uploader->is_confirmed =
-        (answered ? read_held(reply, &held, error) : error->code == TL_NO_SUCH_ROUTE) &&
+        (answered ? read_held(reply, uploader->follows_corrections, &held, error) : error->code == TL_NO_SUCH_ROUTE) &&
         (held.digest == uploader->held.digest ||
          tl_fail(error, TL_WRONG_SEQ, "the match changed meanwhile; try again"));
     json_decref(reply);

@@ -4,6 +4,9 @@
  * of a prefix of the timeline, and goes on from there. `seq` keeps a request that arrives late from being stored twice.
  *
  * A database can show a batch that its standby has yet to get. So what was only read is confirmed before it counts.
+ *
+ * Once a match is corrected, the service gives a second count and digest: those of its `original`, the records as they
+ * were appended. A timeline may go on from either.
  */
 #pragma once
 
@@ -14,13 +17,16 @@ struct tl_uploader {
     struct tl_client client;
     bool in_step;      /* `held` and `cursor` are known to be right. */
     bool is_confirmed; /* `held` was acknowledged, and not only read. */
+    /* The timeline goes on from the corrected match, and not from its original. The caller may set it. */
+    bool follows_corrections;
     struct tl_held {
         int64_t stored, next_seq;
         uint64_t digest;
     } held;
     struct tl_cursor cursor;
-    int64_t sent; /* Records that this uploader has added. */
-    int failures; /* In a row. */
+    int64_t version; /* The match's, when it was last read. */
+    int64_t sent;    /* Records that this uploader has added. */
+    int failures;    /* In a row. */
     uint64_t jitter;
 };
 

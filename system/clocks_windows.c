@@ -3,7 +3,7 @@
 #include <windows.h>
 
 #include "base/arithmetic.h"
-#include "tickline/timeline.h"
+#include "system/clocks.h"
 
 struct tl_session_time tl_system_session_clock(void *unused)
 {

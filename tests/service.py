@@ -126,6 +126,12 @@ class Service:
     def claim(self, match, client, body, kind="text/csv", query=""):
         return self.request("POST", f"/v1/matches/{match}/clients/{client}/claims{query}", body, Content_Type=kind)
 
+    def post(self, target, value):
+        return self.request("POST", f"/v1/matches/{target}", json.dumps(value), Content_Type="application/json")
+
+    def correct(self, match, *edits, query="", **more):
+        return self.post(f"{match}/corrections{query}", {"reason": "why", "edits": edits or None} | more)
+
     def seek_many(self, match, queries, query=""):
         target = f"/v1/matches/{match}/seek{query}"
         return self.request("POST", target, json.dumps(queries), Content_Type="application/json")

@@ -12,7 +12,7 @@ ORDER = """
     timeline/clock timeline/model timeline/tkl timeline/query timeline/ingest
     formats/text formats/answers formats/records
     client recorder
-    store/sql store/matches store/queries store/sqlite store/postgres store
+    store/sql store/matches store/attached store/queries store/sqlite store/postgres store
     http/net http/request http/live http/routes http/server http
     cli cli/archive cli/commands/match cli/commands/service cli/commands/clock cli/commands
 """.split()

@@ -3,8 +3,6 @@
 
 #include "cli/archive/run.h"
 
-/* A match's row in its day's file. */
-json_t *cli_archive_row(json_t *summary);
 /* Makes a day's folder afresh and swaps it in, if it differs from what it should be. */
 bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *error);
 

@@ -24,6 +24,13 @@ struct cli_path cli_path(const char *format, ...)
     return path;
 }
 
+struct tl_text cli_version_suffix(int64_t version)
+{
+    struct tl_text out;
+    snprintf(out.text, sizeof out.text, "@%" PRId64 ".tkl", version);
+    return out;
+}
+
 static bool disk_failed(const char *path, struct tl_error *error)
 {
     return tl_fail(error, TL_UNAVAILABLE, "%.600s: %s; %s", path, strerror(errno), tl_remedy_for(errno));
@@ -85,19 +92,28 @@ json_t *cli_read_rows(const char *folder, struct tl_error *error)
     return NULL;
 }
 
-static bool fill_with_json(void *value, int file, const char *path, struct tl_error *error)
+static bool fill_with_bytes(void *context, int file, const char *path, struct tl_error *error)
 {
     (void)path;
-    char *text = json_dumps(value, JSON_INDENT(1));
-    bool ok =
-        tl_disk_write(file, 0, text, strlen(text), error) && tl_disk_write(file, (int64_t)strlen(text), "\n", 1, error);
-    free(text);
-    return ok;
+    const tl_bytes *bytes = context;
+    return tl_disk_write(file, 0, bytes->items, bytes->count, error);
+}
+
+bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
+{
+    return tl_disk_replace(path, fill_with_bytes, &bytes, error) || tl_fail_within(error, "%s", path);
 }
 
 bool cli_write_json(const char *path, const json_t *value, struct tl_error *error)
 {
-    return tl_disk_replace(path, fill_with_json, (void *)value, error) || tl_fail_within(error, "%s", path);
+    char *text = json_dumps(value, JSON_INDENT(1));
+    tl_bytes bytes = {0};
+    bool ok = text != NULL && TL_APPEND(bytes, text, strlen(text)) && TL_APPEND(bytes, "\n", 1)
+                  ? cli_write_bytes(path, bytes, error)
+                  : tl_no_memory(error);
+    free(text);
+    TL_RELEASE(bytes);
+    return ok;
 }
 
 static int by_text(const void *a, const void *b)
@@ -174,14 +190,34 @@ static size_t length_before(const char *name, const char *ending)
     return length > strlen(ending) && strcmp(name + length - strlen(ending), ending) == 0 ? length - strlen(ending) : 0;
 }
 
+/* The length of the id, with any ~DIGEST, in the name of one of a match's files. Otherwise 0. */
+static size_t stem_of(const char *name, int64_t *version)
+{
+    const char *at = strchr(name, '@');
+    *version = at != NULL ? strtoll(at + 1, NULL, 10) : -1;
+    if (at != NULL)
+        return *version >= 0 ? length_before(name, cli_version_suffix(*version).text) : 0;
+    return length_before(name, ".tkl") + length_before(name, CLI_EXTRAS_SUFFIX) +
+           length_before(name, CLI_ANNOTATIONS_SUFFIX);
+}
+
+/* A user's file may have a name that the match would need only if it had more versions, or annotations. */
+static bool is_of_row(const char *name, int64_t version, const json_t *row)
+{
+    if (length_before(name, CLI_ANNOTATIONS_SUFFIX) > 0)
+        return json_object_get(row, "annotations") != NULL;
+    return row != NULL && version < json_integer_value(json_object_get(row, "version"));
+}
+
 enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows)
 {
     enum { DIGEST_DIGITS = 16 };
     if (strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0)
         return CLI_DAYS_FILE;
-    size_t stem = length_before(name, ".tkl") + length_before(name, CLI_EXTRAS_SUFFIX);
+    int64_t version;
+    size_t stem = stem_of(name, &version);
     size_t id = strcspn(name, "~");
-    if (stem > 0 && json_object_getn(rows, name, stem) != NULL)
+    if (stem > 0 && is_of_row(name, version, json_object_getn(rows, name, stem)))
         return CLI_MATCHS_FILE;
     bool is_replaced = stem == id + 1 + DIGEST_DIGITS && strspn(name + id + 1, "0123456789abcdef") == DIGEST_DIGITS &&
                        tl_check_id((struct tl_slice){name, id}, "match id", NULL);
@@ -196,7 +232,7 @@ enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows)
 static const char QUERY[] =
     QUERY_HEADING " In this folder, run: duckdb -init matches.sql\n"
     "CREATE OR REPLACE VIEW matches AS\n"
-    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos)\n"
+    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos, coalesce(version, 0) AS version)\n"
     "FROM read_json('day=*/" CLI_ROWS_FILE "',\n"
     "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
     "    columns = {\n"
@@ -209,7 +245,8 @@ static const char QUERY[] =
     TL_EACH_DURATION(DURATION_TYPE)
     "        digest: 'VARCHAR',\n"
     "        tags: 'VARCHAR',\n"
-    "        videos: 'VARCHAR'\n"
+    "        videos: 'VARCHAR',\n"
+    "        version: 'BIGINT'\n"
     "    });\n";
 /* clang-format on */
 

@@ -8,6 +8,12 @@
 #define CLI_ROWS_FILE "matches.jsonl.gz"
 #define CLI_REPORT_FILE "day.json"
 #define CLI_EXTRAS_SUFFIX ".extras.json"
+#define CLI_ANNOTATIONS_SUFFIX ".annotations.jsonl"
+/* Each line of that file begins so, with its set's name. The rest is as the service takes it. */
+#define CLI_SET_OPENING "{\"set\":\"%s\","
+
+/* What follows an id in the name of an earlier version's file. No id has an @. */
+struct tl_text cli_version_suffix(int64_t version);
 
 TL_PRINTF(1) struct cli_path cli_path(const char *format, ...);
 
@@ -18,6 +24,7 @@ json_t *cli_read_rows(const char *folder, struct tl_error *error);
 
 /* These write a new file and sync it. */
 bool cli_write_json(const char *path, const json_t *value, struct tl_error *error);
+bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error);
 /* In the order of their ids. */
 bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error);
 

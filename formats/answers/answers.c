@@ -21,6 +21,11 @@ const char *tl_phase_name(enum tl_phase phase)
     return phase == TL_LOBBY ? "lobby" : phase == TL_PLAY ? "play" : "post";
 }
 
+const char *tl_stored_event_name(enum tl_event event)
+{
+    return event != TL_NO_EVENT ? tl_event_name(event) : "hud";
+}
+
 const char *tl_outcome_name(enum tl_outcome outcome)
 {
     return outcome == TL_ENDED ? "ended" : outcome == TL_ABANDONED ? "abandoned" : NULL;
@@ -60,6 +65,15 @@ json_t *tl_json_mark(const struct tl_mark *mark)
 {
     json_t *object = tl_json_position(&mark->at);
     put(object, "label", tl_json_text(mark->label));
+    return object;
+}
+
+json_t *tl_json_event(const struct tl_stored_event *event)
+{
+    json_t *object = tl_json_position(&event->at);
+    put_number(object, "number", event->number);
+    put(object, "event", json_string(tl_stored_event_name(event->event)));
+    put(object, "label", tl_json_text(event->label));
     return object;
 }
 
@@ -124,6 +138,18 @@ json_t *tl_json_durations(const struct tl_durations *durations)
     return object;
 }
 
+json_t *tl_json_durations_of(const struct tl_timeline *timeline)
+{
+    struct tl_durations durations;
+    tl_durations_of(timeline, &durations);
+    return tl_json_durations(&durations);
+}
+
+json_t *tl_json_instant(struct tl_instant instant)
+{
+    return json_pack("{sI sI}", "epoch", (json_int_t)instant.epoch, "session_us", (json_int_t)instant.session.us);
+}
+
 json_t *tl_json_spread(const struct tl_spread *spread)
 {
     if (spread->count == 0)
@@ -172,6 +198,8 @@ json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary 
     put(object, "durations", tl_json_durations(durations));
     put(object, "tags", json_object());
     put(object, "videos", json_object());
+    put(object, "annotations", json_object());
+    put_number(object, "version", 0);
     return object;
 }
 
@@ -215,6 +243,7 @@ unsigned tl_status_of(enum tl_code code)
     case TL_NO_SUCH_MATCH:
     case TL_NO_SUCH_VIDEO:
     case TL_NO_SUCH_CLIENT:
+    case TL_NO_SUCH_SET:
     case TL_NOT_RECORDED:
     case TL_NO_SUCH_ROUTE:
         return 404;

@@ -10,13 +10,19 @@
 json_t *tl_json_position(const struct tl_position *position);
 json_t *tl_json_span(const struct tl_span *span);
 json_t *tl_json_mark(const struct tl_mark *mark);
+json_t *tl_json_event(const struct tl_stored_event *event);
 json_t *tl_json_period(const struct tl_period *period);
 json_t *tl_json_bucket(const struct tl_bucket *bucket);
 json_t *tl_json_durations(const struct tl_durations *durations);
+json_t *tl_json_durations_of(const struct tl_timeline *timeline);
+/* As a seek that finds it. */
+json_t *tl_json_instant(struct tl_instant instant);
 json_t *tl_json_spread(const struct tl_spread *spread);
 json_t *tl_json_day_report(const struct tl_day *day);
 
-/* A summary as lists have it, with no tags or videos yet. A file has no `id` (NULL) and no `next_seq` (TL_UNKNOWN). */
+/* A summary as lists have it, with nothing attached and no correction yet. A file has no `id` (NULL) and no
+ * `next_seq` (TL_UNKNOWN).
+ */
 json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary *summary,
                       const struct tl_durations *durations);
 /* The same with its epochs. */
@@ -42,5 +48,6 @@ unsigned tl_status_of(enum tl_code code);
 bool tl_write_entry(const struct tl_entry *entry, tl_bytes *out);
 
 const char *tl_phase_name(enum tl_phase phase);
+const char *tl_stored_event_name(enum tl_event event);
 /* NULL for none. */
 const char *tl_outcome_name(enum tl_outcome outcome);

@@ -9,6 +9,7 @@
 #include "timeline/model/states.h"
 #include "timeline/query/find.h"
 #include "timeline/query/spans.h"
+#include "base/id.h"
 
 enum {
     YOUTUBE_LEAST_MS = 10000,
@@ -33,6 +34,31 @@ bool tl_read_chapter_format(const char *name, enum tl_chapter_format *format, st
             return true;
     }
     return tl_fail(error, TL_BAD_REQUEST, "format is missing or unknown; give youtube, webvtt or ffmetadata");
+}
+
+bool tl_read_chapter_sources(const char *list, struct tl_chapters *chapters,
+                             bool (*add_set)(void *context, const char *name, struct tl_error *error), void *context,
+                             struct tl_error *error)
+{
+    static const char SET[] = "annotations:";
+    for (const char *at = list != NULL ? list : "periods,marks,pauses";; at++) {
+        char name[sizeof SET + TL_MAX_ID + 1];
+        size_t length = strcspn(at, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, at);
+        unsigned source = strcmp(name, "periods") == 0  ? TL_FROM_PERIODS
+                          : strcmp(name, "marks") == 0  ? TL_FROM_MARKS
+                          : strcmp(name, "pauses") == 0 ? TL_FROM_PAUSES
+                                                        : 0;
+        chapters->sources |= source;
+        if (source == 0 && strncmp(name, SET, sizeof SET - 1) != 0)
+            return tl_fail(error, TL_BAD_REQUEST,
+                           "from has \"%.48s\"; list periods, marks, pauses or annotations:SET, with commas", name);
+        if (source == 0 && !add_set(context, name + sizeof SET - 1, error))
+            return false;
+        at += length;
+        if (*at == '\0')
+            return true;
+    }
 }
 
 /* YouTube counts whole seconds. */
@@ -77,24 +103,51 @@ static void add_pauses(struct gathering *gathering, struct tl_lookup *lookup)
     }
 }
 
-static bool gather(struct gathering *gathering, struct tl_error *error)
+static void add_periods(struct gathering *gathering)
 {
     const struct tl_timeline *timeline = gathering->timeline;
-    struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    gathering->ok = TL_PUSH(gathering->chapters->list, (struct tl_chapter){.kind = TL_CHAPTER_OPENING});
-    if (timeline->start != TL_UNKNOWN)
-        add(gathering, timeline->start, timeline->start, TL_CHAPTER_PLAY, NULL);
     for (size_t i = 0; i < timeline->periods.count; i++) {
         const struct tl_moment *period = &timeline->periods.items[i];
         int64_t last = i + 1 < timeline->periods.count ? period[1].place - 1 : tl_last_place(&timeline->epoch);
         add(gathering, period->place, last, TL_CHAPTER_PERIOD, tl_label(timeline, period->label));
     }
+}
+
+static void add_marks(struct gathering *gathering)
+{
+    const struct tl_timeline *timeline = gathering->timeline;
     for (size_t i = 0; i < timeline->marks.count; i++) {
         const struct tl_moment *mark = &timeline->marks.items[i];
         if (!tl_moment_is_superseded(timeline, mark))
             add(gathering, mark->place, mark->place, TL_CHAPTER_MARK, tl_label(timeline, mark->label));
     }
-    add_pauses(gathering, &lookup);
+}
+
+static void add_points(struct gathering *gathering)
+{
+    const struct tl_timeline *timeline = gathering->timeline;
+    for (size_t i = 0; i < gathering->chapters->points.count; i++) {
+        struct tl_chapter_point point = gathering->chapters->points.items[i];
+        if (!tl_is_superseded(timeline, tl_state_at(timeline, point.place), point.place))
+            add(gathering, point.place, point.place, TL_CHAPTER_MARK, point.label);
+    }
+}
+
+static bool gather(struct gathering *gathering, struct tl_error *error)
+{
+    const struct tl_timeline *timeline = gathering->timeline;
+    unsigned sources = gathering->chapters->sources;
+    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    gathering->ok = TL_PUSH(gathering->chapters->list, (struct tl_chapter){.kind = TL_CHAPTER_OPENING});
+    if (timeline->start != TL_UNKNOWN && (sources & TL_FROM_PAUSES))
+        add(gathering, timeline->start, timeline->start, TL_CHAPTER_PLAY, NULL);
+    if (sources & TL_FROM_PERIODS)
+        add_periods(gathering);
+    if (sources & TL_FROM_MARKS)
+        add_marks(gathering);
+    add_points(gathering);
+    if (sources & TL_FROM_PAUSES)
+        add_pauses(gathering, &lookup);
     return tl_lookup_end(&lookup) && (gathering->ok || tl_no_memory(error));
 }
 

@@ -1,4 +1,4 @@
-/* Chapters from a match's official periods, marks and pauses, as video tools read them. */
+/* Chapters from a match's official periods, marks, pauses and annotations, as video tools read them. */
 #pragma once
 
 #include "timeline/query/video.h"
@@ -10,18 +10,32 @@ struct tl_chapter {
     size_t order;
     /* Where two are too close to keep both, the later kind in this list wins. */
     enum { TL_CHAPTER_OPENING, TL_CHAPTER_PAUSE, TL_CHAPTER_PLAY, TL_CHAPTER_MARK, TL_CHAPTER_PERIOD } kind;
-    const char *label; /* In the timeline. */
+    const char *label; /* In the timeline, or in a set of annotations. */
+};
+
+enum { TL_FROM_PERIODS = 1 << 0, TL_FROM_MARKS = 1 << 1, TL_FROM_PAUSES = 1 << 2 };
+
+/* An annotation, which makes a chapter as a mark does. */
+struct tl_chapter_point {
+    int64_t place;
+    const char *label;
 };
 
 struct tl_chapters {
     enum tl_chapter_format format;
-    TL_ARRAY(struct tl_chapter) list; /* The caller releases it. It is never empty. */
+    unsigned sources;
+    TL_ARRAY(struct tl_chapter_point) points; /* The caller fills it, and releases it. */
+    TL_ARRAY(struct tl_chapter) list;         /* The caller releases it. It is never empty. */
     int64_t end_ms;
 };
 
 bool tl_read_chapter_format(const char *name, enum tl_chapter_format *format, struct tl_error *error);
 
-/* On a video's clock, or on recorded time if `video` is NULL. `chapters` comes with its format. */
+/* Reads a list such as "periods,annotations:kills", or NULL for the usual. `add_set` is called for each set in it. */
+bool tl_read_chapter_sources(const char *list, struct tl_chapters *chapters,
+                             bool (*add_set)(void *context, const char *name, struct tl_error *error), void *context,
+                             struct tl_error *error);
+/* On a video's clock, or on recorded time if `video` is NULL. `chapters` comes with its format and its sources. */
 bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
                       struct tl_error *error);
 /* Appends one chapter, and before the first the format's heading. False if memory runs out. */

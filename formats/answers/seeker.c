@@ -45,6 +45,16 @@ bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question
            tl_question_find(&seeker->lookup, question, seeker->link.video, found);
 }
 
+json_t *tl_with_video(const struct tl_seeker *seeker, struct tl_instant instant, json_t *position)
+{
+    if (seeker->link.video == NULL)
+        return position;
+    int64_t video_us = tl_video_at(seeker->link.video, tl_find_instant(seeker->lookup.timeline, instant));
+    json_object_set_new(position, "video_us", tl_json_number(video_us));
+    json_object_set_new(position, "video_url", tl_video_url_at(&seeker->link, video_us));
+    return position;
+}
+
 static json_t *describe(struct tl_seeker *seeker, const struct tl_question *question, const struct tl_places *found,
                         size_t index)
 {
@@ -52,12 +62,7 @@ static json_t *describe(struct tl_seeker *seeker, const struct tl_question *ques
     json_t *object = tl_json_position(&position);
     if (question->given & TL_ASKS_SNAP)
         json_object_set_new(object, "snapped", json_boolean(position.snapped));
-    if (question->given & TL_ASKS_IN) {
-        int64_t video_us = tl_video_at(seeker->link.video, found->items[index]);
-        json_object_set_new(object, "video_us", tl_json_number(video_us));
-        json_object_set_new(object, "video_url", tl_video_url_at(&seeker->link, video_us));
-    }
-    return object;
+    return question->given & TL_ASKS_IN ? tl_with_video(seeker, position.instant, object) : object;
 }
 
 static json_t *describe_problem(struct tl_seeker *seeker, const struct tl_question *question,

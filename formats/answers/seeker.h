@@ -23,6 +23,9 @@ void tl_seeker_end(struct tl_seeker *seeker);
 
 /* Makes `link` the video with this name. */
 bool tl_seeker_use_video(struct tl_seeker *seeker, const char *name);
+/* Adds `video_us` and `video_url` to an instant's position, if a video is in use, and returns that. */
+json_t *tl_with_video(const struct tl_seeker *seeker, struct tl_instant instant, json_t *position);
+
 /* Fails unless it finds exactly one place. */
 bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question, struct tl_places *found);
 /* Gives the position or, if the seek fails, the problem with any candidates. */

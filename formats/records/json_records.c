@@ -1,4 +1,6 @@
 /* Records from JSON, parsed one at a time so that memory stays bounded. */
+#include "formats/records/json_records.h"
+
 #include "base/error.h"
 #include "formats/records/plain_record.h"
 #include "formats/records/reading.h"
@@ -27,6 +29,24 @@ static bool set_field(struct tl_fields *fields, const struct tl_field *field, co
     struct tl_slice text;
     return tl_json_scalar_text(value, &buffer, &text) ? tl_set_text(fields, field, text, false, error)
                                                       : wrong_type(field, "a number or a string", error);
+}
+
+bool tl_read_json_record(json_t *object, struct tl_fields *fields, struct tl_error *error)
+{
+    const char *key;
+    json_t *value;
+    tl_fields_clear(fields);
+    if (!json_is_object(object))
+        return tl_fail(error, TL_BAD_RECORD, "the record is not a JSON object; write it like {\"event\": \"pause\"}");
+    json_object_foreach(object, key, value)
+    {
+        const struct tl_field *field = tl_field_named(tl_slice_of(key), false);
+        if (field == NULL && !tl_is_users_name(key))
+            return tl_fail(error, TL_BAD_RECORD, "a record has no field \"%.48s\"; correct it, or leave it out", key);
+        if (field != NULL && !json_is_null(value) && !set_field(fields, field, value, error))
+            return false;
+    }
+    return true;
 }
 
 static bool fail_at_time(size_t index, struct tl_error *error)

@@ -46,6 +46,11 @@ struct tl_field {
 /* NULL if there is no such field. */
 const struct tl_field *tl_field_named(struct tl_slice name, bool any_case);
 bool tl_same_name(struct tl_slice name, const char *other, bool any_case);
+/* No field of Tickline's will ever begin so. */
+static inline bool tl_is_users_name(const char *name)
+{
+    return strncmp(name, "x_", 2) == 0;
+}
 
 /* Whether `name` is `base` alone or with a unit, such as "_ms". */
 bool tl_is_time_name(struct tl_slice name, const char *base, int *form);

@@ -26,13 +26,12 @@ static bool is_space(char c)
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
-json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error)
+static json_t *parse(struct tl_slice text, size_t most, size_t flags, size_t *used, struct tl_error *error)
 {
     enum { LONGEST_CHARACTER = 4 };
     json_error_t complaint;
-    size_t length = text.length < TL_MAX_JSON_RECORD ? text.length : TL_MAX_JSON_RECORD;
-    json_t *value =
-        json_loadb(text.at, length, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &complaint);
+    size_t length = text.length < most ? text.length : most;
+    json_t *value = json_loadb(text.at, length, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | flags, &complaint);
     *used = (size_t)complaint.position;
     if (value != NULL)
         return value;
@@ -47,6 +46,21 @@ json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error
     return NULL;
 }
 
+json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error)
+{
+    return parse(text, TL_MAX_JSON_RECORD, JSON_REJECT_DUPLICATES, used, error);
+}
+
+bool tl_json_pass_value(struct tl_input *input, struct tl_slice *value, struct tl_error *error)
+{
+    *value = input->window;
+    json_t *parsed =
+        parse(input->window, TL_MAX_JSON_RECORD, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &value->length, error);
+    json_decref(parsed);
+    tl_input_skip(input, value->length);
+    return parsed != NULL;
+}
+
 static bool refuse_rest(struct tl_error *error)
 {
     return tl_fail(error, TL_BAD_RECORD,
@@ -54,10 +68,10 @@ static bool refuse_rest(struct tl_error *error)
                    "JSON Lines");
 }
 
-json_t *tl_json_parse_all(struct tl_slice text, struct tl_error *error)
+json_t *tl_json_parse_long(struct tl_slice text, size_t most, struct tl_error *error)
 {
     size_t used;
-    json_t *value = tl_json_parse(text, &used, error);
+    json_t *value = parse(text, most, JSON_REJECT_DUPLICATES, &used, error);
     while (used < text.length && is_space(text.at[used]))
         used++;
     if (value == NULL || used == text.length)
@@ -65,6 +79,11 @@ json_t *tl_json_parse_all(struct tl_slice text, struct tl_error *error)
     json_decref(value);
     refuse_rest(error);
     return NULL;
+}
+
+json_t *tl_json_parse_all(struct tl_slice text, struct tl_error *error)
+{
+    return tl_json_parse_long(text, TL_MAX_JSON_RECORD, error);
 }
 
 bool tl_json_skip_space(struct tl_input *input, int64_t *lines, struct tl_error *error)
@@ -78,7 +97,7 @@ bool tl_json_skip_space(struct tl_input *input, int64_t *lines, struct tl_error 
     return false;
 }
 
-static bool accept(struct tl_input *input, const char *mark, bool *found, struct tl_error *error)
+bool tl_json_accept(struct tl_input *input, const char *mark, bool *found, struct tl_error *error)
 {
     int64_t lines = 0;
     if (!tl_json_skip_space(input, &lines, error))
@@ -88,18 +107,17 @@ static bool accept(struct tl_input *input, const char *mark, bool *found, struct
     return tl_json_skip_space(input, &lines, error);
 }
 
-/* Passes what stands before the element at `place`, or the array's end. */
-static bool before_element(struct tl_input *input, int64_t number, bool *ended, struct tl_error *error)
+bool tl_json_before_element(struct tl_input *input, int64_t number, bool *ended, struct tl_error *error)
 {
     bool found = false;
-    if (number == 1 && (!accept(input, "[", &found, error) || !found))
+    if (number == 1 && (!tl_json_accept(input, "[", &found, error) || !found))
         return tl_fail(error, TL_BAD_RECORD, "this is not a JSON array; put the elements between [ and ]");
-    if (!accept(input, "]", ended, error))
+    if (!tl_json_accept(input, "]", ended, error))
         return false;
     if (*ended)
         return input->window.length == 0 || refuse_rest(error);
     return number == 1 ||
-           (accept(input, ",", &found, error) &&
+           (tl_json_accept(input, ",", &found, error) &&
             (found || tl_fail(error, TL_BAD_RECORD, "the array lacks a comma or its closing ]; add it")));
 }
 
@@ -108,7 +126,7 @@ bool tl_json_next_element(struct tl_input *input, int64_t number, json_t **eleme
     bool ended = false;
     size_t used = 0;
     *element = NULL;
-    if (before_element(input, number, &ended, error) && !ended)
+    if (tl_json_before_element(input, number, &ended, error) && !ended)
         *element = tl_json_parse(input->window, &used, error);
     tl_input_skip(input, used);
     return *element != NULL || (ended && input->window.length == 0) || tl_fail_at_line(error, number);
@@ -146,11 +164,21 @@ static int append(const char *text, size_t length, void *context)
     return TL_APPEND(*out, text, length) ? 0 : -1;
 }
 
-bool tl_json_write(json_t *value, tl_bytes *out)
+static bool write_to_digits(json_t *value, size_t digits, tl_bytes *out)
 {
-    bool ok = json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15)) == 0;
+    bool ok = json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits)) == 0;
     json_decref(value);
     return ok;
+}
+
+bool tl_json_write(json_t *value, tl_bytes *out)
+{
+    return write_to_digits(value, 15, out);
+}
+
+bool tl_json_write_exactly(json_t *value, tl_bytes *out)
+{
+    return write_to_digits(value, 17, out);
 }
 
 json_t *tl_json_number(int64_t value)

@@ -14,6 +14,15 @@ json_t *tl_json_parse(struct tl_slice text, size_t *used, struct tl_error *error
 /* The same where nothing but white space may follow. */
 json_t *tl_json_parse_all(struct tl_slice text, struct tl_error *error);
 
+/* The same for a text of up to `most` bytes, where 1 MiB is too little. */
+json_t *tl_json_parse_long(struct tl_slice text, size_t most, struct tl_error *error);
+/* Passes a value that is to be kept as it is written, and gives its text. It may have numbers of any length. */
+bool tl_json_pass_value(struct tl_input *input, struct tl_slice *value, struct tl_error *error);
+
+/* Passes `mark` if it comes next, and the white space around it. */
+bool tl_json_accept(struct tl_input *input, const char *mark, bool *found, struct tl_error *error);
+/* Passes what stands before an array's element, for `number` = 1, 2 ..., or else the array's end. */
+bool tl_json_before_element(struct tl_input *input, int64_t number, bool *ended, struct tl_error *error);
 /* Parses the array that the input holds an element at a time, for `number` = 1, 2 ... After the last, `element` is
  * NULL.
  */
@@ -26,6 +35,9 @@ bool tl_json_scalar_text(const json_t *value, struct tl_text *buffer, struct tl_
 
 /* Appends `value` compactly, and releases it. */
 bool tl_json_write(json_t *value, tl_bytes *out);
+
+/* The same for what a user wrote, whose fractions may need every digit to be read back as they were. */
+bool tl_json_write_exactly(json_t *value, tl_bytes *out);
 
 /* These give null for TL_UNKNOWN or NULL. */
 json_t *tl_json_number(int64_t value);

@@ -61,18 +61,22 @@ bool tl_tell(const struct tl_match *match, int64_t now_us, struct tl_told *told,
     const struct tl_timeline *timeline = &match->timeline;
     size_t states = timeline->states.count;
     bool idle = timeline->outcome == TL_NO_OUTCOME && now_us - match->arrival.at_us > told->idle_after_us;
-    if (told->states > 0 && match->next_seq <= told->next_seq && idle <= told->idle)
+    int64_t news = match->next_seq + match->version;
+    if (told->states > 0 && news <= told->news && idle <= told->idle)
         return true;
     struct tl_told next = {match->incarnation,
                            told->idle_after_us,
-                           match->next_seq,
+                           news,
+                           match->version,
                            states,
                            tl_last_place(&timeline->epoch),
                            told->server_us,
                            idle};
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    /* A correction numbers the states anew, so after one a viewer gets just the latest, as a new viewer does. */
+    bool goes_on = told->states > 0 && told->version == match->version;
     struct tl_live_cursor cursor =
-        tl_live_cursor_after(timeline, told->states, told->place, told->states == 0 ? 0 : MOST_CHANGES);
+        tl_live_cursor_after(timeline, goes_on ? told->states : 0, told->place, goes_on ? MOST_CHANGES : 0);
     bool ok = put_changes(&lookup, match, cursor, SIZE_MAX, &next, out) &&
               put_event(tl_latest_live_state(&lookup, match->arrival.latest_us), timeline->outcome, &next, out);
     if (!tl_lookup_end(&lookup))

@@ -31,9 +31,9 @@ struct viewer {
 /* Only the hub's thread frees one, so it can look at a match without the lock. */
 struct topic {
     char id[TL_MAX_ID + 1];
-    int64_t key[2];      /* The incarnation, and the time until it is idle. */
+    uint8_t key[16];     /* The incarnation, and the time until it is idle. */
     struct tl_told told; /* Only the hub's thread touches it. */
-    int64_t published_seq;
+    int64_t published_news;
     bool repeat;
     struct viewer *viewers;
     UT_hash_handle hh;
@@ -100,8 +100,8 @@ static void look_at(struct tl_hub *hub, struct topic *topic, tl_bytes *news)
     publish(topic,
             deleted ? tl_slice_of("event: deleted\ndata: {}\n\n") : (struct tl_slice){(char *)news->items, news->count},
             deleted);
-    topic->published_seq = topic->told.next_seq;
-    topic->told.next_seq -= topic->repeat;
+    topic->published_news = topic->told.news;
+    topic->told.news -= topic->repeat;
     topic->repeat = false;
     pthread_mutex_unlock(&hub->lock);
 }
@@ -175,13 +175,14 @@ static void leave(struct tl_stream *stream)
 static struct topic *topic_for(struct tl_hub *hub, const char *id, const struct tl_told *told)
 {
     struct topic *topic;
-    const int64_t key[] = {told->incarnation, told->idle_after_us};
+    uint8_t key[sizeof topic->key] = {0};
+    tl_put_fixed(tl_put_fixed(key, (uint64_t)told->incarnation, 8), (uint64_t)told->idle_after_us, 8);
     HASH_FIND(hh, hub->topics, key, sizeof key, topic);
     if (topic != NULL || (topic = calloc(1, sizeof *topic)) == NULL)
         return topic;
     memcpy(topic->id, id, strlen(id) + 1);
     topic->told = *told;
-    topic->published_seq = told->next_seq;
+    topic->published_news = told->news;
     memcpy(topic->key, key, sizeof key);
     HASH_ADD(hh, hub->topics, key, sizeof topic->key, topic);
     if (TL_WAS_ADDED(topic))
@@ -197,7 +198,7 @@ static bool join(struct tl_hub *hub, struct viewer *viewer, const struct tl_told
     viewer->topic = topic_for(hub, viewer->request->id, told);
     if (viewer->topic != NULL) {
         DL_APPEND(viewer->topic->viewers, viewer);
-        if (viewer->topic->published_seq > told->next_seq)
+        if (viewer->topic->published_news > told->news)
             viewer->topic->repeat = true;
     }
     pthread_mutex_unlock(&hub->lock);

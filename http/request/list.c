@@ -35,7 +35,7 @@ static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
     json_t *item = list->next(list);
     stream->done = item == NULL;
     bool ok = stream->done ? end_list(list, out) : append_text(out, first ? "" : ",");
-    ok &= stream->done || tl_json_write(item, out);
+    ok &= stream->done || tl_json_write_exactly(item, out);
     return !list->lookup.failed && (ok || tl_no_memory(list->lookup.error));
 }
 
@@ -43,6 +43,7 @@ static void close_list(struct tl_stream *stream)
 {
     struct tl_list *list = (struct tl_list *)stream;
     tl_lookup_end(&list->lookup);
+    tl_seeker_end(&list->seeker);
     tl_array_release(&list->items);
     json_decref(list->pauses.labels);
     free(list);
@@ -53,9 +54,11 @@ bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_er
     struct tl_list *copy = malloc(sizeof *copy);
     if (copy == NULL) {
         tl_array_release(&list.items);
+        tl_seeker_end(&list.seeker);
         return tl_no_memory(error);
     }
     *copy = list;
+    copy->request = request;
     copy->stream = (struct tl_stream){.next = next_of_list, .close = close_list};
     copy->lookup = tl_lookup_in(request->match != NULL ? &request->match->timeline : NULL, error);
     return tl_reply_stream(request, TL_JSON_TYPE, &copy->stream, error);

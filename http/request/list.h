@@ -3,6 +3,8 @@
 
 #include "formats/answers/answers.h"
 #include "http/request/request.h"
+#include "formats/answers/seeker.h"
+#include "timeline/query/events.h"
 
 /* Streams {"KEY": [...]} from `next`, which gives NULL after the last item, and sets `failed` if a read does. */
 struct tl_list {
@@ -10,8 +12,11 @@ struct tl_list {
     const char *key;
     json_t *(*next)(struct tl_list *list);
     struct tl_lookup lookup;
+    const struct tl_request *request;
     int64_t cursor;
-    struct tl_array items; /* For a list that is already in memory. */
+    struct tl_event_cursor event;
+    struct tl_seeker seeker; /* For a list whose items link to a video. */
+    struct tl_array items;   /* For a list that is already in memory. */
     struct tl_pause_tally pauses;
     json_t *(*more_fields)(struct tl_list *list); /* Optional: an object, to go after the list. */
     bool begun;

@@ -15,6 +15,7 @@
 #include "http/request/route.h"
 #include "http/request/service.h"
 #include "store/matches/job.h"
+#include "formats/records/annotation.h"
 
 enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
 
@@ -45,6 +46,13 @@ struct tl_argument {
     const char *name, *value;
 };
 
+/* What a route's `prepare` leaves for its `on_editor`. */
+struct tl_prepared {
+    struct tl_annotation_batch annotations;
+    uint64_t body_hash;
+    json_t *ignored;
+};
+
 struct tl_request {
     struct tl_job job; /* Its error is the request's. */
     struct tl_server *server;
@@ -53,6 +61,7 @@ struct tl_request {
     struct tl_watched *watched;
     enum { TL_NEW, TL_RECEIVING, TL_WAITING, TL_ANSWERED } stage;
     bool refused, has_job, has_reply, keeps_body;
+    bool is_stale; /* Its route failed only because `match` has changed since, and is to run again. */
     int64_t began_us;
     int64_t patience_us; /* While it waits for another thread, the time that its client had left. */
     struct tl_work work;
@@ -61,9 +70,11 @@ struct tl_request {
     const char *id, *name; /* The path's first and second parameter. */
     struct tl_argument arguments[TL_MAX_ARGUMENTS];
     size_t argument_count;
+    const char *version; /* The argument that asks for an earlier version, which routes do not see. */
     tl_bytes body;
     size_t received;
     struct tl_match *match; /* For a route that reads one. */
+    struct tl_prepared prepared;
     struct tl_reply reply;
     char *decoded; /* Room to take `target` apart in. */
     char target[];

@@ -28,7 +28,18 @@ struct tl_route {
     /* One of the store's editor threads, as a job that changes the match. The reply goes out once that is committed. */
     enum tl_action (*on_editor)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
 
+    /* Optional, before `on_editor`, on a reader thread with `match` loaded. It does the long part of a change, so that
+     * the match's appends need not wait for that. If it puts a reply in the request, there is no job.
+     */
+    bool (*prepare)(struct tl_request *request, struct tl_error *error);
+
     /* For a change to a part of a match, which may be absent: whether it is there. */
     bool (*has_part)(const struct tl_match *match, const char *name);
     bool takes_damaged; /* As in struct tl_job. */
 };
+
+/* Every such route also takes `version`. */
+static inline bool tl_reads_match(const struct tl_route *route)
+{
+    return route->on_reader != NULL || route->on_loop_with_match != NULL;
+}

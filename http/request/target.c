@@ -110,8 +110,14 @@ static bool add_argument(struct tl_request *request, struct tl_slice pair, struc
     if (!decode(request, name, true, &argument.name, error) ||
         (name.length < pair.length &&
          !decode(request, (struct tl_slice){pair.at + name.length + 1, pair.length - name.length - 1}, true,
-                 &argument.value, error)) ||
-        (request->route->arguments != NULL && !check_name(request, argument.name, error)))
+                 &argument.value, error)))
+        return false;
+    if (tl_reads_match(request->route) && strcmp(argument.name, "version") == 0) {
+        bool is_first = request->version == NULL;
+        request->version = argument.value;
+        return is_first || tl_fail(error, TL_BAD_REQUEST, "version is given twice; give it once");
+    }
+    if (request->route->arguments != NULL && !check_name(request, argument.name, error))
         return false;
     request->arguments[request->argument_count++] = argument;
     return true;
@@ -152,4 +158,12 @@ bool tl_day_argument(const struct tl_request *request, const char *name, int64_t
         return true;
     tl_error_prefix(error, "%s", name);
     return tl_fail_as(error, TL_BAD_REQUEST);
+}
+
+bool tl_flag_argument(const struct tl_request *request, const char *name, bool *value, struct tl_error *error)
+{
+    const char *text = tl_argument(request, name);
+    *value = text != NULL && strcmp(text, "true") == 0;
+    return text == NULL || *value || strcmp(text, "false") == 0 ||
+           tl_fail(error, TL_BAD_REQUEST, "%s is \"%.48s\"; write true or false", name, text);
 }

@@ -13,3 +13,5 @@ const char *tl_argument(const struct tl_request *request, const char *name);
 bool tl_integer_argument(const struct tl_request *request, const char *name, int64_t least, int64_t most,
                          int64_t *value, struct tl_error *error);
 bool tl_day_argument(const struct tl_request *request, const char *name, int64_t *value, struct tl_error *error);
+/* False if it is absent. */
+bool tl_flag_argument(const struct tl_request *request, const char *name, bool *value, struct tl_error *error);

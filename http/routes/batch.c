@@ -31,17 +31,24 @@ static enum tl_action refuse_seq(struct tl_request *request, int64_t seq, int64_
     return TL_REFUSE;
 }
 
+enum tl_action tl_judge_seq(struct tl_request *request, int64_t next_seq, uint64_t last_hash, uint64_t hash,
+                            struct tl_error *error)
+{
+    int64_t seq = next_seq;
+    if (!tl_integer_argument(request, "seq", 0, TL_MAX_VALUE, &seq, error))
+        return TL_REFUSE;
+    if (seq == next_seq - 1 && hash == last_hash)
+        return TL_LEAVE;
+    return seq == next_seq ? TL_WRITE : refuse_seq(request, seq, next_seq, error);
+}
+
 enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,
                              struct tl_error *error)
 {
-    int64_t seq = next_seq;
-    if (!tl_integer_argument(request, "seq", 0, TL_MAX_VALUE, &seq, error) ||
-        !read_format(request, &posted->format, error) || !tl_decode_body(request, &posted->body, error))
+    if (!read_format(request, &posted->format, error) || !tl_decode_body(request, &posted->body, error))
         return TL_REFUSE;
     posted->hash = tl_hash_bytes(0, posted->body.items, posted->body.count);
-    if (seq == next_seq - 1 && posted->hash == last_hash)
-        return TL_LEAVE;
-    return seq == next_seq ? TL_WRITE : refuse_seq(request, seq, next_seq, error);
+    return tl_judge_seq(request, next_seq, last_hash, posted->hash, error);
 }
 
 json_t *tl_json_ignored(const struct tl_reading *reading)

@@ -1,4 +1,4 @@
-/* What appending records and appending claims share. */
+/* What appending records, claims and annotations shares. */
 #pragma once
 
 #include "formats/records/reading.h"
@@ -14,4 +14,7 @@ struct tl_posted {
 /* TL_WRITE if it is the next batch, and TL_LEAVE if it is the last one again. */
 enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,
                              struct tl_error *error);
+/* The same for a body that was read before. */
+enum tl_action tl_judge_seq(struct tl_request *request, int64_t next_seq, uint64_t last_hash, uint64_t hash,
+                            struct tl_error *error);
 json_t *tl_json_ignored(const struct tl_reading *reading);

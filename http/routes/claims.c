@@ -1,7 +1,7 @@
 /* The times that clients claim, and the verdicts on them. One document of the match says where each client's claims
  * stand. Verdicts are not stored, so they always follow from the evidence.
  */
-#include "store/matches/claims.h"
+#include "store/attached/claims.h"
 #include "http/routes/handlers.h"
 
 #include "base/error.h"

@@ -1,5 +1,5 @@
 /* What users attach to a match: tags and videos. Each video is a document of the match. One more document has what a
- * summary shows of them all: the tags, and each video's digest.
+ * summary shows of them all: the tags, and the digest of each video and of each set of annotations.
  */
 #include <stdio.h>
 
@@ -11,6 +11,8 @@
 #include "formats/text/json.h"
 #include "http/request/body.h"
 #include "http/request/reply.h"
+#include "http/request/target.h"
+#include "store/attached/versions.h"
 
 enum { MOST_TAGS = 64, MOST_VIDEOS = 32 };
 
@@ -38,7 +40,7 @@ json_t *tl_with_extras(json_t *summary, struct tl_slice extras)
 
 static json_t *read_extras(const struct tl_match *match)
 {
-    return tl_with_extras(json_pack("{s{} s{}}", "tags", "videos"), tl_extras_of(match));
+    return tl_with_extras(json_pack("{s{} s{} s{}}", "tags", "videos", "annotations"), tl_extras_of(match));
 }
 
 /* Keys are sorted, so that the same content is the same bytes. It releases `value`, and gives the hash. */
@@ -51,6 +53,34 @@ static bool store(struct tl_match *draft, const char *name, json_t *value, uint6
     free(text);
     json_decref(value);
     return ok;
+}
+
+json_t *tl_extras_of_kind(const struct tl_match *match, const char *kind)
+{
+    json_t *extras = read_extras(match);
+    json_t *of_kind = json_incref(json_object_get(extras, kind));
+    json_decref(extras);
+    return of_kind;
+}
+
+bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, json_t *digest, struct tl_error *error)
+{
+    json_t *extras = read_extras(draft);
+    if (digest != NULL)
+        json_object_set_new(json_object_get(extras, kind), name, digest);
+    else
+        json_object_del(json_object_get(extras, kind), name);
+    return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
+}
+
+json_t *tl_with_original(json_t *reply, const struct tl_match *match)
+{
+    struct tl_prefix original;
+    if (tl_original_of(match, &original))
+        json_object_set_new(
+            reply, "original",
+            json_pack("{sI so}", "stored", (json_int_t)original.stored, "digest", tl_json_digest(original.digest)));
+    return reply;
 }
 
 static json_t *read_body(const struct tl_request *request, const struct tl_match *draft, struct tl_error *error)
@@ -82,10 +112,7 @@ static bool check_tags(json_t *tags, struct tl_error *error)
 
 bool tl_get_tags(struct tl_request *request, struct tl_error *error)
 {
-    json_t *extras = read_extras(request->match);
-    json_t *tags = json_incref(json_object_get(extras, "tags"));
-    json_decref(extras);
-    return tl_reply_json(request, tags, error);
+    return tl_reply_json(request, tl_extras_of_kind(request->match, "tags"), error);
 }
 
 enum tl_action tl_put_tags(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
@@ -132,6 +159,13 @@ struct tl_seeker tl_seeker_of(const struct tl_match *match, struct tl_error *err
         .lookup = tl_lookup_in(&match->timeline, error), .fetch_video = fetch_video, .context = match};
 }
 
+bool tl_seeker_for_request(const struct tl_request *request, struct tl_seeker *seeker, struct tl_error *error)
+{
+    const char *video = tl_argument(request, "in");
+    *seeker = tl_seeker_of(request->match, error);
+    return video == NULL || tl_seeker_use_video(seeker, video);
+}
+
 bool tl_get_video(struct tl_request *request, struct tl_error *error)
 {
     json_t *video = fetch_video(request->match, request->name, error);
@@ -142,17 +176,13 @@ bool tl_get_video(struct tl_request *request, struct tl_error *error)
 static bool set_video(struct tl_match *draft, const char *name, json_t *video, struct tl_error *error)
 {
     uint64_t hash;
-    if (!store(draft, video_document(name).text, json_incref(video), &hash, error))
+    if (!store(draft, video_document(name).text, json_incref(video), &hash, error) ||
+        !tl_note_extra(draft, "videos", name, video != NULL ? tl_json_digest(hash) : NULL, error))
         return false;
-    json_t *extras = read_extras(draft);
-    json_t *videos = json_object_get(extras, "videos");
-    if (video != NULL)
-        json_object_set_new(videos, name, tl_json_digest(hash));
-    else
-        json_object_del(videos, name);
+    json_t *videos = tl_extras_of_kind(draft, "videos");
     bool fits = json_object_size(videos) <= MOST_VIDEOS;
-    return store(draft, TL_EXTRAS, extras, &hash, error) &&
-           (fits || tl_fail(error, TL_TOO_LARGE, "a match has at most %d videos; delete one first", MOST_VIDEOS));
+    json_decref(videos);
+    return fits || tl_fail(error, TL_TOO_LARGE, "a match has at most %d videos; delete one first", MOST_VIDEOS);
 }
 
 static json_t *receipt_for(const struct tl_video_link *link)

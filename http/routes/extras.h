@@ -3,9 +3,18 @@
 
 #include "formats/answers/seeker.h"
 #include "store/matches/match.h"
+#include "http/request/request.h"
 
 /* Adds a match's tags and videos to its summary, and returns that. */
 json_t *tl_with_extras(json_t *summary, struct tl_slice extras);
 struct tl_slice tl_extras_of(const struct tl_match *match);
+/* Notes the digest of a video or a set under its `kind`, or with NULL that it is gone. It releases the digest. */
+bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, json_t *digest, struct tl_error *error);
+/* Those digests by name, in order, for the caller to release. */
+json_t *tl_extras_of_kind(const struct tl_match *match, const char *kind);
+/* Adds `original` to a summary or a receipt if the match has been corrected, and returns that. */
+json_t *tl_with_original(json_t *reply, const struct tl_match *match);
+/* Makes a seeker for the request's match, which uses the video that `in` names, if any. End it whatever the result. */
+bool tl_seeker_for_request(const struct tl_request *request, struct tl_seeker *seeker, struct tl_error *error);
 /* A seeker for a match, which finds its videos by name. */
 struct tl_seeker tl_seeker_of(const struct tl_match *match, struct tl_error *error);

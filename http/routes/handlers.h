@@ -15,6 +15,13 @@ tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_
     tl_get_intervals, tl_get_chapters;
 tl_editor tl_delete_match;
 
+/* corrections.c */
+tl_handler tl_get_events, tl_get_versions, tl_try_correction;
+tl_editor tl_post_correction;
+/* annotations.c */
+tl_handler tl_get_sets, tl_get_annotations, tl_prepare_annotations;
+tl_editor tl_put_annotations, tl_post_annotations, tl_delete_annotations;
+bool tl_has_set(const struct tl_match *match, const char *name);
 /* seeks.c */
 tl_handler tl_get_seek, tl_post_seeks;
 

@@ -70,6 +70,7 @@ static void add_match(void *context, const struct tl_listed *match)
     }
     json_t *brief =
         tl_with_extras(tl_json_brief(match->id, match->next_seq, &match->summary, &match->durations), match->extras);
+    json_object_set_new(brief, "version", json_integer(match->version));
     if (!page->as_csv)
         page->ok &= TL_APPEND(*page->out, ",", page->rows++ > 0);
     page->ok &= page->as_csv ? write_flat(brief, tl_flat_match, false, page->out) : tl_json_write(brief, page->out);

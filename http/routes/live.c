@@ -42,6 +42,8 @@ bool tl_get_live(struct tl_request *request, struct tl_error *error)
     int64_t delay_us = 0;
     /* A recorder uploads each second. If it has vanished, its timer should not run on for days. */
     int64_t idle_after_us = 60 * TL_SECOND_US;
+    if (request->version != NULL)
+        return tl_fail(error, TL_BAD_REQUEST, "a stream follows the latest version; leave version out");
     if (!read_length(request, "delay", &delay_us, error) || !read_length(request, "idle_after", &idle_after_us, error))
         return false;
     request->reply.headers = UNCACHED;

@@ -11,6 +11,7 @@
 #include "http/routes/handlers.h"
 #include "timeline/query/periods.h"
 #include "timeline/query/spans.h"
+#include "store/attached/sets.h"
 
 bool tl_get_summary(struct tl_request *request, struct tl_error *error)
 {
@@ -20,15 +21,22 @@ bool tl_get_summary(struct tl_request *request, struct tl_error *error)
         return false;
     json_t *summary =
         tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline), tl_extras_of(match));
+    json_object_set_new(summary, "version", json_integer(match->version));
     json_object_set_new(summary, "warnings", warnings);
-    return tl_reply_json(request, summary, error);
+    return tl_reply_json(request, tl_with_original(summary, match), error);
 }
 
 bool tl_get_durations(struct tl_request *request, struct tl_error *error)
 {
-    struct tl_durations durations;
-    tl_durations_of(&request->match->timeline, &durations);
-    return tl_reply_json(request, tl_json_durations(&durations), error);
+    return tl_reply_json(request, tl_json_durations_of(&request->match->timeline), error);
+}
+
+static bool reply_with_links(struct tl_request *request, struct tl_list list, struct tl_error *error)
+{
+    if (tl_seeker_for_request(request, &list.seeker, error))
+        return tl_reply_list(request, list, error);
+    tl_seeker_end(&list.seeker);
+    return false;
 }
 
 static json_t *next_span(struct tl_list *list)
@@ -45,23 +53,27 @@ bool tl_get_spans(struct tl_request *request, struct tl_error *error)
 static json_t *next_mark(struct tl_list *list)
 {
     struct tl_mark mark;
-    return tl_next_mark(&list->lookup, &list->cursor, &mark) ? tl_json_mark(&mark) : NULL;
+    return tl_next_mark(&list->lookup, &list->cursor, &mark)
+               ? tl_with_video(&list->seeker, mark.at.instant, tl_json_mark(&mark))
+               : NULL;
 }
 
 bool tl_get_marks(struct tl_request *request, struct tl_error *error)
 {
-    return tl_reply_list(request, (struct tl_list){.key = "marks", .next = next_mark}, error);
+    return reply_with_links(request, (struct tl_list){.key = "marks", .next = next_mark}, error);
 }
 
 static json_t *next_period(struct tl_list *list)
 {
     struct tl_period period;
-    return tl_next_period(&list->lookup, &list->cursor, &period) ? tl_json_period(&period) : NULL;
+    return tl_next_period(&list->lookup, &list->cursor, &period)
+               ? tl_with_video(&list->seeker, period.start.instant, tl_json_period(&period))
+               : NULL;
 }
 
 bool tl_get_periods(struct tl_request *request, struct tl_error *error)
 {
-    return tl_reply_list(request, (struct tl_list){.key = "periods", .next = next_period}, error);
+    return reply_with_links(request, (struct tl_list){.key = "periods", .next = next_period}, error);
 }
 
 static json_t *next_pause(struct tl_list *list)
@@ -132,20 +144,46 @@ struct chapter_stream {
     struct tl_stream stream;
     struct tl_chapters chapters;
     size_t next;
-    struct tl_error *error;
+    struct tl_request *request;
+    struct tl_set *sets[TL_MAX_SETS]; /* They have the labels of some chapters. */
+    size_t set_count;
 };
 
 static bool next_chapter(struct tl_stream *stream, tl_bytes *out)
 {
     struct chapter_stream *self = (struct chapter_stream *)stream;
     stream->done = self->next + 1 == self->chapters.list.count;
-    return tl_write_chapter(&self->chapters, self->next++, out) || tl_no_memory(self->error);
+    return tl_write_chapter(&self->chapters, self->next++, out) || tl_no_memory(&self->request->job.error);
 }
 
 static void close_chapters(struct tl_stream *stream)
 {
-    TL_RELEASE(((struct chapter_stream *)stream)->chapters.list);
-    free(stream);
+    struct chapter_stream *self = (struct chapter_stream *)stream;
+    while (self->set_count > 0)
+        tl_set_release(self->sets[--self->set_count]);
+    TL_RELEASE(self->chapters.list);
+    TL_RELEASE(self->chapters.points);
+    free(self);
+}
+
+static bool add_set(void *context, const char *name, struct tl_error *error)
+{
+    struct chapter_stream *self = context;
+    struct tl_request *request = self->request;
+    if (self->set_count == TL_MAX_SETS)
+        return tl_fail(error, TL_BAD_REQUEST, "from names over %d sets; name each once", TL_MAX_SETS);
+    struct tl_set *set = tl_read_set(request->server->store, request->match, name, &request->is_stale, error);
+    if (set == NULL)
+        return false;
+    self->sets[self->set_count++] = set;
+    for (size_t i = 0; i < set->annotations.count; i++) {
+        const struct tl_annotation *annotation = &set->annotations.items[i];
+        struct tl_chapter_point point = {tl_find_instant(&request->match->timeline, annotation->instant),
+                                         annotation->label};
+        if (point.place != TL_UNKNOWN && !TL_PUSH(self->chapters.points, point))
+            return tl_no_memory(error);
+    }
+    return true;
 }
 
 bool tl_get_chapters(struct tl_request *request, struct tl_error *error)
@@ -153,12 +191,12 @@ bool tl_get_chapters(struct tl_request *request, struct tl_error *error)
     struct chapter_stream *self = malloc(sizeof *self);
     if (self == NULL)
         return tl_no_memory(error);
-    *self = (struct chapter_stream){{.next = next_chapter, .close = close_chapters}, .error = error};
+    *self = (struct chapter_stream){{.next = next_chapter, .close = close_chapters}, .request = request};
     request->reply.stream = &self->stream;
-    const char *video = tl_argument(request, "in");
-    struct tl_seeker seeker = tl_seeker_of(request->match, error);
+    struct tl_seeker seeker = {0};
     bool ok = tl_read_chapter_format(tl_argument(request, "format"), &self->chapters.format, error) &&
-              (video == NULL || tl_seeker_use_video(&seeker, video)) &&
+              tl_read_chapter_sources(tl_argument(request, "from"), &self->chapters, add_set, self, error) &&
+              tl_seeker_for_request(request, &seeker, error) &&
               tl_list_chapters(&request->match->timeline, seeker.link.video, &self->chapters, error);
     tl_seeker_end(&seeker);
     const char *type = self->chapters.format == TL_WEBVTT ? "text/vtt; charset=utf-8" : "text/plain; charset=utf-8";

@@ -10,6 +10,8 @@
 #include "http/routes/handlers.h"
 #include "system/clocks.h"
 #include "timeline/tkl/file_write.h"
+#include "http/routes/extras.h"
+#include "store/attached/versions.h"
 
 enum { MOST_RECORDS = 5000000 };
 
@@ -18,14 +20,13 @@ static bool acknowledge(struct tl_request *request, const struct tl_match *match
 {
     struct tl_summary summary;
     tl_summary_of(&match->timeline, &summary);
-    return tl_reply_json(request,
-                         json_pack("{sI sI sI so so sb sI sI so}", "records", (json_int_t)reading->batch.records,
-                                   "skipped", (json_int_t)reading->batch.skipped, "clamped",
-                                   (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "warnings",
-                                   reading->warnings != NULL ? json_incref(reading->warnings) : json_array(),
-                                   "duplicate", duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
-                                   (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest)),
-                         error);
+    json_t *receipt = json_pack("{sI sI sI so so sb sI sI so}", "records", (json_int_t)reading->batch.records,
+                                "skipped", (json_int_t)reading->batch.skipped, "clamped",
+                                (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "warnings",
+                                reading->warnings != NULL ? json_incref(reading->warnings) : json_array(), "duplicate",
+                                duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
+                                (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest));
+    return tl_reply_json(request, tl_with_original(receipt, match), error);
 }
 
 static bool append(struct tl_match *draft, struct tl_reading *reading, const struct tl_posted *posted,
@@ -34,7 +35,8 @@ static bool append(struct tl_match *draft, struct tl_reading *reading, const str
     struct tl_epoch_row before = draft->timeline.epoch;
     struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count}};
     int64_t now_us = tl_calendar_us();
-    if (!tl_read_records(reading, posted->format, &input, error))
+    struct tl_cursor end = tl_cursor_at_end(&draft->timeline);
+    if (!tl_read_records(reading, posted->format, &input, error) || !tl_extend_original(draft, end, error))
         return false;
     draft->arrival =
         tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);

@@ -3,6 +3,8 @@
 #include "http/routes/handlers.h"
 
 #define MATCH "/v1/matches/{id}"
+#define SET MATCH "/annotations/{set}"
+#define TABLE " by+ label snap "
 #define TIME(name) name " " name "_s " name "_ms " name "_us " name "_ns "
 #define FILTERS " day from to tag+ phase outcome " TIME("idle_for")
 
@@ -15,12 +17,23 @@ const struct tl_route TL_ROUTES[] = {
     {"DELETE", MATCH, TL_MAY_WRITE, "", .on_editor = tl_delete_match, .takes_damaged = true},
     {"GET", MATCH "/durations", TL_MAY_READ, "", .on_loop_with_match = tl_get_durations},
     {"GET", MATCH "/spans", TL_MAY_READ, "", .on_reader = tl_get_spans},
-    {"GET", MATCH "/marks", TL_MAY_READ, "", .on_reader = tl_get_marks},
-    {"GET", MATCH "/periods", TL_MAY_READ, "", .on_reader = tl_get_periods},
+    {"GET", MATCH "/marks", TL_MAY_READ, " in ", .on_reader = tl_get_marks},
+    {"GET", MATCH "/periods", TL_MAY_READ, " in ", .on_reader = tl_get_periods},
     {"GET", MATCH "/pauses", TL_MAY_READ, "", .on_reader = tl_get_pauses},
     {"GET", MATCH "/intervals", TL_MAY_READ, " buckets from_us to_us ", .on_reader = tl_get_intervals},
-    {"GET", MATCH "/chapters", TL_MAY_READ, " format in ", .on_reader = tl_get_chapters},
+    {"GET", MATCH "/chapters", TL_MAY_READ, " format in from ", .on_reader = tl_get_chapters},
     {"POST", MATCH "/seek", TL_MAY_READ, " snap in ", .on_reader = tl_post_seeks},
+    {"GET", MATCH "/events", TL_MAY_READ, "", .on_reader = tl_get_events},
+    {"POST", MATCH "/corrections", TL_MAY_WRITE, " dry_run if_version made_utc ", .on_editor = tl_post_correction,
+     .prepare = tl_try_correction},
+    {"GET", MATCH "/versions", TL_MAY_READ, "", .on_reader = tl_get_versions},
+    {"GET", MATCH "/annotations", TL_MAY_READ, "", .on_loop_with_match = tl_get_sets},
+    {"GET", SET, TL_MAY_READ, " from_us to_us label limit after in ", .on_reader = tl_get_annotations},
+    {"PUT", SET, TL_MAY_WRITE, TABLE, .on_editor = tl_put_annotations, .prepare = tl_prepare_annotations,
+     .has_part = tl_has_set},
+    {"POST", SET, TL_MAY_APPEND, TABLE "seq ", .on_editor = tl_post_annotations, .prepare = tl_prepare_annotations,
+     .has_part = tl_has_set},
+    {"DELETE", SET, TL_MAY_WRITE, "", .on_editor = tl_delete_annotations, .has_part = tl_has_set},
     {"GET", MATCH "/tags", TL_MAY_READ, "", .on_loop_with_match = tl_get_tags},
     {"PUT", MATCH "/tags", TL_MAY_WRITE, "", .on_editor = tl_put_tags},
     {"GET", MATCH "/videos/{name}", TL_MAY_READ, "", .on_loop_with_match = tl_get_video},

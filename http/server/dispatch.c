@@ -8,6 +8,7 @@
 #include "http/request/reply.h"
 #include "http/request/suspend.h"
 #include "store/store.h"
+#include "store/attached/versions.h"
 
 /* Changes */
 
@@ -42,6 +43,34 @@ static void submit(struct tl_request *request)
         tl_resume(request, false);
 }
 
+/* Gives the request its match, in the version that it asks for. */
+static bool load_match(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_store *store = request->server->store;
+    struct tl_match *match = request->match = tl_store_get(store, request->id, error);
+    int64_t version = 0;
+    if (match == NULL || request->version == NULL)
+        return match != NULL;
+    if (!tl_read_bounded("version", request->version, 0, match->version, &version, error))
+        return false;
+    request->match = tl_read_version(store, match, version, error);
+    tl_match_release(match);
+    return request->match != NULL;
+}
+
+static bool prepare_and_submit(void *context)
+{
+    struct tl_request *request = context;
+    struct tl_error *error = &request->job.error;
+    bool ok = request->server->stopping ? tl_refuse_as_stopping(error)
+                                        : load_match(request, error) && request->route->prepare(request, error);
+    if (ok && request->reply.type == NULL)
+        submit(request);
+    else
+        tl_resume(request, ok && tl_encode_reply(request, error));
+    return true;
+}
+
 /* Reads */
 
 static bool run_route(struct tl_request *request, struct tl_error *error)
@@ -51,10 +80,8 @@ static bool run_route(struct tl_request *request, struct tl_error *error)
         return route->on_loop(request, error);
     if (route->on_lister != NULL)
         return route->on_lister(request, error);
-    assert(route->on_reader != NULL || route->on_loop_with_match != NULL);
-    if (request->match == NULL)
-        request->match = tl_store_get(request->server->store, request->id, error);
-    if (request->match == NULL ||
+    assert(tl_reads_match(route));
+    if ((request->match == NULL && !load_match(request, error)) ||
         !(route->on_reader != NULL ? route->on_reader : route->on_loop_with_match)(request, error))
         return false;
     bool is_live = request->reply.stream != NULL && request->reply.stream->read != NULL;
@@ -76,6 +103,14 @@ static bool begin_reply(struct tl_request *request, struct tl_error *error)
            tl_encode_reply(request, error);
 }
 
+static void start_over(struct tl_request *request)
+{
+    tl_release_reply(&request->reply);
+    tl_match_release(request->match);
+    request->match = NULL;
+    request->has_reply = request->is_stale = false;
+}
+
 static bool run_slice(void *context)
 {
     struct tl_request *request = context;
@@ -84,6 +119,10 @@ static bool run_slice(void *context)
     bool ok = request->server->stopping ? tl_refuse_as_stopping(error)
               : request->has_reply      ? pull(reply)
                                         : begin_reply(request, error);
+    if (request->is_stale) {
+        start_over(request);
+        return false;
+    }
     if (ok && reply->stream != NULL && reply->stream->read == NULL && !reply->stream->done && reply->body.count == 0)
         return false;
     tl_resume(request, ok);
@@ -93,7 +132,7 @@ static bool run_slice(void *context)
 static void hand_to_worker(struct tl_request *request)
 {
     struct tl_server *server = request->server;
-    request->work = (struct tl_work){.run = run_slice, .context = request};
+    request->work = (struct tl_work){.run = request->has_job ? prepare_and_submit : run_slice, .context = request};
     tl_workers_add(request->route->on_lister != NULL ? &server->listers : &server->readers, &request->work);
 }
 
@@ -108,7 +147,7 @@ bool tl_ask_for_piece(struct tl_request *request)
 bool tl_dispatch(struct tl_request *request)
 {
     const struct tl_route *route = request->route;
-    if (route->on_loop_with_match != NULL)
+    if (route->on_loop_with_match != NULL && request->version == NULL)
         request->match = tl_store_get_if_at_hand(request->server->store, request->id);
     if (route->on_loop != NULL || request->match != NULL) {
         request->refused = !begin_reply(request, &request->job.error);
@@ -121,7 +160,7 @@ bool tl_dispatch(struct tl_request *request)
         request->refused = true;
         return true;
     }
-    if (route->on_editor != NULL)
+    if (route->on_editor != NULL && route->prepare == NULL)
         submit(request);
     else
         hand_to_worker(request);

@@ -210,6 +210,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     tl_drop_body(request);
     tl_release_reply(&request->reply);
     tl_match_release(request->match);
+    TL_RELEASE(request->prepared.annotations.packed);
+    json_decref(request->prepared.ignored);
     if (request->has_job)
         server->unanswered--;
     free(request);

@@ -79,6 +79,9 @@ enum tl_code {
     TL_NO_SUCH_VIDEO,
     TL_NO_SUCH_CLIENT,
     TL_PRECONDITION_FAILED,
+    TL_MATCH_LIVE,
+    TL_WRONG_VERSION,
+    TL_NO_SUCH_SET,
 };
 
 struct tl_error {
@@ -366,6 +369,35 @@ bool tl_each_hud_candidate(const struct tl_timeline *timeline, struct tl_hud_tim
 /* The canonical records, each with its session time. */
 bool tl_each_record(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_record *record),
                     void *context, struct tl_error *error);
+
+/* Corrections. Frames, epochs and anchors are evidence, and stay as they are. Events can be edited. */
+
+struct tl_stored_event {
+    int64_t number;      /* From 0. Edits name it by this. */
+    enum tl_event event; /* TL_NO_EVENT for a setting of the HUD clock. */
+    const char *label;
+    struct tl_position at;
+};
+
+bool tl_each_event(const struct tl_timeline *timeline,
+                   void (*visit)(void *context, const struct tl_stored_event *event), void *context,
+                   struct tl_error *error);
+
+enum tl_edit_kind { TL_EDIT_DROP = 1, TL_EDIT_RELABEL, TL_EDIT_MOVE, TL_EDIT_ADD };
+
+struct tl_edit {
+    enum tl_edit_kind kind;
+    int64_t number;                 /* The event to drop, relabel or move, as it was before any of the edits. */
+    const char *label;              /* Its new one, or NULL for none. */
+    struct tl_instant instant;      /* Where to move it, or to add the record. */
+    const struct tl_record *record; /* An event or a HUD setting, with no time, frame, anchor or rate. */
+};
+
+/* Makes a new timeline from one whose match is over, with all of the edits or none. An error's `line` is the edit's. */
+#define tl_timeline_correct(timeline, edits, count, error) \
+    tl_timeline_correct_sized(timeline, edits, sizeof *(edits), sizeof(struct tl_record), count, error)
+struct tl_timeline *tl_timeline_correct_sized(const struct tl_timeline *timeline, const struct tl_edit *edits,
+                                              size_t size, size_t record_size, size_t count, struct tl_error *error);
 
 /* Video. From each point on, a video runs with real time until the next point. The first also reaches back. */
 

@@ -10,6 +10,7 @@
 #include "store/matches/row.h"
 #include "store/matches/tables.h"
 #include "timeline/model/frames.h"
+#include "store/matches/attachments.h"
 
 static const char ADD_TO_DAY[] =
     "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "
@@ -25,13 +26,28 @@ static bool has_changed(const struct tl_change *change, const char *name)
     return before == NULL || after == NULL ? before != after : before->body.items != after->body.items;
 }
 
+static bool is_correction(const struct tl_change *change)
+{
+    return change->after->version != change->before->version;
+}
+
+/* The part of the new log that is not stored yet. */
+static struct tl_wire new_log(const struct tl_change *change)
+{
+    const tl_bytes *log = &change->after->timeline.log;
+    struct tl_wire rest = tl_wire_over(log->items, log->count);
+    tl_take(&rest, is_correction(change) ? 0 : change->before->timeline.log.count);
+    assert(!rest.bad);
+    return rest;
+}
+
 bool tl_change_only_grows(const struct tl_change *change)
 {
     const struct tl_match *before = change->before;
     const struct tl_match *after = change->after;
     bool same = change->action == TL_WRITE && before->revision > 0 &&
                 after->timeline.log.count == before->timeline.log.count && after->timeline.outcome == TL_NO_OUTCOME &&
-                after->claims == NULL && after->documents.count == before->documents.count;
+                after->attachments.count == 0 && after->documents.count == before->documents.count;
     for (size_t i = 0; same && i < after->documents.count; i++)
         same = !has_changed(change, after->documents.items[i].name);
     return same;
@@ -42,18 +58,21 @@ bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
     const struct tl_timeline *before = &change->before->timeline;
     const struct tl_timeline *after = &change->after->timeline;
     const struct tl_document *extras = tl_match_document(change->after, TL_EXTRAS);
-    assert(after->log.count >= before->log.count && after->chunks.count >= before->chunks.count);
+    struct tl_wire log = new_log(change);
+    assert(after->chunks.count >= before->chunks.count);
     change->row_revision = change->before->revision;
-    if (after->log.count > before->log.count) {
+    if (log.left > 0) {
         change->after->log_revision = change->after->revision;
-        change->after->log_crc = (uint32_t)crc32_z(change->before->log_crc, after->log.items + before->log.count,
-                                                   after->log.count - before->log.count);
+        change->after->log_crc =
+            (uint32_t)crc32_z(is_correction(change) ? 0 : change->before->log_crc, log.at, log.left);
     }
     tl_summary_of(before, &change->old_summary);
     tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))
         change->extras = json_loadb((const char *)extras->body.items, extras->body.count, 0, NULL);
-    return change->action == TL_DELETE || tl_day_changes(before, after, &change->days) || tl_no_memory(error);
+    return change->action == TL_DELETE ||
+           (is_correction(change) ? tl_day_differences : tl_day_changes)(before, after, &change->days) ||
+           tl_no_memory(error);
 }
 
 void tl_change_release(struct tl_change *change)
@@ -94,11 +113,12 @@ static void send_records(struct tl_connection *connection, const struct tl_chang
 {
     const struct tl_timeline *before = &change->before->timeline;
     const struct tl_timeline *after = &change->after->timeline;
-    if (after->log.count > before->log.count)
-        tl_sql_send(
-            connection, "INSERT INTO skeletons (incarnation, revision, log) VALUES ($1, $2, $3)",
-            TL_PARAMETERS(incarnation, tl_sql_integer(change->after->revision),
-                          tl_sql_blob(after->log.items + before->log.count, after->log.count - before->log.count)));
+    struct tl_wire log = new_log(change);
+    if (is_correction(change))
+        tl_sql_send(connection, "DELETE FROM skeletons WHERE incarnation = $1", TL_PARAMETERS(incarnation));
+    if (log.left > 0)
+        tl_sql_send(connection, "INSERT INTO skeletons (incarnation, revision, log) VALUES ($1, $2, $3)",
+                    TL_PARAMETERS(incarnation, tl_sql_integer(change->after->revision), tl_sql_blob(log.at, log.left)));
     for (size_t i = before->chunks.count; i < after->chunks.count; i++) {
         struct tl_wire packed = tl_packed_chunk(after, i);
         tl_sql_send(connection, "INSERT INTO chunks (incarnation, number, packed, checksum) VALUES ($1, $2, $3, $4)",
@@ -161,7 +181,7 @@ static void send_deletion(struct tl_connection *connection, struct tl_value inca
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)
 {
     struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
-    const struct tl_claim_batch *claims = change->after->claims;
+
     bool deletes = change->action == TL_DELETE;
     int64_t old_day = change->old_summary.day;
     int64_t day = deletes ? TL_UNKNOWN : change->summary.day;
@@ -170,14 +190,8 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
     } else {
         send_records(connection, change, incarnation);
         send_documents(connection, change, incarnation);
+        tl_send_attachments(connection, change->after);
     }
-    if (claims != NULL)
-        tl_sql_send(
-            connection,
-            "INSERT INTO claims (incarnation, client, number, packed, checksum) VALUES ($1, $2, $3, $4, $5)",
-            TL_PARAMETERS(incarnation, tl_sql_text(claims->client), tl_sql_integer(claims->number),
-                          tl_sql_blob(claims->packed, claims->length),
-                          tl_sql_integer(tl_blob_checksum((uint64_t)claims->number, claims->packed, claims->length))));
     tl_sql_send(connection, connection->driver->note_change,
                 TL_PARAMETERS(incarnation, tl_sql_text(change->after->id), tl_sql_integer(deletes), tl_sql_integer(day),
                               tl_sql_integer(old_day != day ? old_day : TL_UNKNOWN)));

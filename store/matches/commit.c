@@ -13,7 +13,7 @@ static int64_t next_revision(const struct tl_store *store, int64_t revision)
     return revision + 1 + (store->database.driver->shared ? (int64_t)(tl_random() >> 40) : 0);
 }
 
-static enum tl_action edit_draft(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change)
+static enum tl_action run_edit(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change)
 {
     tl_change_release(change);
     change->before = tl_store_find(store, job->id, checked, &job->error);
@@ -44,14 +44,14 @@ static enum tl_action edit_draft(struct tl_store *store, struct tl_job *job, boo
 /* The cached match may be behind another node's change. A write finds that out when its condition fails. A job that
  * writes nothing would never find out, so for it the match is checked here, and the job is run again if need be.
  */
-enum tl_action tl_edit(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change)
+enum tl_action tl_edit_draft(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change)
 {
-    enum tl_action action = edit_draft(store, job, checked, change);
+    enum tl_action action = run_edit(store, job, checked, change);
     bool is_current = checked || tl_writes(action) || change->before == NULL;
     if (!is_current && !tl_check_current(store, change->before, &is_current, &job->error))
         action = TL_REFUSE;
     else if (!is_current)
-        action = edit_draft(store, job, true, change);
+        action = run_edit(store, job, true, change);
     change->action = action;
     return action;
 }
@@ -121,7 +121,7 @@ bool tl_edit_under_lock(struct tl_store *store, struct tl_job *job, struct tl_ch
     tl_sql_send(connection, "UPDATE matches SET revision = revision WHERE id = $1",
                 TL_PARAMETERS(tl_sql_text(job->id)));
     bool ok = tl_sql_wait(connection, &job->error);
-    if (ok && tl_writes(tl_edit(store, job, true, change))) {
+    if (ok && tl_writes(tl_edit_draft(store, job, true, change))) {
         ok = counted(store, write_and_commit(connection, &change, 1, &job->error)) == TL_COMMITTED;
         tell_cache(store, change, ok);
     } else {

@@ -7,7 +7,7 @@
 #include "store/matches/state.h"
 
 /* Runs a job's edit on a draft of its match. Unless that is `checked`, a change may turn out not to be applied. */
-enum tl_action tl_edit(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change);
+enum tl_action tl_edit_draft(struct tl_store *store, struct tl_job *job, bool checked, struct tl_change *change);
 
 enum tl_fate { TL_COMMITTED, TL_ROLLED_BACK, TL_IN_DOUBT };
 

@@ -37,6 +37,7 @@ static bool keep_row(void *context, const struct tl_value *values)
     match->incarnation = row->incarnation;
     match->revision = row->revision;
     match->next_seq = row->next_seq;
+    match->version = row->version;
     match->last_body = (uint64_t)row->last_body;
     match->arrival =
         (struct tl_arrival){row->appended_us, row->latest_us != TL_UNKNOWN ? row->latest_us : row->appended_us};
@@ -85,7 +86,7 @@ static bool read_match(struct tl_database *database, struct loading *loading, st
         return false;
     if (loading->known == NULL || loading->follows_known || loading->match->revision == 0)
         return true;
-    /* What was known is of another match under this id. */
+    /* What was known is of another version, or of another match under this id. */
     struct tl_match *blank = tl_match_new(loading->match->id);
     tl_match_release(loading->match);
     loading->match = blank;

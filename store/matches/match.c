@@ -1,8 +1,16 @@
 #include "store/matches/match.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 #include "base/error.h"
+
+static void drop_attachments(struct tl_match *match)
+{
+    for (size_t i = 0; i < match->attachments.count; i++)
+        TL_RELEASE(match->attachments.items[i].bytes);
+    TL_RELEASE(match->attachments);
+}
 
 static void destroy(struct tl_cached *cached)
 {
@@ -11,7 +19,7 @@ static void destroy(struct tl_cached *cached)
     for (size_t i = 0; i < match->documents.count; i++)
         TL_RELEASE(match->documents.items[i].body);
     TL_RELEASE(match->documents);
-    free(match->claims);
+    drop_attachments(match);
     free(match);
 }
 
@@ -34,6 +42,7 @@ struct tl_match *tl_match_copy(const struct tl_match *match)
         return NULL;
     copy->incarnation = match->incarnation;
     copy->revision = match->revision;
+    copy->version = match->version;
     copy->log_revision = match->log_revision;
     copy->log_crc = match->log_crc;
     copy->next_seq = match->next_seq;
@@ -73,6 +82,37 @@ bool tl_match_set_document(struct tl_match *draft, const char *name, const void 
     return false;
 }
 
+bool tl_match_set_numbers(struct tl_match *draft, const char *name, const int64_t *numbers, size_t count)
+{
+    enum { MOST_NUMBERS = 8 };
+    uint8_t bytes[MOST_NUMBERS * TL_VARINT_MAX];
+    uint8_t *end = bytes;
+    assert(count <= MOST_NUMBERS);
+    for (size_t i = 0; i < count; i++)
+        end = tl_put_signed(end, numbers[i]);
+    return tl_match_set_document(draft, name, bytes, (size_t)(end - bytes));
+}
+
+bool tl_get_numbers(const struct tl_document *document, int64_t *numbers, size_t count)
+{
+    if (document == NULL)
+        return false;
+    struct tl_wire bytes = tl_wire_over(document->body.items, document->body.count);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = tl_get_signed(&bytes);
+    return true;
+}
+
+bool tl_match_attach(struct tl_match *draft, enum tl_attached kind, const char *name, int64_t number, tl_bytes bytes)
+{
+    struct tl_attachment attachment = {kind, .number = number, .bytes = bytes};
+    snprintf(attachment.name, sizeof attachment.name, "%s", name);
+    if (!TL_PUSH(draft->attachments, attachment))
+        return false;
+    tl_array_share(bytes.untyped);
+    return true;
+}
+
 struct tl_match *tl_match_share(struct tl_match *match)
 {
     if (match != NULL)
@@ -87,8 +127,7 @@ void tl_match_release(struct tl_match *match)
 
 struct tl_cached *tl_match_weighed(struct tl_match *match)
 {
-    free(match->claims);
-    match->claims = NULL;
+    drop_attachments(match);
     match->cached.weight = sizeof *match + tl_timeline_weight(&match->timeline);
     for (size_t i = 0; i < match->documents.count; i++)
         match->cached.weight += sizeof(struct tl_document) + match->documents.items[i].body.count;

@@ -23,11 +23,14 @@ static inline uint64_t tl_document_hash(const char *name, const void *body, size
 /* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
 #define TL_EXTRAS "extras"
 
-struct tl_claim_batch {
-    char client[TL_MAX_ID + 1];
-    int64_t number; /* Among that client's, from 0. */
-    size_t length;
-    uint8_t packed[];
+/* What is too large to load with a match lies in tables beside it, as numbered rows under a name (attachments.h). */
+enum tl_attached { TL_ATTACHED_CLAIMS, TL_ATTACHED_VERSIONS, TL_ATTACHED_ANNOTATIONS };
+
+struct tl_attachment {
+    enum tl_attached kind;
+    char name[TL_MAX_ID + 1];
+    int64_t number;
+    tl_bytes bytes; /* With none, it removes every row under the name. */
 };
 
 struct tl_match {
@@ -35,14 +38,15 @@ struct tl_match {
     char id[TL_MAX_ID + 1];
     int64_t incarnation;  /* New when the id is created again. */
     int64_t revision;     /* Raised by every change. 0 in the draft of a match that does not exist. */
-    int64_t log_revision; /* The latest that added to the log. */
+    int64_t version;      /* Raised by every correction, which replaces the log. */
+    int64_t log_revision; /* The latest that wrote to the log. */
     uint32_t log_crc;     /* The CRC-32 of that log. */
     int64_t next_seq;
     uint64_t last_body;        /* The hash of the latest batch, which tells a retry from a clash. */
     struct tl_arrival arrival; /* When that came, by the service's calendar. */
     struct tl_timeline timeline;
     TL_ARRAY(struct tl_document) documents;
-    struct tl_claim_batch *claims; /* What a draft adds. It is written once, and not copied. */
+    TL_ARRAY(struct tl_attachment) attachments; /* What a draft adds. They are written once, and not copied. */
 };
 
 /* Each is NULL if memory runs out. */
@@ -57,6 +61,13 @@ void tl_match_release(struct tl_match *match);
 const struct tl_document *tl_match_document(const struct tl_match *match, const char *name);
 /* Sets a draft's document, or with no bytes removes it. False if memory runs out. */
 bool tl_match_set_document(struct tl_match *draft, const char *name, const void *body, size_t length);
+
+/* The same for a document that is a few numbers. Getting them is false if the document is NULL. */
+bool tl_match_set_numbers(struct tl_match *draft, const char *name, const int64_t *numbers, size_t count);
+bool tl_get_numbers(const struct tl_document *document, int64_t *numbers, size_t count);
+
+/* Shares the bytes. False if memory runs out. */
+bool tl_match_attach(struct tl_match *draft, enum tl_attached kind, const char *name, int64_t number, tl_bytes bytes);
 
 /* Readies a match for the cache, after its last edit. */
 struct tl_cached *tl_match_weighed(struct tl_match *match);

@@ -213,7 +213,7 @@ static void edit(struct tl_queue *queue, struct task *task)
     if (locks)
         ok = tl_edit_under_lock(queue->store, task->job, change);
     else
-        tl_edit(queue->store, task->job, task->lost_races > 0, change);
+        tl_edit_draft(queue->store, task->job, task->lost_races > 0, change);
     if (ok && change->action == TL_REFUSE && waits_for_repair(queue, task))
         return;
     if (ok && !tl_writes(change->action))

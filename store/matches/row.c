@@ -33,8 +33,8 @@ static int64_t checksum_of(const struct tl_match_row *row, const struct tl_match
     uint64_t documents = 0; /* A sum, since they come in any order. */
     for (size_t i = 0; i < match->documents.count; i++)
         documents += match->documents.items[i].hash;
-    const int64_t numbers[] = {row->incarnation, row->next_seq,  row->last_body,
-                               row->appended_us, row->latest_us, match->log_crc};
+    const int64_t numbers[] = {row->incarnation, row->next_seq, row->last_body, row->appended_us,
+                               row->latest_us,   row->version,  match->log_crc};
     uint64_t hash = documents;
     for (size_t i = 0; i < TL_COUNT(numbers); i++)
         hash = tl_hash_word(hash, (uint64_t)numbers[i]);
@@ -75,6 +75,7 @@ static struct tl_match_row row_of(const struct tl_match *match, tl_bytes head)
                                .appended_us = match->arrival.at_us,
                                .latest_us = match->arrival.latest_us,
                                .next_seq = match->next_seq,
+                               .version = match->version,
                                .phase = summary.phase,
                                .paused = summary.paused,
                                .outcome = summary.outcome,

@@ -16,7 +16,7 @@
 #define TL_EACH_STATE_COLUMN(X) \
     X(revision) X(last_body) X(appended_us) X(latest_us) X(checked_revision) X(checksum) X(listed_checksum)
 #define TL_EACH_SUMMARY_COLUMN(X) \
-    X(next_seq) X(phase) X(paused) X(outcome) X(frames) X(stored) X(digest) X(end_utc) TL_EACH_DURATION(X)
+    X(next_seq) X(version) X(phase) X(paused) X(outcome) X(frames) X(stored) X(digest) X(end_utc) TL_EACH_DURATION(X)
 /* These are indexed. They come last, so that an append which leaves them alone can leave them out. */
 #define TL_EACH_FILING_COLUMN(X) X(day) X(start_utc)
 #define TL_EACH_COLUMN(X) TL_EACH_STATE_COLUMN(X) TL_EACH_SUMMARY_COLUMN(X) TL_EACH_FILING_COLUMN(X)

@@ -10,6 +10,8 @@ const struct tl_table TL_TABLES[] = {
     {"documents", "incarnation, name, body", true},
     {"tags", "incarnation, tag, id", true},
     {"claims", "incarnation, client, number, packed, checksum", true},
+    {"versions", "incarnation, part, number, packed, checksum", true},
+    {"annotations", "incarnation, name, number, packed, checksum", true},
     {"deleted_days", "incarnation, day", false},
     {"changes", "incarnation, stamp, id, deleted, day, old_day", false},
 };

@@ -12,6 +12,6 @@ struct tl_table {
 };
 
 /* Raise it with the list, or that does not compile. */
-enum { TL_TABLE_COUNT = 9 };
+enum { TL_TABLE_COUNT = 11 };
 
 extern const struct tl_table TL_TABLES[];

@@ -50,6 +50,11 @@ static const char *const MIGRATIONS[] = {
     "ALTER TABLE matches ADD checked_revision bigint, ADD checksum bigint, ADD listed_checksum bigint;"
     "ALTER TABLE chunks ADD checksum bigint;"
     "ALTER TABLE claims ADD checksum bigint;"
+    "ALTER TABLE matches ADD version bigint NOT NULL DEFAULT 0;"
+    "CREATE TABLE versions (incarnation bigint, part " ID ", number bigint, packed bytea NOT NULL,"
+    "  checksum bigint NOT NULL, PRIMARY KEY (incarnation, part, number));"
+    "CREATE TABLE annotations (incarnation bigint, name " ID ", number bigint, packed bytea NOT NULL,"
+    "  checksum bigint NOT NULL, PRIMARY KEY (incarnation, name, number));"
     "END $$",
 };
 

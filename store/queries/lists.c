@@ -42,6 +42,7 @@ static bool catch_up(const struct listing *listing, int64_t incarnation, struct 
         return true;
     const struct tl_match *match = listing->ahead.items[rank - 1].match;
     listed->next_seq = match->next_seq;
+    listed->version = match->version;
     tl_summary_of(&match->timeline, &listed->summary);
     tl_durations_of(&match->timeline, &listed->durations);
     return listing->filter->idle_since_us == TL_UNKNOWN || match->arrival.at_us <= listing->filter->idle_since_us;
@@ -54,7 +55,7 @@ static bool on_listed(void *context, const struct tl_value *values)
     struct tl_listed match = {.id = values[0].bytes,
                               .rank = values[1].integer,
                               .extras = {values[2].bytes, values[2].length},
-                              .next_seq = row.next_seq};
+                              .next_seq = row.next_seq, .version = row.version};
     match.is_damaged = !tl_row_lists_true(&row, match.id, match.extras);
     tl_read_summary(&row, &match.summary, &match.durations);
     if (catch_up(listing, row.incarnation, &match) && listing->room-- > 0)

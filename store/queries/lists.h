@@ -29,7 +29,7 @@ struct tl_listed {
     int64_t rank;    /* Its start, or failing that its day's midnight, or 0. */
     bool is_damaged; /* Then what follows means nothing. */
     struct tl_slice extras;
-    int64_t next_seq;
+    int64_t next_seq, version;
     struct tl_summary summary;
     struct tl_durations durations;
 };

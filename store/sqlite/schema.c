@@ -63,7 +63,12 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "ALTER TABLE chunks ADD COLUMN checksum INTEGER;"
     "ALTER TABLE claims ADD COLUMN checksum INTEGER;"
     "ALTER TABLE journal ADD COLUMN checksum INTEGER;"
-    "CREATE TABLE repairs (name TEXT PRIMARY KEY) WITHOUT ROWID;",
+    "CREATE TABLE repairs (name TEXT PRIMARY KEY) WITHOUT ROWID;"
+    "ALTER TABLE matches ADD COLUMN version INTEGER NOT NULL DEFAULT 0;"
+    "CREATE TABLE versions (incarnation INTEGER NOT NULL, part TEXT NOT NULL, number INTEGER NOT NULL,"
+    "  packed BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (incarnation, part, number));"
+    "CREATE TABLE annotations (incarnation INTEGER NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL,"
+    "  packed BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (incarnation, name, number));",
 };
 
 const size_t TL_SQLITE_VERSION = TL_COUNT(TL_SQLITE_MIGRATIONS);

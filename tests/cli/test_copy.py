@@ -7,6 +7,7 @@ from tests.service import GOLDEN, ROOT, TKL, ClusterCase, lines
 
 START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"}, {"session_s": 9, "event": "mark"})
 ROUTES = ["golden", "golden/records", "golden/clients", "/v1/changes?limit=1000", "/v1/days", "/v1/matches?tag=map:é"]
+ROUTES += ["golden/versions", "golden/records?version=0", "golden/annotations/s"]
 
 
 def rows(path):
@@ -28,6 +29,8 @@ class Copy(ClusterCase):
         self.source = self.serve()
         self.source.append("golden", GOLDEN.read_bytes(), TKL)
         self.source.put("golden/tags", {"map": "é"})
+        self.source.put("golden/annotations/s", [{"at": {"match": 1}, "data": "é"}])
+        self.source.correct("golden", {"relabel": 0, "label": "é"})
         self.source.claim("golden", "c", (ROOT / "fixtures/claims.csv").read_bytes())
         for number in range(100):
             self.source.append(f"m{number}", START)

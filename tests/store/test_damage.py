@@ -39,11 +39,15 @@ class Bits(Case):
             ("chunks", "packed", "m/records"),
             ("documents", "body", "m/tags"),
             ("claims", "packed", "m/clients"),
+            ("annotations", "packed", "m/annotations/s"),
+            ("versions", "packed", "m/durations?version=0"),
         ]:
             service = self.serve()
             service.append("m", GOLDEN.read_bytes(), TKL)
             service.put("m/tags", {"map": "dust"})
             service.claim("m", "c", (ROOT / "fixtures/claims.csv").read_bytes())
+            service.put("m/annotations/s", [{"at": {"match": 1}}])
+            service.correct("m", revert=0)
             service.stop()
             self.flip(table, column, rng)
             service = self.serve()

@@ -258,7 +258,7 @@ static bool add_setting(struct tl_batch *batch, const struct tl_record *given, s
         tl_with_hud_as_before(*given, last, last != NULL ? tl_label(draft, last->at.label) : NULL);
     int32_t index = tl_scene_at(draft, tl_last_place(&draft->epoch))->setting;
     int64_t hud_us;
-    if (index != TL_NO_SETTING) {
+    if (last != NULL && index != TL_NO_SETTING) {
         if (!read_hud(batch, index, &hud_us, error))
             return false;
         const struct tl_setting *in_force = &draft->settings.items[index];

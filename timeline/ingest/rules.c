@@ -137,7 +137,7 @@ bool tl_setting_is_noise(const struct tl_record *record, const struct tl_setting
            record->hud_by == in_force->pace.by && tl_same_label(record->hud_label, label);
 }
 
-static bool is_paused_after(const struct tl_record *record, bool paused)
+bool tl_is_paused_after(const struct tl_record *record, bool paused)
 {
     if (tl_has(record, TL_HAS_PAUSED))
         return record->paused;
@@ -149,7 +149,7 @@ bool tl_change_of_state(const struct tl_record *record, const struct tl_state *s
                         struct tl_entry *change)
 {
     bool names_moment = record->event != TL_NO_EVENT && tl_names_moment(tl_kind_of(record->event));
-    bool paused = is_paused_after(record, state->paused);
+    bool paused = tl_is_paused_after(record, state->paused);
     *change = (struct tl_entry){.kind = tl_kind_of(record->event), .label = names_moment ? NULL : record->label};
     if (state->phase == TL_POST)
         return false;

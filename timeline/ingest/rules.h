@@ -46,6 +46,9 @@ struct tl_record tl_with_hud_as_before(struct tl_record record, const struct tl_
 bool tl_setting_is_noise(const struct tl_record *record, const struct tl_setting *in_force, const char *label,
                          int64_t hud_us);
 
+/* Whether a match is paused after the record, given whether it was before. */
+bool tl_is_paused_after(const struct tl_record *record, bool paused);
+
 /* A record may start, pause and resume all at once, and only the net effect is stored. This gives that effect as an
  * entry without a time, or false if the record leaves the state as it is.
  */

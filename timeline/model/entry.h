@@ -66,6 +66,12 @@ static inline bool tl_is_event(enum tl_kind kind)
     return (kind >= TL_KIND_MARK && kind <= TL_KIND_PERIOD) || kind == TL_KIND_RESTART;
 }
 
+/* What a correction can edit. These are numbered together, in the order of the log. */
+static inline bool tl_is_numbered(enum tl_kind kind)
+{
+    return tl_is_event(kind) || kind == TL_KIND_HUD;
+}
+
 static inline bool tl_sets_clock(enum tl_kind kind)
 {
     return kind == TL_KIND_START || kind == TL_KIND_RESTORE || kind == TL_KIND_RESTART;

@@ -95,17 +95,22 @@ bool tl_read_more_tail(const struct tl_timeline *timeline, struct tl_wire more, 
     return read_tail_after(timeline->open_chunk.last, timeline->tail_step_us, more, records, error);
 }
 
-static bool push_chunk(struct tl_timeline *timeline, struct tl_chunk chunk)
+bool tl_put_chunk(const struct tl_chunk *chunk, tl_bytes *log)
 {
     uint8_t bytes[1 + 6 * TL_VARINT_MAX] = {TL_KIND_FRAME};
-    uint8_t *end = tl_put_varint(bytes + 1, chunk.records);
-    end = tl_put_varint(end, chunk.records - chunk.new_frames);
-    end = tl_put_signed(end, chunk.first.frame);
-    end = tl_put_signed(end, chunk.first.session_us);
-    end = tl_put_varint(end, (uint64_t)(chunk.last.frame - chunk.first.frame));
-    end = tl_put_varint(end, (uint64_t)(chunk.last.session_us - chunk.first.session_us));
+    uint8_t *end = tl_put_varint(bytes + 1, chunk->records);
+    end = tl_put_varint(end, chunk->records - chunk->new_frames);
+    end = tl_put_signed(end, chunk->first.frame);
+    end = tl_put_signed(end, chunk->first.session_us);
+    end = tl_put_varint(end, (uint64_t)(chunk->last.frame - chunk->first.frame));
+    end = tl_put_varint(end, (uint64_t)(chunk->last.session_us - chunk->first.session_us));
+    return TL_APPEND(*log, bytes, (size_t)(end - bytes));
+}
+
+static bool push_chunk(struct tl_timeline *timeline, struct tl_chunk chunk)
+{
     chunk.packed_end = timeline->packed.count;
-    return TL_APPEND(timeline->log, bytes, (size_t)(end - bytes)) && TL_PUSH(timeline->chunks, chunk);
+    return tl_put_chunk(&chunk, &timeline->log) && TL_PUSH(timeline->chunks, chunk);
 }
 
 struct tl_chunk tl_get_chunk(struct tl_wire *log)

@@ -27,6 +27,8 @@ static inline bool tl_chunk_is_next(struct tl_wire log)
 }
 
 struct tl_chunk tl_get_chunk(struct tl_wire *log);
+/* False if memory runs out. */
+bool tl_put_chunk(const struct tl_chunk *chunk, tl_bytes *log);
 
 /* The tail counts as the last chunk. */
 static inline const struct tl_chunk *tl_chunk_row(const struct tl_timeline *timeline, size_t index)

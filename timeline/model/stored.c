@@ -1,5 +1,6 @@
 #include "timeline/model/stored.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -8,6 +9,7 @@
 #include "timeline/model/frames.h"
 #include "timeline/model/load.h"
 #include "timeline/model/stretches.h"
+#include "timeline/model/walk.h"
 
 static bool malformed(struct tl_error *error)
 {
@@ -100,5 +102,54 @@ bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wi
     TL_TRIM(timeline->log);
     TL_TRIM(timeline->chunks);
     TL_TRIM(timeline->tail);
+    return ok;
+}
+
+bool tl_reload(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error)
+{
+    assert(timeline->source != NULL && timeline->chunks_in_source == timeline->chunks.count);
+    struct tl_timeline draft = tl_timeline_empty();
+    draft.source = timeline->source;
+    atomic_fetch_add(&draft.source->users, 1);
+    return tl_timeline_adopt(timeline, &draft, tl_load_head(&draft, log, head, error));
+}
+
+/* A chunk is described after the notes that fall inside it, and before those that follow its last frame. */
+static bool put_chunks_up_to(const struct tl_timeline *timeline, int64_t frames, size_t *next, tl_bytes *log)
+{
+    for (; *next < timeline->chunks.count; ++*next) {
+        const struct tl_chunk *chunk = &timeline->chunks.items[*next];
+        if (chunk->records_before + chunk->records > frames)
+            break;
+        if (!tl_put_chunk(chunk, log))
+            return false;
+    }
+    return true;
+}
+
+static bool merge_logs(const struct tl_timeline *frames, const struct tl_timeline *notes, tl_bytes *log)
+{
+    size_t chunk = 0;
+    struct tl_entry note;
+    for (size_t at = 0; tl_next_note(notes, &at, &note);) {
+        uint8_t bytes[TL_MAX_NOTE_BYTES];
+        if (!put_chunks_up_to(frames, note.frames_before, &chunk, log) ||
+            !TL_APPEND(*log, bytes, (size_t)(tl_put_note(bytes, &note) - bytes)))
+            return false;
+    }
+    return put_chunks_up_to(frames, frames->frame_records, &chunk, log);
+}
+
+bool tl_take_notes(struct tl_timeline *timeline, const struct tl_timeline *corrected, struct tl_error *error)
+{
+    struct tl_timeline with_new_digest = *timeline;
+    with_new_digest.digest = corrected->digest;
+    tl_bytes log = {0};
+    tl_bytes head = {0};
+    bool ok =
+        ((merge_logs(timeline, corrected, &log) && tl_put_head(&with_new_digest, 0, &head)) || tl_no_memory(error)) &&
+        tl_reload(timeline, tl_wire_over(log.items, log.count), tl_wire_over(head.items, head.count), error);
+    TL_RELEASE(log);
+    TL_RELEASE(head);
     return ok;
 }

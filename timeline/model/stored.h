@@ -25,3 +25,12 @@ bool tl_load_stored(struct tl_timeline *timeline, const struct tl_stored *stored
 bool tl_put_head(const struct tl_timeline *timeline, size_t known_tail, tl_bytes *out);
 bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error);
 bool tl_load_growth(struct tl_timeline *timeline, struct tl_wire head, struct tl_error *error);
+
+/* These two give a timeline other notes over the same frames. All its chunks must be in its source, which it keeps. If
+ * they fail, it is as it was.
+ *
+ * The first takes a log and a head that it had before. The second takes a corrected copy, whose frames are the same but
+ * may be cut into other chunks.
+ */
+bool tl_reload(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error);
+bool tl_take_notes(struct tl_timeline *timeline, const struct tl_timeline *corrected, struct tl_error *error);

@@ -3,18 +3,25 @@
 #include "timeline/model/frames.h"
 #include "timeline/model/skeleton.h"
 
-static void read_ahead(struct tl_walk *walk)
+bool tl_next_note(const struct tl_timeline *timeline, size_t *log_at, struct tl_entry *note)
 {
-    const tl_bytes *bytes = &walk->lookup.timeline->log;
-    struct tl_wire log = tl_wire_over(bytes->items, bytes->count);
-    tl_take(&log, walk->at.log_at);
+    struct tl_wire log = tl_wire_over(timeline->log.items, timeline->log.count);
+    tl_take(&log, *log_at);
     while (log.left > 0 && tl_chunk_is_next(log))
         tl_get_chunk(&log);
-    walk->at.log_at = bytes->count - log.left;
-    walk->note_end = 0;
-    if (log.left > 0) {
-        walk->note = tl_get_note(&log);
-        walk->note_end = bytes->count - log.left;
+    bool found = log.left > 0;
+    if (found)
+        *note = tl_get_note(&log);
+    *log_at = timeline->log.count - log.left;
+    return found;
+}
+
+static void read_ahead(struct tl_walk *walk)
+{
+    walk->note_end = walk->at.log_at;
+    if (!tl_next_note(walk->lookup.timeline, &walk->note_end, &walk->note)) {
+        walk->at.log_at = walk->note_end;
+        walk->note_end = 0;
     }
 }
 

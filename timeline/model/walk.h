@@ -4,6 +4,9 @@
 #include "timeline/model/entry.h"
 #include "timeline/model/lookup.h"
 
+/* Gives the first note from `log_at` on, and moves that past it. False if there is none. It reads no chunk. */
+bool tl_next_note(const struct tl_timeline *timeline, size_t *log_at, struct tl_entry *note);
+
 /* A point between two entries. It stays valid as the timeline grows. Zeroed, it is the beginning. */
 struct tl_cursor {
     size_t log_at;

@@ -115,13 +115,23 @@ static void merge(tl_day_parts *parts)
     parts->count = kept;
 }
 
-bool tl_day_changes(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes)
+static bool changes_from(int64_t from, const struct tl_timeline *before, const struct tl_timeline *after,
+                         tl_day_parts *changes)
 {
-    int64_t from = first_change(before, after);
     if (!add_from(&(struct tally){before, -1, changes}, from) || !add_from(&(struct tally){after, 1, changes}, from))
         return false;
     merge(changes);
     return true;
+}
+
+bool tl_day_changes(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes)
+{
+    return changes_from(first_change(before, after), before, after, changes);
+}
+
+bool tl_day_differences(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes)
+{
+    return changes_from(0, before, after, changes);
 }
 
 bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_day_share *share),

@@ -29,6 +29,9 @@ static inline struct tl_day_part tl_filing_part(int64_t day, enum tl_outcome out
  */
 bool tl_day_changes(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes);
 
+/* The same for any two timelines, such as a match and its correction. It looks at all of both. */
+bool tl_day_differences(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes);
+
 /* A day's report. `sum.timed` and `sum.match_us` are replaced by the spread. */
 struct tl_day {
     struct tl_day_part sum;

@@ -76,17 +76,12 @@ bool tl_next_live_change(struct tl_lookup *lookup, struct tl_live_cursor *cursor
                          struct tl_live_state *change)
 {
     const struct tl_timeline *timeline = lookup->timeline;
-    const struct tl_state *state =
-        cursor->state < timeline->states.count ? &timeline->states.items[cursor->state] : NULL;
-    int64_t place = cursor->scene < timeline->scenes.count ? timeline->scenes.items[cursor->scene].place : INT64_MAX;
-    if (state != NULL && state->place <= place) {
-        place = state->place;
-        cursor->state++;
-    } else if (place != INT64_MAX) {
-        state = tl_state_at(timeline, place);
-    } else {
+    if (cursor->state >= timeline->states.count && cursor->scene >= timeline->scenes.count)
         return false;
-    }
+    int64_t place = cursor->scene < timeline->scenes.count ? timeline->scenes.items[cursor->scene].place : INT64_MAX;
+    bool is_state = cursor->state < timeline->states.count && timeline->states.items[cursor->state].place <= place;
+    const struct tl_state *state = is_state ? &timeline->states.items[cursor->state++] : tl_state_at(timeline, place);
+    place = is_state ? state->place : place;
     /* A change shows the last scene of its instant, so none of those needs one of its own. */
     cursor->scene = (size_t)tl_max((int64_t)cursor->scene, (int64_t)TL_RANK(timeline->scenes, place, place));
     *change = live_state(lookup, state, place, latest_us);

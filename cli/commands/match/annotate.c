@@ -6,25 +6,17 @@
 #include "formats/text/cells.h"
 #include "formats/text/fields.h"
 #include "timeline/query/seek.h"
-
-enum { MOST_KEYS = 3 };
+#include "base/id.h"
+#include "cli/remote.h"
+#include "formats/answers/seek_columns.h"
 
 /* Each group gets a prefix if the table has one of its names already. Scripts know the first group by its places. */
 enum { FIRST_GROUP = 7, LABEL_CELL_BYTES = 2 * TL_MAX_LABEL + 4 };
 static const char *const ADDED[] = {"match_us",   "match_time", "utc",        "phase",  "paused",   "superseded",
                                     "seek_error", "period",     "elapsed_us", "hud_us", "hud_time", "hud_label"};
 
-/* An argument of each row's seek, and the column that holds it. */
-struct key {
-    char name[32];
-    const char *header;
-    size_t column;
-};
-
 struct table {
-    struct key keys[MOST_KEYS];
-    size_t key_count;
-    bool snaps, goes_by_hud;
+    struct tl_seek_columns columns;
     struct tl_seeker seeker;
     struct tl_input *input;
     int64_t line;
@@ -35,36 +27,15 @@ struct table {
     int64_t missed;
 };
 
-static bool add_key(struct table *table, const char *mapping, struct tl_error *error)
+static bool read_columns(const struct cli_arguments *arguments, struct tl_seek_columns *columns, struct tl_error *error)
 {
-    struct key *key = &table->keys[table->key_count];
-    size_t length = strcspn(mapping, "=");
-    if (mapping[length] == '\0' || length >= sizeof key->name || table->key_count == MOST_KEYS)
-        return tl_fail(error, TL_BAD_REQUEST, "--by %s is malformed; write CLOCK=COLUMN, like frame=tick", mapping);
-    *key = (struct key){.header = mapping + length + 1, .column = SIZE_MAX};
-    memcpy(key->name, mapping, length);
-    table->key_count++;
-    return true;
-}
-
-/* The keys are tried on a sample row, so that a wrong --by is bad usage and not an error in every row. */
-static bool read_keys(const struct cli_arguments *arguments, struct table *table, struct tl_error *error)
-{
-    struct tl_question sample = {0};
+    *columns = (struct tl_seek_columns){"--by", .snaps = cli_option(arguments, "snap") != NULL};
     for (size_t i = 0; i < arguments->given_count; i++) {
-        if (strcmp(arguments->given[i].name, "by") != 0)
-            continue;
-        if (!add_key(table, arguments->given[i].value, error))
+        if (strcmp(arguments->given[i].name, "by") == 0 &&
+            !tl_add_seek_column(columns, arguments->given[i].value, error))
             return false;
-        const char *name = table->keys[table->key_count - 1].name;
-        if (!tl_question_add(&sample, name, tl_slice_of(strcmp(name, "utc") == 0 ? "2026-03-01T00:00:00Z" : "0"),
-                             error))
-            return tl_fail_within(error, "--by");
     }
-    table->snaps = cli_option(arguments, "snap") != NULL;
-    table->goes_by_hud = sample.given & TL_ASKS_HUD;
-    sample.query.flags = table->snaps ? TL_SNAP : 0;
-    return tl_question_finish(&sample, error) || tl_fail_within(error, "--by");
+    return tl_check_seek_columns(columns, error);
 }
 
 static void put(struct table *table, const char *text, size_t length)
@@ -95,31 +66,17 @@ static void copy_row(struct table *table, const struct tl_row *row, size_t own, 
     table->line += row->lines;
 }
 
-static bool is_key(void *context, struct tl_slice cell)
-{
-    const struct table *table = context;
-    bool found = false;
-    for (size_t i = 0; i < table->key_count; i++)
-        found |= tl_same_name(cell, table->keys[i].header, true);
-    return found;
-}
-
 static bool annotate_header(struct table *table, struct tl_error *error)
 {
     struct tl_row row = tl_row_at(table->input, table->separator);
     bool clashes[2] = {false, false};
     for (struct tl_cell cell; !row.over && tl_next_cell(&row, &cell, error); table->width++) {
-        for (struct key *key = table->keys; key < table->keys + table->key_count; key++)
-            key->column = key->column == SIZE_MAX && tl_same_name(tl_trim(cell.text), key->header, true) ? table->width
-                                                                                                         : key->column;
+        tl_note_header_cell(&table->columns, table->width, cell);
         for (size_t i = 0; i < TL_COUNT(ADDED); i++)
             clashes[i >= FIRST_GROUP] |= tl_same_name(tl_trim(cell.text), ADDED[i], true);
     }
-    for (size_t i = 0; i < table->key_count; i++) {
-        if (table->keys[i].column == SIZE_MAX)
-            return tl_fail(error, TL_BAD_RECORD, "the header has no column \"%.48s\"; correct --by",
-                           table->keys[i].header);
-    }
+    if (!tl_check_seek_columns_found(&table->columns, error))
+        return false;
     copy_row(table, &row, table->width, clashes, ADDED);
     return true;
 }
@@ -129,7 +86,7 @@ static bool find_header(struct table *table, struct tl_error *error)
     struct tl_slice first = {0};
     for (int rows = 0; rows < TL_HEADER_WITHIN_ROWS && table->input->window.length > 0;) {
         struct tl_guess guess;
-        if (!tl_guess_row(table->input, is_key, table, &guess, error))
+        if (!tl_guess_row(table->input, tl_is_seek_header, &table->columns, &guess, error))
             return tl_fail_at_line(error, table->line);
         table->separator = guess.row.separator;
         if (guess.named > 0)
@@ -142,32 +99,15 @@ static bool find_header(struct table *table, struct tl_error *error)
     }
     return tl_fail(error, TL_BAD_RECORD,
                    "no column is called \"%.48s\"; correct --by, or save it as CSV in UTF-8. It begins: %.*s",
-                   table->keys[0].header, (int)first.length, first.length > 0 ? first.at : "");
+                   tl_header_of(table->columns.items), (int)first.length, first.length > 0 ? first.at : "");
 }
 
-static bool seek_row(struct table *table, const struct tl_cell *cells, struct tl_position *position,
-                     struct tl_error *error)
+static bool seek_row(struct table *table, struct tl_position *position, struct tl_error *error)
 {
-    struct tl_question question = {.query.flags = table->snaps ? TL_SNAP : 0};
+    struct tl_question question;
     struct tl_places found;
-    for (size_t i = 0; i < table->key_count; i++) {
-        char buffer[TL_CELL_BYTES];
-        const char *name = table->keys[i].name;
-        bool is_whole = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL || strcmp(name, "frame") == 0 ||
-                        strcmp(name, "epoch") == 0;
-        bool is_label = strcmp(name, "period") == 0 || strcmp(name, "hud_label") == 0;
-        struct tl_slice value =
-            is_label ? tl_trim(tl_cell_text(cells[i], buffer, sizeof buffer)) : tl_trim(cells[i].text);
-        bool is_optional =
-            strcmp(name, "epoch") == 0 || strstr(name, "elapsed") != NULL || (is_label && table->goes_by_hud);
-        if (value.length == 0 && !is_optional)
-            return tl_fail(error, TL_BAD_REQUEST, "its %s is empty; fill it in", table->keys[i].header);
-        if (!is_label && !tl_spell_number(&value, table->separator, is_whole, buffer, error))
-            return tl_fail_as(error, TL_BAD_REQUEST);
-        if (value.length > 0 && !tl_question_add(&question, name, value, error))
-            return false;
-    }
-    if (!tl_question_finish(&question, error) || !tl_seeker_find(&table->seeker, &question, &found))
+    if (!tl_question_of_row(&table->columns, table->separator, &question, error) ||
+        !tl_seeker_find(&table->seeker, &question, &found))
         return false;
     *position = tl_describe_found(&table->seeker.lookup, &found, 0);
     return true;
@@ -219,15 +159,14 @@ static void copy_answer(struct table *table, const struct tl_row *row, size_t ow
 static bool annotate_row(struct table *table, struct tl_error *error)
 {
     struct tl_row row = tl_row_at(table->input, table->separator);
-    struct tl_cell cells[MOST_KEYS] = {0};
+
     struct tl_position position;
     size_t own = 0;
     bool filled = false;
     for (struct tl_cell cell; !row.over; own++) {
         if (!tl_next_cell(&row, &cell, error))
             return false;
-        for (size_t i = 0; i < table->key_count; i++)
-            cells[i] = table->keys[i].column == own ? cell : cells[i];
+        tl_note_row_cell(&table->columns, own, cell);
         filled |= cell.text.length > 0;
     }
     if (filled && own > table->width)
@@ -236,7 +175,7 @@ static bool annotate_row(struct table *table, struct tl_error *error)
                        table->width);
     if (!filled) {
         copy_row(table, &row, own, NULL, NULL);
-    } else if (seek_row(table, cells, &position, error)) {
+    } else if (seek_row(table, &position, error)) {
         copy_answer(table, &row, own, &position);
     } else {
         if (table->missed++ == 0)
@@ -261,13 +200,49 @@ static bool annotate(struct table *table, struct tl_error *error)
     return !table->out_of_memory || tl_no_memory(error);
 }
 
-static bool run(const struct cli_arguments *arguments, struct tl_error *error)
+static const struct cli_option OPTIONS[] = {
+    {"by", "CLOCK=COLUMN", "the column to seek by, as in frame=tick or hud=clock; again for epoch, period or hud_label",
+     .repeats = true, .is_argument = true},
+    {"snap", .help = "where a row's time is not recorded, take the nearest that is", .is_argument = true},
+    {"set", "NAME", .help = "print nothing, but store the rows at the match's URL as this set of annotations"},
+    {"label", "COLUMN", "with --set, the column that has each row's label", .is_argument = true},
+    CLI_LOG_OPTIONS,
+    {0}};
+
+/* The service reads the table, so that there is one way to do that. */
+static bool store_as_set(const char *set, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    const char *events = arguments->operands[1];
+    if (!cli_is_url(arguments->operands[0]))
+        return tl_fail(error, TL_BAD_REQUEST, "a file keeps no annotations; push it, and give the match's URL");
+    struct cli_path path;
+    struct cli_stream stream = {0};
+    json_t *reply = NULL;
+    snprintf(path.text, sizeof path.text, "/annotations/%s", set);
+    cli_add_options(&path, OPTIONS, arguments);
+    bool ok = tl_check_id(tl_slice_of(set), "set's name", error) &&
+              ((cli_stream_open(&stream, events, false, error) && cli_stream_read_all(&stream, error) &&
+                cli_call_match(arguments->operands[0],
+                               &(struct tl_call){"PUT", path.text, "Content-Type: text/csv", stream.input.window.at,
+                                                 stream.input.window.length},
+                               &reply, error)) ||
+               tl_fail_within(error, "%s", cli_name_of(events)));
+    int64_t count = json_integer_value(json_object_get(reply, "count"));
+    cli_progress_end();
+    if (ok)
+        printf("The set %s has %s annotation%s.\n", set, cli_count(count).text, cli_plural(count));
+    json_decref(reply);
+    cli_stream_close(&stream);
+    return ok;
+}
+
+static bool print_annotated(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *events = arguments->operands[1];
     struct cli_stream stream = {0};
     struct table table = {.input = &stream.input, .line = 1};
     struct tl_timeline *timeline =
-        read_keys(arguments, &table, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
+        read_columns(arguments, &table.columns, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
     table.seeker = cli_seeker(arguments->operands[0], timeline, error);
     bool ok = timeline != NULL && ((cli_stream_open(&stream, events, false, error) &&
                                     cli_stream_read_all(&stream, error) && annotate(&table, error)) ||
@@ -284,6 +259,14 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     return ok;
 }
 
+static bool run(const struct cli_arguments *arguments, struct tl_error *error)
+{
+    const char *set = cli_option(arguments, "set");
+    if (set == NULL && cli_option(arguments, "label") != NULL)
+        return tl_fail(error, TL_BAD_REQUEST, "--label goes only with --set; leave it out");
+    return set != NULL ? store_as_set(set, arguments, error) : print_annotated(arguments, error);
+}
+
 const struct cli_command CLI_ANNOTATE = {
     .name = "annotate",
     .synopsis = "FILE EVENTS.csv --by CLOCK=COLUMN",
@@ -291,13 +274,6 @@ const struct cli_command CLI_ANNOTATE = {
     .summary = "Print a table of events with match time, UTC, state, period and HUD clock added",
     .details = CLI_FILE_HELP,
     .example = "tickline annotate match.tkl kills.csv --by frame=tick > kills-timed.csv",
-    .options =
-        (const struct cli_option[]){
-            {"by", "CLOCK=COLUMN",
-             "the column to seek by, as in frame=tick or hud=clock; again for epoch, period or hud_label",
-             .repeats = true},
-            {"snap", .help = "where a row's time is not recorded, take the nearest that is"},
-            CLI_LOG_OPTIONS,
-            {0}},
+    .options = OPTIONS,
     .run = run,
 };

@@ -10,6 +10,7 @@
 #include "cli/archive/report.h"
 #include "cli/progress.h"
 #include "system/disk.h"
+#include "cli/archive/match.h"
 
 static bool note_match(void *context, json_t *summary, struct tl_error *error)
 {
@@ -73,16 +74,18 @@ static bool update(struct archive *archive, struct tl_error *error)
     return ok;
 }
 
-/* A match that is deleted meanwhile leaves its days' figures too, so the service is listed again. What is done stays
- * done. */
+/* A match that is deleted or corrected meanwhile changes its days' figures too, so the service is listed again. What is
+ * done stays done. */
 static bool update_until_steady(struct archive *archive, struct tl_error *error)
 {
     enum { MOST_PASSES = 100 };
     for (int pass = 1; !update(archive, error); pass++) {
-        if (error->code != TL_NO_SUCH_MATCH && error->code != TL_NO_SUCH_VIDEO)
+        if (error->code != TL_NO_SUCH_MATCH && error->code != TL_NO_SUCH_VIDEO && error->code != TL_NO_SUCH_SET &&
+            error->code != TL_WRONG_VERSION)
             return false;
         if (pass == MOST_PASSES)
-            return tl_fail_within(error, "matches keep being deleted during the run, so run it again later");
+            return tl_fail_within(error,
+                                  "matches keep being deleted or corrected during the run, so run it again later");
     }
     return json_object_size(archive->damaged) == 0 ||
            tl_fail(

@@ -6,6 +6,7 @@
 #include "system/disk.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
+#include "formats/answers/answers.h"
 
 enum { POLL_MS = 250, IDLE_MS = 3000 };
 
@@ -92,6 +93,16 @@ static bool is_over(const struct follower *follower)
     return follower->timeline.outcome != TL_NO_OUTCOME && (follower->scan.closed || follower->is_idle);
 }
 
+static void print_sent(const struct tl_uploader *uploader)
+{
+    cli_progress_end();
+    printf("Sent %s record%s; the service has all %s.\n", cli_count(uploader->sent).text, cli_plural(uploader->sent),
+           cli_count(uploader->held.stored).text);
+    if (uploader->version > 0 && !uploader->follows_corrections)
+        printf("This is the match's original. It has been corrected, and is at version %" PRId64 ".\n",
+               uploader->version);
+}
+
 static bool follow(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
 {
     struct follower follower = {
@@ -109,7 +120,22 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
         tl_sleep_ms(POLL_MS);
     }
     start_over(&follower);
+    if (ok)
+        print_sent(uploader);
     return ok;
+}
+
+/* Sets `version` to the first that has this digest, if there is one. */
+static void find_version(struct tl_uploader *uploader, uint64_t digest, int64_t *version)
+{
+    json_t *reply;
+    json_t *wanted = tl_json_digest(digest);
+    tl_client_json(&uploader->client, &(struct tl_call){.path = "/versions"}, &reply, &(struct tl_error){0});
+    json_t *versions = json_object_get(reply, "versions");
+    for (size_t i = json_array_size(versions); i-- > 0;)
+        *version = json_equal(json_object_get(json_array_get(versions, i), "digest"), wanted) ? (int64_t)i : *version;
+    json_decref(wanted);
+    json_decref(reply);
 }
 
 static bool push(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
@@ -118,11 +144,21 @@ static bool push(const struct cli_arguments *arguments, struct tl_uploader *uplo
     if (timeline == NULL)
         return false;
     struct tl_summary summary;
+    int64_t version = TL_UNKNOWN;
     tl_summary_of(timeline, &summary);
     cli_progress_step("uploading", summary.stored);
     bool ok = cli_upload(uploader, timeline, false, error);
     tl_timeline_free(timeline);
-    return ok;
+    if (uploader->version > 0 && uploader->sent == 0 && (ok || error->code == TL_CONFLICT))
+        find_version(uploader, summary.digest, &version);
+    cli_progress_end();
+    if (version != TL_UNKNOWN)
+        printf("Sent 0 records; the service has this as version %" PRId64
+               " of a match that was corrected, and is at version %" PRId64 ".\n",
+               version, uploader->version);
+    else if (ok)
+        print_sent(uploader);
+    return ok || version != TL_UNKNOWN;
 }
 
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
@@ -130,10 +166,6 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     struct tl_uploader uploader;
     bool ok = tl_uploader_open(&uploader, arguments->operands[1], cli_credentials(), error) &&
               (cli_option(arguments, "follow") != NULL ? follow : push)(arguments, &uploader, error);
-    cli_progress_end();
-    if (ok)
-        printf("Sent %s record%s; the service has all %s.\n", cli_count(uploader.sent).text, cli_plural(uploader.sent),
-               cli_count(uploader.held.stored).text);
     tl_uploader_close(&uploader);
     return ok;
 }

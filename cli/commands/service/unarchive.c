@@ -1,49 +1,6 @@
 #include "cli/archive/folder.h"
+#include "cli/archive/restore.h"
 #include "cli/progress.h"
-#include "client/uploader.h"
-
-static bool put_json(struct tl_client *client, const char *path, const json_t *value, struct tl_error *error)
-{
-    char *body = json_dumps(value, JSON_COMPACT);
-    tl_bytes reply = {0};
-    bool ok = body != NULL
-                  ? tl_client_call(client,
-                                   &(struct tl_call){"PUT", path, "Content-Type: application/json", body, strlen(body),
-                                                     NULL, NULL},
-                                   &reply, error)
-                  : tl_fail(error, TL_BAD_FILE, "its tags or videos are not objects; restore the archive from a copy");
-    TL_RELEASE(reply);
-    free(body);
-    return ok;
-}
-
-static bool send_extras(struct tl_client *client, const char *path, struct tl_error *error)
-{
-    json_error_t complaint;
-    json_t *extras = json_load_file(path, 0, &complaint);
-    json_t *tags = json_object_get(extras, "tags");
-    const char *name;
-    json_t *video;
-    bool ok = (extras != NULL || tl_fail(error, TL_BAD_FILE, "%s; restore the archive from a copy", complaint.text)) &&
-              (json_object_size(tags) == 0 || put_json(client, "/tags", tags, error));
-    json_object_foreach(json_object_get(extras, "videos"), name, video) ok =
-        ok && put_json(client, cli_path("/videos/%s", name).text, video, error);
-    json_decref(extras);
-    return ok;
-}
-
-static bool send_match(const char *service, const char *folder, const char *id, struct tl_error *error)
-{
-    struct tl_uploader uploader = {0};
-    struct tl_timeline *timeline = tl_timeline_open(cli_path("%s/%s.tkl", folder, id).text, error);
-    bool ok = timeline != NULL &&
-              tl_uploader_open(&uploader, cli_path("%s/v1/matches/%s", service, id).text, cli_credentials(), error) &&
-              cli_upload(&uploader, timeline, false, error) &&
-              send_extras(&uploader.client, cli_path("%s/%s" CLI_EXTRAS_SUFFIX, folder, id).text, error);
-    tl_uploader_close(&uploader);
-    tl_timeline_free(timeline);
-    return ok || tl_fail_within(error, "%s/%s", folder, id);
-}
 
 static bool send_day(const char *service, const char *folder, int64_t *sent, struct tl_error *error)
 {
@@ -51,7 +8,7 @@ static bool send_day(const char *service, const char *folder, int64_t *sent, str
     const char *id;
     json_t *row;
     bool ok = rows != NULL;
-    json_object_foreach(rows, id, row) ok = ok && send_match(service, folder, id, error);
+    json_object_foreach(rows, id, row) ok = ok && cli_restore_match(service, folder, id, error);
     *sent += (int64_t)json_object_size(rows);
     json_decref(rows);
     return ok;

@@ -19,6 +19,8 @@ static void assert_arguments(const struct tl_route *route, json_t *parameters)
         bool repeats = json_object_get(json_object_get(parameter, "schema"), "items") != NULL;
         if (strcmp(json_string_value(json_object_get(parameter, "in")), "query") != 0)
             continue;
+        if (tl_reads_match(route) && strcmp(json_string_value(json_object_get(parameter, "name")), "version") == 0)
+            continue;
         snprintf(word, sizeof word, " %s%s ", json_string_value(json_object_get(parameter, "name")),
                  repeats ? "+" : "");
         assert_non_null(strstr(route->arguments, word));

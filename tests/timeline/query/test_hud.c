@@ -32,17 +32,17 @@ static void assert_refuses(const char *log, const char *record, enum tl_code cod
 static void a_restart_turns_all_before_it_into_lobby(void **state)
 {
     (void)state;
-    ASSERT_ANSWERS(
+    static const char WARM_UP[] =
         "{'session_s':0,'utc':'2026-03-01T23:58:00Z','event':'start','hud':'9:00'}{'event':'period','label':'knife'}"
         "{'session_s':30,'event':'pause'}{'session_s':40,'event':'resume'}{'session_s':50,'event':'mark'}"
-        "{'epoch':1,'session_s':0,'utc':'2026-03-01T23:59:50Z'}{'session_s':20,'event':'restart'}{'session_s':80,'"
-        "event':'end'}",
-        "",
-        "{'day':'2026-03-02','durations':{'match_us':60000000,'wall_us':60000000,'lobby_us':70000000,'paused_us':0,'"
-        "superseded_us':0}}",
-        "marks", "[{'phase':'lobby','match_us':-20000000,'superseded':false,'period':null,'hud_us':null}]",
-        "seek?match=-0:45", "{'epoch':0,'session_us':15000000}", "seek?match=10",
-        "{'epoch':1,'period':null,'hud_us':null}", "pauses", "[]");
+        "{'epoch':1,'session_s':0,'utc':'2026-03-01T23:59:50Z'}{'session_s':20,'event':'restart'}"
+        "{'session_s':80,'event':'end'}";
+    ASSERT_ANSWERS(WARM_UP, "",
+                   "{'day':'2026-03-02','durations':{'match_us':60000000,'wall_us':60000000,'lobby_us':70000000}}", "",
+                   "{'durations':{'paused_us':0,'superseded_us':0}}", "marks",
+                   "[{'phase':'lobby','match_us':-20000000,'superseded':false,'period':null,'hud_us':null}]",
+                   "seek?match=-0:45", "{'epoch':0,'session_us':15000000}", "seek?match=10",
+                   "{'epoch':1,'period':null,'hud_us':null}", "pauses", "[]");
 }
 
 static void a_second_half_begins_at_45_and_supersedes_nothing(void **state)

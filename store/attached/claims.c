@@ -1,13 +1,14 @@
 /* The frame codec packs any pairs in which the second follows the first. A batch is two of its runs, each after its
  * length: receipts with claimed times, and epochs with offsets.
  */
-#include "store/matches/claims.h"
+#include "store/attached/claims.h"
 
 #include "store/matches/state.h"
 
 #include <stdio.h>
 
 #include "store/matches/row.h"
+#include "store/matches/attachments.h"
 
 enum { LENGTH_BYTES = 3 };
 
@@ -36,42 +37,21 @@ bool tl_match_add_claims(struct tl_match *draft, const char *client, int64_t num
                          const struct tl_client_claim *claims, size_t count)
 {
     tl_bytes packed = {0};
-    struct tl_claim_batch *batch = pack(claims, count, &packed) ? malloc(sizeof *batch + packed.count) : NULL;
-    if (batch != NULL) {
-        snprintf(batch->client, sizeof batch->client, "%s", client);
-        batch->number = number;
-        batch->length = packed.count;
-        memcpy(batch->packed, packed.items, packed.count);
-    }
+    bool ok = pack(claims, count, &packed) && tl_match_attach(draft, TL_ATTACHED_CLAIMS, client, number, packed);
     TL_RELEASE(packed);
-    draft->claims = batch;
-    return batch != NULL;
-}
-
-static bool on_batch(void *context, const struct tl_value *row)
-{
-    struct tl_claim_reader *reader = context;
-    reader->met_damage |= !tl_blob_is_true((uint64_t)reader->fetched++, row);
-    return tl_sql_keep_bytes(&reader->page, row);
+    return ok;
 }
 
 static bool fetch(struct tl_claim_reader *reader)
 {
     enum { PAGE = 256 };
-    int64_t end = tl_min(reader->fetched + PAGE, reader->batches);
+    struct tl_attachment_range page = {reader->incarnation, TL_ATTACHED_CLAIMS, reader->client, reader->fetched,
+                                       tl_min(reader->fetched + PAGE, reader->batches) - 1};
     reader->page.count = 0;
-    bool ok = tl_database_read(
-        &reader->store->database, reader->error,
-        "SELECT packed, checksum FROM claims WHERE incarnation = $1 AND client = $2 AND number >= $3 AND "
-        "number < $4 ORDER BY number",
-        TL_PARAMETERS(tl_sql_integer(reader->incarnation), tl_sql_text(reader->client), tl_sql_integer(reader->fetched),
-                      tl_sql_integer(end)),
-        on_batch, reader);
+    reader->fetched = page.last + 1;
+    bool ok = tl_read_all_attachments(&reader->store->database, page, &reader->page, reader->error);
     reader->unread = tl_wire_over(reader->page.items, reader->page.count);
-    return ok &&
-           (reader->fetched == end ||
-            tl_fail_as_missing(&reader->store->database, reader->incarnation, reader->error)) &&
-           (!reader->met_damage || tl_fail_as_damaged(reader->error));
+    return ok;
 }
 
 static bool get_run(struct tl_claim_reader *reader, tl_frames *pairs)

@@ -21,7 +21,7 @@ struct tl_claim_reader {
     int64_t batches;
     struct tl_error *error;
 
-    bool failed, met_damage;
+    bool failed;
     int64_t fetched;
     tl_bytes page;
     struct tl_wire unread;

@@ -1,0 +1,20 @@
+/* One match's files in an archive: its timeline, its extras, its annotations and its earlier versions. These functions
+ * put them in the staged folder, from the day's own where they have not changed, and else from the service.
+ */
+#pragma once
+
+#include "cli/archive/run.h"
+
+/* The row that the archive keeps for a summary. */
+json_t *cli_archive_row(json_t *summary);
+
+/* `old` is the row that the day's folder has, or NULL. It is `row` itself for a match that only the archive has. */
+bool cli_stage_match(struct archive *archive, const char *folder, const json_t *old, const json_t *row,
+                     struct tl_error *error);
+/* An id that now holds another match was deleted and used again. The old match is kept as ID~DIGEST, without a row. */
+bool cli_stage_if_replaced(struct archive *archive, const char *folder, const json_t *old, struct tl_error *error);
+/* A file that the user has removed stays removed, unless the service can give it again. */
+bool cli_stage_file(const struct archive *archive, const char *folder, const char *name, const char *as,
+                    const char *suffix, struct tl_error *error);
+
+bool cli_has_files_of(const char *folder, const json_t *row);

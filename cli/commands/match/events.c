@@ -1,0 +1,49 @@
+#include <stdio.h>
+
+#include "cli/progress.h"
+#include "cli/source.h"
+#include "formats/answers/answers.h"
+
+static void add_event(void *events, const struct tl_stored_event *event)
+{
+    json_array_append_new(events, tl_json_event(event));
+}
+
+static void print_events(const json_t *events)
+{
+    printf("%6s  %-8s  %11s  %5s  %11s  %-27s  %s\n", "Number", "Event", "Match time", "Epoch", "Session", "UTC",
+           "Label");
+    for (size_t i = 0; i < json_array_size(events); i++) {
+        const json_t *event = json_array_get(events, i);
+        printf("%6zu  %-8s  %11s  %5lld  %11s  %-27s  %s\n", i, cli_text_at(event, "event"),
+               cli_clock(event, "match_us").text, json_integer_value(json_object_get(event, "epoch")),
+               cli_clock(event, "session_us").text, cli_label(cli_text_at(event, "utc")).text,
+               cli_label(cli_text_at(event, "label")).text);
+    }
+}
+
+static bool run(const struct cli_arguments *arguments, struct tl_error *error)
+{
+    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
+    json_t *events = json_array();
+    bool ok = timeline != NULL && tl_each_event(timeline, add_event, events, error);
+    cli_progress_end();
+    if (ok && cli_option(arguments, "json") != NULL)
+        cli_print_json(json_pack("{sO}", "events", events));
+    else if (ok)
+        print_events(events);
+    json_decref(events);
+    tl_timeline_free(timeline);
+    return ok;
+}
+
+const struct cli_command CLI_EVENTS = {
+    .name = "events",
+    .synopsis = "FILE",
+    .operands = 1,
+    .summary = "List the events and HUD settings, with the numbers that a correction names them by",
+    .details = CLI_FILE_HELP,
+    .example = "tickline events match.tkl",
+    .options = (const struct cli_option[]){CLI_JSON_OPTION, CLI_LOG_OPTIONS, {0}},
+    .run = run,
+};

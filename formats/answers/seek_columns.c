@@ -1,0 +1,102 @@
+#include "formats/answers/seek_columns.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "formats/text/fields.h"
+
+bool tl_add_seek_column(struct tl_seek_columns *columns, const char *mapping, struct tl_error *error)
+{
+    size_t length = strcspn(mapping, "=");
+    if (length >= sizeof columns->items->name || columns->count == TL_MAX_SEEK_COLUMNS)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "%s %.48s is malformed or one too many; write CLOCK=COLUMN, like frame=tick", columns->option,
+                       mapping);
+    struct tl_seek_column *column = &columns->items[columns->count++];
+    *column =
+        (struct tl_seek_column){.header = mapping[length] == '=' ? mapping + length + 1 : NULL, .index = SIZE_MAX};
+    memcpy(column->name, mapping, length);
+    return true;
+}
+
+bool tl_check_seek_columns(struct tl_seek_columns *columns, struct tl_error *error)
+{
+    struct tl_question sample = {.query.flags = columns->snaps ? TL_SNAP : 0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < columns->count; i++) {
+        const char *name = columns->items[i].name;
+        ok =
+            tl_question_add(&sample, name, tl_slice_of(strcmp(name, "utc") == 0 ? "2026-03-01T00:00:00Z" : "0"), error);
+    }
+    columns->goes_by_hud = sample.given & TL_ASKS_HUD;
+    return (ok && tl_question_finish(&sample, error)) || tl_fail_within(error, "%s", columns->option);
+}
+
+bool tl_is_seek_header(void *context, struct tl_slice cell)
+{
+    const struct tl_seek_columns *columns = context;
+    bool found = false;
+    for (size_t i = 0; i < columns->count; i++)
+        found |= tl_same_name(cell, tl_header_of(&columns->items[i]), true);
+    return found;
+}
+
+void tl_note_header_cell(struct tl_seek_columns *columns, size_t index, struct tl_cell cell)
+{
+    for (struct tl_seek_column *column = columns->items; column < columns->items + columns->count; column++) {
+        if (column->index == SIZE_MAX && tl_same_name(tl_trim(cell.text), tl_header_of(column), true))
+            column->index = index;
+    }
+}
+
+bool tl_check_seek_columns_found(const struct tl_seek_columns *columns, struct tl_error *error)
+{
+    for (size_t i = 0; i < columns->count; i++) {
+        if (columns->items[i].index == SIZE_MAX)
+            return tl_fail(error, TL_BAD_RECORD, "the header has no column \"%.48s\"; correct %s",
+                           tl_header_of(&columns->items[i]), columns->option);
+    }
+    return true;
+}
+
+bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, struct tl_cell cell)
+{
+    bool is_used = false;
+    for (struct tl_seek_column *column = columns->items; column < columns->items + columns->count; column++) {
+        if (column->index == index)
+            column->cell = cell;
+        else if (index == 0) /* The row may stop short of it. */
+            column->cell = (struct tl_cell){{""}};
+        is_used |= column->index == index;
+    }
+    return is_used;
+}
+
+static bool add_cell(const struct tl_seek_columns *columns, const struct tl_seek_column *column, char separator,
+                     struct tl_question *question, struct tl_error *error)
+{
+    char buffer[TL_CELL_BYTES];
+    const char *name = column->name;
+    bool is_whole = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL || strcmp(name, "frame") == 0 ||
+                    strcmp(name, "epoch") == 0;
+    bool is_label = strcmp(name, "period") == 0 || strcmp(name, "hud_label") == 0;
+    bool is_optional =
+        strcmp(name, "epoch") == 0 || strstr(name, "elapsed") != NULL || (is_label && columns->goes_by_hud);
+    struct tl_slice value = tl_trim(is_label ? tl_cell_text(column->cell, buffer, sizeof buffer) : column->cell.text);
+    if (value.length == 0)
+        return is_optional || tl_fail(error, TL_BAD_REQUEST, "its %.48s is empty; fill it in", tl_header_of(column));
+    if (!is_label && !tl_spell_number(&value, separator, is_whole, buffer, error))
+        return tl_fail_as(error, TL_BAD_REQUEST);
+    return tl_question_add(question, name, value, error);
+}
+
+bool tl_question_of_row(const struct tl_seek_columns *columns, char separator, struct tl_question *question,
+                        struct tl_error *error)
+{
+    *question = (struct tl_question){.query.flags = columns->snaps ? TL_SNAP : 0};
+    for (size_t i = 0; i < columns->count; i++) {
+        if (!add_cell(columns, &columns->items[i], separator, question, error))
+            return false;
+    }
+    return tl_question_finish(question, error);
+}

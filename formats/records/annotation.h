@@ -1,0 +1,32 @@
+/* An annotation: something that somebody else knows about an instant of a match. A batch of them is kept packed. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/array.h"
+#include "base/time_text.h"
+#include "base/wire.h"
+
+enum { TL_MAX_ANNOTATIONS = 100000, TL_MAX_SETS = 32, TL_MAX_DATA_BYTES = 2048 };
+
+struct tl_annotation {
+    struct tl_instant instant;
+    int64_t number;       /* Among those of its set, in the order in which they came. It is not packed. */
+    const char *label;    /* May be NULL. */
+    struct tl_slice data; /* JSON as it was written, without white space. Empty for null. */
+};
+
+struct tl_annotation_batch {
+    tl_bytes packed;
+    int64_t count;
+    uint64_t digest; /* A sum, so that it does not depend on how a set was cut into batches. */
+};
+
+bool tl_check_data_length(size_t length, struct tl_error *error);
+bool tl_add_annotation(struct tl_annotation_batch *batch, const struct tl_annotation *annotation,
+                       struct tl_error *error);
+/* The label and the data point into the wire's bytes. It sets the wire's `bad` if they are malformed. */
+struct tl_annotation tl_get_annotation(struct tl_wire *packed);
+
+/* Appends `object`, which it releases, with the label and the data added. False if memory runs out. */
+bool tl_write_annotation(json_t *object, const struct tl_annotation *annotation, tl_bytes *out);
