@@ -10,7 +10,7 @@ from tests.service import ROOT
 
 ALL = [reads.seek_warm, reads.seek_cold, writes.bulk, writes.live, writes.streams, writes.live_postgres]
 ALL += [sizes.files, sizes.stores, writes.recorder, reads.days, reads.seek_file, reads.seek_hud]
-ALL += [limits.growth, limits.overload]
+ALL += [limits.growth, limits.corrections, limits.overload]
 NAMED = {measure.__name__: measure for measure in ALL}
 
 parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)

@@ -6,6 +6,8 @@ import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
+from urllib.request import urlopen
 
 from tests.bench.bench import peak_mib, timed
 from tests.service import GOLDEN, LINES, TICKLINE, TKL, lines
@@ -37,6 +39,38 @@ def grow(bench, frames):
     appends = [timed(lambda: service.append("m", lines({"event": "mark"}))) for _ in range(200)]
     print(f"  small append: {statistics.median(appends) * 1000:.1f} ms; the service's peak: {peak_mib(service)} MiB")
     service.stop()
+
+
+def corrections(bench):
+    for frames in [1_000_000, 10_000_000]:
+        correct(bench, frames)
+
+
+def correct(bench, frames):
+    """Each step has a service of its own, so that its peak and its cold cache are its own too."""
+    log, store = bench.folder / "log.csv", bench.folder / f"{frames}.db"
+    log.write_text(bench.ticks.csv(0, frames))
+    rng = Random(1)
+    kills = lines(*({"at": {"frame": rng.randrange(frames)}, "label": "kill", "data": {"n": n}} for n in range(100_000)))
+    penalty = {"add": {"event": "pause"}, "at": {"match": "1:00:00"}}
+    steps = {
+        "push": lambda service: command("push", log, f"{service.url}/v1/matches/m", "--whole-match"),
+        "a correction": lambda service: succeed(service.correct("m", penalty)),
+        "its revert": lambda service: succeed(service.correct("m", revert=0)),
+        "100,000 annotations in": lambda service: succeed(
+            service.request("PUT", "/v1/matches/m/annotations/kills", kills, Content_Type=LINES)
+        ),
+        "and out": lambda service: urlopen(f"{service.url}/v1/matches/m/annotations/kills").read(),
+    }
+    print(f"{frames:,} frames")
+    for name, step in steps.items():
+        service = bench.serve(store=store)
+        print(f"  {name}: {timed(lambda: step(service)):.3f} s; the service's peak: {peak_mib(service)} MiB")
+        service.stop()
+
+
+def succeed(reply):
+    assert reply.status == 200, reply.body
 
 
 def worst_bodies():

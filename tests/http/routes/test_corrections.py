@@ -1,6 +1,7 @@
 """Corrections and versions over HTTP."""
 import http.client
 import json
+import shutil
 import sqlite3
 import threading
 import time
@@ -9,7 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
 
-from tests.service import POSTGRES_URL, SECOND, TKL, Case, lines
+from tests.postgres import sql
+from tests.service import POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
 
 DISPUTED = lines(
     {"session_s": 0, "utc": "2026-03-01T23:50:00Z", "event": "start"},
@@ -151,6 +153,20 @@ class Corrections(Case):
         self.assertRefused(self.service.correct("dated", revert=2), 409, "wrong_version")
         self.assertHas(self.service.get("dated/durations"), match_us=900 * SECOND)
         self.assertHas(self.service.get("dated?version=1"), outcome=None, next_seq=1, version=1)
+
+    def test_the_golden_store_and_archive_keep_their_versions_and_annotations(self):
+        store = self.store("golden")
+        if POSTGRES_URL:
+            sql(store, (ROOT / "fixtures/golden-postgres-v2.sql").read_text())
+        else:
+            shutil.copy(ROOT / "fixtures/golden-v6.db", store)
+        self.tickline("unarchive", ROOT / "fixtures/golden-archive-v2", self.service.url)
+        for service in self.service, self.serve(store=str(store)):
+            self.assertHas(service.get("corrected/durations?version=0"), match_us=60 * SECOND)
+            latest = service.get("corrected/versions").json["versions"][1]
+            self.assertHas(latest, reason="stray", edits=[{"drop": 1}], made_utc="2026-03-02T00:00:00.000000Z")
+            kill = service.get("corrected/annotations/kills").json["annotations"][0]
+            self.assertHas(kill, match_us=80 * SECOND, label="ace", data={"by": 7})
 
     @unittest.skipIf(POSTGRES_URL, "it looks into the file")
     def test_frames_are_stored_once_and_a_deleted_match_leaves_no_version(self):

@@ -284,7 +284,7 @@ class Queries(Case):
         for store, version in stores.items():
             service = self.serve(store=store)
             self.assertEqual(service.get("golden/records", Accept=TKL).body, GOLDEN.read_bytes())
-            self.assertEqual([change["id"] for change in service.get("/v1/changes").json["changes"]], ["golden"])
+            self.assertEqual(service.get("/v1/changes").json["changes"][0]["id"], "golden")
             if version >= 2:
                 self.assertHas(service.get("/v1/durations?tag=series:final"), count=1)
                 self.assertHas(service.get("golden/seek?match=1&in=vod"), video_us=6 * SECOND)
