@@ -68,3 +68,15 @@ void tl_error_prefix(struct tl_error *error, const char *format, ...)
     tl_error_set(error, cause.code, "%s: %s", context, cause.detail);
     error->line = cause.line;
 }
+
+void tl_error_suffix(struct tl_error *error, const char *format, ...)
+{
+    if (error == NULL)
+        return;
+    size_t length = strlen(error->detail);
+    va_list values;
+    va_start(values, format);
+    vsnprintf(error->detail + length, sizeof error->detail - length, format, values);
+    va_end(values);
+    tl_make_printable(error->detail);
+}

@@ -15,10 +15,14 @@
 TL_PRINTF(3) void tl_error_set(struct tl_error *error, enum tl_code code, const char *format, ...);
 TL_PRINTF(2) void tl_error_prefix(struct tl_error *error, const char *format, ...);
 
+TL_PRINTF(2) void tl_error_suffix(struct tl_error *error, const char *format, ...);
+
 /* Macros, so that compilers and analysers see the false. */
 #define tl_fail(...) (tl_error_set(__VA_ARGS__), false)
 /* Each layer adds its context in front: file, then line, then cause. */
 #define tl_fail_within(...) (tl_error_prefix(__VA_ARGS__), false)
+/* An upper layer may know of another remedy. */
+#define tl_fail_after(...) (tl_error_suffix(__VA_ARGS__), false)
 
 static inline bool tl_no_memory(struct tl_error *error)
 {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/arithmetic.h"
+#include "base/array.h"
 #include "base/error.h"
 
 /* The calendar repeats every 400 years. Counting from March puts the leap day last. */
@@ -147,6 +148,21 @@ bool tl_read_integer(struct tl_slice text, int64_t *value, struct tl_error *erro
            (exact || tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has a fraction; give a whole number", TL_QUOTE(text)));
 }
 
+bool tl_read_rate(struct tl_slice text, int64_t *millionths, struct tl_error *error)
+{
+    const char *slash = text.length > 0 ? memchr(text.at, '/', text.length) : NULL;
+    if (slash == NULL)
+        return tl_read_decimal(text, 6, millionths, error);
+    size_t length = (size_t)(slash - text.at);
+    int64_t above;
+    int64_t below;
+    if (!tl_read_decimal((struct tl_slice){text.at, length}, 6, &above, NULL) ||
+        !tl_read_integer((struct tl_slice){slash + 1, text.length - length - 1}, &below, NULL) || below <= 0)
+        return tl_fail(error, TL_BAD_RECORD, "\"%.*s\" is not a rate; write it like 64 or 30000/1001", TL_QUOTE(text));
+    *millionths = (above + below / 2) / below;
+    return true;
+}
+
 bool tl_read_bounded(const char *name, const char *text, int64_t least, int64_t most, int64_t *value,
                      struct tl_error *error)
 {
@@ -185,15 +201,46 @@ static bool scan_clock(struct tl_slice text, int64_t *us)
     return text.length == 0;
 }
 
+/* A length with units, from the largest down: "1h2m3.5s" and "250ms", or in ISO 8601 "PT10M0S" and "P1DT2H". */
+static bool scan_length(struct tl_slice text, int64_t *us)
+{
+    static const struct {
+        const char *name;
+        int64_t ms;
+    } UNITS[] = {{"d", 86400000}, {"h", 3600000}, {"m", 60000}, {"s", 1000}, {"ms", 1}};
+    bool negative = accept_sign(&text);
+    bool is_date = accept(&text, "P"); /* Before its T, an M would be months. */
+    size_t unit = 0;
+    for (*us = 0; text.length > 0; unit++) {
+        struct decimal number = {.negative = negative};
+        is_date &= !accept(&text, "T");
+        if (!accept_unsigned(&text, &number))
+            return false;
+        size_t letters = 1U + (text.length > 1 && text.at[1] == 's');
+        while (unit < TL_COUNT(UNITS) &&
+               (text.length < letters || strlen(UNITS[unit].name) != letters || (*text.at | 0x20) != *UNITS[unit].name))
+            unit++;
+        if (unit == TL_COUNT(UNITS) || (is_date && unit > 0))
+            return false;
+        /* Whole seconds or more are read as seconds, and then multiplied. */
+        int64_t times = tl_max(UNITS[unit].ms / 1000, 1);
+        int64_t value = rounded(&number, UNITS[unit].ms == 1 ? 3 : 6, &(bool){false});
+        *us += tl_max(-TL_MAX_VALUE / times - 1, tl_min(value, TL_MAX_VALUE / times + 1)) * times;
+        text = (struct tl_slice){text.at + letters, text.length - letters};
+    }
+    return unit > 0;
+}
+
 bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error)
 {
     struct decimal seconds;
     if (scan_decimal(text, &seconds))
         return tl_read_decimal(text, 6, us, error);
-    if (!scan_clock(text, us))
-        return tl_fail(error, TL_BAD_RECORD,
-                       "\"%.*s\" is not a time; write it like 12:34.5, 1:02:03 or 90, with only the first part over 59",
-                       TL_QUOTE(text));
+    if (!scan_clock(text, us) && !scan_length(text, us))
+        return tl_fail(
+            error, TL_BAD_RECORD,
+            "\"%.*s\" is not a time; write it like 12:34.5, 1:02:03, 90 or 1h2m3s, with only the first part over 59",
+            TL_QUOTE(text));
     return check_range(text, *us, error);
 }
 
@@ -252,6 +299,21 @@ static bool accept_hour_and_minute(struct tl_slice *text, int64_t *us)
     return true;
 }
 
+/* Gives the text as it is, unless it begins in ISO 8601's basic form, 20260301T201000. That is spelled out in `buffer`.
+ */
+static struct tl_slice spelled_out(struct tl_slice text, char *buffer, size_t size)
+{
+    enum { BASIC = sizeof "20260301T201000" - 1 };
+    struct tl_slice rest = text;
+    if (accept_digits(&rest).length != 8 || !accept(&rest, "Tt") || accept_digits(&rest).length != 6 ||
+        text.length + 5 > size)
+        return text;
+    const char *at = text.at;
+    snprintf(buffer, size, "%.4s-%.2s-%.2sT%.2s:%.2s:%.2s", at, at + 4, at + 6, at + 9, at + 11, at + 13);
+    memcpy(buffer + BASIC + 4, rest.at, rest.length);
+    return (struct tl_slice){buffer, text.length + 4};
+}
+
 static bool accept_local_time(struct tl_slice *text, int64_t *us)
 {
     int64_t day;
@@ -266,32 +328,48 @@ static bool accept_local_time(struct tl_slice *text, int64_t *us)
     return true;
 }
 
-static bool scan_zone(struct tl_slice text, int64_t *offset_us)
+bool tl_scan_zone(struct tl_slice text, int64_t *offset_us)
 {
-    bool behind = accept(&text, "-");
+    accept(&text, " ");
     *offset_us = 0;
+    if (tl_slice_is(text, "UTC") || tl_slice_is(text, "GMT") || tl_slice_is(text, "Z") || tl_slice_is(text, "z"))
+        return true;
+    bool behind = accept(&text, "-");
     if (!behind && !accept(&text, "+"))
-        return accept(&text, "Zz") && text.length == 0;
-    if (!accept_hour_and_minute(&text, offset_us))
         return false;
-    *offset_us *= behind ? -1 : 1;
-    return text.length == 0;
+    struct tl_slice digits = accept_digits(&text);
+    int64_t hhmm = value_of(digits) * (digits.length == 2 ? 100 : 1);
+    int64_t minutes = 0;
+    if (digits.length == 2 ? accept(&text, ":") && !accept_fixed(&text, 2, 59, &minutes) : digits.length != 4)
+        return false;
+    *offset_us = (behind ? -1 : 1) * (hhmm / 100 * 60 + hhmm % 100 + minutes) * 60 * TL_SECOND_US;
+    return text.length == 0 && hhmm / 100 <= 23 && hhmm % 100 <= 59;
 }
 
-bool tl_read_utc(struct tl_slice text, int64_t *us, struct tl_error *error)
+bool tl_read_date_time(struct tl_slice text, int64_t *us, bool *has_zone, struct tl_error *error)
 {
-    struct tl_slice rest = text;
-    int64_t offset_us;
+    char buffer[64];
+    struct tl_slice rest = spelled_out(text, buffer, sizeof buffer);
+    int64_t offset_us = 0;
     if (!accept_local_time(&rest, us))
         return tl_fail(error, TL_BAD_RECORD,
                        "\"%.*s\" is not a real date and time in RFC 3339; write it like 2026-03-01T23:50:00Z, or give "
                        "Unix time as utc_s or utc_ms",
                        TL_QUOTE(text));
-    if (!scan_zone(rest, &offset_us))
+    *has_zone = rest.length > 0;
+    if (*has_zone && !tl_scan_zone(rest, &offset_us))
         return tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has no valid time zone; end it with Z or an offset like +02:00",
                        TL_QUOTE(text));
     *us -= offset_us;
     return check_range(text, *us, error);
+}
+
+bool tl_read_utc(struct tl_slice text, int64_t *us, struct tl_error *error)
+{
+    bool has_zone;
+    return tl_read_date_time(text, us, &has_zone, error) &&
+           (has_zone || tl_fail(error, TL_BAD_RECORD,
+                                "\"%.*s\" has no time zone; end it with Z or an offset like +02:00", TL_QUOTE(text)));
 }
 
 bool tl_read_day(struct tl_slice text, int64_t *day, struct tl_error *error)

@@ -10,7 +10,7 @@
 #include "cli/progress.h"
 #include "formats/answers/answers.h"
 
-enum { MOST_OPTIONS = 32, FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
+enum { MOST_OPTIONS = 48, FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
 
 static bool printed_json;
 

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "cli/commands/table.h"
 #include "formats/text/json.h"
+#include "formats/text/zone.h"
 
 static void print_usage(FILE *out)
 {
@@ -53,5 +54,6 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     tl_json_init();
+    tl_zones_init();
     return dispatch(argc, argv);
 }

@@ -14,8 +14,6 @@
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"
 
-enum { MOST_COLUMNS = 16 };
-
 bool cli_is_timeline(const char *path)
 {
     struct stat status;
@@ -31,28 +29,13 @@ bool cli_is_timeline(const char *path)
     return is_timeline;
 }
 
-static bool add_column(struct tl_reading *reading, const char *mapping, struct tl_error *error)
-{
-    struct tl_slice name = {mapping, strcspn(mapping, "=")};
-    const struct tl_field *field = tl_field_named(name, true);
-    if (mapping[name.length] == '\0' || field == NULL || reading->column_count == MOST_COLUMNS)
-        return tl_fail(error, TL_BAD_REQUEST,
-                       "--column %s does not begin with a field; write FIELD=HEADER, with a field such as frame, "
-                       "session_s, session_ms, utc or event",
-                       mapping);
-    reading->columns[reading->column_count++] = (struct tl_column){field, mapping + name.length + 1, false};
-    return true;
-}
-
-static bool read_log_options(const struct cli_arguments *arguments, struct tl_reading *reading, struct tl_error *error)
+bool cli_read_log_options(const struct cli_arguments *arguments, struct tl_log_options *options, struct tl_error *error)
 {
     for (size_t i = 0; i < arguments->given_count; i++) {
-        if (strcmp(arguments->given[i].name, "column") == 0 && !add_column(reading, arguments->given[i].value, error))
+        if (!tl_set_log_option(options, arguments->given[i].name, arguments->given[i].value, error))
             return false;
     }
-    const char *backwards = cli_option(arguments, "backwards");
-    reading->whole_match = cli_option(arguments, "whole-match") != NULL;
-    return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
+    return true;
 }
 
 /* A .tkl is loaded as it is, whatever today's rules for new records are. */
@@ -60,8 +43,8 @@ static bool read_as(const struct tl_format *format, struct tl_reading *reading, 
                     struct tl_error *error)
 {
     struct tl_wire bytes = tl_wire_over(input->window.at, input->window.length);
-    return format == &TL_TKL ? tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error)
-                             : tl_read_records(reading, format, input, error);
+    return format == &TL_TKL && !input->is_cut ? tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error)
+                                               : tl_read_records(reading, format, input, error);
 }
 
 static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,
@@ -69,7 +52,7 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
 {
     struct cli_stream stream = {0};
     struct tl_timeline *timeline = tl_timeline_new(error);
-    bool ok = timeline != NULL && cli_stream_open(&stream, path, growing, error);
+    bool ok = timeline != NULL && cli_stream_open(&stream, path, growing ? CLI_WHOLE_LINES : CLI_MAY_BE_CUT, error);
     if (ok) {
         const struct tl_format *format = tl_format_of_file(path, stream.input.window);
         reading->batch.draft = timeline;
@@ -114,11 +97,15 @@ void cli_note_video(const struct tl_seeker *seeker)
     }
 }
 
-static void note_unused_options(const char *name, const struct cli_arguments *arguments)
+static void note_unused_options(const char *name, const char *what, const struct cli_arguments *arguments, bool is_game)
 {
-    if (cli_option(arguments, "column") != NULL || cli_option(arguments, "backwards") != NULL ||
-        cli_option(arguments, "whole-match") != NULL)
-        cli_note("%s: this is a timeline, so --column, --backwards and --whole-match do nothing", name);
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        const char *option = arguments->given[i].name;
+        bool suits_game =
+            strcmp(option, "zone") == 0 || strcmp(option, "pick") == 0 || strcmp(option, "whole-match") == 0;
+        if (tl_is_log_option(option) && !(is_game && suits_game))
+            cli_note("%s: this is %s, so --%s does nothing", name, what, option);
+    }
 }
 
 static void report(const char *name, const struct cli_arguments *arguments, const struct tl_reading *reading,
@@ -136,17 +123,20 @@ static void report(const char *name, const struct cli_arguments *arguments, cons
         cli_note("%s: the file is cut: its last %s bytes are an unfinished write, and were passed over", name,
                  cli_count(timeline->cut_bytes).text);
     if (reading->batch.records == 0 && !tl_is_empty(timeline))
-        note_unused_options(name, arguments);
+        note_unused_options(name, "a timeline", arguments, false);
+    if (reading->tags != NULL)
+        note_unused_options(name, "a game's own file", arguments, true);
 }
 
-struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
-                                struct tl_error *error)
+static struct tl_timeline *open_file(const char *path, unsigned how, const struct cli_arguments *arguments,
+                                     struct cli_facts *facts, struct tl_error *error)
 {
-    struct tl_column columns[MOST_COLUMNS];
-    bool growing = how & CLI_WHOLE_LINES;
-    struct tl_reading reading = {.columns = columns, .unfinished = growing};
-    if (!read_log_options(arguments, &reading, error))
+    bool growing = how & CLI_GROWING;
+    struct tl_reading reading = {.unfinished = growing};
+    if (!cli_read_log_options(arguments, &reading.adapter.options, error)) {
+        tl_reading_release(&reading);
         return NULL;
+    }
     bool is_timeline = cli_is_timeline(path);
     if (is_timeline)
         cli_progress_step("reading", 0);
@@ -154,16 +144,30 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
         is_timeline ? tl_timeline_open(path, error) : read_stream(path, growing, &reading, error);
     if (timeline != NULL && !(how & CLI_QUIETLY))
         report(cli_name_of(path), arguments, &reading, timeline);
+    if (facts != NULL)
+        *facts = (struct cli_facts){json_incref(reading.tags), json_incref(reading.matches)};
     tl_reading_release(&reading);
     return timeline;
 }
 
+struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
+                                struct tl_error *error)
+{
+    return open_file(path, how, arguments, NULL, error);
+}
+
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
 {
+    return cli_open_with_facts(path, arguments, NULL, error);
+}
+
+struct tl_timeline *cli_open_with_facts(const char *path, const struct cli_arguments *arguments,
+                                        struct cli_facts *facts, struct tl_error *error)
+{
     struct tl_timeline *timeline =
-        cli_is_url(path) ? cli_download(path, error) : cli_open_as(path, 0, arguments, error);
+        cli_is_url(path) ? cli_download(path, error) : open_file(path, 0, arguments, facts, error);
     if (timeline != NULL && cli_is_url(path))
-        note_unused_options(path, arguments);
+        note_unused_options(path, "a timeline", arguments, false);
     if (timeline == NULL || !tl_is_empty(timeline))
         return timeline;
     tl_error_set(error, TL_EMPTY_BATCH, "%s: it has no whole record; wait for its recorder, or use another copy",
@@ -184,7 +188,7 @@ static json_t *fetch_video(const void *operand, const char *name, struct tl_erro
         return NULL;
     }
     struct cli_stream stream;
-    if (cli_stream_open(&stream, name, false, error)) {
+    if (cli_stream_open(&stream, name, 0, error)) {
         tl_input_skip_mark(&stream.input);
         video = tl_json_parse_all(stream.input.window, error);
     }

@@ -5,27 +5,47 @@
 #include "formats/answers/seeker.h"
 #include "formats/records/reading.h"
 
+/* clang-format off */
 #define CLI_FILE_HELP \
-    "FILE is a timeline (.tkl), a log of records (.csv, .tsv, .jsonl or .json, each also .gz),\n" \
+    "FILE is a timeline (.tkl), a log of records (.csv, .tsv, .jsonl or .json), a server log of\n" \
+    "CS2, CS:GO or TF2, or a replay (.slp, .sdfz or .mvd). Each may be gzipped. It may also be\n" \
     "- for standard input, or a match's URL: http://HOST:PORT/v1/matches/ID."
 
 #define CLI_LOG_OPTIONS \
-    {"column", "FIELD=HEADER", "read a field from a log's own column, as in session_ms=Time; repeatable", \
+    {"zone", "ZONE", .help = "the time zone of dates that have none, as in America/New_York"}, \
+    {"pick", "N", .help = "which of a server log's matches, from 1"}, \
+    {"column", "FIELD=HEADER", "read a field from a log's own column, as in session_ms=Time, delta_ms or period", \
      .repeats = true}, \
-        {"backwards", "skip|clamp", "drop a log's frames that go backwards, or keep what is up to 1 s late", 0, \
-         false}, \
-    { \
-        "whole-match", .help = "start at a log's first record, and end at its last" \
-    }
+    {"unit", "FIELD=UNIT", "as in session=100ns, utc=dotnet or utc=excel", .repeats = true}, \
+    {"time-format", "FORMAT", .help = "how a log writes its dates, as for strptime"}, \
+    {"event", "NAME=EVENT", "what a log's own event stands for; * is all others", .repeats = true}, \
+    {"where", "HEADER=VALUE", "read only the rows that have this value", .repeats = true}, \
+    {"rows-are-frames", .help = "count each row as the next frame"}, \
+    {"wrap", "N", .help = "the frame counter begins again at N, such as 65536"}, \
+    {"tick-rate", "RATE", .help = "frames a second, for a log that does not say"}, \
+    {"time-by", "frames", .help = "time rows by their frames, since their own times are coarse"}, \
+    {"backwards", "skip|clamp", .help = "drop a log's frames that go backwards, or keep what is up to 1 s late"}, \
+    {"whole-match", .help = "start at a log's first record, and end at its last"}
+/* clang-format on */
 
 /* Reports ignored fields, skipped records and a cut on standard error. */
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error);
 
-/* How to read a log that may still be written to. */
-enum { CLI_WHOLE_LINES = 1, CLI_QUIETLY = 2 };
-/* The timeline may be empty. */
+/* What a game's own file says besides its records, as in struct tl_reading. The caller releases both. */
+struct cli_facts {
+    json_t *tags, *matches;
+};
+
+struct tl_timeline *cli_open_with_facts(const char *path, const struct cli_arguments *arguments,
+                                        struct cli_facts *facts, struct tl_error *error);
+
+/* How to read a log that may still be written to. The timeline may be empty. */
+enum { CLI_GROWING = 1, CLI_QUIETLY = 2 };
 struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
                                 struct tl_error *error);
+
+bool cli_read_log_options(const struct cli_arguments *arguments, struct tl_log_options *options,
+                          struct tl_error *error);
 
 #define CLI_IN_OPTION \
     { \

@@ -18,7 +18,7 @@ static void reach_end(struct cli_stream *stream)
 {
     struct tl_slice *window = &stream->input.window;
     stream->input.refill = NULL;
-    while (stream->whole_lines && window->length > 0 && window->at[window->length - 1] != '\n')
+    while ((stream->how & CLI_WHOLE_LINES) && window->length > 0 && window->at[window->length - 1] != '\n')
         window->length--;
 }
 
@@ -37,25 +37,33 @@ static bool refill(struct tl_input *input, struct tl_error *error)
     input->window = (struct tl_slice){(char *)stream->buffer.items, kept + (got > 0 ? (size_t)got : 0)};
     if (code == Z_ERRNO)
         return cannot_read(error);
-    if (code != Z_OK && !(code == Z_BUF_ERROR && stream->whole_lines))
-        return tl_fail(error, TL_BAD_RECORD, "the gzip data is damaged or cut short; copy or compress the file again");
+    if (code != Z_OK && !(code == Z_BUF_ERROR && stream->how != 0))
+        return tl_fail_as_bad_gzip(error);
+    input->is_cut = code == Z_BUF_ERROR && !(stream->how & CLI_WHOLE_LINES);
     cli_progress_at(gzoffset(stream->file));
     if (got < READ_BYTES)
         reach_end(stream);
     return true;
 }
 
-bool cli_stream_open(struct cli_stream *stream, const char *path, bool whole_lines, struct tl_error *error)
+bool cli_stream_open(struct cli_stream *stream, const char *path, unsigned how, struct tl_error *error)
 {
     struct stat status;
     bool is_stdin = strcmp(path, "-") == 0;
-    *stream = (struct cli_stream){.input.refill = refill, .whole_lines = whole_lines};
+    *stream = (struct cli_stream){.input.refill = refill, .how = how};
     stream->file = is_stdin ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rb");
     if (stream->file == NULL)
         return cannot_read(error);
-    if (!whole_lines && !(is_stdin && isatty(STDIN_FILENO)))
+    if (!(how & CLI_WHOLE_LINES) && !(is_stdin && isatty(STDIN_FILENO)))
         cli_progress_step("reading", !is_stdin && stat(path, &status) == 0 ? status.st_size : 0);
     return refill(&stream->input, error);
+}
+
+bool cli_stream_go_on(struct cli_stream *stream, struct tl_error *error)
+{
+    gzclearerr(stream->file);
+    stream->input.refill = refill;
+    return tl_input_fill(&stream->input, error);
 }
 
 bool cli_stream_read_all(struct cli_stream *stream, struct tl_error *error)

@@ -68,6 +68,8 @@ foreach path, kind : {
   'packaging/test_symbols': [],
   'http/server/test_operations': [],
   'cli/test_cli': [],
+  'formats/test_games': [],
+  'formats/test_logs': [],
   'cli/test_hud_commands': [],
   'cli/test_correct_commands': [],
   'cli/test_push': [],
@@ -91,5 +93,9 @@ if cc.get_id() == 'clang'
   foreach name : ['tkl', 'records', 'time_text']
     executable('fuzz_' + name, 'fuzz' / name + '.c', dependencies: support_dep, link_args: '-fsanitize=fuzzer',
                build_by_default: false)
+  endforeach
+  foreach name : ['server_log', 'slippi', 'spring', 'quakeworld']
+    executable('fuzz_' + name, 'fuzz/records.c', c_args: '-DGAME=&TL_' + name.to_upper(), dependencies: support_dep,
+               link_args: '-fsanitize=fuzzer', build_by_default: false)
   endforeach
 endif

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ORDER = """
     base system
     timeline/clock timeline/model timeline/tkl timeline/query timeline/ingest
-    formats/text formats/answers formats/records
+    formats/text formats/answers formats/records formats/games
     client recorder
     store/sql store/matches store/attached store/queries store/sqlite store/postgres store
     http/net http/request http/live http/routes http/server http

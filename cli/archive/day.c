@@ -6,6 +6,11 @@
 #include "cli/archive/match.h"
 #include "cli/archive/report.h"
 
+static bool prunes(const struct archive *archive, const char *day)
+{
+    return archive->prunes && is_wanted(archive, day);
+}
+
 /* A match that has moved to a day outside the range stays here, until a run covers that day too. */
 static json_t *rows_wanted(const struct archive *archive, const char *day, json_t *old_rows)
 {
@@ -14,8 +19,9 @@ static json_t *rows_wanted(const struct archive *archive, const char *day, json_
     json_t *row;
     json_object_foreach(old_rows, id, row)
     {
-        if (json_object_get(archive->damaged, id) != NULL ||
-            (!archive->prunes && !json_is_object(json_object_get(archive->served, id))))
+        json_t *served = json_object_get(archive->served, id);
+        if (json_object_get(archive->damaged, id) != NULL || json_is_null(served) ||
+            (served == NULL && !prunes(archive, day)))
             json_object_set(rows, id, row);
     }
     json_object_foreach(json_object_get(archive->days, day), id, row)
@@ -47,7 +53,7 @@ static bool stage_replaced(const struct archive *archive, const char *folder, co
                            struct tl_error *error)
 {
     bool ok = true;
-    for (size_t i = 0; ok && !archive->prunes && i < json_array_size(names); i++) {
+    for (size_t i = 0; ok && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         ok = cli_stage_file(archive, folder, name, name, "", error);
     }
@@ -144,10 +150,11 @@ static bool rewrite_day(struct archive *archive, const char *day, json_t *old_ro
     json_t *old_report = json_load_file(cli_path("%s/" CLI_REPORT_FILE, folder.text).text, 0, NULL);
     json_t *report = cli_archive_report(archive, day, rows);
     bool ok = (report != NULL || tl_no_memory(error)) && list_others(folder.text, old_rows, &others, error);
-    if (ok && (!json_equal(old_rows, rows) || !json_equal(old_report, report) ||
-               lacks_files(archive, folder.text, day) || (archive->prunes && json_array_size(others.replaced) > 0))) {
+    if (ok &&
+        (!json_equal(old_rows, rows) || !json_equal(old_report, report) || lacks_files(archive, folder.text, day) ||
+         (prunes(archive, day) && json_array_size(others.replaced) > 0))) {
         ok = cli_remove_folder(staged, error) && cli_make_folder(staged, error) &&
-             stage_replaced(archive, folder.text, others.replaced, error) &&
+             (prunes(archive, day) || stage_replaced(archive, folder.text, others.replaced, error)) &&
              stage_rows(archive, folder.text, old_rows, rows, error) &&
              cli_write_json(cli_path("%s/" CLI_REPORT_FILE, staged).text, report, error) &&
              swap_in(archive, day,
@@ -165,7 +172,9 @@ bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *
 {
     json_t *old_rows = cli_read_rows(folder_of(archive, day).text, error);
     json_t *rows = rows_wanted(archive, day, old_rows);
-    bool ok = old_rows != NULL && rewrite_day(archive, day, old_rows, rows, error);
+    /* A day outside the range is touched only to give up a match that has moved into it, which would count twice. */
+    bool is_left_alone = !is_wanted(archive, day) && json_object_size(rows) == json_object_size(old_rows);
+    bool ok = old_rows != NULL && (is_left_alone || rewrite_day(archive, day, old_rows, rows, error));
     json_decref(old_rows);
     json_decref(rows);
     return ok;

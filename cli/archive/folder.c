@@ -83,7 +83,7 @@ json_t *cli_read_rows(const char *folder, struct tl_error *error)
     struct cli_stream stream = {0};
     json_t *rows = json_object();
     bool ok = !cli_exists(folder) ||
-              (cli_stream_open(&stream, path.text, false, error) && read_lines(&stream.input, rows, error));
+              (cli_stream_open(&stream, path.text, 0, error) && read_lines(&stream.input, rows, error));
     cli_stream_close(&stream);
     if (ok)
         return rows;

@@ -110,7 +110,7 @@ static bool send_annotations(struct tl_client *client, const char *stem, json_t 
     struct cli_stream stream = {0};
     const char *name;
     json_t *digest;
-    bool ok = cli_stream_open(&stream, path.text, false, error) && cli_stream_read_all(&stream, error);
+    bool ok = cli_stream_open(&stream, path.text, 0, error) && cli_stream_read_all(&stream, error);
     json_object_foreach(sets, name, digest) ok = ok && send_set(client, name, &stream.input, error);
     ok = ok && (stream.input.window.length == 0 ||
                 tl_fail(error, TL_BAD_FILE, "it has lines that the archive did not write; restore it from a copy"));

@@ -33,11 +33,14 @@ static bool names_clock(const char *name, enum tl_clock *clock, int *form)
 /* A "+02:00" that nobody escaped arrives as " 02:00". */
 static struct tl_slice with_plus_zone(struct tl_slice text, char *buffer, size_t size)
 {
-    enum { ZONE = sizeof "+02:00" - 1, SHORTEST = sizeof "2026-03-01T23:50:00+02:00" - 1 };
-    if (text.length < SHORTEST || text.length > size || text.at[text.length - ZONE] != ' ')
+    enum { SHORTEST_TIME = sizeof "20260301T235000" - 1 };
+    size_t zone = text.length;
+    while (zone > 0 && text.at[zone - 1] != ' ')
+        zone--;
+    if (zone <= SHORTEST_TIME || zone == text.length || text.length > size || !isdigit((unsigned char)text.at[zone]))
         return text;
     memcpy(buffer, text.at, text.length);
-    buffer[text.length - ZONE] = '+';
+    buffer[zone - 1] = '+';
     return (struct tl_slice){buffer, text.length};
 }
 

@@ -48,8 +48,9 @@ bool tl_read_claims(struct tl_claim_reading *claims, const struct tl_format *for
 {
     static const struct tl_row_kind CLAIMS = {FIELDS, "received_us, claimed_us and offset_us", take};
     claims->reading.kind = &CLAIMS;
-    if (format->is_binary)
-        return tl_fail(error, TL_BAD_MEDIA_TYPE, "a timeline holds no claims; give them as CSV or JSON");
+    if (!tl_has_rows(format))
+        return tl_fail(error, TL_BAD_MEDIA_TYPE,
+                       "a timeline or a game's file holds no claims; give them as CSV or JSON");
     return tl_read_text(&claims->reading, format, input, error);
 }
 

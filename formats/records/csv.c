@@ -16,8 +16,11 @@ struct table {
     struct tl_input *input;
     int64_t line;
     char separator;
-    size_t width;
-    const struct tl_field **fields;
+    size_t width, cells; /* Of the header, as in struct tl_guess. */
+    struct column {
+        const struct tl_field *field;
+        unsigned conditions;
+    } * columns;
 };
 
 static bool check_text(const struct table *table, const struct tl_row *row, struct tl_error *error)
@@ -36,9 +39,10 @@ static void pass_row(struct table *table, const struct tl_row *row)
     table->line += row->lines;
 }
 
-static bool names_field(void *reading, struct tl_slice name)
+static bool names_field(void *context, struct tl_slice name)
 {
-    return tl_field_for(reading, name, true) != NULL;
+    struct tl_reading *reading = context;
+    return tl_field_for(reading, name, true) != NULL || tl_conditions_on(reading, name, true) != 0;
 }
 
 /* Takes the row at the start of the window as the header, and notes the names that are not fields. */
@@ -46,20 +50,22 @@ static bool read_names(struct table *table, const struct tl_guess *guess, struct
 {
     if (guess->width > MOST_COLUMNS)
         return tl_fail(error, TL_TOO_LARGE, "the header has over %d columns; drop the unused ones", MOST_COLUMNS);
-    free(table->fields);
-    table->fields = calloc(guess->width + 1, sizeof(const struct tl_field *));
-    if (table->fields == NULL)
+    free(table->columns);
+    table->columns = calloc(guess->width + 1, sizeof *table->columns);
+    if (table->columns == NULL)
         return tl_no_memory(error);
     table->separator = guess->row.separator;
     table->width = guess->width;
+    table->cells = guess->cells;
     json_object_clear(table->reading->ignored);
     struct tl_row row = tl_row_at(table->input, guess->row.separator);
     struct tl_cell cell;
     for (size_t column = 0; column < guess->width && tl_next_cell(&row, &cell, error); column++) {
         char buffer[TL_CELL_BYTES];
         struct tl_slice name = tl_trim(tl_cell_text(cell, buffer, sizeof buffer));
-        table->fields[column] = tl_field_for(table->reading, name, true);
-        if (table->fields[column] == NULL)
+        table->columns[column] =
+            (struct column){tl_field_for(table->reading, name, true), tl_conditions_on(table->reading, name, true)};
+        if (table->columns[column].field == NULL && table->columns[column].conditions == 0)
             tl_note_ignored(table->reading, name);
     }
     return true;
@@ -106,43 +112,84 @@ static bool read_cell(const struct table *table, const struct tl_field *field, s
 {
     char buffer[TL_CELL_BYTES];
     struct tl_slice text = field->form == TL_AS_LABEL ? tl_cell_text(cell, buffer, sizeof buffer) : tl_trim(cell.text);
+    bool is_date = field->form == TL_AS_RFC_3339 && !(table->reading->adapter.options.has_unit & 1U << field->id);
+    if (!cell.quoted && tl_says_absent(text))
+        return true;
     bool is_whole = field->form <= 0 || field->form == TL_AS_WHOLE;
-    if (tl_is_number(field->form) && !tl_spell_number(&text, table->separator, is_whole, buffer, error))
+    if (tl_is_number(field->form) && !(is_date && table->reading->adapter.options.time_format != NULL) &&
+        !tl_spell_number(&text, table->separator, is_whole, buffer, error))
         return tl_fail_within(error, "%s", field->name);
-    if (!tl_set_text(fields, field, text, true, error))
+    if (!tl_adapt_text(&table->reading->adapter, fields, field, text, true, error))
         return false;
-    return field->id != TL_FIELD_UTC || !has_exponent(text) ||
+    return field->id != TL_FIELD_UTC || is_date || !has_exponent(text) ||
            tl_fail(error, TL_BAD_RECORD,
                    "%s is \"%.*s\", so a spreadsheet has rounded it; export the column as a plain number or as text",
                    field->name, TL_QUOTE(text));
+}
+
+/* Passes the row if it is not wanted, before any of its cells can be refused. */
+static bool check_conditions(struct table *table, bool *is_wanted, struct tl_error *error)
+{
+    struct tl_row row = tl_row_at(table->input, table->separator);
+    unsigned met = 0;
+    for (size_t column = 0; !row.over; column++) {
+        struct tl_cell cell;
+        char buffer[TL_CELL_BYTES];
+        if (!tl_next_cell(&row, &cell, error))
+            return false;
+        if (column < table->width && table->columns[column].conditions != 0)
+            met |= tl_conditions_met(table->reading, table->columns[column].conditions,
+                                     tl_trim(tl_cell_text(cell, buffer, sizeof buffer)));
+    }
+    *is_wanted = tl_is_wanted(table->reading, met);
+    if (!*is_wanted)
+        pass_row(table, &row);
+    return true;
+}
+
+/* A header may end in a column without a name. But a row that fills it and goes on has more likely slipped. */
+static bool check_width(const struct table *table, size_t last_filled, size_t cells, struct tl_error *error)
+{
+    if (last_filled > table->width && cells > table->cells)
+        return tl_fail(error, TL_BAD_RECORD,
+                       "the row fills cell %zu, but the header has %zu; quote cells that hold the separator, and "
+                       "write decimals with a point",
+                       last_filled, table->width);
+    if (last_filled > table->width)
+        tl_note_ignored(table->reading, tl_slice_of("(a column without a name)"));
+    return true;
 }
 
 static bool read_row(struct table *table, struct tl_error *error)
 {
     struct tl_row row = tl_row_at(table->input, table->separator);
     struct tl_fields fields;
-    bool filled = false;
+    size_t column = 0;
+    size_t last_filled = 0;
     tl_fields_clear(&fields);
     table->reading->line = table->line;
-    for (size_t column = 0; !row.over; column++) {
-        struct tl_cell cell;
+    for (struct tl_cell cell; !row.over; column++) {
         if (!tl_next_cell(&row, &cell, error))
             return false;
         if (tl_trim(cell.text).length == 0)
             continue;
-        if (column >= table->width)
-            return tl_fail(error, TL_BAD_RECORD,
-                           "the row fills cell %zu, but the header has %zu; quote cells that hold the separator, and "
-                           "write decimals with a point",
-                           column + 1, table->width);
-        if (table->fields[column] != NULL && !read_cell(table, table->fields[column], cell, &fields, error))
+        const struct tl_field *field = column < table->width ? table->columns[column].field : NULL;
+        if (field != NULL && !read_cell(table, field, cell, &fields, error))
             return false;
-        filled = true;
+        last_filled = cell.quoted || !tl_says_absent(cell.text) ? column + 1 : last_filled;
     }
-    if (!check_text(table, &row, error) || (filled && !tl_add_row(table->reading, &fields, error)))
+    if (!check_width(table, last_filled, column, error) || !check_text(table, &row, error) ||
+        (last_filled > 0 && !tl_add_row(table->reading, &fields, error)))
         return false;
     pass_row(table, &row);
     return true;
+}
+
+static bool read_row_if_wanted(struct table *table, struct tl_error *error)
+{
+    bool is_wanted = true;
+    return (table->reading->adapter.options.conditions.count == 0 || check_conditions(table, &is_wanted, error)) &&
+           (!is_wanted || read_row(table, error));
 }
 
 static bool read_csv(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
@@ -150,8 +197,8 @@ static bool read_csv(struct tl_reading *reading, struct tl_input *input, struct 
     struct table table = {.reading = reading, .input = input, .line = 1};
     bool ok = find_header(&table, error);
     while (ok && (ok = tl_input_fill(input, error)) && input->window.length > 0)
-        ok = read_row(&table, error) || tl_fail_at_line(error, table.line);
-    free(table.fields);
+        ok = read_row_if_wanted(&table, error) || tl_fail_at_line(error, table.line);
+    free(table.columns);
     return ok;
 }
 

@@ -93,10 +93,13 @@ static bool read_instant(json_t *object, const char *key, struct tl_seeker *seek
 static bool read_added(json_t *object, struct tl_fields *fields, struct tl_error *error)
 {
     const struct tl_record *record = &fields->record;
-    return tl_read_json_record(object, fields, error) &&
-           (!tl_has(record, TL_HAS_MATCH) || tl_record_sets_clock(record) ||
-            tl_fail(error, TL_BAD_RECORD,
-                    "match goes only with an event that sets the clock; say where this one goes with at"));
+    if (!tl_read_json_record(object, fields, error))
+        return false;
+    if (record->label != NULL && record->event == TL_NO_EVENT && !tl_has(record, TL_HAS_PAUSED))
+        return tl_fail(error, TL_BAD_RECORD, "label goes only with an event; name a HUD clock with hud_label");
+    return !tl_has(record, TL_HAS_MATCH) || tl_record_sets_clock(record) ||
+           tl_fail(error, TL_BAD_RECORD,
+                   "match goes only with an event that sets the clock; say where this one goes with at");
 }
 
 static bool read_edit(json_t *object, struct tl_seeker *seeker, struct tl_edit *edit, struct tl_fields *fields)

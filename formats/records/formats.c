@@ -4,9 +4,12 @@
 
 #include "base/error.h"
 #include "timeline/model/stretches.h"
+#include "timeline/model/anchors.h"
 
 /* A file is taken for the first that knows its extension or its first bytes. */
-const struct tl_format *const TL_FORMATS[] = {&TL_TKL, &TL_CSV, &TL_JSON_VALUES, &TL_JSON_LINES, &TL_JSON, NULL};
+const struct tl_format *const TL_FORMATS[] = {&TL_TKL,        &TL_SLIPPI,     &TL_SPRING, &TL_QUAKEWORLD,
+                                              &TL_UNREAD,     &TL_SERVER_LOG, &TL_CSV,    &TL_JSON_VALUES,
+                                              &TL_JSON_LINES, &TL_JSON,       NULL};
 
 bool tl_has_extension_of(const struct tl_format *format, const char *path)
 {
@@ -56,16 +59,79 @@ bool tl_read_text(struct tl_reading *reading, const struct tl_format *format, st
     return format->read(reading, input, error);
 }
 
+static void warn_of_dates(struct tl_reading *reading)
+{
+    const struct tl_calendar *calendar = &reading->adapter.calendar;
+    if (calendar->assumed_utc)
+        tl_warn(reading, "zone_assumed",
+                "its dates have no time zone, and were taken for UTC; name the zone, as in --zone Europe/Berlin");
+    if (calendar->is_unsure)
+        tl_warn(reading, "hour_unsure",
+                "some of its times lie in the hour that comes twice when summer time ends, and were taken for the "
+                "first; if they were in the second, give that hour's offset, as in --zone +01:00");
+    if (reading->suspicions.has_dotnet_ticks)
+        tl_warn(reading, "dotnet_ticks",
+                "its dates lie in early 1990, as .NET ticks do when they are read as utc_ns; if they "
+                "are ticks, use --column utc=HEADER --unit utc=dotnet");
+    if (reading->suspicions.frames_differ && !reading->suspicions.has_fine_time)
+        tl_warn(reading, "coarse_time",
+                "its frames are timed by dates in whole seconds, so times are up to 1 s off; if the game "
+                "kept its tick rate, use --time-by frames");
+}
+
+void tl_warn_of_whole(struct tl_reading *reading)
+{
+    enum { USUAL_IN_100 = 3, FEWEST = 3 };
+    const struct tl_batch *batch = &reading->batch;
+    int64_t touched = batch->skipped + batch->clamped;
+    reading->line = 0;
+    warn_of_dates(reading);
+    if (touched >= FEWEST && touched * 100 > (batch->records + batch->skipped) * USUAL_IN_100)
+        tl_warn(reading, "much_backwards",
+                "%" PRId64 " of %" PRId64 " records went backwards, which is more than lateness explains; unless "
+                "the game rolls back, look for a reset, a counter that wraps or a second program",
+                touched, batch->records + batch->skipped);
+}
+
+static bool check_not_empty(const struct tl_reading *reading, struct tl_error *error)
+{
+    if (reading->batch.records + reading->batch.skipped > 0)
+        return true;
+    if (reading->unwanted > 0)
+        return tl_fail(error, TL_EMPTY_BATCH,
+                       "none of its %" PRId64 " rows meets --where; check the header and the value", reading->unwanted);
+    return tl_fail(error, TL_EMPTY_BATCH,
+                   "there are no records in it; give at least one, such as a frame and its time");
+}
+
+void tl_begin_reading(struct tl_reading *reading)
+{
+    const struct tl_timeline *draft = reading->batch.draft;
+    const struct tl_log_options *options = &reading->adapter.options;
+    reading->adapter.calendar.zone = options->zone;
+    if (options->zone != NULL && !tl_is_empty(draft))
+        reading->adapter.calendar.latest_us = tl_max(0, tl_utc_at(draft, &draft->epoch, tl_last_place(&draft->epoch)));
+    if (options->backwards != TL_BACKWARDS_REFUSE)
+        reading->batch.backwards = options->backwards;
+}
+
 bool tl_read_records(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                      struct tl_error *error)
 {
     struct tl_batch *batch = &reading->batch;
-    if (!(format->is_binary ? format->read(reading, input, error) : tl_read_text(reading, format, input, error)))
+    if (reading->adapter.options.pick > 1 && format != &TL_SERVER_LOG)
+        return tl_fail(error, TL_BAD_REQUEST, "only a server log holds several matches; leave out pick");
+    tl_begin_reading(reading);
+    bool ok = tl_has_rows(format) ? tl_read_text(reading, format, input, error)
+                                  : tl_input_fill(input, error) && format->read(reading, input, error);
+    if (input->is_cut && !format->is_game)
+        return tl_fail_as_bad_gzip(error);
+    if (!ok)
         return mention_ignored(reading, error);
-    if (batch->records + batch->skipped == 0)
-        return tl_fail(error, TL_EMPTY_BATCH,
-                       "there are no records in it; give at least one, such as a frame and its time");
-    return (reading->unfinished || tl_check_columns_found(reading, error)) &&
-           (!reading->whole_match || tl_batch_add(batch, &(struct tl_record){.event = TL_END}, error)) &&
+    tl_warn_of_whole(reading);
+    return check_not_empty(reading, error) &&
+           (reading->unfinished || !tl_has_rows(format) || tl_check_columns_found(reading, error)) &&
+           (!reading->adapter.options.whole_match ||
+            tl_batch_add(batch, &(struct tl_record){.event = TL_END}, error)) &&
            tl_update_stretches(batch->draft, error);
 }

@@ -11,6 +11,15 @@ extern const struct tl_format TL_JSON;        /* One record, or an array of them
 extern const struct tl_format TL_JSON_LINES;  /* One record a line. */
 extern const struct tl_format TL_JSON_VALUES; /* For files: an array, or records one after another in any layout. */
 
+/* Games' own files, from formats/games/. The last stands for those that are known and not read. */
+extern const struct tl_format TL_SERVER_LOG, TL_SLIPPI, TL_SPRING, TL_QUAKEWORLD, TL_UNREAD;
+
+/* Whether it has rows of text, which may hold something other than records. */
+static inline bool tl_has_rows(const struct tl_format *format)
+{
+    return !format->is_binary && !format->is_game;
+}
+
 bool tl_has_extension_of(const struct tl_format *format, const char *path);
 /* `start` has the file's first bytes. What nothing else knows is taken for CSV. */
 const struct tl_format *tl_format_of_file(const char *path, struct tl_slice start);
@@ -18,6 +27,9 @@ const struct tl_format *tl_format_of_file(const char *path, struct tl_slice star
 /* Reads all of the input into the batch, whose draft is then ready for questions. */
 bool tl_read_records(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                      struct tl_error *error);
+/* Two parts of that, for a caller that reads piece by piece. The first takes up the options. */
+void tl_begin_reading(struct tl_reading *reading);
+void tl_warn_of_whole(struct tl_reading *reading);
 /* Reads the rows of a format that is text, and does nothing after them. It is for rows that are not records. */
 bool tl_read_text(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                   struct tl_error *error);

@@ -14,20 +14,24 @@ static bool wrong_type(const struct tl_field *field, const char *expected, struc
     return tl_fail(error, TL_BAD_RECORD, "%s has the wrong type; give %s", field->name, expected);
 }
 
-static bool set_field(struct tl_fields *fields, const struct tl_field *field, const json_t *value,
-                      struct tl_error *error)
+static bool set_field(struct tl_adapter *adapter, struct tl_fields *fields, const struct tl_field *field,
+                      const json_t *value, struct tl_error *error)
 {
+    if (json_is_string(value) && field->form == TL_AS_TRUTH && tl_says_absent(tl_slice_of(json_string_value(value))))
+        return true;
     if (field->form == TL_AS_TRUTH)
         return json_is_boolean(value) ? tl_set_value(fields, field, json_is_true(value), error)
                                       : wrong_type(field, "true or false, without quotes", error);
-    if (!tl_is_number(field->form) && !json_is_string(value))
+    bool may_be_number = tl_is_number(field->form) || field->id == TL_FIELD_PERIOD ||
+                         (field->id == TL_FIELD_EVENT && adapter->options.events.count > 0);
+    if (!may_be_number && !json_is_string(value))
         return wrong_type(field, "a string", error);
-    if (json_is_integer(value) && (field->form == 0 || field->form == TL_AS_WHOLE) &&
+    if (!adapter->options.adapts && json_is_integer(value) && (field->form == 0 || field->form == TL_AS_WHOLE) &&
         tl_in_range(json_integer_value(value)))
         return tl_set_value(fields, field, json_integer_value(value), error);
     struct tl_text buffer;
     struct tl_slice text;
-    return tl_json_scalar_text(value, &buffer, &text) ? tl_set_text(fields, field, text, false, error)
+    return tl_json_scalar_text(value, &buffer, &text) ? tl_adapt_text(adapter, fields, field, text, false, error)
                                                       : wrong_type(field, "a number or a string", error);
 }
 
@@ -43,7 +47,7 @@ bool tl_read_json_record(json_t *object, struct tl_fields *fields, struct tl_err
         const struct tl_field *field = tl_field_named(tl_slice_of(key), false);
         if (field == NULL && !tl_is_users_name(key))
             return tl_fail(error, TL_BAD_RECORD, "a record has no field \"%.48s\"; correct it, or leave it out", key);
-        if (field != NULL && !json_is_null(value) && !set_field(fields, field, value, error))
+        if (field != NULL && !json_is_null(value) && !set_field(&(struct tl_adapter){0}, fields, field, value, error))
             return false;
     }
     return true;
@@ -62,10 +66,26 @@ static bool add_later_frames(struct tl_reading *reading, const struct tl_field *
         struct tl_fields fields;
         tl_fields_clear(&fields);
         fields.record = (struct tl_record){.has = TL_HAS_FRAME, .frame = first_frame + (int64_t)i};
-        if (!set_field(&fields, field, json_array_get(times, i), error) || !tl_add_row(reading, &fields, error))
+        if (!set_field(&reading->adapter, &fields, field, json_array_get(times, i), error) ||
+            !tl_add_row(reading, &fields, error))
             return fail_at_time(i, error);
     }
     return true;
+}
+
+static bool is_wanted(struct tl_reading *reading, json_t *object)
+{
+    unsigned met = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach(reading->adapter.options.conditions.count > 0 ? object : NULL, key, value)
+    {
+        struct tl_text buffer;
+        struct tl_slice text = tl_slice_of(json_is_true(value) ? "true" : "false");
+        if (json_is_boolean(value) || tl_json_scalar_text(value, &buffer, &text))
+            met |= tl_conditions_met(reading, tl_conditions_on(reading, tl_slice_of(key), false), text);
+    }
+    return tl_is_wanted(reading, met);
 }
 
 static bool add_object(struct tl_reading *reading, json_t *object, struct tl_error *error)
@@ -73,6 +93,8 @@ static bool add_object(struct tl_reading *reading, json_t *object, struct tl_err
     if (!json_is_object(object))
         return tl_fail(error, TL_BAD_RECORD,
                        "a record must be a JSON object, like {\"frame\": 0, \"session_ms\": 1500}");
+    if (!is_wanted(reading, object))
+        return true;
     struct tl_fields fields;
     const struct tl_field *times_field = NULL;
     const json_t *times = NULL;
@@ -85,13 +107,14 @@ static bool add_object(struct tl_reading *reading, json_t *object, struct tl_err
         const struct tl_field *field = tl_field_for(reading, tl_slice_of(key), false);
         any_known |= field != NULL;
         if (field == NULL) {
-            tl_note_ignored(reading, tl_slice_of(key));
+            if (tl_conditions_on(reading, tl_slice_of(key), false) == 0)
+                tl_note_ignored(reading, tl_slice_of(key));
         } else if (field->id == TL_FIELD_SESSION && json_array_size(value) > 0) {
             times_field = field;
             times = value;
-            if (!set_field(&fields, field, json_array_get(times, 0), error))
+            if (!set_field(&reading->adapter, &fields, field, json_array_get(times, 0), error))
                 return false;
-        } else if (!json_is_null(value) && !set_field(&fields, field, value, error)) {
+        } else if (!json_is_null(value) && !set_field(&reading->adapter, &fields, field, value, error)) {
             return false;
         }
     }
@@ -107,7 +130,7 @@ static bool add_object(struct tl_reading *reading, json_t *object, struct tl_err
 static bool is_plain(const struct tl_reading *reading, enum layout layout, struct tl_slice text,
                      struct tl_plain_record *record)
 {
-    if (reading->kind != NULL || reading->column_count > 0 || !tl_scan_plain_record(text, record))
+    if (reading->kind != NULL || reading->adapter.options.adapts || !tl_scan_plain_record(text, record))
         return false;
     size_t left = text.length - record->length;
     return left == 0 || (text.at[record->length] == '\n' && (layout != ONE_VALUE || left == 1));
@@ -116,6 +139,7 @@ static bool is_plain(const struct tl_reading *reading, enum layout layout, struc
 static bool add_plain(struct tl_reading *reading, struct tl_plain_record *plain, struct tl_error *error)
 {
     struct tl_fields fields;
+    tl_fields_clear(&fields);
     fields.record = (struct tl_record){.has = TL_HAS_FRAME | TL_HAS_SESSION, .frame = plain->frame};
     for (size_t i = 0; tl_next_plain_time(plain, &fields.record.session.us); i++, fields.record.frame++) {
         if (!tl_add_row(reading, &fields, error))

@@ -22,16 +22,43 @@ const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice 
     if (reading->kind != NULL)
         return field_among(reading->kind->fields, name, any_case);
     const struct tl_field *field = tl_field_named(name, any_case);
-    for (size_t i = 0; i < reading->column_count; i++) {
-        struct tl_column *column = &reading->columns[i];
+    for (size_t i = 0; i < reading->adapter.options.columns.count; i++) {
+        struct tl_column *column = &reading->adapter.options.columns.items[i];
         if (tl_same_name(name, column->header, any_case)) {
             column->found = true;
             return column->field;
         }
-        if (field != NULL && field->id == column->field->id)
+        if (field != NULL && field->id == (column->field->id == TL_FIELD_DELTA ? TL_FIELD_SESSION : column->field->id))
             field = NULL; /* The user has said that another column holds this field. */
     }
     return field;
+}
+
+unsigned tl_conditions_on(const struct tl_reading *reading, struct tl_slice name, bool any_case)
+{
+    unsigned conditions = 0;
+    for (size_t i = 0; i < reading->adapter.options.conditions.count; i++) {
+        struct tl_slice header = reading->adapter.options.conditions.items[i].header;
+        if (header.length == name.length && (any_case ? strncasecmp : strncmp)(header.at, name.at, name.length) == 0)
+            conditions |= 1U << i;
+    }
+    return conditions;
+}
+
+unsigned tl_conditions_met(const struct tl_reading *reading, unsigned conditions, struct tl_slice value)
+{
+    for (size_t i = 0; i < reading->adapter.options.conditions.count; i++) {
+        if (!tl_same_name(value, reading->adapter.options.conditions.items[i].value, true))
+            conditions &= ~(1U << i);
+    }
+    return conditions;
+}
+
+bool tl_is_wanted(struct tl_reading *reading, unsigned met)
+{
+    bool is_wanted = met == (1U << reading->adapter.options.conditions.count) - 1;
+    reading->unwanted += !is_wanted;
+    return is_wanted;
 }
 
 void tl_note_ignored(struct tl_reading *reading, struct tl_slice name)
@@ -112,13 +139,14 @@ bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what,
 bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error)
 {
     char names[TL_NAMES_IN_MESSAGE_BYTES];
-    for (size_t i = 0; i < reading->column_count; i++) {
-        if (reading->columns[i].found)
+    for (size_t i = 0; i < reading->adapter.options.columns.count; i++) {
+        const struct tl_column *column = &reading->adapter.options.columns.items[i];
+        if (column->found)
             continue;
         tl_list_ignored(reading, names, sizeof names);
         return tl_fail(error, TL_BAD_RECORD,
-                       "the log has no column \"%.48s\"; correct --column. Its unused columns: %s",
-                       reading->columns[i].header, *names != '\0' ? names : "none");
+                       "the log has no column \"%.48s\"; correct --column. Its unused columns: %s", column->header,
+                       *names != '\0' ? names : "none");
     }
     return true;
 }
@@ -127,14 +155,25 @@ void tl_reading_release(struct tl_reading *reading)
 {
     json_decref(reading->ignored);
     json_decref(reading->warnings);
+    json_decref(reading->tags);
+    json_decref(reading->matches);
+    tl_log_options_release(&reading->adapter.options);
 }
 
-static void add_warning(struct tl_reading *reading, const char *code, const char *detail)
+void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...)
 {
+    char detail[512];
+    va_list values;
+    /* The few about the whole input come last, and matter most, so there is always room for those. */
+    if (json_array_size(reading->warnings) >= MOST_WARNINGS && reading->line > 0)
+        return;
+    va_start(values, format);
+    vsnprintf(detail, sizeof detail, format, values);
+    va_end(values);
     if (reading->warnings == NULL)
         reading->warnings = json_array();
-    if (json_array_size(reading->warnings) < MOST_WARNINGS)
-        json_array_append_new(reading->warnings, tl_json_warning(code, reading->line, detail));
+    json_array_append_new(reading->warnings,
+                          tl_json_warning(code, reading->line > 0 ? reading->line : TL_UNKNOWN, detail));
 }
 
 /* Known fields can be unused too: each of these means something only beside certain others. */
@@ -144,9 +183,9 @@ static void note_unused(struct tl_reading *reading, const struct tl_fields *fiel
     /* On a period it is most likely meant for a half that begins at 45:00, so there it gets a sentence with the remedy.
      */
     if (tl_has(record, TL_HAS_MATCH) && record->event == TL_PERIOD)
-        add_warning(reading, "match_ignored",
-                    "match is ignored on a period, which does not set the match clock; for a half that begins at "
-                    "45:00, give hud=45:00");
+        tl_warn(reading, "match_ignored",
+                "match is ignored on a period, which does not set the match clock; for a half that begins at "
+                "45:00, give hud=45:00");
     else if (tl_has(record, TL_HAS_MATCH) && !tl_record_sets_clock(record))
         tl_note_ignored(reading, tl_slice_of(fields->match_field->name));
     if (record->label != NULL && record->event == TL_NO_EVENT && !(record->has & TL_HAS_PAUSED))
@@ -165,17 +204,15 @@ static void note_unused(struct tl_reading *reading, const struct tl_fields *fiel
 
 static void note_warning(struct tl_reading *reading, struct tl_warning warning)
 {
-    if (warning.code == TL_NO_WARNING || json_array_size(reading->warnings) == MOST_WARNINGS)
-        return;
-    char detail[400] =
-        "the event has no time that this match can use, so it was stored at the time of the record before it; "
-        "give every record, from the first on, a session or a utc, or post them all with ?stamp=now";
-    if (warning.code == TL_WARN_UTC_DIFFERS)
-        snprintf(detail, sizeof detail,
-                 "the record is dated %s %s the match's latest instant, but was stored at that instant, as if the wall "
-                 "clock had stepped; if it was meant for another moment, it needs its session time",
-                 tl_format_clock(llabs(warning.ahead_us), 3).text, warning.ahead_us > 0 ? "after" : "before");
-    add_warning(reading, warning.code == TL_WARN_NO_TIME ? "no_time" : "utc_differs", detail);
+    if (warning.code == TL_WARN_NO_TIME)
+        tl_warn(reading, "no_time",
+                "the event has no time that this match can use, so it was stored at the time of the record before it; "
+                "give every record, from the first on, a session or a utc, or post them all with ?stamp=now");
+    else if (warning.code == TL_WARN_UTC_DIFFERS)
+        tl_warn(reading, "utc_differs",
+                "the record is dated %s %s the match's latest instant, but was stored at that instant, as if the wall "
+                "clock had stepped; if it was meant for another moment, it needs its session time",
+                tl_format_clock(llabs(warning.ahead_us), 3).text, warning.ahead_us > 0 ? "after" : "before");
 }
 
 /* Of two requests that race, or that come through two nodes, the second may have the slightly earlier date. */
@@ -198,17 +235,35 @@ static bool add_record(struct tl_reading *reading, const struct tl_record *recor
     return tl_check_record(record, error) && tl_batch_add(&reading->batch, &dated, error);
 }
 
+static bool start_if_whole(struct tl_reading *reading, struct tl_error *error)
+{
+    const struct tl_state *state = TL_LAST(reading->batch.draft->states);
+    if (!reading->adapter.options.whole_match || state->phase != TL_LOBBY)
+        return true;
+    struct tl_record start = {.event = TL_START, .has = TL_HAS_PAUSED, .paused = state->paused};
+    return tl_batch_add(&reading->batch, &start, error);
+}
+
+static bool add_of_row(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
+{
+    if (!add_record(reading, record, error))
+        return tl_hint_at_option(reading->batch.draft, record, error);
+    tl_suspect(&reading->suspicions, reading->batch.draft, record);
+    note_warning(reading, reading->batch.warning);
+    return start_if_whole(reading, error);
+}
+
 bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error)
 {
     if (reading->kind != NULL)
         return reading->kind->take(reading, fields, error);
-    if (!add_record(reading, &fields->record, error))
-        return false;
     note_unused(reading, fields);
-    note_warning(reading, reading->batch.warning);
-    const struct tl_state *state = TL_LAST(reading->batch.draft->states);
-    if (!reading->whole_match || state->phase != TL_LOBBY)
-        return true;
-    struct tl_record start = {.event = TL_START, .has = TL_HAS_PAUSED, .paused = state->paused};
-    return tl_batch_add(&reading->batch, &start, error);
+    if (!reading->adapter.options.adapts)
+        return add_of_row(reading, &fields->record, error);
+    struct tl_record records[TL_MAX_ADAPTED];
+    size_t count = tl_adapt_row(&reading->adapter, reading->batch.draft, fields, records);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = add_of_row(reading, &records[i], error);
+    return ok;
 }

@@ -8,13 +8,9 @@
 #include "formats/text/fields.h"
 #include "formats/text/input.h"
 #include "timeline/ingest/append.h"
-
-/* A log's own name for a field. */
-struct tl_column {
-    const struct tl_field *field;
-    const char *header;
-    bool found;
-};
+#include "base/error.h"
+#include "formats/records/adapter.h"
+#include "formats/records/suspicions.h"
 
 struct tl_reading;
 
@@ -28,19 +24,25 @@ struct tl_row_kind {
 struct tl_reading {
     const struct tl_row_kind *kind; /* NULL for records. */
     struct tl_batch batch;
-    struct tl_column *columns;
-    size_t column_count;
-    bool whole_match;
-    bool unfinished; /* A key that no record has had may yet come. */
+    struct tl_adapter adapter;
+    bool unfinished; /* The input is still being written, so a key that no record has had may yet come. */
     int64_t now_us;  /* If it is not 0, the UTC to give each record that has no time. */
     int64_t line;    /* Of the row that is being read. */
 
     /* What the sender should be told. */
     json_t *ignored;  /* Its keys are the names that were not used, up to 1,000. */
     json_t *warnings; /* An array of the first 100, or NULL. */
+    struct tl_suspicions suspicions;
+    int64_t unwanted; /* Rows that did not meet a condition. */
+
+    /* What a game's own file says besides its records. Either may be NULL. */
+    json_t *tags;
+    json_t *matches; /* Those of a server log, each {start_utc, end_utc, rounds, map}. */
 };
 
 void tl_reading_release(struct tl_reading *reading);
+/* It is about the row that is being read, or about the whole input if `line` is 0. */
+TL_PRINTF(3) void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...);
 
 enum { TL_NAMES_IN_MESSAGE_BYTES = 600 };
 
@@ -56,12 +58,20 @@ struct tl_format {
     bool (*read)(struct tl_reading *reading, struct tl_input *input, struct tl_error *error);
     /* Then `read` gets all of the input in one window, and it is not checked as text. */
     bool is_binary;
+    /* It is a game's own file: it streams, it is not checked as text, and it may be cut. */
+    bool is_game;
     /* For a compressed format: about how many bytes of memory its content comes to. */
     size_t (*weigh)(struct tl_slice content);
 };
 
 /* The field that a column or key stands for, or NULL. */
 const struct tl_field *tl_field_for(struct tl_reading *reading, struct tl_slice name, bool any_case);
+/* The conditions that are about a column or key, a bit for each. */
+unsigned tl_conditions_on(const struct tl_reading *reading, struct tl_slice name, bool any_case);
+/* Those of them that a value meets. */
+unsigned tl_conditions_met(const struct tl_reading *reading, unsigned conditions, struct tl_slice value);
+/* Whether a row that meets these is to be read. */
+bool tl_is_wanted(struct tl_reading *reading, unsigned met);
 void tl_note_ignored(struct tl_reading *reading, struct tl_slice name);
 bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error);
 

@@ -100,6 +100,7 @@ static bool try_separator(const struct tl_input *input, tl_is_name *is_name, voi
         struct tl_cell cell;
         if (!tl_next_cell(&guess->row, &cell, error))
             return false;
+        guess->cells = column;
         if (tl_trim(cell.text).length == 0)
             continue;
         guess->named += is_name(context, tl_trim(cell.text));

@@ -40,6 +40,7 @@ bool tl_spell_number(struct tl_slice *text, char separator, bool is_whole, char 
 struct tl_guess {
     size_t named, filled;
     size_t width; /* Up to its last filled cell. */
+    size_t cells; /* With any empty ones after that. */
     struct tl_row row;
 };
 

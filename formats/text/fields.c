@@ -14,7 +14,7 @@
 static const struct tl_field FIELDS[] = {
     {"frame", TL_FIELD_FRAME, TL_AS_WHOLE},          TIME_FIELD("session", TL_FIELD_SESSION, TL_AS_CLOCK),
     TIME_FIELD("utc", TL_FIELD_UTC, TL_AS_RFC_3339), TIME_FIELD("match", TL_FIELD_MATCH, TL_AS_CLOCK),
-    {"epoch", TL_FIELD_EPOCH, TL_AS_WHOLE},          {"tick_rate", TL_FIELD_TICK_RATE, 6},
+    {"epoch", TL_FIELD_EPOCH, TL_AS_WHOLE},          {"tick_rate", TL_FIELD_TICK_RATE, TL_AS_RATE},
     {"event", TL_FIELD_EVENT, TL_AS_WORD},           {"paused", TL_FIELD_PAUSED, TL_AS_TRUTH},
     {"label", TL_FIELD_LABEL, TL_AS_LABEL},          {"to_frame", TL_FIELD_TO_FRAME, TL_AS_WHOLE},
     {"to_epoch", TL_FIELD_TO_EPOCH, TL_AS_WHOLE},    {"to_period", TL_FIELD_TO_PERIOD, TL_AS_LABEL},
@@ -57,6 +57,17 @@ const struct tl_field *tl_field_named(struct tl_slice name, bool any_case)
     return NULL;
 }
 
+const struct tl_field *tl_column_field_named(struct tl_slice name)
+{
+    static const struct tl_field MORE[] = {TIME_FIELD("delta", TL_FIELD_DELTA, TL_AS_CLOCK),
+                                           {"period", TL_FIELD_PERIOD, TL_AS_LABEL}};
+    for (size_t i = 0; i < TL_COUNT(MORE); i++) {
+        if (tl_same_name(name, MORE[i].name, true))
+            return &MORE[i];
+    }
+    return tl_field_named(name, true);
+}
+
 bool tl_is_time_name(struct tl_slice name, const char *base, int *form)
 {
     static const struct tl_field UNITS[] = {TIME_FIELD("", TL_NO_FIELD, TL_AS_CLOCK)};
@@ -79,6 +90,8 @@ bool tl_read_value(struct tl_slice text, int form, int64_t *value, struct tl_err
         return tl_read_clock(text, value, error);
     case TL_AS_RFC_3339:
         return tl_read_utc(text, value, error);
+    case TL_AS_RATE:
+        return tl_read_rate(text, value, error);
     case TL_AS_WHOLE:
         return tl_read_integer(text, value, error);
     default:
@@ -162,6 +175,11 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
     case TL_FIELD_OFFSET:
         fields->claim_us[field->id - TL_FIELD_RECEIVED] = value;
         break;
+    case TL_FIELD_DELTA:
+        fields->delta_ns = value;
+        break;
+    case TL_FIELD_PERIOD:
+    case TL_FIELDS:
     case TL_NO_FIELD: /* With no default, the compiler names a field that is left out here. */
         break;
     }
@@ -187,7 +205,10 @@ static bool read_truth(struct tl_slice text, bool any_case, int64_t *value, stru
 
 static bool read_label(struct tl_fields *fields, enum tl_field_id id, struct tl_slice text, struct tl_error *error)
 {
-    char *out = id == TL_FIELD_LABEL ? fields->label : id == TL_FIELD_TO_PERIOD ? fields->to_period : fields->hud_label;
+    char *out = id == TL_FIELD_LABEL       ? fields->label
+                : id == TL_FIELD_TO_PERIOD ? fields->to_period
+                : id == TL_FIELD_PERIOD    ? fields->period
+                                           : fields->hud_label;
     int most = id == TL_FIELD_HUD_LABEL ? TL_MAX_HUD_LABEL : TL_MAX_LABEL;
     if (text.length > (size_t)most)
         return tl_fail(error, TL_BAD_RECORD, "it is too long; shorten it to %d bytes", most);

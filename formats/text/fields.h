@@ -27,10 +27,14 @@ enum tl_field_id {
     TL_FIELD_RECEIVED,
     TL_FIELD_CLAIMED,
     TL_FIELD_OFFSET,
+    /* Those that only a log's own column can stand for (records/options.h). */
+    TL_FIELD_DELTA,
+    TL_FIELD_PERIOD,
+    TL_FIELDS
 };
 
 /* How a value is written: a number whose unit is 10^n microseconds, for n from -3 to 6, or one of these. */
-enum { TL_AS_CLOCK = 100, TL_AS_RFC_3339, TL_AS_WHOLE, TL_AS_WORD, TL_AS_TRUTH, TL_AS_LABEL };
+enum { TL_AS_CLOCK = 100, TL_AS_RFC_3339, TL_AS_WHOLE, TL_AS_RATE, TL_AS_WORD, TL_AS_TRUTH, TL_AS_LABEL };
 
 static inline bool tl_is_number(int form)
 {
@@ -45,6 +49,8 @@ struct tl_field {
 
 /* NULL if there is no such field. */
 const struct tl_field *tl_field_named(struct tl_slice name, bool any_case);
+/* The same among those too that only a column can stand for. */
+const struct tl_field *tl_column_field_named(struct tl_slice name);
 bool tl_same_name(struct tl_slice name, const char *other, bool any_case);
 /* No field of Tickline's will ever begin so. */
 static inline bool tl_is_users_name(const char *name)
@@ -63,12 +69,16 @@ struct tl_fields {
     const struct tl_field *match_field; /* How `match` was spelled, if it is given. */
     char label[TL_MAX_LABEL + 1], to_period[TL_MAX_LABEL + 1], hud_label[TL_MAX_LABEL + 1];
     int64_t claim_us[3];
+    int64_t delta_ns;
+    char period[TL_MAX_LABEL + 1];
+    char event_name[TL_MAX_LABEL + 1]; /* The log's own, if it was renamed. */
 };
 
 static inline void tl_fields_clear(struct tl_fields *fields)
 {
     fields->record = (struct tl_record){0};
     fields->given = 0;
+    *fields->event_name = '\0';
 }
 
 bool tl_set_text(struct tl_fields *fields, const struct tl_field *field, struct tl_slice text, bool any_case,

@@ -15,7 +15,7 @@ const TYPES = {
   ndjson: "application/x-ndjson",
   json: "application/json",
 };
-const EXTENSION = new RegExp(`\\.(${Object.keys(TYPES).join("|")})(\\.gz)?$`, "i");
+const EXTENSION = /\.([a-z]+?)(\.gz)?$/i;
 
 /** @typedef {{service: Tickline, file: File, id: string, backwards?: string}} Upload */
 
@@ -34,9 +34,10 @@ const idFor = ({ name }) =>
  */
 async function send({ service, file, id, backwards }) {
   const [, extension, gzipped] = file.name.match(EXTENSION) ?? [];
-  if (!extension) throw new Error("its kind is not known; name it .tkl, .csv, .tsv, .jsonl or .json, each also .gz");
+  // The service tells any other file, such as a game's own, by its content.
+  const type = TYPES[extension?.toLowerCase()];
   if (file.size > MOST_BYTES) throw new Error("it is over 32 MiB; send it with tickline push, which goes in batches");
-  const headers = { "Content-Type": TYPES[extension.toLowerCase()], ...(gzipped && { "Content-Encoding": "gzip" }) };
+  const headers = { "Content-Type": type ?? "application/octet-stream", ...(type && gzipped && { "Content-Encoding": "gzip" }) };
   return service.match(id).append(file, headers, { seq: 0, backwards });
 }
 
@@ -69,7 +70,8 @@ async function refusal(upload, error, retry) {
     const rename = form(() => retry({ ...upload, id: id.value }), field("Match id", id), h("button", {}, "Upload"));
     return problem(`Another match is called ${upload.id}. Give this one a different id.`, rename);
   }
-  const canSkip = !upload.backwards && (hasCode(error, "time_backwards") || hasCode(error, "frame_backwards"));
+  // The service names this remedy only where it gives the right answer.
+  const canSkip = !upload.backwards && error instanceof Problem && error.message.includes("backwards=skip");
   const skip = canSkip && button("Skip frames that go back", () => retry({ ...upload, backwards: "skip" }));
   return problem(error, await quoteLine(upload.file, error), skip);
 }
@@ -84,7 +86,7 @@ function success(id, { records, skipped, ignored, warnings, duplicate }) {
     ".",
     skipped > 0 && ` Skipped ${counted(skipped, "record")} that went back.`,
     ignored.length > 0 && ` Ignored fields: ${ignored.join(", ")}.`,
-    warnings.length > 0 && ` Warning, line ${warnings[0].line}: ${warnings[0].detail}.`,
+    warnings.length > 0 && ` Warning${warnings[0].line ? `, line ${warnings[0].line}` : ""}: ${warnings[0].detail}.`,
     warnings.length > 1 && ` There are ${warnings.length - 1} more.`,
   );
 }
@@ -129,7 +131,7 @@ export function uploadCard(service, onStored) {
   const hint = h(
     "p",
     "quiet",
-    "Drop a .tkl, or a log as CSV or JSON, anywhere on this page. Its name becomes the match's id.",
+    "Drop a server's log, a replay, a .tkl, or a log as CSV or JSON anywhere on this page. Its name becomes the match's id.",
   );
   return card("Upload", hint, input, results);
 }

@@ -86,14 +86,25 @@ void tl_drop_body(struct tl_request *request)
     TL_RELEASE(request->body);
 }
 
+static bool has_gzip_magic(tl_bytes bytes)
+{
+    return bytes.count >= 2 && memcmp(bytes.items, "\x1F\x8B", 2) == 0;
+}
+
+bool tl_is_any_file(const struct tl_request *request)
+{
+    return tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_ANY_FILE_TYPE);
+}
+
 static bool is_gzipped(const struct tl_request *request)
 {
     return tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip") ||
-           tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "x-gzip");
+           tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "x-gzip") ||
+           (has_gzip_magic(request->body) && tl_is_any_file(request));
 }
 
-/* Every member must reach its end: a stream that is cut short inflates without complaint. */
-static bool inflate_members(z_stream *stream, tl_bytes *out, struct tl_error *error)
+/* A stream that is cut short inflates without complaint, so each member is held to its end. */
+static bool inflate_members(z_stream *stream, tl_bytes *out, bool *is_cut, struct tl_error *error)
 {
     stream->next_out = out->items;
     stream->avail_out = (uInt)out->count;
@@ -105,23 +116,21 @@ static bool inflate_members(z_stream *stream, tl_bytes *out, struct tl_error *er
     out->count -= stream->avail_out;
     if (out->count > TL_MAX_BODY)
         return too_large(error);
-    return code == Z_STREAM_END ||
-           (code == Z_MEM_ERROR
-                ? tl_no_memory(error)
-                : tl_fail(error, TL_BAD_RECORD, "the gzip data is damaged or cut short; compress it again"));
+    *is_cut = code == Z_BUF_ERROR && stream->avail_in == 0;
+    return code == Z_STREAM_END || *is_cut || (code == Z_MEM_ERROR ? tl_no_memory(error) : tl_fail_as_bad_gzip(error));
 }
 
 /* The most that a gzipped body can inflate to. */
-static size_t most_inflated(const struct tl_request *request)
+static size_t most_inflated(tl_bytes packed)
 {
-    return (size_t)tl_min((int64_t)request->body.count * MOST_DEFLATE_RATIO, TL_MAX_BODY);
+    return (size_t)tl_min((int64_t)packed.count * MOST_DEFLATE_RATIO, TL_MAX_BODY);
 }
 
-static bool inflate_body(const struct tl_request *request, size_t room, tl_bytes *body, struct tl_error *error)
+static bool inflate_bytes(tl_bytes packed, size_t room, tl_bytes *plain, bool *is_cut, struct tl_error *error)
 {
-    z_stream stream = {.next_in = request->body.items, .avail_in = (uInt)request->body.count};
-    bool ok = TL_APPEND(*body, NULL, room) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
-                  ? inflate_members(&stream, body, error)
+    z_stream stream = {.next_in = packed.items, .avail_in = (uInt)packed.count};
+    bool ok = TL_APPEND(*plain, NULL, room) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
+                  ? inflate_members(&stream, plain, is_cut, error)
                   : tl_no_memory(error);
     inflateEnd(&stream);
     return ok;
@@ -152,25 +161,45 @@ static size_t weight_of(const struct tl_format *format, tl_bytes plain)
 size_t tl_body_weight(const struct tl_request *request)
 {
     const struct tl_format *format = tl_format_of_body(request);
+    if (tl_is_any_file(request))
+        return TL_MAX_BODY;
     if (request->body.count > SMALL_BODY)
         return is_gzipped(request) || is_packed(format) ? TL_MAX_BODY : request->body.count;
     if (!is_gzipped(request))
         return weight_of(format, request->body);
     tl_bytes plain = {0};
-    size_t weight = inflate_body(request, SMALL_BODY, &plain, NULL) ? weight_of(format, plain) : most_inflated(request);
+    bool is_cut = false;
+    size_t weight = inflate_bytes(request->body, SMALL_BODY, &plain, &is_cut, NULL) && !is_cut
+                        ? weight_of(format, plain)
+                        : most_inflated(request->body);
     TL_RELEASE(plain);
     return weight;
 }
 
-bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error)
+/* A file that is gzipped itself may be gzipped again on its way. */
+static bool inflate_body(const struct tl_request *request, tl_bytes *body, bool *is_cut, struct tl_error *error)
+{
+    if (!inflate_bytes(request->body, most_inflated(request->body) + 1, body, is_cut, error))
+        return false;
+    if (*is_cut || !has_gzip_magic(*body) || !tl_is_any_file(request))
+        return true;
+    tl_bytes packed = *body;
+    *body = (tl_bytes){0};
+    bool ok = inflate_bytes(packed, most_inflated(packed) + 1, body, is_cut, error);
+    TL_RELEASE(packed);
+    return ok;
+}
+
+bool tl_decode_body(const struct tl_request *request, tl_bytes *body, bool *is_cut, struct tl_error *error)
 {
     *body = (tl_bytes){0};
+    *is_cut = false;
     if (is_gzipped(request))
-        return inflate_body(request, most_inflated(request) + 1, body, error);
+        return inflate_body(request, body, is_cut, error);
     const char *encoding = tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING);
     if (encoding != NULL && strcasecmp(encoding, "identity") != 0)
         return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Encoding is \"%.48s\"; use gzip, or none", encoding);
-    if (request->body.count >= 2 && memcmp(request->body.items, "\x1F\x8B", 2) == 0)
+    if (has_gzip_magic(request->body))
         return tl_fail(error, TL_BAD_RECORD, "the body is gzipped; say so with Content-Encoding: gzip");
     *body = request->body;
     tl_array_share(body->untyped);

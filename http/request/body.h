@@ -14,8 +14,11 @@ const struct tl_format *tl_format_of_body(const struct tl_request *request);
 /* About how many bytes the body comes to once it is unpacked. For one that is large and gzipped, the most that it can.
  */
 size_t tl_body_weight(const struct tl_request *request);
-/* Gives `body`, for the caller to release, the bytes without their Content-Encoding. */
-bool tl_decode_body(const struct tl_request *request, tl_bytes *body, struct tl_error *error);
+/* Whether the Content-Type leaves it to the content to tell the format. That may then be gzipped too. */
+bool tl_is_any_file(const struct tl_request *request);
+/* Gives `body`, for the caller to release, the bytes without their gzip. `is_cut` says that the gzip data stops short.
+ */
+bool tl_decode_body(const struct tl_request *request, tl_bytes *body, bool *is_cut, struct tl_error *error);
 
 /* The body of a route that takes plain JSON alone. It lasts as long as the request's. */
 bool tl_json_body(const struct tl_request *request, struct tl_slice *text, struct tl_error *error);

@@ -107,8 +107,12 @@ static bool add_argument(struct tl_request *request, struct tl_slice pair, struc
     struct tl_argument argument = {.value = ""};
     if (request->argument_count == TL_MAX_ARGUMENTS)
         return tl_fail(error, TL_BAD_REQUEST, "the query has over %d arguments; send fewer", TL_MAX_ARGUMENTS);
-    if (!decode(request, name, true, &argument.name, error) ||
-        (name.length < pair.length &&
+    if (!decode(request, name, true, &argument.name, error))
+        return false;
+    /* An argument may be spelled as the command line's option is. */
+    for (char *at = request->decoded + (name.at - request->target); (at = strchr(at, '-')) != NULL;)
+        *at = '_';
+    if ((name.length < pair.length &&
          !decode(request, (struct tl_slice){pair.at + name.length + 1, pair.length - name.length - 1}, true,
                  &argument.value, error)))
         return false;

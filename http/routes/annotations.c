@@ -45,8 +45,9 @@ static bool read_body(const struct tl_request *request, const struct tl_posted *
 {
     struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count}};
     bool is_table = posted->format == &TL_CSV;
-    if (posted->format->is_binary)
-        return tl_fail(error, TL_BAD_MEDIA_TYPE, "a timeline holds no annotations; give them as JSON or CSV");
+    if (!tl_has_rows(posted->format))
+        return tl_fail(error, TL_BAD_MEDIA_TYPE,
+                       "a timeline or a game's file holds no annotations; give them as JSON or CSV");
     if (!is_table && request->argument_count > (tl_argument(request, "seq") != NULL))
         return tl_fail(error, TL_BAD_REQUEST,
                        "by, label and snap go only with CSV; in JSON, each annotation has its own at and label");

@@ -5,17 +5,17 @@
 #include "http/request/body.h"
 #include "http/request/headers.h"
 #include "http/request/target.h"
+#include "formats/text/media_types.h"
 
 static bool read_format(const struct tl_request *request, const struct tl_format **format, struct tl_error *error)
 {
     *format = tl_format_of_body(request);
-    if (*format != NULL)
+    if (*format != NULL || tl_is_any_file(request))
         return true;
-    char known[256] = "";
+    char known[256] = TL_ANY_FILE_TYPE;
     for (const struct tl_format *const *other = TL_FORMATS; *other != NULL; other++) {
         if ((*other)->media_type != NULL)
-            snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", *known != '\0' ? ", " : "",
-                     (*other)->media_type);
+            snprintf(known + strlen(known), sizeof known - strlen(known), ", %s", (*other)->media_type);
     }
     const char *type = tl_header(request, MHD_HTTP_HEADER_CONTENT_TYPE);
     return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Type is \"%.64s\"; use one of %s", type != NULL ? type : "",
@@ -45,8 +45,15 @@ enum tl_action tl_judge_seq(struct tl_request *request, int64_t next_seq, uint64
 enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,
                              struct tl_error *error)
 {
-    if (!read_format(request, &posted->format, error) || !tl_decode_body(request, &posted->body, error))
+    if (!read_format(request, &posted->format, error) ||
+        !tl_decode_body(request, &posted->body, &posted->is_cut, error))
         return TL_REFUSE;
+    if (posted->format == NULL)
+        posted->format = tl_format_of_file("", (struct tl_slice){(const char *)posted->body.items, posted->body.count});
+    if (posted->is_cut && !posted->format->is_game) {
+        tl_fail_as_bad_gzip(error);
+        return TL_REFUSE;
+    }
     posted->hash = tl_hash_bytes(0, posted->body.items, posted->body.count);
     return tl_judge_seq(request, next_seq, last_hash, posted->hash, error);
 }

@@ -9,6 +9,7 @@ struct tl_posted {
     const struct tl_format *format;
     tl_bytes body; /* Inflated. The caller releases it. */
     uint64_t hash;
+    bool is_cut; /* Only a game's own file may be. */
 };
 
 /* TL_WRITE if it is the next batch, and TL_LEAVE if it is the last one again. */

@@ -73,6 +73,16 @@ bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, j
     return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
 }
 
+bool tl_add_tags(struct tl_match *draft, json_t *tags, struct tl_error *error)
+{
+    if (tags == NULL)
+        return true;
+    json_t *extras = read_extras(draft);
+    if (json_object_size(json_object_get(extras, "tags")) + json_object_size(tags) <= MOST_TAGS)
+        json_object_update_missing(json_object_get(extras, "tags"), tags);
+    return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
+}
+
 json_t *tl_with_original(json_t *reply, const struct tl_match *match)
 {
     struct tl_prefix original;

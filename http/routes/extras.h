@@ -2,12 +2,14 @@
 #pragma once
 
 #include "formats/answers/seeker.h"
-#include "store/matches/match.h"
 #include "http/request/request.h"
+#include "store/matches/match.h"
 
 /* Adds a match's tags and videos to its summary, and returns that. */
 json_t *tl_with_extras(json_t *summary, struct tl_slice extras);
 struct tl_slice tl_extras_of(const struct tl_match *match);
+/* Adds those of these tags that the match lacks and has room for. It takes NULL too. */
+bool tl_add_tags(struct tl_match *draft, json_t *tags, struct tl_error *error);
 /* Notes the digest of a video or a set under its `kind`, or with NULL that it is gone. It releases the digest. */
 bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, json_t *digest, struct tl_error *error);
 /* Those digests by name, in order, for the caller to release. */

@@ -7,11 +7,11 @@
 #include "http/request/reply.h"
 #include "http/request/target.h"
 #include "http/routes/batch.h"
+#include "http/routes/extras.h"
 #include "http/routes/handlers.h"
+#include "store/attached/versions.h"
 #include "system/clocks.h"
 #include "timeline/tkl/file_write.h"
-#include "http/routes/extras.h"
-#include "store/attached/versions.h"
 
 enum { MOST_RECORDS = 5000000 };
 
@@ -33,10 +33,12 @@ static bool append(struct tl_match *draft, struct tl_reading *reading, const str
                    struct tl_error *error)
 {
     struct tl_epoch_row before = draft->timeline.epoch;
-    struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count}};
+    struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count},
+                             .is_cut = posted->is_cut};
     int64_t now_us = tl_calendar_us();
     struct tl_cursor end = tl_cursor_at_end(&draft->timeline);
-    if (!tl_read_records(reading, posted->format, &input, error) || !tl_extend_original(draft, end, error))
+    if (!tl_read_records(reading, posted->format, &input, error) || !tl_extend_original(draft, end, error) ||
+        !tl_add_tags(draft, reading->tags, error))
         return false;
     draft->arrival =
         tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
@@ -48,22 +50,27 @@ static bool append(struct tl_match *draft, struct tl_reading *reading, const str
 /* Records are dated by when their request came, however long it then waits for its turn. */
 static bool read_options(const struct tl_request *request, struct tl_reading *reading, struct tl_error *error)
 {
-    const char *backwards = tl_argument(request, "backwards");
+
     const char *stamp = tl_argument(request, "stamp");
     if (stamp != NULL && strcmp(stamp, "now") != 0)
         return tl_fail(error, TL_BAD_REQUEST, "stamp is \"%.48s\"; use now, or leave it out", stamp);
     if (stamp != NULL)
         reading->now_us = tl_calendar_us() - (tl_monotonic_us() - request->began_us);
-    return backwards == NULL || tl_read_backwards(backwards, &reading->batch.backwards, error);
+    for (size_t i = 0; i < request->argument_count; i++) {
+        if (!tl_set_log_option(&reading->adapter.options, request->arguments[i].name, request->arguments[i].value,
+                               error))
+            return false;
+    }
+    return true;
 }
 
 enum tl_action tl_post_records(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
     struct tl_reading reading = {.batch = {.draft = &draft->timeline, .most_records = MOST_RECORDS}};
     struct tl_posted posted = {0};
-    if (!read_options(request, &reading, error))
-        return TL_REFUSE;
-    enum tl_action action = tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error);
+    enum tl_action action = read_options(request, &reading, error)
+                                ? tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error)
+                                : TL_REFUSE;
     bool ok = (action == TL_LEAVE || (action == TL_WRITE && append(draft, &reading, &posted, error))) &&
               acknowledge(request, draft, &reading, action == TL_LEAVE, error);
     tl_reading_release(&reading);

@@ -5,12 +5,14 @@
 #define MATCH "/v1/matches/{id}"
 #define SET MATCH "/annotations/{set}"
 #define TABLE " by+ label snap "
+#define LOG_OPTIONS \
+    " backwards column+ whole_match zone time_format unit+ rows_are_frames where+ wrap event+ time_by tick_rate pick "
 #define TIME(name) name " " name "_s " name "_ms " name "_us " name "_ns "
 #define FILTERS " day from to tag+ phase outcome " TIME("idle_for")
 
 const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/seek", TL_MAY_READ, NULL, .on_loop_with_match = tl_get_seek},
-    {"POST", MATCH "/records", TL_MAY_APPEND, " seq backwards stamp ", .on_editor = tl_post_records},
+    {"POST", MATCH "/records", TL_MAY_APPEND, " seq stamp" LOG_OPTIONS, .on_editor = tl_post_records},
     {"POST", MATCH "/confirm", TL_MAY_APPEND, "", .on_editor = tl_post_confirm},
     {"GET", MATCH "/records", TL_MAY_READ, "", .on_reader = tl_get_records},
     {"GET", MATCH, TL_MAY_READ_OR_APPEND, "", .on_reader = tl_get_summary},

@@ -3,20 +3,21 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.bench import limits, reads, sizes, writes
+from tests.bench import limits, readers, reads, sizes, writes
 from tests.bench.bench import Bench
 from tests.bench.ticks import Ticks
 from tests.service import ROOT
 
 ALL = [reads.seek_warm, reads.seek_cold, writes.bulk, writes.live, writes.streams, writes.live_postgres]
 ALL += [sizes.files, sizes.stores, writes.recorder, reads.days, reads.seek_file, reads.seek_hud]
-ALL += [limits.growth, limits.corrections, limits.overload]
+ALL += [readers.readers, limits.growth, limits.corrections, limits.overload]
 NAMED = {measure.__name__: measure for measure in ALL}
 
 parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help="any of " + ", ".join(NAMED))
 parser.add_argument("--rounds", type=int, default=5, help="how often each side takes its turn (5)")
 parser.add_argument("--recordings", type=Path, default=ROOT.parent / "shared/recordings", help="logs, as *.csv.gz")
+parser.add_argument("--replays", type=Path, default=ROOT.parent / "shared/replays", help="games' own files")
 parser.add_argument("--ticks", type=Path, help="a 64 Hz log with session_us (ticks-64hz.csv.gz, or a timed loop)")
 options = parser.parse_args()
 if not set(options.names) <= set(NAMED) or (options.ticks and not options.ticks.exists()):

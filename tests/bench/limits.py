@@ -51,7 +51,9 @@ def correct(bench, frames):
     log, store = bench.folder / "log.csv", bench.folder / f"{frames}.db"
     log.write_text(bench.ticks.csv(0, frames))
     rng = Random(1)
-    kills = lines(*({"at": {"frame": rng.randrange(frames)}, "label": "kill", "data": {"n": n}} for n in range(100_000)))
+    kills = lines(
+        *({"at": {"frame": rng.randrange(frames)}, "label": "kill", "data": {"n": n}} for n in range(100_000))
+    )
     penalty = {"add": {"event": "pause"}, "at": {"match": "1:00:00"}}
     steps = {
         "push": lambda service: command("push", log, f"{service.url}/v1/matches/m", "--whole-match"),

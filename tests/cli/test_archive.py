@@ -89,6 +89,19 @@ class Archive(Case):
             self.write(f"a/{name}", content)
         return mine
 
+    def test_a_match_that_a_correction_moves_across_a_range_is_kept_once(self):
+        records = [
+            {"session_s": 0, "utc": "2026-04-01T23:59:00Z", "event": "start"},
+            {"session_s": 300, "event": "end"},
+        ]
+        self.service.append("moved", lines(*records))
+        self.archive()
+        self.service.correct("moved", {"move": 0, "to": {"session_s": 100}})
+        self.archive("--to", "2026-04-01", "--prune")
+        self.assertIn("day=2026-04-01/moved.tkl", self.files())
+        self.archive("--from", "2026-04-02")
+        self.assertFresh()
+
     def test_the_users_own_files_are_left_alone(self):
         self.archive()
         mine = self.put_users_files("day=2026-03-05") | {self.write("a/matches.sql", "SELECT 1")[2:]: b"SELECT 1"}
@@ -185,4 +198,4 @@ class Archive(Case):
             ],
         )
         row = json.loads(gzip.decompress(self.files()["day=2026-03-05/matches.jsonl.gz"]))
-        self.assertEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, "day"])
+        self.assertEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, "version", "day"])

@@ -9,7 +9,18 @@ LOG = lines(
     {"frame": 1800, "session_s": 180, "event": "resume"},
     {"frame": 12000, "session_s": 1200, "event": "end"},
 )
-RULING = ["--reason", "wrong team\x1b[2J", "--relabel", "1", "--label", "technical", "--move", "2", "--to", "frame=1200"]
+RULING = [
+    "--reason",
+    "wrong team\x1b[2J",
+    "--relabel",
+    "1",
+    "--label",
+    "technical",
+    "--move",
+    "2",
+    "--to",
+    "frame=1200",
+]
 
 
 class Commands(Case):
@@ -30,7 +41,9 @@ class Commands(Case):
         self.assertIn("event 2 (resume) changes nothing", self.stderr)
         self.tickline("correct", self.url, "--revert", "0", "--reason", "appeal", "--if-version", "2")
         trail = self.tickline("versions", self.url)
-        self.assertRegex(trail, r"(?s)Version 0: .*18:00.*wrong team.*technical.*Version 3: .*appeal\n +back to version 0")
+        self.assertRegex(
+            trail, r"(?s)Version 0: .*18:00.*wrong team.*technical.*Version 3: .*appeal\n +back to version 0"
+        )
         self.assertNotIn("\x1b", trail)
 
     def test_bad_usage_changes_nothing(self):
@@ -85,7 +98,13 @@ class Commands(Case):
         summary = service.get("m").json
         versions = [service.get(f"m/records?version={version}").body for version in range(summary["version"] + 1)]
         sets = [service.get(f"m/annotations/{name}").body for name in summary["annotations"]]
-        return summary | {"next_seq": None}, versions, sets, service.get("m/versions").body, service.get("/v1/days").body
+        return (
+            summary | {"next_seq": None},
+            versions,
+            sets,
+            service.get("m/versions").body,
+            service.get("/v1/days").body,
+        )
 
     def archived(self, folder):
         self.tickline("archive", self.service.url, folder)

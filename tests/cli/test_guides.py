@@ -24,5 +24,11 @@ class Guides(Case):
     def test_esports_tools(self):
         self.follow("esports.md")
 
+    def test_files(self):
+        self.follow("files.md")
+
+    def test_the_readme(self):
+        self.follow("../README.md")
+
     def test_clocks(self):
         self.follow("clock.md")

@@ -65,9 +65,8 @@ static void write_records(uint64_t *seed, char *text, size_t size)
 /* A reading that has a --column takes no fast path, and this one changes nothing else. */
 static struct tl_error read_as(const struct tl_format *format, const char *text, bool through_jansson, uint64_t *digest)
 {
-    struct tl_column same = {tl_field_named(tl_slice_of("label"), false), "label", true};
     struct tl_timeline timeline = tl_timeline_empty();
-    struct tl_reading reading = {.batch.draft = &timeline, .columns = &same, .column_count = through_jansson};
+    struct tl_reading reading = {.batch.draft = &timeline, .adapter.options.adapts = through_jansson};
     struct tl_error error = {0};
     tl_read_records(&reading, format, &(struct tl_input){.window = tl_slice_of(text)}, &error);
     *digest = timeline.digest + (uint64_t)reading.batch.records;

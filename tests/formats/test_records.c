@@ -30,7 +30,8 @@ static void a_bad_line_of_json_is_named_and_leaves_no_trace(void **state)
 {
     (void)state;
     static const struct refusal REFUSALS[] = {
-        {GOOD "{'frame':99,'session_s':10}", TL_TIME_BACKWARDS, 3, "backwards=skip"},
+        {GOOD "{'frame':99,'session_s':10.99}", TL_TIME_BACKWARDS, 3, "backwards=skip"},
+        {GOOD "{'frame':99,'session_s':1}", TL_TIME_BACKWARDS, 3, "new epoch"},
         {GOOD "{'frame':100,'session_s':12}", TL_FRAME_BACKWARDS, 3, "new epoch"},
         {GOOD "{'epoch':1}", TL_STALE_EPOCH, 3, "epoch 2"},
         {GOOD "{'frame':102}", TL_MISSING_TIME, 3, "tick_rate"},
@@ -73,7 +74,7 @@ static void csv_that_would_lose_data_is_refused(void **state)
 {
     (void)state;
     static const struct refusal REFUSALS[] = {
-        {"session_s,frame,\n11,5,101\n", TL_BAD_RECORD, 2, "header has 2"},
+        {"session_s,frame,\n11,101,,7\n", TL_BAD_RECORD, 2, "header has"},
         {"frame\tsession_us\n101\t100,000\n", TL_BAD_RECORD, 2, "thousands"},
         {"frame;session_s\n12.000;11\n", TL_BAD_RECORD, 2, "thousands"},
         {"utc_ms\n1.7724E+12\n", TL_BAD_RECORD, 2, "spreadsheet"},

@@ -2,9 +2,16 @@
 #include "formats/records/formats.h"
 #include "tests/fuzz/fuzz.h"
 
+/* Each game's reader has a target of its own, and the other formats share one. */
+#ifndef GAME
+#define GAME NULL
+#endif
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     for (const struct tl_format *const *format = TL_FORMATS; *format != NULL; format++) {
+        if (*format != GAME && (GAME != NULL || (*format)->is_game))
+            continue;
         struct tl_error error;
         struct tl_timeline timeline = tl_timeline_empty();
         struct tl_timeline exported = tl_timeline_empty();

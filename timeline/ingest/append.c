@@ -28,6 +28,12 @@ static bool frame_goes_back(const struct tl_plan *plan)
            plan->record->frame < epoch->last.frame;
 }
 
+static bool says_only_when(const struct tl_record *record)
+{
+    return !tl_has(record, ~(unsigned)(TL_HAS_EPOCH | TL_HAS_FRAME | TL_HAS_SESSION)) && record->event == TL_NO_EVENT &&
+           record->label == NULL && record->to_period == NULL;
+}
+
 static bool check_order(const struct tl_plan *plan, struct tl_error *error)
 {
     const struct tl_epoch_row *epoch = &plan->timeline->epoch;
@@ -38,20 +44,17 @@ static bool check_order(const struct tl_plan *plan, struct tl_error *error)
             tl_format_utc(plan->record->utc).text, tl_format_clock(epoch->to_us - plan->session_us, 6).text,
             epoch->to_us - plan->session_us <= MOST_CLAMPED_US ? ", or keep it with backwards=clamp" : "");
     if (time_goes_back(plan))
-        return tl_fail(error, TL_TIME_BACKWARDS,
-                       "time goes back from %s to %s; open a new epoch if the clock was reset, drop late frames "
-                       "with backwards=skip, or keep what is up to 1 s late with backwards=clamp",
-                       tl_format_clock(epoch->to_us, 6).text, tl_format_clock(plan->session_us, 6).text);
+        return tl_fail(error, TL_TIME_BACKWARDS, "time goes back from %s to %s; %s",
+                       tl_format_clock(epoch->to_us, 6).text, tl_format_clock(plan->session_us, 6).text,
+                       epoch->to_us - plan->session_us > MOST_CLAMPED_US
+                           ? "send records in order of time, and open a new epoch where the clock was reset"
+                       : says_only_when(plan->record)
+                           ? "if a frame was just late, drop it with backwards=skip or keep it with backwards=clamp"
+                           : "if it was just late, keep it with backwards=clamp");
     if (frame_goes_back(plan))
         return tl_refuse_frame(plan->record->frame, epoch->last.frame, error);
     return !tl_record_sets_clock(plan->record) || plan->timeline->outcome == TL_NO_OUTCOME ||
            tl_refuse_after_end(error);
-}
-
-static bool says_only_when(const struct tl_record *record)
-{
-    return !tl_has(record, ~(unsigned)(TL_HAS_EPOCH | TL_HAS_FRAME | TL_HAS_SESSION)) && record->event == TL_NO_EVENT &&
-           record->label == NULL && record->to_period == NULL;
 }
 
 static struct tl_entry *add_entry(struct tl_plan *plan, enum tl_kind kind, int64_t value, const char *label)

@@ -105,12 +105,14 @@ bool tl_check_record(const struct tl_record *record, struct tl_error *error)
     return (record->event == TL_NO_EVENT && record->label == NULL) || check_event(record, error);
 }
 
+/* Skipping is the remedy only for a short rollback. After a reset it would drop real play, without a word. */
 bool tl_refuse_frame(int64_t frame, int64_t latest, struct tl_error *error)
 {
+    enum { LONGEST_ROLLBACK = 120 };
     return tl_fail(error, TL_FRAME_BACKWARDS,
-                   "frame %" PRId64 " comes after frame %" PRId64
-                   "; open a new epoch if the counter was reset, or drop rolled-back frames with backwards=skip",
-                   frame, latest);
+                   "frame %" PRId64 " comes after frame %" PRId64 "; open a new epoch if the counter was reset%s",
+                   frame, latest,
+                   latest - frame <= LONGEST_ROLLBACK ? ", or drop rolled-back frames with backwards=skip" : "");
 }
 
 bool tl_refuse_after_end(struct tl_error *error)

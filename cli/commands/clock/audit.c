@@ -15,7 +15,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     struct tl_audit *audit = tl_audit_init(&memory);
     struct tl_claim_reading claims = {.latest.received_us = TL_UNKNOWN, .usual_epoch = TL_UNKNOWN, add_claim, audit};
     struct cli_stream stream;
-    bool ok = cli_stream_open(&stream, path, false, error) &&
+    bool ok = cli_stream_open(&stream, path, 0, error) &&
               tl_read_claims(&claims, tl_format_of_file(path, stream.input.window), &stream.input, error);
     cli_stream_close(&stream);
     if (ok) {

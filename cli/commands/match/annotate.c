@@ -221,7 +221,7 @@ static bool store_as_set(const char *set, const struct cli_arguments *arguments,
     snprintf(path.text, sizeof path.text, "/annotations/%s", set);
     cli_add_options(&path, OPTIONS, arguments);
     bool ok = tl_check_id(tl_slice_of(set), "set's name", error) &&
-              ((cli_stream_open(&stream, events, false, error) && cli_stream_read_all(&stream, error) &&
+              ((cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error) &&
                 cli_call_match(arguments->operands[0],
                                &(struct tl_call){"PUT", path.text, "Content-Type: text/csv", stream.input.window.at,
                                                  stream.input.window.length},
@@ -244,7 +244,7 @@ static bool print_annotated(const struct cli_arguments *arguments, struct tl_err
     struct tl_timeline *timeline =
         read_columns(arguments, &table.columns, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
     table.seeker = cli_seeker(arguments->operands[0], timeline, error);
-    bool ok = timeline != NULL && ((cli_stream_open(&stream, events, false, error) &&
+    bool ok = timeline != NULL && ((cli_stream_open(&stream, events, 0, error) &&
                                     cli_stream_read_all(&stream, error) && annotate(&table, error)) ||
                                    tl_fail_within(error, "%s", cli_name_of(events)));
     cli_progress_end();

@@ -78,7 +78,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
                        "--salvage names the file itself, whose rest would be lost; name another");
     struct cli_stream stream;
     struct tl_timeline timeline = tl_timeline_empty();
-    bool ok = cli_stream_open(&stream, path, false, error) && cli_stream_read_all(&stream, error)
+    bool ok = cli_stream_open(&stream, path, 0, error) && cli_stream_read_all(&stream, error)
                   ? check(path, stream.input.window, out, &timeline, error)
                   : tl_fail_within(error, "%s", cli_name_of(path));
     cli_stream_close(&stream);

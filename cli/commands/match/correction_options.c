@@ -74,7 +74,7 @@ static json_t *read_file(const char *path, struct tl_error *error)
 {
     struct cli_stream stream = {0};
     json_t *value = NULL;
-    if (cli_stream_open(&stream, path, false, error) && cli_stream_read_all(&stream, error)) {
+    if (cli_stream_open(&stream, path, 0, error) && cli_stream_read_all(&stream, error)) {
         tl_input_skip_mark(&stream.input);
         value = tl_parse_correction(stream.input.window, error);
     }

@@ -138,13 +138,15 @@ static bool warn_of_pace(const struct tl_timeline *timeline, struct tl_error *er
     return true;
 }
 
-static bool show(const struct tl_timeline *timeline, bool as_json, struct tl_error *error)
+static bool show(const struct tl_timeline *timeline, struct cli_facts facts, bool as_json, struct tl_error *error)
 {
     json_t *warnings = tl_json_summary_warnings(timeline, error);
     bool ok = warnings != NULL && (as_json || print_info(timeline, error));
     if (ok && as_json) {
         json_t *summary = tl_json_summary(NULL, TL_UNKNOWN, timeline);
         json_object_set(summary, "warnings", warnings);
+        json_object_update(json_object_get(summary, "tags"), facts.tags);
+        json_object_set(summary, "matches", facts.matches);
         cli_print_json(summary);
     }
     fflush(stdout);
@@ -152,6 +154,19 @@ static bool show(const struct tl_timeline *timeline, bool as_json, struct tl_err
         cli_note("warning: %s", cli_text_at(json_array_get(warnings, i), "detail"));
     json_decref(warnings);
     return ok && warn_of_pace(timeline, error);
+}
+
+static void print_matches(const json_t *matches, const char *pick)
+{
+    printf("\nThe log has %zu matches. Above is number %s; choose another with --pick N.\n", json_array_size(matches),
+           pick != NULL ? pick : "1");
+    printf("%5s  %-19s  %-19s  %6s  %s\n", "Match", "Started (UTC)", "Ended", "Rounds", "Map");
+    for (size_t i = 0; i < json_array_size(matches); i++) {
+        const json_t *match = json_array_get(matches, i);
+        printf("%5zu  %-19.19s  %-19.19s  %6lld  %s\n", i + 1, cli_text_at(match, "start_utc"),
+               cli_label(cli_text_at(match, "end_utc")).text, json_integer_value(json_object_get(match, "rounds")),
+               cli_label(cli_text_at(match, "map")).text);
+    }
 }
 
 static bool print_served_summary(const char *url, struct tl_error *error)
@@ -168,8 +183,13 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     bool as_json = cli_option(arguments, "json") != NULL;
     if (as_json && cli_is_url(arguments->operands[0]))
         return print_served_summary(arguments->operands[0], error);
-    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    bool ok = timeline != NULL && show(timeline, as_json, error);
+    struct cli_facts facts = {0};
+    struct tl_timeline *timeline = cli_open_with_facts(arguments->operands[0], arguments, &facts, error);
+    bool ok = timeline != NULL && show(timeline, facts, as_json, error);
+    if (ok && !as_json && json_array_size(facts.matches) > 1)
+        print_matches(facts.matches, cli_option(arguments, "pick"));
+    json_decref(facts.tags);
+    json_decref(facts.matches);
     tl_timeline_free(timeline);
     return ok;
 }

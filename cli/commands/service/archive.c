@@ -7,10 +7,10 @@
 #include "base/id.h"
 #include "cli/archive/day.h"
 #include "cli/archive/folder.h"
+#include "cli/archive/match.h"
 #include "cli/archive/report.h"
 #include "cli/progress.h"
 #include "system/disk.h"
-#include "cli/archive/match.h"
 
 static bool note_match(void *context, json_t *summary, struct tl_error *error)
 {
@@ -67,7 +67,7 @@ static bool update(struct archive *archive, struct tl_error *error)
     json_object_foreach(archive->days, day, ids) ok = ok && cli_archive_count_orphans(archive, day, error);
     json_object_foreach(archive->days, day, ids)
     {
-        ok = ok && (!is_wanted(archive, day) || cli_archive_day(archive, day, error));
+        ok = ok && cli_archive_day(archive, day, error);
         cli_progress_step("archiving", (int64_t)json_object_size(archive->days));
         cli_progress_at(++done);
     }

@@ -2,11 +2,12 @@
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "client/uploader.h"
+#include "formats/answers/answers.h"
 #include "system/clocks.h"
 #include "system/disk.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
-#include "formats/answers/answers.h"
+#include "cli/commands/service/pushing.h"
 
 enum { POLL_MS = 250, IDLE_MS = 3000 };
 
@@ -47,7 +48,7 @@ static bool read_log(struct follower *follower, unsigned how, struct tl_error *e
     if (timeline == NULL)
         return false;
     /* A last line without its end is believed only if the match has ended. */
-    tl_timeline_adopt(&follower->timeline, timeline, (how & CLI_WHOLE_LINES) || timeline->outcome != TL_NO_OUTCOME);
+    tl_timeline_adopt(&follower->timeline, timeline, (how & CLI_GROWING) || timeline->outcome != TL_NO_OUTCOME);
     free(timeline);
     tl_uploader_doubt(follower->uploader);
     return true;
@@ -58,7 +59,7 @@ static bool read_resting_log(struct follower *follower, struct tl_error *error)
 {
     if (read_log(follower, CLI_QUIETLY, error) && follower->timeline.outcome != TL_NO_OUTCOME)
         return read_log(follower, 0, error);
-    return read_log(follower, CLI_WHOLE_LINES, error);
+    return read_log(follower, CLI_GROWING, error);
 }
 
 /* What goes up must survive a power cut here, or the service would hold more than the file. */
@@ -82,25 +83,14 @@ static bool catch_up(struct follower *follower, struct tl_error *error)
     if (!grew)
         return !follower->is_log || was_idle || !follower->is_idle || read_resting_log(follower, error);
     follower->is_log = !cli_is_timeline(follower->path);
-    bool ok = follower->is_log
-                  ? read_log(follower, CLI_WHOLE_LINES | CLI_QUIETLY, error) || error->code != TL_BAD_REQUEST
-                  : read_timeline(follower, error);
+    bool ok = follower->is_log ? read_log(follower, CLI_GROWING | CLI_QUIETLY, error) || error->code != TL_BAD_REQUEST
+                               : read_timeline(follower, error);
     return ok && (follower->file == TL_NO_FILE || tl_disk_sync(follower->file, error));
 }
 
 static bool is_over(const struct follower *follower)
 {
     return follower->timeline.outcome != TL_NO_OUTCOME && (follower->scan.closed || follower->is_idle);
-}
-
-static void print_sent(const struct tl_uploader *uploader)
-{
-    cli_progress_end();
-    printf("Sent %s record%s; the service has all %s.\n", cli_count(uploader->sent).text, cli_plural(uploader->sent),
-           cli_count(uploader->held.stored).text);
-    if (uploader->version > 0 && !uploader->follows_corrections)
-        printf("This is the match's original. It has been corrected, and is at version %" PRId64 ".\n",
-               uploader->version);
 }
 
 static bool follow(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
@@ -111,6 +101,12 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
         return tl_fail(error, TL_BAD_REQUEST, "--follow needs a named file, and cannot know its end for --whole-match");
     bool ok;
     while ((ok = catch_up(&follower, error))) {
+        /* A file that is still empty does not show what it is. */
+        if (follower.is_log && uploader->held.stored == 0 && !tl_is_empty(&follower.timeline) &&
+            cli_is_server_log(follower.path)) {
+            start_over(&follower);
+            return cli_push_server_log(arguments, error);
+        }
         bool over = is_over(&follower);
         if (over)
             tl_uploader_doubt(uploader);
@@ -121,7 +117,7 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
     }
     start_over(&follower);
     if (ok)
-        print_sent(uploader);
+        cli_print_sent(uploader);
     return ok;
 }
 
@@ -138,17 +134,13 @@ static void find_version(struct tl_uploader *uploader, uint64_t digest, int64_t 
     json_decref(reply);
 }
 
-static bool push(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
+static bool send_timeline(const struct tl_timeline *timeline, struct tl_uploader *uploader, struct tl_error *error)
 {
-    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    if (timeline == NULL)
-        return false;
     struct tl_summary summary;
     int64_t version = TL_UNKNOWN;
     tl_summary_of(timeline, &summary);
     cli_progress_step("uploading", summary.stored);
     bool ok = cli_upload(uploader, timeline, false, error);
-    tl_timeline_free(timeline);
     if (uploader->version > 0 && uploader->sent == 0 && (ok || error->code == TL_CONFLICT))
         find_version(uploader, summary.digest, &version);
     cli_progress_end();
@@ -157,12 +149,29 @@ static bool push(const struct cli_arguments *arguments, struct tl_uploader *uplo
                " of a match that was corrected, and is at version %" PRId64 ".\n",
                version, uploader->version);
     else if (ok)
-        print_sent(uploader);
+        cli_print_sent(uploader);
     return ok || version != TL_UNKNOWN;
+}
+
+static bool push(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
+{
+    struct cli_facts facts = {0};
+    struct tl_timeline *timeline = cli_open_with_facts(arguments->operands[0], arguments, &facts, error);
+    bool ok = timeline != NULL && send_timeline(timeline, uploader, error);
+    if (ok)
+        cli_add_tags(uploader, facts.tags);
+    json_decref(facts.tags);
+    json_decref(facts.matches);
+    tl_timeline_free(timeline);
+    return ok;
 }
 
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
+    const char *path = arguments->operands[0];
+    if (cli_option(arguments, "each") != NULL ||
+        (cli_option(arguments, "follow") != NULL && strcmp(path, "-") != 0 && cli_is_server_log(path)))
+        return cli_push_server_log(arguments, error);
     struct tl_uploader uploader;
     bool ok = tl_uploader_open(&uploader, arguments->operands[1], cli_credentials(), error) &&
               (cli_option(arguments, "follow") != NULL ? follow : push)(arguments, &uploader, error);
@@ -178,6 +187,8 @@ const struct cli_command CLI_PUSH = {
     .details = CLI_FILE_HELP "\n" CLI_REMOTE_HELP,
     .example = "tickline push match.tkl http://127.0.0.1:8420/v1/matches/final",
     .options = (const struct cli_option[]){{"follow", .help = "go on as the file grows, until its match has ended"},
+                                           {"each",
+                                            .help = "send each match of a server log, to the ids ID-1, ID-2 and so on"},
                                            CLI_LOG_OPTIONS,
                                            {0}},
     .run = run,

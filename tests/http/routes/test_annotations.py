@@ -77,7 +77,9 @@ class Annotations(Case):
         self.assertEqual(self.read("frame"), [(1,)])
 
     def test_seq_makes_a_retry_safe_and_put_and_delete_reset_it(self):
-        for reset in lambda: self.send("[]", LINES), lambda: self.service.request("DELETE", "/v1/matches/m/annotations/s"):
+        for reset in lambda: self.send("[]", LINES), lambda: self.service.request(
+            "DELETE", "/v1/matches/m/annotations/s"
+        ):
             reset()
             self.assertHas(self.send(lines(at(1)), LINES, "?seq=0", "POST"), count=1, duplicate=False, next_seq=1)
             self.assertHas(self.send(lines(at(1)), LINES, "?seq=0", "POST"), count=1, duplicate=True)

@@ -116,6 +116,7 @@ class Corrections(Case):
             ({"move": 2, "to": {"tick": 5}}, 400, "bad_request"),
             ({"add": {"event": "mark", "session_s": 5}, "at": at}, 400, "bad_record"),
             ({"add": {"event": "mark", "match": 5}, "at": at}, 400, "bad_record"),
+            ({"add": {"hud": 5, "label": "bomb"}, "at": at}, 400, "bad_record"),
             ({"add": {"event": "mark", "lable": "x"}, "at": at}, 400, "bad_record"),
             ({"add": {"event": "restore", "to_period": "none"}, "at": at}, 404, "not_recorded"),
             ("drop", 400, "bad_record"),
@@ -143,8 +144,10 @@ class Corrections(Case):
         self.assertEqual(self.service.get("m/versions").json["versions"][1]["edits"], marks)
 
     def test_a_match_that_goes_on_again_cannot_be_reverted_past_its_new_records(self):
-        self.service.append("dated", lines(*({"utc": f"2026-03-01T20:{t}:00Z", "event": e} for t, e in [
-            ("00", "start"), ("10", "end")])))
+        self.service.append(
+            "dated",
+            lines(*({"utc": f"2026-03-01T20:{t}:00Z", "event": e} for t, e in [("00", "start"), ("10", "end")])),
+        )
         self.service.correct("dated", {"drop": 1})
         self.assertHas(self.service.correct("dated", revert=0), version=2)
         self.service.correct("dated", {"drop": 1})

@@ -1,0 +1,70 @@
+#include "formats/games/game.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/utf8.h"
+#include "timeline/ingest/rules.h"
+
+void tl_tag(struct tl_reading *reading, const char *name, struct tl_slice value)
+{
+    char text[128];
+    if (value.length == 0)
+        return;
+    snprintf(text, sizeof text, "%.*s", (int)tl_min((int64_t)value.length, sizeof text), value.at);
+    tl_make_printable(text);
+    if (reading->tags == NULL)
+        reading->tags = json_object();
+    json_object_set_new(reading->tags, name, json_string(text));
+}
+
+bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t after_us, struct tl_error *error)
+{
+    int64_t us;
+    bool has_zone;
+    if (!tl_read_date_time(date, &us, &has_zone, NULL) || us < TL_EARLIEST_UTC_US + TL_DAY_US) {
+        tl_warn(reading, "no_date",
+                "its date cannot be read, or is that of a clock that was never set, so the match has none");
+        return true;
+    }
+    return (has_zone || tl_to_utc(&reading->adapter.calendar, us, &us, error)) &&
+           TL_ADD(reading, error, TL_HAS_UTC, .utc = {us + after_us});
+}
+
+bool tl_end_game(struct tl_reading *reading, bool is_cut)
+{
+    bool is_over = reading->batch.draft->outcome != TL_NO_OUTCOME;
+    reading->line = 0;
+    if (is_cut)
+        tl_warn(reading, "cut", "the file is cut short%s, and this is what it has",
+                is_over ? " after the match's end" : "");
+    else if (!is_over)
+        tl_warn(reading, "cut", "the file stops before the match's end, so it is cut short or still being written");
+    return true;
+}
+
+bool tl_accept(struct tl_slice *text, const char *beginning)
+{
+    size_t length = strlen(beginning);
+    if (text->length < length || memcmp(text->at, beginning, length) != 0)
+        return false;
+    *text = (struct tl_slice){text->at + length, text->length - length};
+    return true;
+}
+
+struct tl_slice tl_take_until(struct tl_slice *text, char end)
+{
+    const char *found = text->length > 0 ? memchr(text->at, end, text->length) : NULL;
+    struct tl_slice taken = {text->at, found != NULL ? (size_t)(found - text->at) : text->length};
+    size_t passed = taken.length + (found != NULL);
+    *text = (struct tl_slice){text->at + passed, text->length - passed};
+    return taken;
+}
+
+bool tl_pass_to(struct tl_slice *text, const char *part)
+{
+    const char *found = text->length > 0 ? memmem(text->at, text->length, part, strlen(part)) : NULL;
+    if (found != NULL)
+        *text = (struct tl_slice){found + strlen(part), text->length - (size_t)(found - text->at) - strlen(part)};
+    return found != NULL;
+}

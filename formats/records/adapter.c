@@ -1,0 +1,208 @@
+#include "formats/records/adapter.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "timeline/ingest/rules.h"
+
+static bool has_unit(const struct tl_log_options *options, const struct tl_field *field)
+{
+    return options->has_unit & 1U << field->id;
+}
+
+/* `is_local` says that the time still needs its zone. */
+static bool read_date(const struct tl_log_options *options, int form, struct tl_slice text, int64_t *us, bool *is_local,
+                      struct tl_error *error)
+{
+    bool has_zone = false;
+    *is_local = options->zone != NULL;
+    if (form == TL_IN_DOTNET_TICKS)
+        return tl_read_dotnet_ticks(text, us, error);
+    if (form == TL_IN_SPREADSHEET_DAYS) {
+        *is_local = true;
+        return tl_read_spreadsheet_date(text, us, error);
+    }
+    if (options->time_format != NULL) {
+        *is_local = strstr(options->time_format, "%z") == NULL;
+        return tl_read_formatted_time(text, options->time_format, us, error);
+    }
+    if (!tl_read_date_time(text, us, &has_zone, error))
+        return tl_fail_after(error, "; or say how the log writes it, with --time-format or --unit");
+    *is_local = !has_zone;
+    return has_zone || options->zone != NULL ||
+           tl_fail(
+               error, TL_BAD_RECORD,
+               "\"%.*s\" has no time zone; name the log's, as in --zone America/New_York, or end it with Z or +02:00",
+               TL_QUOTE(text));
+}
+
+static bool read_time(struct tl_adapter *adapter, const struct tl_field *field, struct tl_slice text, int64_t *value,
+                      struct tl_error *error)
+{
+    const struct tl_log_options *options = &adapter->options;
+    int form = has_unit(options, field) ? options->units[field->id] : field->form;
+    bool is_local;
+    if (has_unit(options, field) && field->form < TL_AS_CLOCK && field->form != form)
+        return tl_fail(error, TL_BAD_RECORD,
+                       "its name has another unit than --unit gives; map it to the bare name with --column");
+    if (field->id == TL_FIELD_DELTA && form != TL_AS_CLOCK)
+        return tl_read_decimal(text, form + 3, value, error);
+    if (field->id == TL_FIELD_DELTA)
+        return tl_read_clock(text, value, error) && (*value *= 1000, true);
+    if (form <= TL_AS_CLOCK)
+        return tl_read_value(text, form, value, error);
+    return read_date(options, form, text, value, &is_local, error) &&
+           (!is_local || tl_to_utc(&adapter->calendar, *value, value, error));
+}
+
+static const struct tl_renamed_event *renaming_of(const struct tl_log_options *options, struct tl_slice name)
+{
+    for (size_t i = 0; i < options->events.count; i++) {
+        struct tl_slice own = options->events.items[i].name;
+        if (own.length == name.length && strncasecmp(own.at, name.at, name.length) == 0)
+            return &options->events.items[i];
+    }
+    return NULL;
+}
+
+static bool read_event(const struct tl_log_options *options, struct tl_fields *fields, const struct tl_field *field,
+                       struct tl_slice text, bool any_case, struct tl_error *error)
+{
+    const struct tl_renamed_event *renamed = renaming_of(options, text);
+    if (renamed == NULL && tl_set_text(fields, field, text, any_case, error))
+        return true;
+    if (renamed == NULL && (renamed = renaming_of(options, tl_slice_of("*"))) == NULL)
+        return (fields->given & 1U << field->id) == 0 &&
+               tl_fail_after(error, "; or say what it stands for, as in --event round_start=period");
+    if (text.length > TL_MAX_LABEL)
+        return tl_fail(error, TL_BAD_RECORD, "the event's name is too long for a label; shorten it to %d bytes",
+                       TL_MAX_LABEL);
+    memcpy(fields->event_name, text.at, text.length);
+    fields->event_name[text.length] = '\0';
+    return tl_set_value(fields, field, renamed->event, error);
+}
+
+bool tl_adapt_text(struct tl_adapter *adapter, struct tl_fields *fields, const struct tl_field *field,
+                   struct tl_slice text, bool any_case, struct tl_error *error)
+{
+    int64_t value = 0;
+    if (field->form != TL_AS_LABEL && tl_says_absent(text))
+        return true;
+    if (field->id == TL_FIELD_EVENT)
+        return read_event(&adapter->options, fields, field, text, any_case, error);
+    if (field->form != TL_AS_RFC_3339 && field->id != TL_FIELD_DELTA && !has_unit(&adapter->options, field))
+        return tl_set_text(fields, field, text, any_case, error);
+    return read_time(adapter, field, text, &value, error) ? tl_set_value(fields, field, value, error)
+                                                          : tl_fail_within(error, "%s", field->name);
+}
+
+static bool opens_epoch(const struct tl_timeline *draft, const struct tl_record *record)
+{
+    return tl_is_empty(draft) || (tl_has(record, TL_HAS_EPOCH) && record->epoch > draft->epoch.number);
+}
+
+static bool has_deltas(const struct tl_log_options *options)
+{
+    bool found = false;
+    for (size_t i = 0; i < options->columns.count; i++)
+        found |= options->columns.items[i].field->id == TL_FIELD_DELTA;
+    return found;
+}
+
+/* Deltas are added up before they are rounded, or a million of 16.6667 ms would drift by a third of a second. */
+static void add_delta(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
+                      struct tl_record *record)
+{
+    int64_t ns = adapter->spare_ns + (fields->given & 1U << TL_FIELD_DELTA ? fields->delta_ns : 0);
+    int64_t us = tl_floor_div(ns + 500, 1000);
+    adapter->spare_ns = ns - us * 1000;
+    record->has |= TL_HAS_SESSION;
+    record->session.us = draft->epoch.to_us + us;
+}
+
+/* The number nearest to `near` that the counter would show as `shown`. */
+static int64_t unwrapped(int64_t shown, int64_t near, int64_t wrap)
+{
+    return shown + tl_floor_div(near - shown + wrap / 2, wrap) * wrap;
+}
+
+/* Rows may be more than a whole turn apart, so where their times and the rate tell how far the counter went, they are
+ * used. Otherwise it is taken to have gone on, unless it is just a little behind.
+ */
+static void unwrap(const struct tl_timeline *draft, int64_t wrap, struct tl_record *record)
+{
+    const struct tl_epoch_row *epoch = &draft->epoch;
+    int64_t rate_uhz = TL_LAST(draft->states)->rate_uhz;
+    int64_t least = epoch->last.frame + wrap / 2 - wrap / 16;
+    bool is_timed = tl_has(record, TL_HAS_SESSION) && !TL_LAST(draft->states)->paused;
+    double since_s = is_timed ? (double)(record->session.us - epoch->last.session_us) / 1e6 : 0;
+    double frames = since_s * (double)rate_uhz / 1e6;
+    int64_t expected = epoch->last.frame + (frames > 0 && frames < (double)TL_MAX_VALUE ? (int64_t)frames : 0);
+    if (tl_has(record, TL_HAS_FRAME))
+        record->frame = unwrapped(record->frame, tl_max(least, expected), wrap);
+    if (tl_has(record, TL_HAS_TO_FRAME))
+        record->to_frame =
+            unwrapped(record->to_frame, (tl_has(record, TL_HAS_FRAME) ? record->frame : expected) - wrap / 2 + 1, wrap);
+}
+
+static bool begins_period(const struct tl_timeline *draft, const struct tl_fields *fields)
+{
+    return (fields->given & 1U << TL_FIELD_PERIOD) && !tl_ends_match(tl_kind_of(fields->record.event)) &&
+           (draft->periods.count == 0 || strcmp(tl_label(draft, TL_LAST(draft->periods)->label), fields->period) != 0);
+}
+
+/* A half whose time or frames begin again is an epoch of its own. */
+static void go_on_in_period(const struct tl_timeline *draft, struct tl_record *record)
+{
+    const struct tl_epoch_row *epoch = &draft->epoch;
+    if (!opens_epoch(draft, record) &&
+        ((tl_has(record, TL_HAS_SESSION) && record->session.us < epoch->to_us) ||
+         (tl_has(record, TL_HAS_FRAME) && epoch->frames > 0 && record->frame < epoch->last.frame))) {
+        record->epoch = epoch->number + 1;
+        record->has |= TL_HAS_EPOCH;
+    }
+}
+
+static struct tl_record adapt_fields(struct tl_adapter *adapter, const struct tl_timeline *draft,
+                                     const struct tl_fields *fields)
+{
+    const struct tl_log_options *options = &adapter->options;
+    struct tl_record record = fields->record;
+    if (record.label == NULL && record.event != TL_NO_EVENT && *fields->event_name != '\0')
+        record.label = fields->event_name;
+    if (options->times_by_frames)
+        record.has &= ~(unsigned)TL_HAS_SESSION;
+    else if (has_deltas(options))
+        add_delta(adapter, draft, fields, &record);
+    if (begins_period(draft, fields))
+        go_on_in_period(draft, &record);
+    bool has_frames = !opens_epoch(draft, &record) && draft->epoch.frames > 0;
+    if (options->wrap > 0 && has_frames)
+        unwrap(draft, options->wrap, &record);
+    if (options->rows_are_frames) {
+        record.has |= TL_HAS_FRAME;
+        record.frame = has_frames ? draft->epoch.last.frame + 1 : 0;
+    }
+    if (options->rate_uhz > 0 && tl_is_empty(draft) && !tl_has(&record, TL_HAS_TICK_RATE)) {
+        record.has |= TL_HAS_TICK_RATE;
+        record.tick_rate = (double)options->rate_uhz / 1e6;
+    }
+    return record;
+}
+
+size_t tl_adapt_row(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
+                    struct tl_record *records)
+{
+    struct tl_record record = adapt_fields(adapter, draft, fields);
+    size_t count = 0;
+    /* An epoch that opens with a date is timed by its dates, so here it is opened without one. */
+    if (adapter->options.times_by_frames && opens_epoch(draft, &record) && tl_has(&record, TL_HAS_UTC))
+        records[count++] = (struct tl_record){TL_HAS_EPOCH, .epoch = tl_has(&record, TL_HAS_EPOCH) ? record.epoch : 0};
+    bool was_only_an_event = record.has == 0 && record.event == TL_NO_EVENT &&
+                             (fields->given & (1U << TL_FIELD_EVENT | 1U << TL_FIELD_PERIOD));
+    if (!was_only_an_event)
+        records[count++] = record;
+    if (begins_period(draft, fields))
+        records[count++] = (struct tl_record){.event = TL_PERIOD, .label = fields->period};
+    return count;
+}

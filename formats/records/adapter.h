@@ -1,0 +1,30 @@
+/* Turns a log's row into ordinary records, as its options say.
+ *
+ * What a row needs to know of those before it is taken from the timeline, so a log may come in several batches.
+ */
+#pragma once
+
+#include "formats/records/options.h"
+#include "formats/text/dates.h"
+#include "timeline/model/model.h"
+
+struct tl_adapter {
+    struct tl_log_options options;
+    struct tl_calendar calendar;
+    int64_t spare_ns; /* What rounding has left of the deltas so far. */
+};
+
+/* As tl_set_text. NA and NaN are absent values, except as a label. */
+bool tl_adapt_text(struct tl_adapter *adapter, struct tl_fields *fields, const struct tl_field *field,
+                   struct tl_slice text, bool any_case, struct tl_error *error);
+
+static inline bool tl_says_absent(struct tl_slice text)
+{
+    return text.length >= 2 && (*text.at | 0x20) == 'n' && (tl_slice_is(text, "NA") || tl_same_name(text, "NaN", true));
+}
+
+enum { TL_MAX_ADAPTED = 3 };
+
+/* Gives the records that a row comes to, which point into `fields`, and how many they are. */
+size_t tl_adapt_row(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
+                    struct tl_record *records);

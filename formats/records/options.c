@@ -1,0 +1,195 @@
+#include "formats/records/options.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+enum { MOST_MAPPINGS = 256 };
+
+/* Cuts NAME=VALUE at its first equals sign. The value is NULL if there is none. */
+static struct tl_slice cut(const char *mapping, const char **value)
+{
+    size_t length = strcspn(mapping, "=");
+    *value = mapping[length] == '=' ? mapping + length + 1 : NULL;
+    return (struct tl_slice){mapping, length};
+}
+
+static bool refuse(const char *name, const char *text, const char *remedy, struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_REQUEST, "%s is \"%.48s\"; %s", name, text, remedy);
+}
+
+static bool set_column(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    struct tl_column column = {0};
+    column.field = tl_column_field_named(cut(text, &column.header));
+    if (column.header == NULL || column.field == NULL || options->columns.count == MOST_MAPPINGS)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "--column %.48s does not begin with a field; write FIELD=HEADER, with a field such as frame, "
+                       "session_s, session_ms, delta_ms, utc, event or period",
+                       text);
+    return TL_PUSH(options->columns, column) || tl_no_memory(error);
+}
+
+static bool set_where(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    struct tl_condition condition;
+    condition.header = cut(text, &condition.value);
+    if (condition.value == NULL || options->conditions.count == TL_MAX_CONDITIONS)
+        return refuse("where", text, "write HEADER=VALUE, at most 8 times", error);
+    return TL_PUSH(options->conditions, condition) || tl_no_memory(error);
+}
+
+static bool set_event(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    const char *sign = strrchr(text, '=');
+    struct tl_fields fields;
+    tl_fields_clear(&fields);
+    if (sign == NULL || options->events.count == MOST_MAPPINGS ||
+        (strcmp(sign + 1, "none") != 0 &&
+         !tl_set_text(&fields, tl_field_named(tl_slice_of("event"), false), tl_slice_of(sign + 1), true, NULL)))
+        return refuse("event", text, "write NAME=EVENT, like round_start=period, '*=mark' or chat=none", error);
+    return TL_PUSH(options->events, (struct tl_renamed_event){{text, (size_t)(sign - text)}, fields.record.event}) ||
+           tl_no_memory(error);
+}
+
+static bool set_unit(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    static const struct {
+        const char *name;
+        int16_t unit;
+    } UNITS[] = {{"ns", -3},
+                 {"100ns", -1},
+                 {"us", 0},
+                 {"ms", 3},
+                 {"s", 6},
+                 {"dotnet", TL_IN_DOTNET_TICKS},
+                 {"excel", TL_IN_SPREADSHEET_DAYS}};
+    const char *name;
+    const struct tl_field *field = tl_column_field_named(cut(text, &name));
+    bool is_time = field != NULL && name != NULL && (field->form == TL_AS_CLOCK || field->form == TL_AS_RFC_3339);
+    for (size_t i = 0; is_time && i < TL_COUNT(UNITS); i++) {
+        if (strcmp(name, UNITS[i].name) == 0 && (UNITS[i].unit < TL_IN_DOTNET_TICKS || field->id == TL_FIELD_UTC)) {
+            options->has_unit |= 1U << field->id;
+            options->units[field->id] = UNITS[i].unit;
+            return true;
+        }
+    }
+    return refuse("unit", text,
+                  "write it like session=100ns, with ns, 100ns, us, ms or s, or as utc=dotnet or utc=excel", error);
+}
+
+static bool set_zone(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    /* A "+02:00" that nobody escaped arrives as " 02:00". */
+    char offset[8];
+    if (*text == ' ' && strlen(text) < sizeof offset) {
+        snprintf(offset, sizeof offset, "+%s", text + 1);
+        text = offset;
+    }
+    options->zone = tl_zone_named(text, error);
+    return options->zone != NULL;
+}
+
+static bool set_time_format(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    options->time_format = text;
+    /* The first goes by the machine's own zone, and strptime passes over the second. */
+    return (strstr(text, "%s") == NULL && strstr(text, "%Z") == NULL) ||
+           refuse("time-format", text,
+                  "for %s use unit utc=s, and for %Z write the zone's letters and name it with zone", error);
+}
+
+static bool set_wrap(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    return tl_read_bounded("wrap", text, 2, INT64_C(1) << 40, &options->wrap, error);
+}
+
+static bool set_tick_rate(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    return (tl_read_rate(tl_slice_of(text), &options->rate_uhz, NULL) && options->rate_uhz > 0) ||
+           refuse("tick-rate", text, "give frames a second, like 64 or 30000/1001", error);
+}
+
+static bool set_time_by(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    options->times_by_frames = strcmp(text, "frames") == 0;
+    return options->times_by_frames || refuse("time-by", text, "use frames, or leave it out", error);
+}
+
+static bool set_flag(const char *name, const char *text, bool *flag, struct tl_error *error)
+{
+    *flag = *text == '\0' || strcmp(text, "true") == 0;
+    return *flag || strcmp(text, "false") == 0 || refuse(name, text, "write true or false", error);
+}
+
+static bool set_rows_are_frames(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    return set_flag("rows-are-frames", text, &options->rows_are_frames, error);
+}
+
+static bool set_whole_match(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    return set_flag("whole-match", text, &options->whole_match, error);
+}
+
+static bool set_backwards(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    return tl_read_backwards(text, &options->backwards, error);
+}
+
+static bool set_pick(struct tl_log_options *options, const char *text, struct tl_error *error)
+{
+    return tl_read_bounded("pick", text, 1, INT32_MAX, &options->pick, error);
+}
+
+static const struct option {
+    const char *name;
+    bool (*set)(struct tl_log_options *options, const char *text, struct tl_error *error);
+    bool adapts;
+} OPTIONS[] = {
+    {"column", set_column, true},
+    {"where", set_where, true},
+    {"event", set_event, true},
+    {"unit", set_unit, true},
+    {"zone", set_zone, true},
+    {"time_format", set_time_format, true},
+    {"wrap", set_wrap, true},
+    {"tick_rate", set_tick_rate, true},
+    {"time_by", set_time_by, true},
+    {"rows_are_frames", set_rows_are_frames, true},
+    {"whole_match", set_whole_match},
+    {"backwards", set_backwards},
+    {"pick", set_pick},
+};
+
+static const struct option *option_named(const char *name)
+{
+    for (const struct option *option = OPTIONS; option < OPTIONS + TL_COUNT(OPTIONS); option++) {
+        size_t at = 0;
+        while (name[at] != '\0' && (name[at] == '-' ? '_' : name[at]) == option->name[at])
+            at++;
+        if (name[at] == '\0' && option->name[at] == '\0')
+            return option;
+    }
+    return NULL;
+}
+
+bool tl_is_log_option(const char *name)
+{
+    return option_named(name) != NULL;
+}
+
+bool tl_set_log_option(struct tl_log_options *options, const char *name, const char *value, struct tl_error *error)
+{
+    const struct option *option = option_named(name);
+    options->adapts |= option != NULL && option->adapts;
+    return option == NULL || option->set(options, value, error);
+}
+
+void tl_log_options_release(struct tl_log_options *options)
+{
+    TL_RELEASE(options->columns);
+    TL_RELEASE(options->conditions);
+    TL_RELEASE(options->events);
+}

@@ -1,0 +1,66 @@
+"""Makes small files as games write them. As a program, it leaves one of each in a folder, as seeds for fuzzing."""
+
+import struct
+import sys
+from datetime import datetime, timedelta
+from pathlib import Path
+
+
+def server_log(*lines, began=datetime(2026, 3, 1, 21)):
+    """Each line is its second and its text."""
+    return "".join(f"L {began + timedelta(seconds=at):%m/%d/%Y - %H:%M:%S}: {text}\n" for at, text in lines)
+
+
+def world(at, event):
+    return at, f'World triggered "{event}"'
+
+
+def slippi(frames, date=b"2026-03-01T20:00:00Z", timer=2, ends=True, command=0x3A):
+    start = bytearray(b"\x36" + bytes(0x20))
+    start[0x05], start[0x15:0x19] = timer, struct.pack(">I", 480)
+    sizes = [(0x36, 0x20), (command, 8), (0x39, 2), (0x77, 3)]
+    events = bytes([0x35, 1 + 3 * len(sizes)]) + b"".join(struct.pack(">BH", *size) for size in sizes) + start
+    events += b"".join(struct.pack(">Bi4x", command, frame) + b"\x77\x39\x39\x39" for frame in frames)
+    events += b"\x39\x02\xff" if ends else b""
+    metadata = b"U\x08metadata{U\x07startAtSU" + bytes([len(date)]) + date + b"}}" if ends else b""
+    return b"{U\x03raw[$U#l" + struct.pack(">I", len(events) if ends else 0) + events + metadata
+
+
+def spring(*packets):
+    """Each packet is its second and its bytes. The game would gzip the result."""
+    script = b"[game]\n{\n[player0]\n{\nmapname=a player's;\n}\nmapname=Red Comet;\n}\n"
+    stream = b"".join(struct.pack("<fI", at, len(data)) + data for at, data in packets)
+    header = b"spring demofile\0" + struct.pack("<II272xQII40x", 5, 352, 1772395200, len(script), len(stream))
+    return header + script + stream
+
+
+def spring_match():
+    frames = [(10 + n / 32 + 4 * (n > 64), b"\2" if n % 16 else struct.pack("<Bi", 1, n)) for n in range(161)]
+    lobby = [(7, struct.pack("<BI", 4, 3000)), (10, struct.pack("<BI", 4, 0))]
+    pause = [(12, b"\x0d\0\1"), (16, b"\x0d\0\0")]
+    return spring(*lobby, *frames[:65], *pause, *frames[65:], (19, b"\x1e"), (19.5, b"\x1e"), (20, b"\2"))
+
+
+def quakeworld(seconds, *prints):
+    """Each print is its second, its level and its text. There are five frames a second."""
+
+    def block(ms, data):
+        return struct.pack("<BBI", ms, 6, len(data)) + data
+
+    blocks = [block(0, b'\x0b\0\0\x09fullserverinfo "\\timelimit\\10\\map\\dm2"\n\0')]
+    for frame in range(1, seconds * 5 + 1):
+        said = [bytes([8, level]) + text + b"\n\0" for at, level, text in prints if at * 5 == frame]
+        blocks.append(block(200, b"\x01" + b"".join(said)))
+    return b"".join(blocks)
+
+
+def quakeworld_match(*more):
+    coloured = bytes(letter | 0x80 for letter in b"The match has begun!")
+    start = [(10, 2, b"matchdate: 2026-07-01 22:00:00 CEST"), (10, 2, coloured)]
+    return quakeworld(45, *start, *more, (40, 2, b"The match is over"))
+
+
+if __name__ == "__main__":
+    seeds = {"slp": slippi(range(-3, 30)), "sdf": spring_match(), "mvd": quakeworld_match()}
+    for extension, content in seeds.items():
+        Path(sys.argv[1], f"seed.{extension}").write_bytes(content)
