@@ -29,6 +29,7 @@ cli_sources = files(
   'commands/service/days.c',
   'commands/service/list.c',
   'commands/service/push.c',
+  'commands/service/push_folder.c',
   'commands/service/pushing.c',
   'commands/service/serve.c',
   'commands/service/unarchive.c',

@@ -21,10 +21,10 @@ bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline
             continue;
         }
         int64_t backoff_ms = tl_uploader_backoff_ms(uploader);
-        int64_t patience_ms = uploader->client.has_reached ? PATIENCE_MS : UNREACHED_PATIENCE_MS;
+        int64_t patience_ms = uploader->client->has_reached ? PATIENCE_MS : UNREACHED_PATIENCE_MS;
         if (error->code == TL_UNAUTHORIZED || (!patient && tl_system_ms() + backoff_ms - worked_ms > patience_ms))
             return false;
-        if (uploader->failures == 1 && (patient || uploader->client.has_reached))
+        if (uploader->failures == 1 && (patient || uploader->client->has_reached))
             cli_note("retrying: %s", error->detail);
         tl_sleep_ms(backoff_ms);
     }

@@ -124,12 +124,12 @@ static void report(const char *name, const struct cli_arguments *arguments, cons
                  cli_count(timeline->cut_bytes).text);
     if (reading->batch.records == 0 && !tl_is_empty(timeline))
         note_unused_options(name, "a timeline", arguments, false);
-    if (reading->tags != NULL)
+    if (reading->is_game)
         note_unused_options(name, "a game's own file", arguments, true);
 }
 
 static struct tl_timeline *open_file(const char *path, unsigned how, const struct cli_arguments *arguments,
-                                     struct cli_facts *facts, struct tl_error *error)
+                                     json_t **matches, struct tl_error *error)
 {
     bool growing = how & CLI_GROWING;
     struct tl_reading reading = {.unfinished = growing};
@@ -144,8 +144,8 @@ static struct tl_timeline *open_file(const char *path, unsigned how, const struc
         is_timeline ? tl_timeline_open(path, error) : read_stream(path, growing, &reading, error);
     if (timeline != NULL && !(how & CLI_QUIETLY))
         report(cli_name_of(path), arguments, &reading, timeline);
-    if (facts != NULL)
-        *facts = (struct cli_facts){json_incref(reading.tags), json_incref(reading.matches)};
+    if (matches != NULL)
+        *matches = json_incref(reading.matches);
     tl_reading_release(&reading);
     return timeline;
 }
@@ -158,14 +158,14 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
 
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
 {
-    return cli_open_with_facts(path, arguments, NULL, error);
+    return cli_open_listing(path, arguments, NULL, error);
 }
 
-struct tl_timeline *cli_open_with_facts(const char *path, const struct cli_arguments *arguments,
-                                        struct cli_facts *facts, struct tl_error *error)
+struct tl_timeline *cli_open_listing(const char *path, const struct cli_arguments *arguments, json_t **matches,
+                                     struct tl_error *error)
 {
     struct tl_timeline *timeline =
-        cli_is_url(path) ? cli_download(path, error) : open_file(path, 0, arguments, facts, error);
+        cli_is_url(path) ? cli_download(path, error) : open_file(path, 0, arguments, matches, error);
     if (timeline != NULL && cli_is_url(path))
         note_unused_options(path, "a timeline", arguments, false);
     if (timeline == NULL || !tl_is_empty(timeline))

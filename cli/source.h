@@ -31,13 +31,9 @@
 /* Reports ignored fields, skipped records and a cut on standard error. */
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error);
 
-/* What a game's own file says besides its records, as in struct tl_reading. The caller releases both. */
-struct cli_facts {
-    json_t *tags, *matches;
-};
-
-struct tl_timeline *cli_open_with_facts(const char *path, const struct cli_arguments *arguments,
-                                        struct cli_facts *facts, struct tl_error *error);
+/* The same, and gives a server log's `matches`, as in struct tl_reading, for the caller to release. */
+struct tl_timeline *cli_open_listing(const char *path, const struct cli_arguments *arguments, json_t **matches,
+                                     struct tl_error *error);
 
 /* How to read a log that may still be written to. The timeline may be empty. */
 enum { CLI_GROWING = 1, CLI_QUIETLY = 2 };

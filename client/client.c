@@ -160,7 +160,7 @@ static enum tl_code code_named(const char *name)
         if (strcmp(tl_code_name((enum tl_code)code), name) == 0)
             return (enum tl_code)code;
     }
-    return TL_OK;
+    return TL_UNAVAILABLE;
 }
 
 bool tl_fail_as_foreign(long status, struct tl_error *error)
@@ -169,25 +169,26 @@ bool tl_fail_as_foreign(long status, struct tl_error *error)
                    status);
 }
 
+bool tl_read_problem(const json_t *problem, struct tl_error *error)
+{
+    const char *name = json_string_value(json_object_get(problem, "code"));
+    const char *detail = json_string_value(json_object_get(problem, "detail"));
+    if (name != NULL && detail != NULL)
+        tl_error_set(error, code_named(name), "%s", detail);
+    return name != NULL && detail != NULL;
+}
+
 /* Only the service itself can say that a request will never do. Whatever else answers, such as a proxy that is being
- * set up, may be gone at the next try.
- */
+ * set up, may be gone at the next try. */
 static bool refused(struct tl_client *client, tl_bytes reply, struct tl_error *error)
 {
     long status = status_of(client);
     json_t *problem = parse(reply);
-    const char *name = json_string_value(json_object_get(problem, "code"));
-    const char *detail = json_string_value(json_object_get(problem, "detail"));
     bool is_problem =
-        name != NULL && detail != NULL && json_integer_value(json_object_get(problem, "status")) == status;
-    enum tl_code code = is_problem ? code_named(name) : TL_OK;
-    client->has_reached |= code != TL_OK || status >= 500;
-    if (is_problem)
-        tl_error_set(error, code == TL_OK ? TL_UNAVAILABLE : code, "%s", detail);
-    else
-        tl_fail_as_foreign(status, error);
+        json_integer_value(json_object_get(problem, "status")) == status && tl_read_problem(problem, error);
+    client->has_reached |= is_problem || status >= 500;
     json_decref(problem);
-    return false;
+    return !is_problem && tl_fail_as_foreign(status, error);
 }
 
 static CURLcode perform(struct transfer *transfer, const char *url, struct curl_slist *headers, char *complaint)

@@ -33,6 +33,9 @@ void tl_client_close(struct tl_client *client);
 /* Fails with TL_UNAVAILABLE, for an answer that did not come from a Tickline service. */
 bool tl_fail_as_foreign(long status, struct tl_error *error);
 
+/* Takes over a problem's code and detail. False if it is not one. */
+bool tl_read_problem(const json_t *problem, struct tl_error *error);
+
 struct tl_call {
     const char *method; /* GET if NULL. */
     const char *path;

@@ -1,1 +1,1 @@
-client_sources = files('client.c', 'curl.c', 'uploader.c')
+client_sources = files('batches.c', 'client.c', 'curl.c', 'uploader.c')

@@ -5,7 +5,11 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/id.h"
+#include "client/client.h"
 #include "system/clocks.h"
+#include "timeline/model/skeleton.h"
+#include "timeline/model/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_write.h"
 
@@ -22,18 +26,53 @@ bool tl_uploader_open(struct tl_uploader *uploader, const char *url, struct tl_c
                       struct tl_error *error)
 {
     *uploader = (struct tl_uploader){.jitter = tl_hash_bytes((uint64_t)tl_system_utc_clock(NULL).us, url, strlen(url))};
-    return tl_client_open(&uploader->client, url, credentials, error) && tl_check_match_url(&uploader->client, error);
+    uploader->client = calloc(1, sizeof *uploader->client);
+    if (uploader->client == NULL)
+        return tl_no_memory(error);
+    return tl_client_open(uploader->client, url, credentials, error) && tl_check_match_url(uploader->client, error);
 }
 
 void tl_uploader_close(struct tl_uploader *uploader)
 {
-    tl_client_close(&uploader->client);
+    if (uploader->client != NULL)
+        tl_client_close(uploader->client);
+    free(uploader->client);
+    TL_RELEASE(uploader->batch.body);
 }
 
 void tl_uploader_doubt(struct tl_uploader *uploader)
 {
     uploader->in_step = false;
     uploader->cursor = (struct tl_cursor){0};
+}
+
+/* `call` has a path under the match's. */
+static bool ask(const struct tl_uploader *uploader, struct tl_call call, json_t **reply, struct tl_error *error)
+{
+    char path[TL_MAX_ID + 64];
+    if (uploader->id != NULL) {
+        snprintf(path, sizeof path, "/v1/matches/%s%s", uploader->id, call.path);
+        call.path = path;
+    }
+    return tl_client_json(uploader->client, &call, reply, error);
+}
+
+static uint64_t hash_of(tl_bytes tags)
+{
+    return tags.count > 0 ? tl_hash_bytes(0, tags.items, tags.count) : 0;
+}
+
+/* A match that is over takes only the tags that it lacks. */
+static bool lacks_tags(const json_t *summary, tl_bytes tags)
+{
+    bool is_over = json_is_string(json_object_get(summary, "outcome"));
+    struct tl_tag tag;
+    for (size_t at = 0; tl_next_tag(tags, &at, &tag);) {
+        const char *value = json_string_value(json_object_get(json_object_get(summary, "tags"), tag.name));
+        if (value == NULL || (!is_over && strcmp(value, tag.value) != 0))
+            return true;
+    }
+    return false;
 }
 
 static bool read_held(json_t *reply, bool follows_corrections, struct tl_held *held, struct tl_error *error)
@@ -94,7 +133,7 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
 {
     json_t *summary;
     struct tl_held held = {0};
-    if (tl_client_json(&uploader->client, &(struct tl_call){.path = ""}, &summary, error)) {
+    if (ask(uploader, (struct tl_call){.path = ""}, &summary, error)) {
         uploader->in_step = find_held(uploader, timeline, summary, &held, error);
     } else if (error->code == TL_NO_SUCH_MATCH) {
         uploader->in_step =
@@ -103,6 +142,7 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
                     "the match was deleted from the service during its upload; to bring it back, push the "
                     "file again");
     }
+    uploader->tags_hash = lacks_tags(summary, timeline->tags) ? 0 : hash_of(timeline->tags);
     json_decref(summary);
     if (uploader->in_step) {
         uploader->is_confirmed &= held.next_seq == uploader->held.next_seq && held.digest == uploader->held.digest;
@@ -111,45 +151,66 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
     return uploader->in_step;
 }
 
-static bool make_batch(struct tl_walk *walk, tl_bytes *body, struct tl_error *error)
+static bool has_all(const struct tl_uploader *uploader, const struct tl_timeline *timeline)
 {
-    int64_t first = walk->at.entries;
-    bool ok = TL_APPEND(*body, TL_FILE_HEADER, TL_FILE_HEADER_BYTES) || tl_no_memory(error);
-    while (ok && !walk->done && body->count < BATCH_BYTES && walk->at.entries - first < BATCH_RECORDS)
-        ok = tl_write_records(walk, BLOCK_FRAMES, body, error);
-    return ok;
+    return tl_is_empty(timeline) ||
+           (uploader->held.digest == tl_digest_of(timeline) && uploader->tags_hash == hash_of(timeline->tags));
 }
 
-static bool post(struct tl_uploader *uploader, tl_bytes body, struct tl_held *held, struct tl_error *error)
+bool tl_uploader_make_batch(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)
 {
-    char path[64];
-    json_t *reply;
-    snprintf(path, sizeof path, "/records?seq=%" PRId64, uploader->held.next_seq);
-    struct tl_call call = {"POST", path, "Content-Type: application/vnd.tickline", body.items, body.count, NULL, NULL};
-    bool ok = tl_client_json(&uploader->client, &call, &reply, error) &&
-              read_held(reply, uploader->follows_corrections, held, error);
-    json_decref(reply);
-    return ok;
-}
-
-static bool send_batch(struct tl_uploader *uploader, const struct tl_timeline *timeline, uint64_t whole_digest,
-                       struct tl_error *error)
-{
+    if (uploader->batch.body.count > 0 || has_all(uploader, timeline))
+        return true;
+    struct tl_made_batch batch = {.tags_hash = hash_of(timeline->tags)};
     struct tl_walk walk;
-    struct tl_held held;
-    tl_bytes body = {0};
     tl_walk_begin(&walk, timeline, uploader->cursor, error);
-    uploader->in_step = make_batch(&walk, &body, error) && post(uploader, body, &held, error) &&
-                        (held.digest == (walk.done ? whole_digest : walk.at.digest) || holds_another(error));
+    bool ok = (TL_APPEND(batch.body, TL_FILE_HEADER, TL_FILE_HEADER_BYTES) &&
+               (batch.tags_hash == uploader->tags_hash || tl_put_block(&batch.body, TL_BLOCK_TAGS, timeline->tags))) ||
+              tl_no_memory(error);
+    while (ok && !walk.done && batch.body.count < BATCH_BYTES &&
+           walk.at.entries - uploader->cursor.entries < BATCH_RECORDS)
+        ok = tl_write_records(&walk, BLOCK_FRAMES, &batch.body, error);
+    batch.cursor = walk.at;
+    batch.digest = walk.done ? tl_digest_of(timeline) : walk.at.digest;
     tl_walk_end(&walk);
-    TL_RELEASE(body);
+    if (ok)
+        uploader->batch = batch;
+    else
+        TL_RELEASE(batch.body);
+    return ok;
+}
+
+bool tl_uploader_settle(struct tl_uploader *uploader, json_t *receipt, struct tl_error *error)
+{
+    const struct tl_made_batch *batch = &uploader->batch;
+    struct tl_held held = uploader->held;
+    TL_RELEASE(uploader->batch.body);
+    /* A service of an earlier release passes over tags, and so finds nothing in a batch of those alone. */
+    uploader->in_step = (receipt != NULL ? read_held(receipt, uploader->follows_corrections, &held, error)
+                                         : error->code == TL_EMPTY_BATCH) &&
+                        (held.digest == batch->digest || holds_another(error));
     if (!uploader->in_step)
         return false;
     uploader->sent += held.stored - uploader->held.stored;
     uploader->held = held;
-    uploader->cursor = walk.at;
+    uploader->cursor = batch->cursor;
+    uploader->tags_hash = batch->tags_hash;
     uploader->is_confirmed = true;
     return true;
+}
+
+static bool send_batch(struct tl_uploader *uploader, struct tl_error *error)
+{
+    char path[48];
+    json_t *reply;
+    tl_bytes body = uploader->batch.body;
+    snprintf(path, sizeof path, "/records?seq=%" PRId64, uploader->held.next_seq);
+    bool answered =
+        ask(uploader, (struct tl_call){"POST", path, "Content-Type: application/vnd.tickline", body.items, body.count},
+            &reply, error);
+    bool ok = tl_uploader_settle(uploader, answered ? reply : NULL, error);
+    json_decref(reply);
+    return ok;
 }
 
 /* A service of an earlier release has no such route, and nothing more can be learnt from it. */
@@ -157,8 +218,7 @@ static bool confirm(struct tl_uploader *uploader, struct tl_error *error)
 {
     json_t *reply;
     struct tl_held held = uploader->held;
-    bool answered = tl_client_json(&uploader->client,
-                                   &(struct tl_call){.method = "POST", .path = "/confirm", .body = ""}, &reply, error);
+    bool answered = ask(uploader, (struct tl_call){.method = "POST", .path = "/confirm", .body = ""}, &reply, error);
     uploader->in_step = uploader->is_confirmed =
         (answered ? read_held(reply, uploader->follows_corrections, &held, error) : error->code == TL_NO_SUCH_ROUTE) &&
         (held.digest == uploader->held.digest ||
@@ -167,25 +227,28 @@ static bool confirm(struct tl_uploader *uploader, struct tl_error *error)
     return uploader->is_confirmed;
 }
 
-static bool send_next(struct tl_uploader *uploader, const struct tl_timeline *timeline, uint64_t whole_digest,
-                      struct tl_error *error)
+static bool send_next(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)
 {
-    if (uploader->held.digest != whole_digest)
-        return send_batch(uploader, timeline, whole_digest, error);
+    if (!tl_uploader_make_batch(uploader, timeline, error))
+        return false;
+    if (uploader->batch.body.count > 0)
+        return send_batch(uploader, error);
     return uploader->is_confirmed || uploader->held.stored == 0 || confirm(uploader, error);
 }
 
 enum tl_progress tl_uploader_step(struct tl_uploader *uploader, const struct tl_timeline *timeline,
                                   struct tl_error *error)
 {
-    struct tl_summary ours;
-    tl_summary_of(timeline, &ours);
-    if ((uploader->in_step || get_in_step(uploader, timeline, error)) &&
-        send_next(uploader, timeline, ours.digest, error)) {
-        uploader->failures = 0;
-        return uploader->held.digest == ours.digest ? TL_CAUGHT_UP : TL_MORE_TO_SEND;
-    }
-    uploader->failures++;
+    bool ok = (uploader->in_step || get_in_step(uploader, timeline, error)) && send_next(uploader, timeline, error);
+    return tl_uploader_conclude(uploader, timeline, ok, error);
+}
+
+enum tl_progress tl_uploader_conclude(struct tl_uploader *uploader, const struct tl_timeline *timeline, bool ok,
+                                      const struct tl_error *error)
+{
+    uploader->failures = ok ? 0 : uploader->failures + 1;
+    if (ok)
+        return has_all(uploader, timeline) ? TL_CAUGHT_UP : TL_MORE_TO_SEND;
     /* A token may be refused only while the service's are being changed. */
     bool may_pass = error->code == TL_UNAVAILABLE || error->code == TL_WRONG_SEQ || error->code == TL_UNAUTHORIZED;
     return may_pass ? TL_FAILED : TL_GAVE_UP;
@@ -196,5 +259,6 @@ int64_t tl_uploader_backoff_ms(struct tl_uploader *uploader)
 {
     int64_t longest = tl_min((int64_t)FIRST_BACKOFF_MS << tl_min(uploader->failures, 16), LONGEST_BACKOFF_MS);
     uploader->jitter = tl_hash_word(uploader->jitter, 0);
-    return tl_max(longest / 2, uploader->client.retry_after_ms) + (int64_t)(uploader->jitter % (uint64_t)(longest / 2));
+    return tl_max(longest / 2, uploader->client->retry_after_ms) +
+           (int64_t)(uploader->jitter % (uint64_t)(longest / 2));
 }

@@ -26,7 +26,7 @@ static enum tl_code drop(struct tl_recorder *recorder, int64_t *count)
 
 static bool queue_is_full(struct tl_error *error)
 {
-    return tl_fail(error, TL_UNAVAILABLE, "the queue is full, since the file is not being written; check the disk");
+    return tl_fail(error, TL_UNAVAILABLE, "the queue is full; check the disk, or raise queue_frames or queue_events");
 }
 
 static bool changes_state(const struct tl_game_side *game, const struct tl_record *record, struct tl_entry *change)
@@ -178,42 +178,44 @@ static void recall(struct tl_game_side *game, const struct tl_timeline *timeline
 }
 
 /* It follows from how the file began, so that it is the same after a crash. */
-static int64_t match_id_of(const struct tl_recorder *recorder)
+static int64_t match_id_of(const struct tl_recorder *recorder, int64_t began_us, int64_t utc_us)
 {
-    const struct tl_timeline *timeline = &recorder->spool.timeline;
-    int64_t began_us = recorder->recovered ? tl_epoch_row(timeline, 0)->from_us : recorder->game.latest_us;
-    bool began_anchored = timeline->anchors.count > 0 && timeline->anchors.items[0].place == 0;
-    int64_t utc_us = !recorder->recovered ? recorder->game.anchor.utc_us
-                     : began_anchored     ? timeline->anchors.items[0].utc_us
-                                          : 0;
     uint64_t hash = tl_hash_bytes((uint64_t)began_us, recorder->spool.path, strlen(recorder->spool.path));
     return (int64_t)(tl_hash_word(hash, (uint64_t)utc_us) & (uint64_t)TL_MAX_VALUE);
 }
 
-bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error)
+bool tl_recall_match(struct tl_recorder *recorder, struct tl_error *error)
 {
     const struct tl_timeline *timeline = &recorder->spool.timeline;
+    struct tl_game_side *game = &recorder->game;
+    game->notes_left = TL_MAX_NOTES - timeline->limited_notes;
+    game->restarts_left = TL_MAX_RESTARTS - timeline->restarts;
+    game->epochs_left = TL_MAX_EPOCHS - (int64_t)tl_epoch_count(timeline);
+    game->epoch = -1;
+    game->latest_frame = game->state_frame = TL_UNKNOWN;
+    if (tl_is_empty(timeline))
+        return true;
+    bool began_anchored = timeline->anchors.count > 0 && timeline->anchors.items[0].place == 0;
+    game->match_id = match_id_of(recorder, tl_epoch_row(timeline, 0)->from_us,
+                                 began_anchored ? timeline->anchors.items[0].utc_us : 0);
+    recall(game, timeline);
+    return tl_game_cues_recall(&game->cues, timeline, error);
+}
+
+bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error)
+{
+    struct tl_game_side *game = &recorder->game;
     struct tl_record record = {.tick_rate = recorder->options.tick_rate};
     record.has = record.tick_rate != 0 ? TL_HAS_TICK_RATE : 0;
-    recorder->recovered = !tl_is_empty(timeline);
-    recorder->game.notes_left = TL_MAX_NOTES - timeline->limited_notes;
-    recorder->game.restarts_left = TL_MAX_RESTARTS - timeline->restarts;
-    recorder->game.epoch = -1;
-    recorder->game.latest_frame = recorder->game.state_frame = TL_UNKNOWN;
-    if (recorder->recovered && !tl_game_cues_recall(&recorder->game.cues, timeline, error))
-        return false;
-    if (recorder->recovered)
-        recall(&recorder->game, timeline);
-    if (recorder->recovered && !recorder->game.state.paused) {
+    recorder->recovered = game->epoch >= 0;
+    if (recorder->recovered && !game->state.paused) {
         record.event = TL_PAUSE;
         record.label = "restart";
     }
-
-    recorder->game.epochs_left = TL_MAX_EPOCHS - (int64_t)tl_epoch_count(timeline);
-    const struct tl_error *cause = &recorder->game.dropped.latest;
     if (!open_epoch(recorder, record, read_clock(recorder)))
-        return tl_fail(error, cause->code, "%s", cause->detail);
-    recorder->game.match_id = match_id_of(recorder);
+        return tl_fail(error, game->dropped.latest.code, "%s", game->dropped.latest.detail);
+    if (!recorder->recovered)
+        game->match_id = match_id_of(recorder, game->latest_us, game->anchor.utc_us);
     return true;
 }
 
@@ -374,6 +376,17 @@ enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label
 enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick_rate)
 {
     return record_event(recorder, (struct tl_record){.has = TL_HAS_TICK_RATE, .tick_rate = tick_rate});
+}
+
+enum tl_code tl_recorder_tag(struct tl_recorder *recorder, const char *name, const char *value)
+{
+    struct tl_game_side *game = &recorder->game;
+    struct tl_error *error = &game->dropped.latest;
+    char text[TL_MAX_TAG_VALUE + 1];
+    struct tl_tag tag = {name, mended(game, value, text, sizeof text)};
+    bool ok = tl_check_not_forked(recorder, error) && tl_check_tag(tag, error) &&
+              (tl_queue_tag(&recorder->queue, tag) || queue_is_full(error));
+    return ok ? TL_OK : drop(recorder, &game->dropped.events);
 }
 
 enum tl_code tl_recorder_new_epoch(struct tl_recorder *recorder)

@@ -1,11 +1,12 @@
-recorder_sources = files('calls.c', 'cues.c', 'queue.c', 'recorder.c', 'spool.c')
+recorder_sources = files('calls.c', 'cues.c', 'folder.c', 'keeper.c', 'members.c', 'pool.c', 'queue.c', 'recorder.c',
+                         'redo.c', 'spool.c', 'writer.c')
 recorder_needs = on_windows ? [] : [threads]
 uploads = curl.found() and jansson.found()
 if uploads
-  recorder_sources += client_sources + files('live_upload.c')
+  recorder_sources += client_sources + files('sender.c')
   recorder_needs += [curl.partial_dependency(compile_args: true), dependency('dl'), jansson]
 else
-  recorder_sources += files('no_upload.c')
+  recorder_sources += files('no_sender.c')
 endif
 
 recorder = static_library('tickline-recorder', thread_sources, recorder_sources,

@@ -7,13 +7,16 @@
 
 #include "timeline/model/codec.h"
 #include "timeline/model/entry.h"
+#include "timeline/model/tags.h"
 
-enum { TL_QUEUED_FRAMES = TL_MAX_PACKED_FRAMES, TL_QUEUED_EVENTS = 1024 };
+/* One write takes all that is queued, as one block. */
+enum { TL_QUEUED_FRAMES = TL_MAX_PACKED_FRAMES };
 
 struct tl_queued_event {
     size_t frames_before;
     struct tl_record record;
-    char label[TL_MAX_LABEL + 1]; /* The event's or the HUD clock's. No queued record has both. */
+    char label[TL_MAX_LABEL + 1];       /* The event's or the HUD clock's. No queued record has both. */
+    char tag_name[TL_MAX_TAG_NAME + 1]; /* If it is not empty, this is a tag, and `label` is its value. */
 };
 
 /* How many of each have passed a point. They only grow. */
@@ -22,25 +25,35 @@ struct tl_queue_mark {
 };
 
 struct tl_record_queue {
-    atomic_size_t frames_in, events_in;
-    struct tl_frame frames[TL_QUEUED_FRAMES];
-    atomic_size_t frames_out, events_out;
-    struct tl_queued_event events[TL_QUEUED_EVENTS];
+    struct tl_frame *frames;
+    struct tl_queued_event *events;
+    size_t frame_room, event_room; /* The first is a power of two. */
+    atomic_size_t frames_in, events_in, frames_out, events_out;
 };
+
+/* Each room is rounded up. Release the queue whatever the result. */
+bool tl_queue_init(struct tl_record_queue *queue, size_t frames, size_t events);
+void tl_queue_free(struct tl_record_queue *queue);
+
+static inline bool tl_queue_is_empty(const struct tl_record_queue *queue)
+{
+    return queue->frames_out == queue->frames_in && queue->events_out == queue->events_in;
+}
 
 /* The game's side. Each is false if there is no room. */
 
 static inline bool tl_queue_frame(struct tl_record_queue *queue, struct tl_frame frame)
 {
     size_t in = atomic_load_explicit(&queue->frames_in, memory_order_relaxed);
-    if (in - atomic_load_explicit(&queue->frames_out, memory_order_acquire) == TL_QUEUED_FRAMES)
+    if (in - atomic_load_explicit(&queue->frames_out, memory_order_acquire) == queue->frame_room)
         return false;
-    queue->frames[in % TL_QUEUED_FRAMES] = frame;
+    queue->frames[in & (queue->frame_room - 1)] = frame;
     atomic_store_explicit(&queue->frames_in, in + 1, memory_order_release);
     return true;
 }
 
 bool tl_queue_event(struct tl_record_queue *queue, const struct tl_record *record);
+bool tl_queue_tag(struct tl_record_queue *queue, struct tl_tag tag);
 
 /* The writer's side. Records keep their room until they are released, so a failed write loses none. */
 
@@ -50,5 +63,6 @@ struct tl_queue_reader {
 };
 
 struct tl_queue_reader tl_queue_read(struct tl_record_queue *queue);
-bool tl_queue_next(struct tl_queue_reader *reader, struct tl_record *record);
+/* It gives a record, or a tag if that then has a name. */
+bool tl_queue_next(struct tl_queue_reader *reader, struct tl_record *record, struct tl_tag *tag);
 void tl_queue_release(const struct tl_queue_reader *reader);

@@ -1,10 +1,15 @@
-/* What a recorder is made of. It has two sides, joined by a queue that needs no lock. calls.c is the game's side: it
- * reads the clock and queues records. recorder.c is the writer's: it opens the file, empties the queue into it, and
- * closes.
+/* What recorders and pools are made of. Every recorder is in a pool: tl_recorder_open makes a pool of one, with no
+ * folder.
+ *
+ * A recorder has two sides, joined by a queue that needs no lock. calls.c is the game's side: it reads the clock and
+ * queues records. On the other side the pool's writer (writer.h) empties the queue into the file, its sender (sender.h)
+ * uploads what is safe there, and its keeper (keeper.h) finishes the matches that are over.
  */
 #pragma once
 
+#include "client/uploader.h"
 #include "recorder/cues.h"
+#include "recorder/folder.h"
 #include "recorder/spool.h"
 #include "system/children.h"
 #include "system/threads.h"
@@ -35,29 +40,85 @@ struct tl_game_side {
     int64_t mended_labels;
 };
 
-/* What the writer has to tell, under `report_lock`, which nobody holds during I/O. */
+/* What the pool's threads have to tell of a match. */
 struct tl_report {
-    int64_t synced;
+    struct tl_timeline synced;
+    int64_t writes, sent_writes; /* How often that has changed, and how many of those changes the service has. */
     struct tl_refusals refused;
     struct tl_error disk_error;
-    int64_t writing_since_ms; /* 0 between writes. */
+    enum tl_upload_state upload;
+    int64_t uploaded;
+    struct tl_error upload_error;
+};
+
+enum tl_stage {
+    TL_OPEN,    /* The game has it. */
+    TL_CLOSED,  /* Its queue may still be written, and it may be opened again. */
+    TL_RETIRED, /* Its queue is empty for good, and its spool is the keeper's. */
 };
 
 struct tl_recorder {
+    /* The game's, while it is open. */
     struct tl_recorder_options options;
     struct tl_game_side game;
     bool recovered;
+
+    struct tl_pool *pool;
     unsigned forks; /* tl_fork_count when it was opened. */
-
-    struct tl_lock spool_lock; /* Guards `spool`, and the writer's end of the queue. It is held during I/O. */
-    struct tl_spool spool;
-    struct tl_worker writer;
-
-    struct tl_lock report_lock;
-    struct tl_report report;
-    struct tl_live_upload *upload;
-
+    struct tl_id id;
     struct tl_record_queue queue;
+
+    /* Under the pool's `members_lock`. */
+    enum tl_stage stage;
+    int64_t closed_ms;
+    atomic_int users;
+
+    /* Under the pool's `write_lock`, until it is retired. */
+    struct tl_spool spool;
+    bool has_file;
+    atomic_bool is_refused; /* The folder has another match under its id, so nothing of it is written. */
+    atomic_bool is_behind;  /* Its file may lack what the redo log has, and must be written afresh. */
+    int64_t synced_in_log;  /* The keeper's: the number of the log that was current when it last synced the file. */
+
+    /* Only the thread of this lane of the sender touches the two after it. */
+    atomic_size_t lane;
+    struct tl_uploader uploader;
+    int64_t upload_due_ms;
+
+    struct tl_lock report_lock; /* Nobody holds it during I/O. */
+    struct tl_report report;
+};
+
+struct tl_member {
+    uint64_t id_hash;
+    struct tl_recorder *recorder;
+};
+typedef TL_ARRAY(struct tl_member) tl_members;
+
+struct tl_pool {
+    struct tl_pool_options options;
+    char *folder; /* NULL in a pool of one. */
+    struct tl_path_lock folder_lock;
+    unsigned forks;
+    struct tl_sender *sender; /* NULL without a URL. */
+    struct tl_worker writer, keeper;
+    _Atomic int64_t bytes;            /* In the folder. */
+    _Atomic int64_t writing_since_ms; /* 0 between rounds. */
+
+    struct tl_lock members_lock; /* Over the three after it. The game takes it, so nobody holds it during I/O. */
+    tl_members members;
+    struct tl_pool_status status; /* Its errors, and `refused`. */
+    struct tl_error keeper_error;
+
+    struct tl_lock write_lock; /* Held for a round of writes. */
+    struct tl_growing_file log;
+
+    /* The keeper's. */
+    struct tl_lock keep_lock;
+    int64_t log_number, log_began_ms, counted_ms;
+    int64_t old_log_bytes; /* 0 once the log before this one is removed. */
+    tl_ids waiting;        /* Matches that are over and owed, but not in memory. */
+    _Atomic int64_t waiting_count;
 };
 
 /* A forked child has none of the recorder's threads, and they may have stopped in the middle of anything. There it does
@@ -71,7 +132,15 @@ static inline bool tl_check_not_forked(const struct tl_recorder *recorder, struc
                    "daemon, or set `manual`");
 }
 
-/* Queues the records that begin this recorder's epoch, after those that the spool has. */
+static inline bool tl_check_pool_not_forked(const struct tl_pool *pool, struct tl_error *error)
+{
+    return pool->forks == tl_fork_count() ||
+           tl_fail(error, TL_CONFLICT, "the pool was opened before a fork; open it after fork or daemon");
+}
+
+/* Sets the game's side to where the spool's timeline ends. */
+bool tl_recall_match(struct tl_recorder *recorder, struct tl_error *error);
+/* Queues the records that begin a new epoch from there. */
 bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error);
 /* Queues a restore and then, at the same instant, the period that it begins again. That may be NULL. */
 enum tl_code tl_queue_restore(struct tl_recorder *recorder, struct tl_match_time to, const char *label,

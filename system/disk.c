@@ -1,5 +1,6 @@
 #include "system/disk.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -24,7 +25,10 @@ static bool failed(const char *action, struct tl_error *error)
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error)
 {
     struct stat status;
-    *file = open(path, (access == TL_READ ? O_RDONLY : O_RDWR | O_CREAT) | O_CLOEXEC | O_NONBLOCK, 0666);
+    *file = open(path,
+                 (access == TL_READ ? O_RDONLY : O_RDWR) | (access == TL_READ_WRITE_CREATE ? O_CREAT : 0) | O_CLOEXEC |
+                     O_NONBLOCK,
+                 0666);
     if (*file < 0)
         return failed("open it", error);
     if (fstat(*file, &status) == 0 && S_ISREG(status.st_mode))
@@ -129,6 +133,37 @@ bool tl_disk_sync_folder_of(const char *path, struct tl_error *error)
     bool ok = (folder >= 0 && (fsync(folder) == 0 || errno == EINVAL)) || failed("sync its folder", error);
     tl_disk_close(&folder);
     return ok;
+}
+
+bool tl_disk_make_folder(const char *path, struct tl_error *error)
+{
+    return mkdir(path, 0777) == 0 ? tl_disk_sync_folder_of(path, error) : errno == EEXIST || failed("create it", error);
+}
+
+bool tl_disk_list(const char *folder, tl_visit_file *visit, void *context, struct tl_error *error)
+{
+    DIR *entries = opendir(folder);
+    if (entries == NULL)
+        return failed("list it", error);
+    bool ok = true;
+    struct stat status;
+    for (struct dirent *entry; ok && (errno = 0, entry = readdir(entries)) != NULL;) {
+        if (fstatat(dirfd(entries), entry->d_name, &status, 0) == 0 && S_ISREG(status.st_mode))
+            ok = visit(context, entry->d_name, status.st_size, error);
+    }
+    ok = ok && (errno == 0 || failed("list it", error));
+    closedir(entries);
+    return ok;
+}
+
+bool tl_disk_has(const char *path)
+{
+    return access(path, F_OK) == 0 || errno != ENOENT;
+}
+
+bool tl_disk_remove(const char *path, struct tl_error *error)
+{
+    return unlink(path) == 0 || errno == ENOENT || failed("remove it", error);
 }
 
 /* The name of a helper file beside the real one, so that a link to the file leads to the same helper. */

@@ -8,7 +8,7 @@
 
 enum { TL_NO_FILE = -1 };
 
-enum tl_access { TL_READ, TL_READ_WRITE_CREATE };
+enum tl_access { TL_READ, TL_READ_WRITE, TL_READ_WRITE_CREATE };
 
 static inline bool tl_not_a_file(struct tl_error *error)
 {
@@ -48,6 +48,15 @@ bool tl_disk_truncate(int file, int64_t size, struct tl_error *error);
 bool tl_disk_sync(int file, struct tl_error *error);
 /* Makes a new or renamed file's name durable. */
 bool tl_disk_sync_folder_of(const char *path, struct tl_error *error);
+
+/* Makes it durably, unless it is there. */
+bool tl_disk_make_folder(const char *path, struct tl_error *error);
+/* Visits each ordinary file in a folder, until `visit` fails. */
+typedef bool tl_visit_file(void *context, const char *name, int64_t size, struct tl_error *error);
+bool tl_disk_list(const char *folder, tl_visit_file *visit, void *context, struct tl_error *error);
+bool tl_disk_has(const char *path);
+/* A file that is not there counts as removed. */
+bool tl_disk_remove(const char *path, struct tl_error *error);
 
 typedef bool tl_fill(void *context, int file, const char *path, struct tl_error *error);
 

@@ -54,7 +54,8 @@ static int create(const char *path, DWORD access, DWORD sharing, DWORD dispositi
 bool tl_disk_open(const char *path, enum tl_access access, int *file, struct tl_error *error)
 {
     *file = access == TL_READ ? create(path, GENERIC_READ, SHARED, OPEN_EXISTING, 0)
-                              : create(path, GENERIC_READ | GENERIC_WRITE, SHARED, OPEN_ALWAYS, 0);
+                              : create(path, GENERIC_READ | GENERIC_WRITE, SHARED,
+                                       access == TL_READ_WRITE ? OPEN_EXISTING : OPEN_ALWAYS, 0);
     if (*file == TL_NO_FILE)
         return failed("open it", error);
     if (GetFileType(handle_of(*file)) == FILE_TYPE_DISK)
@@ -154,6 +155,49 @@ bool tl_disk_sync_folder_of(const char *path, struct tl_error *error)
 {
     (void)path, (void)error;
     return true;
+}
+
+bool tl_disk_make_folder(const char *path, struct tl_error *error)
+{
+    wchar_t full[MOST_PATH];
+    return (resolve(path, full) && CreateDirectoryW(full, NULL)) || GetLastError() == ERROR_ALREADY_EXISTS ||
+           failed("create it", error);
+}
+
+bool tl_disk_list(const char *folder, tl_visit_file *visit, void *context, struct tl_error *error)
+{
+    wchar_t pattern[MOST_PATH + 2];
+    WIN32_FIND_DATAW entry;
+    if (!resolve(folder, pattern))
+        return failed("list it", error);
+    memcpy(pattern + wcslen(pattern), L"\\*", sizeof L"\\*");
+    HANDLE entries = FindFirstFileW(pattern, &entry);
+    if (entries == INVALID_HANDLE_VALUE) /* NOLINT(performance-no-int-to-ptr): the system's own constant. */
+        return failed("list it", error);
+    bool ok = true;
+    do {
+        char name[MAX_PATH * 3];
+        if (!(entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) &&
+            WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL) > 0)
+            ok = visit(context, name, (int64_t)entry.nFileSizeHigh << 32 | entry.nFileSizeLow, error);
+    } while (ok && FindNextFileW(entries, &entry));
+    ok = ok && (GetLastError() == ERROR_NO_MORE_FILES || failed("list it", error));
+    FindClose(entries);
+    return ok;
+}
+
+bool tl_disk_has(const char *path)
+{
+    wchar_t full[MOST_PATH];
+    return (resolve(path, full) && GetFileAttributesW(full) != INVALID_FILE_ATTRIBUTES) ||
+           GetLastError() != ERROR_FILE_NOT_FOUND;
+}
+
+bool tl_disk_remove(const char *path, struct tl_error *error)
+{
+    wchar_t full[MOST_PATH];
+    return (resolve(path, full) && DeleteFileW(full)) || GetLastError() == ERROR_FILE_NOT_FOUND ||
+           failed("remove it", error);
 }
 
 /* Before Windows 10, and off NTFS, only a file that nobody has open can be replaced. */

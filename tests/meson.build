@@ -26,6 +26,7 @@ foreach path, kind : {
   'timeline/tkl/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
   'recorder/test_process': [],
+  'recorder/test_pool': ['faults', 'threads'],
   'store/test_store': ['faults', 'stores'],
   'store/sqlite/test_journal': ['faults'],
   'store/test_power': ['faults'],
@@ -52,6 +53,8 @@ foreach path, kind : {
   'http/routes/test_corrections': ['threads', 'stores'],
   'http/routes/test_annotations': ['threads', 'stores'],
   'recorder/test_udp': [],
+  'http/routes/test_batches': ['threads', 'stores'],
+  'recorder/test_rooms_at_once': ['threads'],
   'test_rooms': [],
   'http/server/test_access': [],
   'http/server/test_protocol': [],
@@ -88,6 +91,8 @@ endforeach
 
 executable('bench_load', 'bench/load.c', dependencies: timeline_inside)
 executable('bench_recorder', 'bench/recorder.c', dependencies: tickline_recorder_dep)
+
+executable('bench_rooms', 'bench/rooms.c', dependencies: tickline_recorder_dep)
 
 if cc.get_id() == 'clang'
   foreach name : ['tkl', 'records', 'time_text']

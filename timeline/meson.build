@@ -18,6 +18,7 @@ timeline_sources = files(
   'model/skeleton.c',
   'model/stored.c',
   'model/stretches.c',
+  'model/tags.c',
   'model/timeline.c',
   'model/walk.c',
   'query/days.c',

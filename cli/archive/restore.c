@@ -69,11 +69,11 @@ static bool send_versions(struct tl_uploader *uploader, const char *stem, const 
 {
     int64_t latest = (int64_t)json_array_size(trail) - 1;
     int64_t version = 0;
-    bool ok = latest < 1 || read_version(&uploader->client, &version, error);
+    bool ok = latest < 1 || read_version(uploader->client, &version, error);
     uploader->follows_corrections = latest >= 1;
     for (; ok && version < latest; version++)
         ok = send_records(uploader, cli_path("%s%s", stem, cli_version_suffix(version).text).text, error) &&
-             send_correction(&uploader->client, version, json_array_get(trail, (size_t)version + 1), error);
+             send_correction(uploader->client, version, json_array_get(trail, (size_t)version + 1), error);
     return ok && send_records(uploader, cli_path("%s.tkl", stem).text, error);
 }
 
@@ -139,7 +139,7 @@ bool cli_restore_match(const char *service, const char *folder, const char *id, 
     bool ok = (extras != NULL || tl_fail(error, TL_BAD_FILE, "%s; restore the archive from a copy", complaint.text)) &&
               tl_uploader_open(&uploader, cli_path("%s/v1/matches/%s", service, id).text, cli_credentials(), error) &&
               send_versions(&uploader, stem.text, json_object_get(extras, "versions"), error) &&
-              send_extras(&uploader.client, stem.text, extras, error);
+              send_extras(uploader.client, stem.text, extras, error);
     tl_uploader_close(&uploader);
     json_decref(extras);
     return ok || tl_fail_within(error, "%s", stem.text);

@@ -5,6 +5,7 @@
 
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
+#include "timeline/model/tags.h"
 
 static void put(json_t *object, const char *key, json_t *value)
 {
@@ -315,4 +316,13 @@ bool tl_write_entry(const struct tl_entry *entry, tl_bytes *out)
     int length = snprintf(line, sizeof line, "{\"frame\":%" PRId64 ",\"session_us\":%" PRId64 "}\n", entry->value,
                           entry->session_us);
     return TL_APPEND(*out, line, (size_t)length);
+}
+
+json_t *tl_json_tags(tl_bytes tags)
+{
+    json_t *object = json_object();
+    struct tl_tag tag;
+    for (size_t at = 0; tl_next_tag(tags, &at, &tag);)
+        json_object_set_new(object, tag.name, json_string(tag.value));
+    return object;
 }

@@ -51,3 +51,4 @@ const char *tl_phase_name(enum tl_phase phase);
 const char *tl_stored_event_name(enum tl_event event);
 /* NULL for none. */
 const char *tl_outcome_name(enum tl_outcome outcome);
+json_t *tl_json_tags(tl_bytes tags);

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/id.h"
 #include "base/utf8.h"
 #include "timeline/model/states.h"
 #include "timeline/query/find.h"
 #include "timeline/query/spans.h"
-#include "base/id.h"
 
 enum {
     YOUTUBE_LEAST_MS = 10000,

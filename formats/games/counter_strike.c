@@ -6,8 +6,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "timeline/ingest/restore.h"
 #include "formats/text/cells.h"
+#include "timeline/ingest/restore.h"
 
 enum { USUAL_BOMB_S = 40, MOST_ROUNDS = 10000 };
 static const int64_t MOST_SETTING = 100000 * TL_SECOND_US;

@@ -5,17 +5,16 @@
 
 #include "base/utf8.h"
 #include "timeline/ingest/rules.h"
+#include "timeline/model/tags.h"
 
-void tl_tag(struct tl_reading *reading, const char *name, struct tl_slice value)
+void tl_tag_game(struct tl_reading *reading, const char *name, struct tl_slice value)
 {
     char text[128];
     if (value.length == 0)
         return;
     snprintf(text, sizeof text, "%.*s", (int)tl_min((int64_t)value.length, sizeof text), value.at);
     tl_make_printable(text);
-    if (reading->tags == NULL)
-        reading->tags = json_object();
-    json_object_set_new(reading->tags, name, json_string(text));
+    tl_set_tag(&reading->batch.draft->tags, (struct tl_tag){name, text}, NULL);
 }
 
 bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t after_us, struct tl_error *error)

@@ -12,7 +12,7 @@ static inline struct tl_wire tl_wire_of(const struct tl_input *input)
     return tl_wire_over(input->window.at, input->window.length);
 }
 
-void tl_tag(struct tl_reading *reading, const char *name, struct tl_slice value);
+void tl_tag_game(struct tl_reading *reading, const char *name, struct tl_slice value);
 
 /* Dates the latest instant, at `after_us` past a date that may lack its zone. One that is not a date is only warned of.
  */

@@ -116,7 +116,7 @@ static void read_info(struct demo *demo, struct tl_slice key, struct tl_slice va
     if (tl_slice_is(key, "timelimit"))
         demo->limit_minutes = minutes_of(value);
     if (tl_slice_is(key, "map"))
-        tl_tag(demo->reading, "map", value);
+        tl_tag_game(demo->reading, "map", value);
 }
 
 static void read_all_info(struct demo *demo, struct tl_slice message)
@@ -181,7 +181,7 @@ static bool read_quakeworld(struct tl_reading *reading, struct tl_input *input, 
 {
     struct demo demo = {reading};
     bool is_whole = true;
-    tl_tag(reading, "game", tl_slice_of("quakeworld"));
+    tl_tag_game(reading, "game", tl_slice_of("quakeworld"));
     while (is_whole && input->window.length > 0) {
         if (!read_block(&demo, input, &is_whole, error))
             return false;

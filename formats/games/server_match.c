@@ -61,8 +61,8 @@ void tl_tag_match(const struct tl_server_log *log)
 {
     if (!tl_is_picked(log))
         return;
-    tl_tag(log->reading, "game", tl_slice_of(!log->is_counter_strike ? "tf2" : log->has_new_ids ? "cs2" : "csgo"));
-    tl_tag(log->reading, "map", tl_slice_of(log->map));
+    tl_tag_game(log->reading, "game", tl_slice_of(!log->is_counter_strike ? "tf2" : log->has_new_ids ? "cs2" : "csgo"));
+    tl_tag_game(log->reading, "map", tl_slice_of(log->map));
 }
 
 void tl_list_match(const struct tl_server_log *log, bool has_ended)

@@ -106,7 +106,7 @@ static bool read_slippi(struct tl_reading *reading, struct tl_input *input, stru
         left -= (int64_t)size;
         ok = ok && tl_input_fill(input, error);
     }
-    tl_tag(reading, "game", tl_slice_of("melee"));
+    tl_tag_game(reading, "game", tl_slice_of("melee"));
     return ok && read_date(reading, input->window, error) && tl_end_game(reading, left > 0 || input->is_cut);
 }
 

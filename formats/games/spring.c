@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "formats/games/game.h"
-#include "timeline/ingest/rules.h"
 #include "formats/text/cells.h"
+#include "timeline/ingest/rules.h"
 
 enum { VERSION_AT = 16, VERSION = 5, DATE_AT = 296, LEAST_HEADER = 312, PACKET_HEADER = 8, TICK_RATE = 30 };
 enum { KEYFRAME = 1, NEW_FRAME = 2, START_PLAYING = 4, PAUSE = 13, GAME_OVER = 30 };
@@ -21,7 +21,7 @@ static bool begins(struct tl_slice start)
 /* Only the script's outermost section is read, since those inside it have what players wrote. */
 static void read_script(struct tl_reading *reading, struct tl_slice script)
 {
-    tl_tag(reading, "game", tl_slice_of("spring"));
+    tl_tag_game(reading, "game", tl_slice_of("spring"));
     for (int depth = 0; script.length > 0;) {
         struct tl_slice line = tl_trim(tl_take_until(&script, '\n'));
         struct tl_slice rest = line;
@@ -30,9 +30,9 @@ static void read_script(struct tl_reading *reading, struct tl_slice script)
         if (key.length == line.length)
             depth += tl_has_part(line, "{") - tl_has_part(line, "}");
         if (depth == 1 && tl_same_name(key, "mapname", true))
-            tl_tag(reading, "map", value);
+            tl_tag_game(reading, "map", value);
         if (depth == 1 && tl_same_name(key, "gametype", true) && tl_accept(&value, "Beyond All Reason"))
-            tl_tag(reading, "game", tl_slice_of("beyond-all-reason"));
+            tl_tag_game(reading, "game", tl_slice_of("beyond-all-reason"));
     }
 }
 

@@ -3,8 +3,8 @@
 #include <strings.h>
 
 #include "base/error.h"
-#include "timeline/model/stretches.h"
 #include "timeline/model/anchors.h"
+#include "timeline/model/stretches.h"
 
 /* A file is taken for the first that knows its extension or its first bytes. */
 const struct tl_format *const TL_FORMATS[] = {&TL_TKL,        &TL_SLIPPI,     &TL_SPRING, &TL_QUAKEWORLD,
@@ -95,7 +95,8 @@ void tl_warn_of_whole(struct tl_reading *reading)
 
 static bool check_not_empty(const struct tl_reading *reading, struct tl_error *error)
 {
-    if (reading->batch.records + reading->batch.skipped > 0)
+    const struct tl_timeline *draft = reading->batch.draft;
+    if (reading->batch.records + reading->batch.skipped > 0 || (draft->tags.count > 0 && !tl_is_empty(draft)))
         return true;
     if (reading->unwanted > 0)
         return tl_fail(error, TL_EMPTY_BATCH,
@@ -121,6 +122,7 @@ bool tl_read_records(struct tl_reading *reading, const struct tl_format *format,
     struct tl_batch *batch = &reading->batch;
     if (reading->adapter.options.pick > 1 && format != &TL_SERVER_LOG)
         return tl_fail(error, TL_BAD_REQUEST, "only a server log holds several matches; leave out pick");
+    reading->is_game = format->is_game;
     tl_begin_reading(reading);
     bool ok = tl_has_rows(format) ? tl_read_text(reading, format, input, error)
                                   : tl_input_fill(input, error) && format->read(reading, input, error);

@@ -155,7 +155,6 @@ void tl_reading_release(struct tl_reading *reading)
 {
     json_decref(reading->ignored);
     json_decref(reading->warnings);
-    json_decref(reading->tags);
     json_decref(reading->matches);
     tl_log_options_release(&reading->adapter.options);
 }

@@ -5,12 +5,12 @@
 
 #include <jansson.h>
 
-#include "formats/text/fields.h"
-#include "formats/text/input.h"
-#include "timeline/ingest/append.h"
 #include "base/error.h"
 #include "formats/records/adapter.h"
 #include "formats/records/suspicions.h"
+#include "formats/text/fields.h"
+#include "formats/text/input.h"
+#include "timeline/ingest/append.h"
 
 struct tl_reading;
 
@@ -35,9 +35,8 @@ struct tl_reading {
     struct tl_suspicions suspicions;
     int64_t unwanted; /* Rows that did not meet a condition. */
 
-    /* What a game's own file says besides its records. Either may be NULL. */
-    json_t *tags;
-    json_t *matches; /* Those of a server log, each {start_utc, end_utc, rounds, map}. */
+    bool is_game;
+    json_t *matches; /* NULL, or those of a server log, each {start_utc, end_utc, rounds, map}. */
 };
 
 void tl_reading_release(struct tl_reading *reading);

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "formats/records/reading.h"
 #include "formats/text/media_types.h"
+#include "timeline/model/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
 
@@ -21,6 +22,8 @@ static bool read_tkl(struct tl_reading *reading, struct tl_input *input, struct 
     if (!tl_scan_entries(&scan, tl_wire_over(input->window.at, input->window.length), add_entry, &reading->batch,
                          error))
         return error->code == TL_BAD_FILE ? tl_fail_as(error, TL_BAD_RECORD) : false;
+    if (scan.tags.left > 0 && !tl_load_tags(&reading->batch.draft->tags, scan.tags, error))
+        return false;
     return scan.cut_bytes == 0 ||
            tl_fail(error, TL_BAD_RECORD,
                    "the timeline is cut after byte %" PRId64 "; send all of it, or its whole blocks with tickline push",

@@ -1,8 +1,8 @@
 /* Text to be read: all in memory, or a window that moves along a stream. */
 #pragma once
 
-#include "base/time_text.h"
 #include "base/error.h"
+#include "base/time_text.h"
 
 enum { TL_MAX_JSON_RECORD = 1 << 20, TL_LOOKAHEAD = 2 * TL_MAX_JSON_RECORD };
 

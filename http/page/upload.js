@@ -37,7 +37,10 @@ async function send({ service, file, id, backwards }) {
   // The service tells any other file, such as a game's own, by its content.
   const type = TYPES[extension?.toLowerCase()];
   if (file.size > MOST_BYTES) throw new Error("it is over 32 MiB; send it with tickline push, which goes in batches");
-  const headers = { "Content-Type": type ?? "application/octet-stream", ...(type && gzipped && { "Content-Encoding": "gzip" }) };
+  const headers = {
+    "Content-Type": type ?? "application/octet-stream",
+    ...(type && gzipped && { "Content-Encoding": "gzip" }),
+  };
   return service.match(id).append(file, headers, { seq: 0, backwards });
 }
 

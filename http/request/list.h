@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/answers/answers.h"
-#include "http/request/request.h"
 #include "formats/answers/seeker.h"
+#include "http/request/request.h"
 #include "timeline/query/events.h"
 
 /* Streams {"KEY": [...]} from `next`, which gives NULL after the last item, and sets `failed` if a read does. */

@@ -9,13 +9,13 @@
 #include <jansson.h>
 #include <microhttpd.h>
 
+#include "formats/records/annotation.h"
 #include "http/net/loop.h"
 #include "http/net/watchdog.h"
 #include "http/net/workers.h"
 #include "http/request/route.h"
 #include "http/request/service.h"
 #include "store/matches/job.h"
-#include "formats/records/annotation.h"
 
 enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
 

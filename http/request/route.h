@@ -13,7 +13,7 @@ struct tl_route {
     enum tl_need need;
     /* The query's names with a space around each, and + after one that may repeat. NULL if the route checks them. */
     const char *arguments;
-    /* A route has one of these five functions, whose name says which thread runs it. Each puts its reply in the request
+    /* A route has one of these six functions, whose name says which thread runs it. Each puts its reply in the request
      * (reply.h), or fails with the error that the client is to get.
      */
 
@@ -27,6 +27,9 @@ struct tl_route {
     bool (*on_lister)(struct tl_request *request, struct tl_error *error);
     /* One of the store's editor threads, as a job that changes the match. The reply goes out once that is committed. */
     enum tl_action (*on_editor)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);
+
+    /* A reader thread, to change many matches. Unless it fails, it sees to it that the request is resumed. */
+    bool (*submits_jobs)(struct tl_request *request, struct tl_error *error);
 
     /* Optional, before `on_editor`, on a reader thread with `match` loaded. It does the long part of a change, so that
      * the match's appends need not wait for that. If it puts a reply in the request, there is no job.

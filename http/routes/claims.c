@@ -9,10 +9,10 @@
 #include "formats/records/claims.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "http/request/batch.h"
 #include "http/request/headers.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"
-#include "http/routes/batch.h"
 
 #define ROSTER "clients"
 

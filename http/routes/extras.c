@@ -13,8 +13,9 @@
 #include "http/request/reply.h"
 #include "http/request/target.h"
 #include "store/attached/versions.h"
+#include "timeline/model/tags.h"
 
-enum { MOST_TAGS = 64, MOST_VIDEOS = 32 };
+enum { MOST_VIDEOS = 32 };
 
 static json_t *parse(struct tl_slice text)
 {
@@ -73,24 +74,27 @@ bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, j
     return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
 }
 
-bool tl_add_tags(struct tl_match *draft, json_t *tags, struct tl_error *error)
+bool tl_take_tags(struct tl_match *draft, bool was_over, struct tl_error *error)
 {
-    if (tags == NULL)
+    if (draft->timeline.tags.count == 0)
         return true;
     json_t *extras = read_extras(draft);
-    if (json_object_size(json_object_get(extras, "tags")) + json_object_size(tags) <= MOST_TAGS)
-        json_object_update_missing(json_object_get(extras, "tags"), tags);
+    json_t *tags = json_object_get(extras, "tags");
+    struct tl_tag tag;
+    for (size_t at = 0; tl_next_tag(draft->timeline.tags, &at, &tag);) {
+        if (json_object_get(tags, tag.name) != NULL ? !was_over : json_object_size(tags) < TL_MAX_TAGS)
+            json_object_set_new(tags, tag.name, json_string(tag.value));
+    }
+    TL_RELEASE(draft->timeline.tags);
     return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
 }
 
-json_t *tl_with_original(json_t *reply, const struct tl_match *match)
+json_t *tl_json_original(const struct tl_match *match)
 {
     struct tl_prefix original;
-    if (tl_original_of(match, &original))
-        json_object_set_new(
-            reply, "original",
-            json_pack("{sI so}", "stored", (json_int_t)original.stored, "digest", tl_json_digest(original.digest)));
-    return reply;
+    return tl_original_of(match, &original)
+               ? json_pack("{sI so}", "stored", (json_int_t)original.stored, "digest", tl_json_digest(original.digest))
+               : NULL;
 }
 
 static json_t *read_body(const struct tl_request *request, const struct tl_match *draft, struct tl_error *error)
@@ -106,16 +110,12 @@ static bool check_tags(json_t *tags, struct tl_error *error)
     json_t *value;
     if (!json_is_object(tags))
         return tl_fail(error, TL_BAD_RECORD, "tags must be an object of strings, like {\"series\": \"final\"}");
-    if (json_object_size(tags) > MOST_TAGS)
-        return tl_fail(error, TL_TOO_LARGE, "a match has at most %d tags; send fewer", MOST_TAGS);
+    if (json_object_size(tags) > TL_MAX_TAGS)
+        return tl_fail_with_too_many_tags(error);
     json_object_foreach(tags, name, value)
     {
-        if (*name == '\0' || strlen(name) > TL_MAX_TAG_NAME || strchr(name, ':') != NULL)
-            return tl_fail(error, TL_BAD_RECORD, "\"%.48s\" is not a tag's name; use 1 to 64 bytes, without a colon",
-                           name);
-        if (!json_is_string(value) || json_string_length(value) > TL_MAX_TAG_VALUE)
-            return tl_fail(error, TL_BAD_RECORD, "the tag \"%s\" has a wrong value; give a string of up to 256 bytes",
-                           name);
+        if (!tl_check_tag((struct tl_tag){name, json_string_value(value)}, error))
+            return false;
     }
     return true;
 }

@@ -8,14 +8,15 @@
 /* Adds a match's tags and videos to its summary, and returns that. */
 json_t *tl_with_extras(json_t *summary, struct tl_slice extras);
 struct tl_slice tl_extras_of(const struct tl_match *match);
-/* Adds those of these tags that the match lacks and has room for. It takes NULL too. */
-bool tl_add_tags(struct tl_match *draft, json_t *tags, struct tl_error *error);
+/* Moves the tags that a batch has brought from the draft's timeline to the match. Once that `was_over`, they only add
+ * to those that it has, so sending a file again undoes nobody's changes. */
+bool tl_take_tags(struct tl_match *draft, bool was_over, struct tl_error *error);
 /* Notes the digest of a video or a set under its `kind`, or with NULL that it is gone. It releases the digest. */
 bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, json_t *digest, struct tl_error *error);
 /* Those digests by name, in order, for the caller to release. */
 json_t *tl_extras_of_kind(const struct tl_match *match, const char *kind);
-/* Adds `original` to a summary or a receipt if the match has been corrected, and returns that. */
-json_t *tl_with_original(json_t *reply, const struct tl_match *match);
+/* `original`, for a summary or a receipt. NULL unless the match has been corrected. */
+json_t *tl_json_original(const struct tl_match *match);
 /* Makes a seeker for the request's match, which uses the video that `in` names, if any. End it whatever the result. */
 bool tl_seeker_for_request(const struct tl_request *request, struct tl_seeker *seeker, struct tl_error *error);
 /* A seeker for a match, which finds its videos by name. */

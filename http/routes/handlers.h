@@ -10,6 +10,9 @@ typedef enum tl_action tl_editor(struct tl_request *request, struct tl_match *dr
 tl_editor tl_post_records, tl_post_confirm;
 tl_handler tl_get_records;
 
+/* batches.c */
+tl_handler tl_post_batches;
+
 /* matches.c */
 tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_periods, tl_get_pauses,
     tl_get_intervals, tl_get_chapters;

@@ -6,12 +6,12 @@
 #include "formats/answers/table.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "http/request/filter.h"
 #include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"
 #include "http/routes/extras.h"
-#include "http/routes/filter.h"
 #include "http/routes/handlers.h"
 #include "store/queries/days.h"
 

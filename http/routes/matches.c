@@ -9,9 +9,9 @@
 #include "http/request/target.h"
 #include "http/routes/extras.h"
 #include "http/routes/handlers.h"
+#include "store/attached/sets.h"
 #include "timeline/query/periods.h"
 #include "timeline/query/spans.h"
-#include "store/attached/sets.h"
 
 bool tl_get_summary(struct tl_request *request, struct tl_error *error)
 {
@@ -23,7 +23,8 @@ bool tl_get_summary(struct tl_request *request, struct tl_error *error)
         tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline), tl_extras_of(match));
     json_object_set_new(summary, "version", json_integer(match->version));
     json_object_set_new(summary, "warnings", warnings);
-    return tl_reply_json(request, tl_with_original(summary, match), error);
+    json_object_set_new(summary, "original", tl_json_original(match));
+    return tl_reply_json(request, summary, error);
 }
 
 bool tl_get_durations(struct tl_request *request, struct tl_error *error)

@@ -1,12 +1,13 @@
 /* A match's records: appending a batch, and exporting them all. */
+#include "http/routes/records.h"
 #include "base/error.h"
 #include "formats/answers/answers.h"
 #include "formats/records/formats.h"
+#include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "http/request/headers.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"
-#include "http/routes/batch.h"
 #include "http/routes/extras.h"
 #include "http/routes/handlers.h"
 #include "store/attached/versions.h"
@@ -15,30 +16,58 @@
 
 enum { MOST_RECORDS = 5000000 };
 
+static bool write_text(tl_bytes *out, const char *text)
+{
+    return TL_APPEND(*out, text, strlen(text));
+}
+
+static bool write_field(tl_bytes *out, const char *opening, json_t *value)
+{
+    return write_text(out, opening) && (value != NULL ? tl_json_write(value, out) : write_text(out, "[]"));
+}
+
+/* A node writes tens of thousands a second, so the usual one is not built as JSON values first. */
+bool tl_write_receipt(const struct tl_match *match, const struct tl_reading *reading, bool duplicate, tl_bytes *out)
+{
+    const struct tl_batch *batch = &reading->batch;
+    struct tl_summary summary;
+    char text[256];
+    tl_summary_of(&match->timeline, &summary);
+    snprintf(text, sizeof text,
+             "{\"records\":%" PRId64 ",\"skipped\":%" PRId64 ",\"clamped\":%" PRId64
+             ",\"duplicate\":%s,\"next_seq\":%" PRId64 ",\"stored\":%" PRId64 ",\"digest\":\"%016" PRIx64 "\"",
+             batch->records, batch->skipped, batch->clamped, duplicate ? "true" : "false", match->next_seq,
+             summary.stored, summary.digest);
+    json_t *original = tl_json_original(match);
+    bool ok = write_text(out, text) &&
+              write_field(out, ",\"ignored\":", reading->ignored != NULL ? tl_json_ignored(reading) : NULL) &&
+              write_field(out, ",\"warnings\":", json_incref(reading->warnings)) &&
+              (original == NULL || write_field(out, ",\"original\":", json_incref(original))) && write_text(out, "}");
+    json_decref(original);
+    return ok;
+}
+
 static bool acknowledge(struct tl_request *request, const struct tl_match *match, const struct tl_reading *reading,
                         bool duplicate, struct tl_error *error)
 {
-    struct tl_summary summary;
-    tl_summary_of(&match->timeline, &summary);
-    json_t *receipt = json_pack("{sI sI sI so so sb sI sI so}", "records", (json_int_t)reading->batch.records,
-                                "skipped", (json_int_t)reading->batch.skipped, "clamped",
-                                (json_int_t)reading->batch.clamped, "ignored", tl_json_ignored(reading), "warnings",
-                                reading->warnings != NULL ? json_incref(reading->warnings) : json_array(), "duplicate",
-                                duplicate, "next_seq", (json_int_t)match->next_seq, "stored",
-                                (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest));
-    return tl_reply_json(request, tl_with_original(receipt, match), error);
+    request->reply.type = TL_JSON_TYPE;
+    return (tl_write_receipt(match, reading, duplicate, &request->reply.body) &&
+            write_text(&request->reply.body, "\n")) ||
+           tl_no_memory(error);
 }
 
-static bool append(struct tl_match *draft, struct tl_reading *reading, const struct tl_posted *posted,
-                   struct tl_error *error)
+bool tl_append_posted(struct tl_match *draft, struct tl_reading *reading, const struct tl_posted *posted,
+                      struct tl_error *error)
 {
     struct tl_epoch_row before = draft->timeline.epoch;
     struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count},
                              .is_cut = posted->is_cut};
     int64_t now_us = tl_calendar_us();
     struct tl_cursor end = tl_cursor_at_end(&draft->timeline);
+    bool was_over = draft->timeline.outcome != TL_NO_OUTCOME;
+    reading->batch = (struct tl_batch){.draft = &draft->timeline, .most_records = MOST_RECORDS};
     if (!tl_read_records(reading, posted->format, &input, error) || !tl_extend_original(draft, end, error) ||
-        !tl_add_tags(draft, reading->tags, error))
+        !tl_take_tags(draft, was_over, error))
         return false;
     draft->arrival =
         tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
@@ -66,12 +95,12 @@ static bool read_options(const struct tl_request *request, struct tl_reading *re
 
 enum tl_action tl_post_records(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
-    struct tl_reading reading = {.batch = {.draft = &draft->timeline, .most_records = MOST_RECORDS}};
+    struct tl_reading reading = {0};
     struct tl_posted posted = {0};
     enum tl_action action = read_options(request, &reading, error)
                                 ? tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error)
                                 : TL_REFUSE;
-    bool ok = (action == TL_LEAVE || (action == TL_WRITE && append(draft, &reading, &posted, error))) &&
+    bool ok = (action == TL_LEAVE || (action == TL_WRITE && tl_append_posted(draft, &reading, &posted, error))) &&
               acknowledge(request, draft, &reading, action == TL_LEAVE, error);
     tl_reading_release(&reading);
     TL_RELEASE(posted.body);

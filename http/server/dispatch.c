@@ -7,8 +7,8 @@
 #include "http/request/gzip.h"
 #include "http/request/reply.h"
 #include "http/request/suspend.h"
-#include "store/store.h"
 #include "store/attached/versions.h"
+#include "store/store.h"
 
 /* Changes */
 
@@ -68,6 +68,14 @@ static bool prepare_and_submit(void *context)
         submit(request);
     else
         tl_resume(request, ok && tl_encode_reply(request, error));
+    return true;
+}
+
+static bool submit_many(void *context)
+{
+    struct tl_request *request = context;
+    if (!request->route->submits_jobs(request, &request->job.error))
+        tl_resume(request, false);
     return true;
 }
 
@@ -132,7 +140,10 @@ static bool run_slice(void *context)
 static void hand_to_worker(struct tl_request *request)
 {
     struct tl_server *server = request->server;
-    request->work = (struct tl_work){.run = request->has_job ? prepare_and_submit : run_slice, .context = request};
+    request->work = (struct tl_work){.run = request->route->submits_jobs != NULL ? submit_many
+                                            : request->has_job                   ? prepare_and_submit
+                                                                                 : run_slice,
+                                     .context = request};
     tl_workers_add(request->route->on_lister != NULL ? &server->listers : &server->readers, &request->work);
 }
 
@@ -154,7 +165,7 @@ bool tl_dispatch(struct tl_request *request)
         return true;
     }
 
-    request->has_job = route->on_editor != NULL;
+    request->has_job = route->on_editor != NULL || route->submits_jobs != NULL;
     request->server->unanswered += request->has_job;
     if (!tl_suspend(request)) {
         request->refused = true;

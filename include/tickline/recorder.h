@@ -4,6 +4,8 @@
  * Only open, pump, close and the two restore_to calls block, allocate or touch the disk. The other calls queue a
  * record.
  *
+ * A process with many matches at once makes its recorders from a pool, at the end of this file.
+ *
  * Forks: a child never holds the file, its lock or the upload's connection. In a child, a recorder with threads refuses
  * every call with TL_CONFLICT, so open it after fork or daemon. A manual one goes on once its parent has gone.
  */
@@ -40,6 +42,10 @@ struct tl_recorder_options {
      * events.
      */
     int64_t tick_window_us;
+
+    /* The room for what waits to be written, up to 65,536 each: 65,536 frames and 1,024 events, or in a pool 1,024 and
+     * 64. A frame takes 16 bytes, and an event about 450. */
+    int queue_frames, queue_events;
 };
 
 /* Creates the file, or recovers one whose match has not ended: that goes on in a new epoch, paused. */
@@ -77,6 +83,9 @@ enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label
 /* Call it when the frame counter starts again. */
 enum tl_code tl_recorder_new_epoch(struct tl_recorder *recorder);
 enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick_rate);
+
+/* Sets one of up to 64 tags, such as the map. A name has 1 to 64 bytes and no colon, and a value up to 256 bytes. */
+enum tl_code tl_recorder_tag(struct tl_recorder *recorder, const char *name, const char *value);
 
 /* The server's half of the client clock. tickline_clock.h has the messages. */
 struct tl_snapshot;
@@ -118,9 +127,61 @@ void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_s
 bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error);
 
 /* Writes what is left, packs the file, finishes the upload, and frees the recorder whatever the result. It does not end
- * the match.
+ * the match. In a pool it returns at once, and leaves all that to the pool.
  */
 bool tl_recorder_close(struct tl_recorder *recorder, struct tl_error *error);
+
+/* A pool records many matches into one folder, each as ID.tkl, with five threads and a few descriptors in all. Any
+ * thread may call it. It does not survive a fork. */
+struct tl_pool;
+
+/* Zero means the default in every field. */
+struct tl_pool_options {
+    const char *url; /* The service's, as in http://host:port. Without one, nothing is uploaded. */
+    const char *token, *ca_file;
+    int flush_ms, close_wait_ms; /* As for a recorder. */
+    bool manual;                 /* Start no thread. The game calls tl_pool_pump. */
+    bool remove_sent;            /* Remove a match's file once the service has it whole. */
+    /* Bounds the folder. From nine tenths of this on, new matches are refused. At the bound, frames are dropped, and
+     * events are still written. By default there is none. */
+    int64_t most_bytes;
+    /* How long a match that was closed or cut off before its end can be opened again: 10 minutes. */
+    int resume_within_ms;
+};
+
+/* Creates the folder, or reads it and goes on to upload what it still owes. This call and closing the pool may block.
+ */
+#define tl_pool_open(folder, options, error) tl_pool_open_sized(folder, options, sizeof *(options), error)
+struct tl_pool *tl_pool_open_sized(const char *folder, const struct tl_pool_options *options, size_t size,
+                                   struct tl_error *error);
+
+/* Begins a match, or goes on with one that has not ended, as tl_recorder_open does. It waits for neither disk nor
+ * network, so their failures show only in the status. The options that a pool has must be zero. */
+#define tl_pool_recorder(pool, id, options, error) tl_pool_recorder_sized(pool, id, options, sizeof *(options), error)
+struct tl_recorder *tl_pool_recorder_sized(struct tl_pool *pool, const char *id,
+                                           const struct tl_recorder_options *options, size_t size,
+                                           struct tl_error *error);
+
+struct tl_pool_status {
+    int64_t open;    /* Recorders that the game has. */
+    int64_t owed;    /* Other matches, that are not yet all written and uploaded. */
+    int64_t refused; /* Matches that were not begun, or that the folder or the service will not take. */
+    int64_t bytes;   /* In the folder. */
+    enum tl_disk_state disk;
+    enum tl_upload_state upload;
+    struct tl_error disk_error, upload_error; /* While those are not OK. */
+    struct tl_error refusal;                  /* The latest, with the match's id. */
+};
+
+#define tl_pool_status_of(pool, status) tl_pool_status_sized(pool, status, sizeof *(status))
+void tl_pool_status_sized(struct tl_pool *pool, struct tl_pool_status *status, size_t size);
+
+/* Writes and syncs what all recorders have queued. In a manual pool it also uploads and tidies, when that is due. */
+bool tl_pool_pump(struct tl_pool *pool, struct tl_error *error);
+
+/* Closes any recorder that is still open, finishes files and uploads, and frees the pool whatever the result. It fails
+ * if something is still owed. The next pool on the folder sends that, and so does tickline push. */
+bool tl_pool_close(struct tl_pool *pool, struct tl_error *error);
 
 #ifdef __cplusplus
 }

@@ -7,8 +7,8 @@
 
 #include <stdio.h>
 
-#include "store/matches/row.h"
 #include "store/matches/attachments.h"
+#include "store/matches/row.h"
 
 enum { LENGTH_BYTES = 3 };
 

@@ -7,10 +7,11 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "store/matches/attachments.h"
 #include "store/matches/row.h"
 #include "store/matches/tables.h"
 #include "timeline/model/frames.h"
-#include "store/matches/attachments.h"
+#include "timeline/model/tags.h"
 
 static const char ADD_TO_DAY[] =
     "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "

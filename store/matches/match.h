@@ -6,8 +6,6 @@
 #include "store/matches/cache.h"
 #include "timeline/query/live.h"
 
-enum { TL_MAX_TAG_NAME = 64, TL_MAX_TAG_VALUE = 256 };
-
 /* Something that is kept with a match under a name, such as a video. */
 struct tl_document {
     char name[TL_MAX_ID + 16];

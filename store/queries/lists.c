@@ -55,7 +55,8 @@ static bool on_listed(void *context, const struct tl_value *values)
     struct tl_listed match = {.id = values[0].bytes,
                               .rank = values[1].integer,
                               .extras = {values[2].bytes, values[2].length},
-                              .next_seq = row.next_seq, .version = row.version};
+                              .next_seq = row.next_seq,
+                              .version = row.version};
     match.is_damaged = !tl_row_lists_true(&row, match.id, match.extras);
     tl_read_summary(&row, &match.summary, &match.durations);
     if (catch_up(listing, row.incarnation, &match) && listing->room-- > 0)

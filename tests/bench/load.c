@@ -7,6 +7,9 @@
  * live      each match sends 64 frames once a second, and latency counts from when a batch was due
  * append    the same SECONDS of play, as fast as they are taken
  *
+ * After live or append, "-pooled" makes each connection a pool, which sends the batches of all its matches in one
+ * request. Two PORTs, with a comma, are nodes that share the connections.
+ *
  * Batches are what a recorder sends: the same .tkl blocks, under the same headers. They are packed before the timing
  * begins, as real recorders have their own processors.
  *
@@ -32,19 +35,20 @@ enum { RATE = 64, HALF_HOUR = 1800 * RATE, VARIANTS = 20, VARIANT_STEP = 977, MO
 
 enum { LARGE_PRIME = 104729 }; /* Matches take their turns in another order than they were stored in. */
 
+enum { REPLY_ROOM = 1 << 19 };
 enum { PLAYS = 50 * VARIANTS }; /* Matches whose numbers differ by this send the same batches. */
 
 struct client {
     int socket;
-    int64_t next; /* Its next batch, counted over all matches and seconds. */
-    int64_t due_us, want;
+    int64_t next;                       /* Its next batch, counted over all matches and seconds. */
+    int64_t due_us, want, first, count; /* A pool's request has `count` batches, from `first` on. */
     bool busy;
     size_t received;
-    char reply[2048];
+    char *reply;
 };
 
 static struct {
-    bool seeks, constant, paced;
+    bool seeks, constant, paced, pooled;
     const char *prefix;
     int64_t connections, matches, seconds;
     int64_t ticks[MOST_TICKS], tick_count;
@@ -138,12 +142,17 @@ static tl_bytes *pack_batches(int64_t match)
     return batches;
 }
 
+static int64_t match_in_turn(int64_t batch)
+{
+    return batch < run.matches ? batch : batch % run.matches * LARGE_PRIME % run.matches;
+}
+
 static void send_batch(struct client *client)
 {
     static char request[32 << 10];
     int64_t turn = client->next % run.matches;
     int64_t seq = client->next / run.matches;
-    int64_t match = seq == 0 ? turn : turn * LARGE_PRIME % run.matches;
+    int64_t match = match_in_turn(client->next);
     tl_bytes body = run.batches[match % PLAYS][seq];
     int length = snprintf(request, sizeof request,
                           "POST /v1/matches/%s%" PRId64 "/records?seq=%" PRId64 " HTTP/1.1\r\nHost: localhost\r\n"
@@ -159,6 +168,29 @@ static void send_batch(struct client *client)
     transmit(client, request, length + (int)body.count);
 }
 
+static void send_pooled(struct client *client)
+{
+    static char body[2 << 20];
+    char head[256];
+    size_t length = 0;
+    client->first = client->next;
+    client->count = run.matches / run.connections;
+    for (int64_t batch = client->first; batch < client->first + client->count; batch++) {
+        int64_t match = match_in_turn(batch);
+        tl_bytes bytes = run.batches[match % PLAYS][batch / run.matches];
+        length += (size_t)sprintf(body + length, "%s%" PRId64 " %" PRId64 " %zu\n", run.prefix, match,
+                                  batch / run.matches, bytes.count);
+        length = (size_t)((char *)mempcpy(body + length, bytes.items, bytes.count) - body);
+    }
+    client->next += run.matches;
+    transmit(client, head,
+             sprintf(head,
+                     "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nAccept: */*\r\nAccept-Encoding: gzip\r\n"
+                     "Content-Type: application/vnd.tickline.batches\r\nContent-Length: %zu\r\n\r\n",
+                     length));
+    transmit(client, body, (int)length);
+}
+
 /* False once the client has nothing more to do. */
 static bool go_on(struct client *client, int64_t at_us)
 {
@@ -169,27 +201,31 @@ static bool go_on(struct client *client, int64_t at_us)
     if (run.seeks)
         send_seek(client);
     else if (client->due_us <= at_us)
-        send_batch(client);
+        (run.pooled ? send_pooled : send_batch)(client);
     return true;
 }
 
 /* Every body here is one line. */
 static void receive(struct client *client)
 {
-    ssize_t got = read(client->socket, client->reply + client->received, sizeof client->reply - 1 - client->received);
+    ssize_t got = read(client->socket, client->reply + client->received, REPLY_ROOM - 1 - client->received);
     if (got <= 0)
         errx(1, "the server closed a connection");
     client->received += (size_t)got;
     client->reply[client->received] = '\0';
     if (client->received < 2 || strcmp(client->reply + client->received - 2, "}\n") != 0)
         return;
-    const char *field = strstr(client->reply, run.seeks ? "\"frame\":" : "\"stored\":");
-    if (strncmp(client->reply, "HTTP/1.1 200", 12) != 0 || field == NULL ||
-        strtoll(strchr(field, ':') + 1, NULL, 10) != client->want)
-        errx(1, "wanted %" PRId64 ", and got %s", client->want, client->reply);
-    if (!run.seeks)
-        run.latencies[run.answered] = now_us() - client->due_us;
-    run.answered++;
+    const char *field = client->reply;
+    for (int64_t batch = client->first; batch < client->first + tl_max(client->count, 1); batch++) {
+        int64_t want = run.pooled ? frames_by_end_of(match_in_turn(batch), batch / run.matches) + 4 : client->want;
+        field = strstr(field + 1, run.seeks ? "\"frame\":" : "\"stored\":");
+        if (strncmp(client->reply, "HTTP/1.1 200", 12) != 0 || field == NULL ||
+            strtoll(strchr(field, ':') + 1, NULL, 10) != want)
+            errx(1, "wanted %" PRId64 ", and got %.2000s", want, client->reply);
+        if (!run.seeks)
+            run.latencies[run.answered] = now_us() - client->due_us;
+        run.answered++;
+    }
     client->received = 0;
     client->busy = false;
 }
@@ -213,6 +249,7 @@ static void drive(int poller, struct client *clients)
 static void join(int poller, struct client *client, int64_t port)
 {
     struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
+    client->reply = malloc(REPLY_ROOM);
     client->socket = socket(AF_INET, SOCK_STREAM, 0);
     if (connect(client->socket, (struct sockaddr *)&address, sizeof address) != 0)
         err(1, "connect");
@@ -235,7 +272,8 @@ int main(int argc, char **argv)
     fclose(ticks);
     run.constant = strcmp(argv[1], "constant") == 0;
     run.seeks = run.constant || strcmp(argv[1], "seek") == 0;
-    run.paced = strcmp(argv[1], "live") == 0;
+    run.paced = strncmp(argv[1], "live", 4) == 0;
+    run.pooled = strstr(argv[1], "-pooled") != NULL;
     run.prefix = argv[4];
     run.connections = tl_min(strtoll(argv[5], NULL, 10), sizeof clients / sizeof *clients);
     run.matches = run.end_batch = strtoll(argv[6], NULL, 10);
@@ -246,8 +284,9 @@ int main(int argc, char **argv)
         run.batches[match] = pack_batches(match);
     int poller = epoll_create1(0);
     for (int64_t i = 0; i < run.connections; i++) {
-        clients[i].next = i;
-        join(poller, &clients[i], strtoll(argv[2], NULL, 10));
+        const char *other = strchr(argv[2], ',');
+        clients[i].next = run.pooled ? i * (run.matches / run.connections) : i;
+        join(poller, &clients[i], strtoll(other != NULL && i % 2 == 1 ? other + 1 : argv[2], NULL, 10));
     }
     if (!run.seeks)
         drive(poller, clients);

@@ -69,6 +69,50 @@ static void a_recorders_file_has_all_that_was_pumped(void **state)
     require(cuts > 30);
 }
 
+enum { ROOMS = 3 };
+
+static void check_pool(void)
+{
+    struct tl_error error;
+    struct tl_pool *again = tl_pool_open(scratch("cut"), &(struct tl_pool_options){.manual = true}, &error);
+    assert_ok(again != NULL && tl_pool_close(again, &error), error);
+    for (int room = 0; room < ROOMS; room++) {
+        char name[16];
+        snprintf(name, sizeof name, "cut/%d.tkl", room);
+        struct tl_timeline *timeline = tl_timeline_open(scratch(name), &error);
+        assert_ok(timeline != NULL || acknowledged == 0, error);
+        if (timeline != NULL && !tl_is_empty(timeline))
+            assert_whole_prefix(timeline);
+        require(acknowledged == 0 || (timeline != NULL && timeline->frames > 0 && timeline->tags.count > 0));
+        tl_timeline_free(timeline);
+    }
+}
+
+/* The small bound makes the pool begin a new redo log every few rounds. */
+static void a_pools_files_have_all_that_was_pumped(void **state)
+{
+    (void)state;
+    struct tl_error error;
+    struct tl_recorder *rooms[ROOMS];
+    begin("pool", check_pool);
+    struct tl_pool *pool =
+        tl_pool_open(scratch("pool"), (&(struct tl_pool_options){.manual = true, .most_bytes = 50000}), &error);
+    assert_ok(pool != NULL, error);
+    for (int room = 0; room < ROOMS; room++) {
+        rooms[room] = tl_pool_recorder_sized(pool, (char[]){(char)('0' + room), '\0'}, NULL, 0, &error);
+        assert_number(tl_recorder_tag(rooms[room], "map", "mine"), TL_OK);
+    }
+    for (int round = 0; round < 12; round++) {
+        for (int i = 0; i < 300 * ROOMS; sent += ++i % ROOMS == 0)
+            assert_number(tl_recorder_frame(rooms[i % ROOMS], sent), TL_OK);
+        assert_ok(round < 11 ? tl_pool_pump(pool, &error) : tl_pool_close(pool, &error), error);
+        acknowledged = sent;
+        cut_power();
+    }
+    stop_watching_power();
+    require(cuts > 60);
+}
+
 static void check_store(void)
 {
     struct tl_error error;
@@ -110,6 +154,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recorders_file_has_all_that_was_pumped),
+        cmocka_unit_test(a_pools_files_have_all_that_was_pumped),
         cmocka_unit_test(a_store_has_every_batch_that_it_acknowledged),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -136,3 +136,9 @@ bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
     return tl_names_moment(entry->kind) || entry->kind == TL_KIND_HUD ? add_moment(timeline, entry, place)
                                                                       : change_state(timeline, entry, place);
 }
+
+uint64_t tl_digest_of(const struct tl_timeline *timeline)
+{
+    struct tl_entry time;
+    return tl_trailing_time(timeline, &time) ? tl_digest_entry(timeline->digest, &time) : timeline->digest;
+}

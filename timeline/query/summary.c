@@ -54,17 +54,13 @@ void tl_summary_sized(const struct tl_timeline *timeline, struct tl_summary *sum
         .end_utc = {utc_of(timeline, timeline->end)},
         .frames = timeline->frames,
         .stored = timeline->frame_records + timeline->notes,
-        .digest = timeline->digest,
+        .digest = tl_digest_of(timeline),
     };
     if (all.start_utc.us != TL_UNKNOWN)
         all.day = tl_floor_div(all.start_utc.us, TL_DAY_US);
     else if (timeline->anchors.count > 0)
         all.day = tl_floor_div(timeline->anchors.items[0].utc_us, TL_DAY_US);
-    struct tl_entry time;
-    if (tl_trailing_time(timeline, &time)) {
-        all.stored++;
-        all.digest = tl_digest_entry(all.digest, &time);
-    }
+    all.stored += tl_trailing_time(timeline, &(struct tl_entry){0});
     tl_copy_sized(summary, size, &all, sizeof all);
 }
 

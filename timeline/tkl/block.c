@@ -56,6 +56,13 @@ bool tl_block_end(tl_bytes *out, size_t start, enum tl_block_type type)
     return true;
 }
 
+bool tl_put_block(tl_bytes *out, enum tl_block_type type, tl_bytes content)
+{
+    size_t start;
+    return tl_block_begin(out, &start) && TL_APPEND(*out, content.items, content.count) &&
+           tl_block_end(out, start, type);
+}
+
 struct tl_block tl_block_at(struct tl_wire bytes)
 {
     struct tl_wire rest = bytes;

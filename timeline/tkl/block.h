@@ -20,6 +20,7 @@ enum tl_block_type {
     TL_BLOCK_OPTIONAL = 0x80,      /* A reader may pass over any type with this bit. */
     TL_BLOCK_INDEX = 0x81,
     TL_BLOCK_FOOTER = 0x82,
+    TL_BLOCK_TAGS = 0x83,
 };
 
 static inline bool tl_holds_records(unsigned type)
@@ -36,6 +37,9 @@ bool tl_check_file_header(struct tl_wire start, struct tl_error *error);
 /* Frames what lies in `out` from `start` on, where tl_block_begin left room for the header. */
 bool tl_block_begin(tl_bytes *out, size_t *start);
 bool tl_block_end(tl_bytes *out, size_t start, enum tl_block_type type);
+
+/* Appends a whole block with this content. */
+bool tl_put_block(tl_bytes *out, enum tl_block_type type, tl_bytes content);
 
 struct tl_block {
     bool valid;

@@ -4,6 +4,7 @@
 #include "system/disk.h"
 #include "timeline/model/frames.h"
 #include "timeline/model/stored.h"
+#include "timeline/model/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
 
@@ -82,8 +83,9 @@ static bool load_index(struct tl_timeline *timeline, struct tl_wire index, int64
     return ok;
 }
 
-/* Leaves `index` invalid unless the file ends with a footer that leads to one. */
-static bool find_index(int file, tl_bytes *bytes, struct tl_block *index, int64_t *index_at, struct tl_error *error)
+/* Leaves `index` invalid unless the file ends with a footer that leads to one. Only tags may lie between the two. */
+static bool find_index(int file, tl_bytes *bytes, struct tl_block *index, struct tl_block *tags, int64_t *index_at,
+                       struct tl_error *error)
 {
     int64_t size;
     if (!tl_disk_size(file, &size, error) || !tl_disk_read(file, 0, TL_FILE_HEADER_BYTES, bytes, error) ||
@@ -94,8 +96,20 @@ static bool find_index(int file, tl_bytes *bytes, struct tl_block *index, int64_
     if (footer_at > 0 && !read_block(file, footer_at, size, TL_BLOCK_FOOTER, bytes, &footer, error))
         return false;
     *index_at = (int64_t)tl_get_fixed(&footer.content, 8);
-    return !footer.valid || *index_at < TL_FILE_HEADER_BYTES || *index_at >= footer_at ||
-           read_block(file, *index_at, footer_at, TL_BLOCK_INDEX, bytes, index, error);
+    if (!footer.valid || *index_at < TL_FILE_HEADER_BYTES || *index_at >= footer_at)
+        return true;
+    if (!read_block(file, *index_at, footer_at, TL_BLOCK_INDEX, bytes, index, error))
+        return false;
+    if (index->valid)
+        return true;
+
+    struct tl_wire rest = tl_wire_over(bytes->items, bytes->count);
+    *index = tl_block_at(rest);
+    tl_take(&rest, index->size);
+    *tags = tl_block_at(rest);
+    index->valid &= index->type == TL_BLOCK_INDEX && tags->valid && tags->type == TL_BLOCK_TAGS &&
+                    tags->size == rest.left && tl_are_tags(tags->content);
+    return true;
 }
 
 static bool load(struct tl_timeline *timeline, const char *path, struct tl_error *error)
@@ -109,11 +123,13 @@ static bool load(struct tl_timeline *timeline, const char *path, struct tl_error
 
     tl_bytes bytes = {0};
     struct tl_block index = {0};
+    struct tl_block tags = {0};
     int64_t index_at = 0;
-    bool ok =
-        tl_disk_open(path, TL_READ, &self->file, error) && find_index(self->file, &bytes, &index, &index_at, error);
+    bool ok = tl_disk_open(path, TL_READ, &self->file, error) &&
+              find_index(self->file, &bytes, &index, &tags, &index_at, error);
     if (ok && index.valid)
-        ok = load_index(timeline, index.content, index_at, error);
+        ok = load_index(timeline, index.content, index_at, error) &&
+             (!tags.valid || tl_load_tags(&timeline->tags, tags.content, error));
     else if (ok)
         ok = tl_scan_file(&(struct tl_scan){0}, self->file, timeline, error);
     TL_RELEASE(bytes);

@@ -3,6 +3,7 @@
 #include "system/disk.h"
 #include "timeline/model/load.h"
 #include "timeline/model/stretches.h"
+#include "timeline/model/tags.h"
 #include "timeline/tkl/block.h"
 
 struct scanner {
@@ -84,6 +85,7 @@ static bool has_valid_block(struct tl_wire bytes)
 bool tl_scan_entries(struct tl_scan *scan, struct tl_wire bytes, tl_take_entry *take, void *context,
                      struct tl_error *error)
 {
+    scan->tags = (struct tl_wire){0};
     if (scan->offset == 0) {
         if (!tl_check_file_header(bytes, error))
             return false;
@@ -97,6 +99,9 @@ bool tl_scan_entries(struct tl_scan *scan, struct tl_wire bytes, tl_take_entry *
                            scan->offset, block.type);
         if (tl_holds_records(block.type) && !add_block(&(struct scanner){scan, take, context}, block.content, error))
             return false;
+        if (block.type == TL_BLOCK_TAGS && !tl_are_tags(block.content))
+            return damaged(scan, error);
+        scan->tags = block.type == TL_BLOCK_TAGS ? block.content : scan->tags;
         scan->offset += (int64_t)block.size;
         scan->blocks++;
         scan->closed = block.type == TL_BLOCK_FOOTER;
@@ -115,7 +120,8 @@ static bool load(void *timeline, const struct tl_entry *entry, struct tl_error *
 
 bool tl_scan_bytes(struct tl_scan *scan, struct tl_wire bytes, struct tl_timeline *timeline, struct tl_error *error)
 {
-    if (!tl_scan_entries(scan, bytes, load, timeline, error))
+    bool is_whole = tl_scan_entries(scan, bytes, load, timeline, error);
+    if ((scan->tags.left > 0 && !tl_load_tags(&timeline->tags, scan->tags, error)) || !is_whole)
         return false;
     timeline->cut_bytes = scan->cut_bytes;
     return tl_update_stretches(timeline, error);

@@ -8,7 +8,8 @@ struct tl_scan {
     int64_t offset;    /* The end of the last whole block, or 0 before the header. Scanning goes on from here. */
     int64_t cut_bytes; /* What follows it without being a block: a write that is unfinished. */
     int64_t blocks, entries;
-    bool closed;  /* The last block was a footer. */
+    struct tl_wire tags; /* The last that the latest call met, in the bytes that it was given. */
+    bool closed;         /* The last block was a footer. */
     bool damaged; /* The scan failed at `offset` on a block that it did not use, so what it gave is a true prefix. */
 };
 

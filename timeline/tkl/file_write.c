@@ -73,6 +73,7 @@ static bool put_index_and_footer(const struct tl_file_writer *writer, int64_t of
            put_word(out, (uint64_t)timeline->epoch.to_us) && put_varint(out, timeline->open_chunk.records) &&
            put_varint(out, timeline->log.count) && TL_APPEND(*out, timeline->log.items, timeline->log.count) &&
            TL_APPEND(*out, writer->sizes.items, writer->sizes.count) && tl_block_end(out, start, TL_BLOCK_INDEX) &&
+           (timeline->tags.count == 0 || tl_put_block(out, TL_BLOCK_TAGS, timeline->tags)) &&
            tl_block_begin(out, &start) && put_word(out, (uint64_t)offset) && tl_block_end(out, start, TL_BLOCK_FOOTER);
 }
 

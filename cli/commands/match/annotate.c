@@ -1,14 +1,14 @@
 /* Adds columns to a user's table. Each row's own bytes are copied as they are, so nothing in it is reformatted. */
+#include "base/id.h"
 #include "cli/progress.h"
+#include "cli/remote.h"
 #include "cli/source.h"
 #include "cli/stream.h"
 #include "formats/answers/answers.h"
+#include "formats/answers/seek_columns.h"
 #include "formats/text/cells.h"
 #include "formats/text/fields.h"
 #include "timeline/query/seek.h"
-#include "base/id.h"
-#include "cli/remote.h"
-#include "formats/answers/seek_columns.h"
 
 /* Each group gets a prefix if the table has one of its names already. Scripts know the first group by its places. */
 enum { FIRST_GROUP = 7, LABEL_CELL_BYTES = 2 * TL_MAX_LABEL + 4 };
@@ -244,8 +244,8 @@ static bool print_annotated(const struct cli_arguments *arguments, struct tl_err
     struct tl_timeline *timeline =
         read_columns(arguments, &table.columns, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
     table.seeker = cli_seeker(arguments->operands[0], timeline, error);
-    bool ok = timeline != NULL && ((cli_stream_open(&stream, events, 0, error) &&
-                                    cli_stream_read_all(&stream, error) && annotate(&table, error)) ||
+    bool ok = timeline != NULL && ((cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error) &&
+                                    annotate(&table, error)) ||
                                    tl_fail_within(error, "%s", cli_name_of(events)));
     cli_progress_end();
     if (ok)

@@ -1,8 +1,8 @@
 #include "formats/answers/chapters.h"
 
 #include "cli/progress.h"
-#include "cli/source.h"
 #include "cli/remote.h"
+#include "cli/source.h"
 
 static const struct cli_option OPTIONS[] = {
     {"format", "FORMAT", "youtube, webvtt or ffmetadata", .is_argument = true},

@@ -4,9 +4,9 @@
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/source.h"
+#include "cli/stream.h"
 #include "formats/records/edits.h"
 #include "formats/text/json.h"
-#include "cli/stream.h"
 
 static const struct cli_option OPTIONS[] = {
     {"reason", "TEXT", .help = "why; a service keeps it with the new version"},

@@ -138,15 +138,15 @@ static bool warn_of_pace(const struct tl_timeline *timeline, struct tl_error *er
     return true;
 }
 
-static bool show(const struct tl_timeline *timeline, struct cli_facts facts, bool as_json, struct tl_error *error)
+static bool show(const struct tl_timeline *timeline, json_t *matches, bool as_json, struct tl_error *error)
 {
     json_t *warnings = tl_json_summary_warnings(timeline, error);
     bool ok = warnings != NULL && (as_json || print_info(timeline, error));
     if (ok && as_json) {
         json_t *summary = tl_json_summary(NULL, TL_UNKNOWN, timeline);
         json_object_set(summary, "warnings", warnings);
-        json_object_update(json_object_get(summary, "tags"), facts.tags);
-        json_object_set(summary, "matches", facts.matches);
+        json_object_set_new(summary, "tags", tl_json_tags(timeline->tags));
+        json_object_set(summary, "matches", matches);
         cli_print_json(summary);
     }
     fflush(stdout);
@@ -183,13 +183,12 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     bool as_json = cli_option(arguments, "json") != NULL;
     if (as_json && cli_is_url(arguments->operands[0]))
         return print_served_summary(arguments->operands[0], error);
-    struct cli_facts facts = {0};
-    struct tl_timeline *timeline = cli_open_with_facts(arguments->operands[0], arguments, &facts, error);
-    bool ok = timeline != NULL && show(timeline, facts, as_json, error);
-    if (ok && !as_json && json_array_size(facts.matches) > 1)
-        print_matches(facts.matches, cli_option(arguments, "pick"));
-    json_decref(facts.tags);
-    json_decref(facts.matches);
+    json_t *matches = NULL;
+    struct tl_timeline *timeline = cli_open_listing(arguments->operands[0], arguments, &matches, error);
+    bool ok = timeline != NULL && show(timeline, matches, as_json, error);
+    if (ok && !as_json && json_array_size(matches) > 1)
+        print_matches(matches, cli_option(arguments, "pick"));
+    json_decref(matches);
     tl_timeline_free(timeline);
     return ok;
 }

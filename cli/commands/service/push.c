@@ -1,3 +1,5 @@
+#include "cli/commands/service/push_folder.h"
+#include "cli/commands/service/pushing.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/source.h"
@@ -7,7 +9,6 @@
 #include "system/disk.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
-#include "cli/commands/service/pushing.h"
 
 enum { POLL_MS = 250, IDLE_MS = 3000 };
 
@@ -126,7 +127,7 @@ static void find_version(struct tl_uploader *uploader, uint64_t digest, int64_t 
 {
     json_t *reply;
     json_t *wanted = tl_json_digest(digest);
-    tl_client_json(&uploader->client, &(struct tl_call){.path = "/versions"}, &reply, &(struct tl_error){0});
+    tl_client_json(uploader->client, &(struct tl_call){.path = "/versions"}, &reply, &(struct tl_error){0});
     json_t *versions = json_object_get(reply, "versions");
     for (size_t i = json_array_size(versions); i-- > 0;)
         *version = json_equal(json_object_get(json_array_get(versions, i), "digest"), wanted) ? (int64_t)i : *version;
@@ -155,13 +156,8 @@ static bool send_timeline(const struct tl_timeline *timeline, struct tl_uploader
 
 static bool push(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
 {
-    struct cli_facts facts = {0};
-    struct tl_timeline *timeline = cli_open_with_facts(arguments->operands[0], arguments, &facts, error);
+    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
     bool ok = timeline != NULL && send_timeline(timeline, uploader, error);
-    if (ok)
-        cli_add_tags(uploader, facts.tags);
-    json_decref(facts.tags);
-    json_decref(facts.matches);
     tl_timeline_free(timeline);
     return ok;
 }
@@ -169,6 +165,10 @@ static bool push(const struct cli_arguments *arguments, struct tl_uploader *uplo
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *path = arguments->operands[0];
+    if (cli_is_folder(path))
+        return cli_push_folder(arguments, error);
+    if (cli_option(arguments, "remove") != NULL)
+        return tl_fail(error, TL_BAD_REQUEST, "--remove goes with a pool's folder; leave it out");
     if (cli_option(arguments, "each") != NULL ||
         (cli_option(arguments, "follow") != NULL && strcmp(path, "-") != 0 && cli_is_server_log(path)))
         return cli_push_server_log(arguments, error);
@@ -184,12 +184,14 @@ const struct cli_command CLI_PUSH = {
     .synopsis = "FILE URL",
     .operands = 2,
     .summary = "Send a match to a service, or the part of it that the service lacks",
-    .details = CLI_FILE_HELP "\n" CLI_REMOTE_HELP,
+    .details = CLI_FILE_HELP "\nIt may also be a pool's folder, and URL is then the service's own.\n" CLI_REMOTE_HELP,
     .example = "tickline push match.tkl http://127.0.0.1:8420/v1/matches/final",
-    .options = (const struct cli_option[]){{"follow", .help = "go on as the file grows, until its match has ended"},
-                                           {"each",
-                                            .help = "send each match of a server log, to the ids ID-1, ID-2 and so on"},
-                                           CLI_LOG_OPTIONS,
-                                           {0}},
+    .options =
+        (const struct cli_option[]){
+            {"follow", .help = "go on as the file grows, until its match has ended"},
+            {"each", .help = "send each match of a server log, to the ids ID-1, ID-2 and so on"},
+            {"remove", .help = "remove a folder's ended matches once the service has them"},
+            CLI_LOG_OPTIONS,
+            {0}},
     .run = run,
 };

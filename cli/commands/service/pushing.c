@@ -27,28 +27,6 @@ void cli_print_sent(const struct tl_uploader *uploader)
     fflush(stdout);
 }
 
-void cli_add_tags(struct tl_uploader *uploader, json_t *tags)
-{
-    struct tl_error error;
-    json_t *summary = NULL;
-    tl_bytes body = {0};
-    tl_bytes reply = {0};
-    bool ok = tags == NULL || tl_client_json(&uploader->client, &(struct tl_call){.path = ""}, &summary, &error);
-    json_t *all = json_object_get(summary, "tags");
-    size_t count = json_object_size(all);
-    json_object_update_missing(all, tags);
-    if (ok && json_object_size(all) > count)
-        ok = (tl_json_write(json_incref(all), &body) || tl_no_memory(&error)) &&
-             tl_client_call(&uploader->client,
-                            &(struct tl_call){"PUT", "/tags", "Content-Type: application/json", body.items, body.count},
-                            &reply, &error);
-    if (!ok)
-        cli_note("warning: the match has no tags for its game and map: %s", error.detail);
-    TL_RELEASE(body);
-    TL_RELEASE(reply);
-    json_decref(summary);
-}
-
 bool cli_is_server_log(const char *path)
 {
     struct cli_stream stream = {0};
@@ -102,16 +80,10 @@ static bool is_over(const struct tail *tail)
 static bool send_match(struct tail *tail, const char *url, struct tl_error *error)
 {
     struct tl_uploader uploader;
-    bool is_tagged = false;
     bool ok = tl_uploader_open(&uploader, url, cli_credentials(), error);
     while (ok && (ok = read_more(tail, error))) {
-        if (is_over(tail) || (tail->follows && tail->timeline.start != TL_UNKNOWN)) {
+        if (is_over(tail) || (tail->follows && tail->timeline.start != TL_UNKNOWN))
             ok = cli_upload(&uploader, &tail->timeline, tail->follows, error);
-            /* The game is known for sure once a round has been played. */
-            bool tags_now = ok && !is_tagged && (is_over(tail) || tail->log.match.rounds_decided > 0);
-            cli_add_tags(&uploader, tags_now ? tail->reading.tags : NULL);
-            is_tagged |= tags_now;
-        }
         if (is_over(tail) || !tail->follows)
             break;
         ok = ok && wait_for_more(tail, error);
@@ -131,7 +103,6 @@ static bool send_each(struct tail *tail, const char *url, struct tl_error *error
         struct cli_path numbered;
         snprintf(numbered.text, sizeof numbered.text, "%s-%" PRId64, url, *pick);
         tl_timeline_release(&tail->timeline);
-        json_object_clear(tail->reading.tags);
         if (!send_match(tail, numbered.text, error))
             return false;
         if (!is_over(tail))

@@ -5,8 +5,6 @@
 #include "client/uploader.h"
 
 void cli_print_sent(const struct tl_uploader *uploader);
-/* Adds those of the tags that the match lacks. The match is stored by then, so a failure is only noted. */
-void cli_add_tags(struct tl_uploader *uploader, json_t *tags);
 
 bool cli_is_server_log(const char *path);
 /* For --each and --follow. It reads the log once, and keeps only the match that it is in. */

@@ -53,8 +53,8 @@ class Page(BrowserCase):
         self.expect(".problem", "ine 3: time goes back", "3 │ 2,0.5")
         self.press("Skip frames")
         self.expect(".uploads", "Stored 2 records as late. Skipped 1 record")
-        self.choose("notes.docx", "PK")
-        self.expect(".problem", "name it .tkl, .csv")
+        self.choose("notes.docx", "PK\x03\x04")
+        self.expect(".problem", "a zip archive or a spreadsheet")
 
     def test_a_dropped_file_is_uploaded(self):
         service = self.serve()

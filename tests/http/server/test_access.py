@@ -7,7 +7,7 @@ TOKENS = {
     "TICKLINE_READ_TOKEN": "r-secret",
     "TICKLINE_APPEND_TOKEN": "a-secret",
 }
-RECORDERS = {"appendRecords", "confirmRecords", "appendClaims", "getMatch"}
+RECORDERS = {"appendRecords", "confirmRecords", "appendBatches", "addAnnotations", "appendClaims", "getMatch"}
 
 
 class Access(Case):
@@ -22,7 +22,7 @@ class Access(Case):
                 for token in ["", "w", "w-old, w-new", "w-neww", "w-old", "w-new", "r-secret", "a-secret"]:
                     reply = service.request(
                         method.upper(),
-                        path.format(id="m", day="2026-01-01", name="v", client="c"),
+                        path.format(id="m", day="2026-01-01", name="v", client="c", set="s"),
                         Authorization=f"Bearer {token}",
                     )
                     self.assertEqual(reply.status != 401, token in allowed or "security" in operation, (name, token))

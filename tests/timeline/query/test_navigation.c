@@ -164,7 +164,7 @@ static void a_record_that_is_a_little_late_can_be_kept(void **state)
         error);
     assert_answer(match, "", "{'start_utc':'2026-03-01T20:00:00.518000Z', 'frames':2, 'durations':{'recorded_us':0}}");
     assert_false(append_text(match, &TL_JSON_VALUES, "{'session_ms':3999}", TL_BACKWARDS_CLAMP, &error));
-    assert_refused(&error, TL_TIME_BACKWARDS, 1, "1 s late");
+    assert_refused(&error, TL_TIME_BACKWARDS, 1, "order of time");
     tl_timeline_free(match);
 }
 

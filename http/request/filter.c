@@ -1,4 +1,4 @@
-#include "http/routes/filter.h"
+#include "http/request/filter.h"
 
 #include "base/error.h"
 #include "base/utf8.h"

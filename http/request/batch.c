@@ -1,11 +1,11 @@
-#include "http/routes/batch.h"
+#include "http/request/batch.h"
 
 #include "base/error.h"
 #include "formats/records/formats.h"
+#include "formats/text/media_types.h"
 #include "http/request/body.h"
 #include "http/request/headers.h"
 #include "http/request/target.h"
-#include "formats/text/media_types.h"
 
 static bool read_format(const struct tl_request *request, const struct tl_format **format, struct tl_error *error)
 {
@@ -22,9 +22,10 @@ static bool read_format(const struct tl_request *request, const struct tl_format
                    known);
 }
 
-static enum tl_action refuse_seq(struct tl_request *request, int64_t seq, int64_t next_seq, struct tl_error *error)
+enum tl_action tl_judge_batch(int64_t seq, int64_t next_seq, bool repeats_body, struct tl_error *error)
 {
-    request->reply.problem = json_pack("{sI}", "next_seq", (json_int_t)next_seq);
+    if (seq == next_seq || (seq == next_seq - 1 && repeats_body))
+        return seq == next_seq ? TL_WRITE : TL_LEAVE;
     tl_error_set(error, TL_WRONG_SEQ,
                  "seq is %" PRId64 "%s, and the service expects %" PRId64 "; go on from what it has", seq,
                  seq == next_seq - 1 ? " with another body than before" : "", next_seq);
@@ -37,9 +38,10 @@ enum tl_action tl_judge_seq(struct tl_request *request, int64_t next_seq, uint64
     int64_t seq = next_seq;
     if (!tl_integer_argument(request, "seq", 0, TL_MAX_VALUE, &seq, error))
         return TL_REFUSE;
-    if (seq == next_seq - 1 && hash == last_hash)
-        return TL_LEAVE;
-    return seq == next_seq ? TL_WRITE : refuse_seq(request, seq, next_seq, error);
+    enum tl_action action = tl_judge_batch(seq, next_seq, hash == last_hash, error);
+    if (action == TL_REFUSE)
+        request->reply.problem = json_pack("{sI}", "next_seq", (json_int_t)next_seq);
+    return action;
 }
 
 enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,

@@ -1,0 +1,169 @@
+/* The batches of many matches in one request. Each is a job of its own, and the last to finish sends the reply. */
+#include "formats/answers/answers.h"
+#include "formats/records/formats.h"
+#include "formats/text/cells.h"
+#include "formats/text/json.h"
+#include "formats/text/media_types.h"
+#include "http/request/body.h"
+#include "http/request/headers.h"
+#include "http/request/suspend.h"
+#include "http/routes/handlers.h"
+#include "http/routes/records.h"
+#include "store/store.h"
+
+enum { MOST_BATCHES = 2000, LONGEST_LINE = TL_MAX_ID + 64 };
+
+struct part {
+    struct tl_job job; /* First, so that a job leads to its part. */
+    struct parcel *parcel;
+    char id[TL_MAX_ID + 1];
+    int64_t seq, next_seq;
+    struct tl_posted posted; /* Its body lies in the parcel's. */
+    tl_bytes receipt;
+};
+
+struct parcel {
+    struct tl_request *request;
+    tl_bytes body;
+    struct part *parts;
+    size_t count;
+    atomic_size_t unfinished;
+};
+
+static enum tl_action edit(struct tl_job *job, struct tl_match *draft)
+{
+    struct part *part = (struct part *)job;
+    struct tl_reading reading = {0};
+    part->next_seq = draft->next_seq;
+    part->receipt.count = 0;
+    enum tl_action action =
+        tl_judge_batch(part->seq, draft->next_seq, part->posted.hash == draft->last_body, &job->error);
+    bool ok =
+        (action == TL_LEAVE || (action == TL_WRITE && tl_append_posted(draft, &reading, &part->posted, &job->error))) &&
+        (tl_write_receipt(draft, &reading, action == TL_LEAVE, &part->receipt) || tl_no_memory(&job->error));
+    tl_reading_release(&reading);
+    return ok ? action : TL_REFUSE;
+}
+
+static bool write_result(const struct part *part, tl_bytes *out)
+{
+    if (part->job.ok)
+        return TL_APPEND(*out, part->receipt.items, part->receipt.count);
+    json_t *problem = tl_json_problem(&part->job.error);
+    if (part->job.error.code == TL_WRONG_SEQ)
+        json_object_set_new(problem, "next_seq", json_integer(part->next_seq));
+    return tl_json_write(problem, out);
+}
+
+static bool write_results(const struct parcel *parcel, tl_bytes *out)
+{
+    static const char OPENING[] = "{\"results\":[";
+    bool ok = TL_APPEND(*out, OPENING, sizeof OPENING - 1);
+    for (size_t i = 0; ok && i < parcel->count; i++)
+        ok = (i == 0 || TL_APPEND(*out, ",", 1)) && write_result(&parcel->parts[i], out);
+    return ok && TL_APPEND(*out, "]}\n", 3);
+}
+
+static void free_parcel(struct parcel *parcel)
+{
+    for (size_t i = 0; parcel->parts != NULL && i < parcel->count; i++)
+        TL_RELEASE(parcel->parts[i].receipt);
+    TL_RELEASE(parcel->body);
+    free(parcel->parts);
+    free(parcel);
+}
+
+static void finish(struct tl_job *job)
+{
+    struct parcel *parcel = ((struct part *)job)->parcel;
+    struct tl_request *request = parcel->request;
+    if (atomic_fetch_sub(&parcel->unfinished, 1) > 1)
+        return;
+    request->reply.type = TL_JSON_TYPE;
+    bool ok = write_results(parcel, &request->reply.body) || tl_no_memory(&request->job.error);
+    free_parcel(parcel);
+    tl_resume(request, ok);
+}
+
+static struct tl_slice take_word(struct tl_slice *text, char end)
+{
+    const char *found = memchr(text->at, end, (size_t)tl_min((int64_t)text->length, LONGEST_LINE));
+    struct tl_slice word = {text->at, found != NULL ? (size_t)(found - text->at) : 0};
+    if (found != NULL)
+        *text = (struct tl_slice){found + 1, text->length - word.length - 1};
+    return word;
+}
+
+/* A bad id is the batch's own failure. Only a line that hides where the next batch begins fails them all. */
+static bool take_part(struct tl_slice *rest, struct part *part, struct tl_error *error)
+{
+    struct tl_slice id = take_word(rest, ' ');
+    int64_t length;
+    if (!tl_read_integer(take_word(rest, ' '), &part->seq, NULL) ||
+        !tl_read_integer(tl_trim(take_word(rest, '\n')), &length, NULL) || length < 0 || (size_t)length > rest->length)
+        return tl_fail(error, TL_BAD_RECORD,
+                       "the batch is not framed; send a line with its match id, its seq and its length in bytes, and "
+                       "then those bytes");
+    struct tl_slice body = {rest->at, (size_t)length};
+    const struct tl_format *format = tl_format_of_file("", body);
+    *rest = (struct tl_slice){rest->at + length, rest->length - (size_t)length};
+    part->posted = (struct tl_posted){
+        format, {.items = (uint8_t *)body.at, .count = body.length}, tl_hash_bytes(0, body.at, body.length)};
+    part->job.weight = format->weigh != NULL ? format->weigh(body) : body.length;
+    part->job.id = tl_check_id(id, "match id", &part->job.error) ? memcpy(part->id, id.at, id.length) : NULL;
+    return true;
+}
+
+/* With no `parts`, it only counts and checks them. */
+static bool take_parts(struct parcel *parcel, struct tl_error *error)
+{
+    struct tl_slice rest = {(const char *)parcel->body.items, parcel->body.count};
+    struct part unkept;
+    size_t weight = 0;
+    for (parcel->count = 0; rest.length > 0; parcel->count++) {
+        struct part *part = parcel->parts != NULL ? &parcel->parts[parcel->count] : &unkept;
+        if (!take_part(&rest, part, error))
+            return tl_fail_at_line(error, (int64_t)parcel->count + 1);
+        weight += part->job.weight;
+        if (parcel->count == MOST_BATCHES || weight > TL_MAX_BODY)
+            return tl_fail(error, TL_TOO_LARGE,
+                           "a request holds at most 2,000 batches, and 2 million packed frames; send several");
+    }
+    return parcel->count > 0 || tl_fail(error, TL_EMPTY_BATCH, "there are no batches in it; give at least one");
+}
+
+static bool unpack(struct parcel *parcel, struct tl_error *error)
+{
+    bool is_cut;
+    if (!tl_header_is(parcel->request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_BATCHES_TYPE))
+        return tl_fail(error, TL_BAD_MEDIA_TYPE,
+                       "this route takes framed batches; send Content-Type: " TL_BATCHES_TYPE);
+    if (!tl_decode_body(parcel->request, &parcel->body, &is_cut, error) || (is_cut && !tl_fail_as_bad_gzip(error)) ||
+        !take_parts(parcel, error))
+        return false;
+    parcel->parts = calloc(parcel->count, sizeof *parcel->parts);
+    return parcel->parts != NULL ? take_parts(parcel, error) : tl_no_memory(error);
+}
+
+bool tl_post_batches(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_store *store = request->server->store;
+    struct parcel *parcel = calloc(1, sizeof *parcel);
+    if (parcel == NULL)
+        return tl_no_memory(error);
+    parcel->request = request;
+    if (!unpack(parcel, error)) {
+        free_parcel(parcel);
+        return false;
+    }
+    /* The parcel may be gone as soon as its last job is submitted. */
+    parcel->unfinished = parcel->count;
+    for (struct part *part = parcel->parts, *end = part + parcel->count; part < end; part++) {
+        part->parcel = parcel;
+        part->job.edit = edit;
+        part->job.done = finish;
+        if (part->job.id == NULL || !tl_store_submit(store, &part->job))
+            finish(&part->job);
+    }
+    return true;
+}

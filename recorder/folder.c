@@ -1,0 +1,134 @@
+#include "recorder/folder.h"
+
+#include <inttypes.h>
+
+#include "base/arithmetic.h"
+
+#define MATCH ".tkl"
+#define SENT ".sent"
+#define LOG ".redo"
+
+static void replace_all(char *text, char from, char to)
+{
+    for (char *at = text; (at = strchr(at, from)) != NULL;)
+        *at = to;
+}
+
+static char *path_in(const char *folder, const char *stem, const char *ending, struct tl_error *error)
+{
+    size_t size = strlen(folder) + strlen(stem) + strlen(ending) + 2;
+    char *path = malloc(size);
+    if (path == NULL) {
+        tl_no_memory(error);
+        return NULL;
+    }
+    snprintf(path, size, "%s/%s%s", folder, stem, ending);
+    replace_all(path + strlen(folder), ':', '+');
+    return path;
+}
+
+char *tl_path_of_match(const char *folder, const char *id, struct tl_error *error)
+{
+    return path_in(folder, id, MATCH, error);
+}
+
+char *tl_path_of_log(const char *folder, int64_t number, struct tl_error *error)
+{
+    char stem[24];
+    snprintf(stem, sizeof stem, "%" PRId64, number);
+    return path_in(folder, stem, LOG, error);
+}
+
+static bool remove_in(const char *folder, const char *stem, const char *ending, struct tl_error *error)
+{
+    char *path = path_in(folder, stem, ending, error);
+    bool ok = path != NULL && tl_disk_remove(path, error);
+    free(path);
+    return ok;
+}
+
+static bool has_stem(const char *name, const char *ending, struct tl_id *stem)
+{
+    size_t length = strlen(name) - strlen(ending);
+    if (strlen(name) <= strlen(ending) || length > TL_MAX_ID || strcmp(name + length, ending) != 0)
+        return false;
+    snprintf(stem->text, sizeof stem->text, "%.*s", (int)length, name);
+    replace_all(stem->text, '+', ':');
+    return tl_check_id(tl_slice_of(stem->text), "match id", NULL);
+}
+
+static bool remove_if_temporary(void *folder, const char *name, int64_t size, struct tl_error *error)
+{
+    (void)size;
+    const char *rest = strstr(name, MATCH ".");
+    rest = rest != NULL ? rest + sizeof MATCH : "";
+    size_t digits = strspn(rest, "0123456789-");
+    return digits == 0 || strcmp(rest + digits, ".tmp") != 0 || remove_in(folder, name, "", error);
+}
+
+bool tl_folder_lock(const char *folder, struct tl_path_lock *lock, struct tl_error *error)
+{
+    char *path = path_in(folder, "pool", "", error);
+    bool ok = path != NULL && tl_disk_lock_path(path, lock, error) &&
+              tl_disk_list(folder, remove_if_temporary, (void *)folder, error);
+    free(path);
+    return ok;
+}
+
+struct listing {
+    const char *folder;
+    struct tl_folder_contents *contents;
+};
+
+static bool note_file(void *context, const char *name, int64_t size, struct tl_error *error)
+{
+    const struct listing *listing = context;
+    struct tl_id stem;
+    int64_t number;
+    listing->contents->bytes += size;
+    if (has_stem(name, LOG, &stem) && tl_read_integer(tl_slice_of(stem.text), &number, NULL))
+        return TL_PUSH(listing->contents->logs, number) || tl_no_memory(error);
+    if (!has_stem(name, MATCH, &stem))
+        return true;
+    char *mark = path_in(listing->folder, stem.text, SENT, error);
+    bool ok = mark != NULL && (tl_disk_has(mark) || TL_PUSH(listing->contents->unsent, stem) || tl_no_memory(error));
+    free(mark);
+    return ok;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return tl_compare(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+bool tl_folder_read(const char *folder, struct tl_folder_contents *contents, struct tl_error *error)
+{
+    *contents = (struct tl_folder_contents){0};
+    bool ok = tl_disk_list(folder, note_file, &(struct listing){folder, contents}, error);
+    TL_SORT(contents->logs, by_number);
+    return ok;
+}
+
+void tl_folder_contents_release(struct tl_folder_contents *contents)
+{
+    TL_RELEASE(contents->unsent);
+    TL_RELEASE(contents->logs);
+}
+
+/* Neither is synced. After a power cut the match is only compared with the service's once more. */
+bool tl_folder_mark_sent(const char *folder, const char *id, bool removes, struct tl_error *error)
+{
+    if (removes)
+        return remove_in(folder, id, MATCH, error);
+    int file = TL_NO_FILE;
+    char *mark = path_in(folder, id, SENT, error);
+    bool ok = mark != NULL && tl_disk_open(mark, TL_READ_WRITE_CREATE, &file, error);
+    tl_disk_close(&file);
+    free(mark);
+    return ok;
+}
+
+bool tl_folder_unmark(const char *folder, const char *id, struct tl_error *error)
+{
+    return remove_in(folder, id, SENT, error);
+}

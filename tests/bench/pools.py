@@ -1,0 +1,118 @@
+"""Many rooms in one process, and many pools on one service."""
+
+import os
+import re
+import resource
+import socket
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, answer_ms, compare, note, peak_mib, row, spread, written_bytes
+from tests.bench.ticks import RATE
+from tests.bench.writes import LIVE_SQL
+from tests.postgres import sql
+from tests.service import BUILD, cpu_seconds
+
+POOL = 1000
+
+# As LIVE_SQL, with the batches of a whole pool in each commit.
+GROUPED_SQL = """\\set n :n + 1
+\\set request :n * 2 + :client_id
+\\set match :first + :request %% 10 * 1000
+\\set second :request / 10
+INSERT INTO frames SELECT :match + room, :second::bigint * 10000000 + at, :second::bigint * 64 + i
+  FROM generate_series(0, 999) AS room, unnest('{%s}'::bigint[]) WITH ORDINALITY AS ticks (at, i)
+"""
+
+
+def rooms(bench):
+    service, seconds = bench.serve(), 60
+    command = [BUILD / "examples/room_server", bench.folder / "rooms", service.url, str(POOL), str(seconds)]
+    with subprocess.Popen(command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))) as game:
+        time.sleep(seconds - 1)
+        status = Path(f"/proc/{game.pid}/status").read_text()
+        threads, kib = (int(re.search(rf"{name}:\s+(\d+)", status)[1]) for name in ("Threads", "VmHWM"))
+        share, descriptors = cpu_seconds(game.pid) / (seconds - 1), len(os.listdir(f"/proc/{game.pid}/fd"))
+    matches = service.get(f"/v1/matches?limit={POOL}").json["matches"]
+    assert (
+        game.returncode == 0 and [(m["outcome"], m["frames"]) for m in matches] == [("ended", seconds * 60 + 1)] * POOL
+    )
+    ours = f"{threads} threads, {descriptors} descriptors, {kib // 1024} MiB, {share:.0%} of a core"
+    met = threads <= 8 and kib <= 100 << 10 and share <= 0.2
+    row("1,000 uploading rooms at 60 Hz, for a minute", ours, "", "≤ 8 threads, 100 MiB, 20%", met)
+
+
+def room_changes(bench):
+    silent = bench.enter_context(socket.create_server(("127.0.0.1", 0)))
+    down = bench.enter_context(socket.socket())
+    down.bind(("127.0.0.1", 0))
+    ports = {"up": bench.serve().port, "down": down.getsockname()[1], "silent": silent.getsockname()[1]}
+    frames, clocks = [], []
+    for state, port in ports.items():
+        report = subprocess.check_output(
+            [BUILD / "tests/bench_rooms", bench.folder / state, f"http://127.0.0.1:{port}"]
+        )
+        opening, closing, frame, clock = map(float, report.split())
+        ours = f"p99 {opening / 1000:.0f} µs and {closing / 1000:.0f} µs"
+        row(f"Opening and closing a room, service {state}", ours, "", "< 200 µs", max(opening, closing) < 200_000)
+        frames.append(frame)
+        clocks.append(clock)
+    compare("A frame's call there, to each room in turn", frames, "`clock_gettime`", clocks, " ns", at_most=2)
+
+
+def sustain_pools(bench, nodes, matches, seconds, work):
+    """Gives how many batches were sent."""
+    questions = {"/v1/matches/p0/seek?match=0": [], "/v1/matches?phase=play": []}
+    ports = ",".join(str(node.port) for node in nodes)
+    with ThreadPoolExecutor(1) as pool:
+        load = pool.submit(bench.load, "live-pooled", ports, matches // POOL, matches, seconds, "p")
+        while not load.done():
+            time.sleep(1)
+            for target, times in questions.items() if nodes[0].get("p0").status == 200 else []:
+                times.append(answer_ms(nodes[0], target))
+    figures, mib = load.result(), max(map(peak_mib, nodes))
+    met = figures["rate"] > 0.99 * matches and figures["p99_ms"] < 250 and mib < 1024
+    row(work, f"{figures['rate']:,} batches/s, p99 {figures['p99_ms']} ms, {mib} MiB", "", "p99 < 250 ms, < 1 GiB", met)
+    note("A seek and a list meanwhile", ", ".join(spread(times, " ms") for times in questions.values()))
+    return matches * (seconds + 1)
+
+
+def pools(bench):
+    service = bench.serve("--cache-mib", "640")
+    batches = sustain_pools(bench, [service], 50_000, 120, "50,000 live matches in pools, for two minutes")
+    note("A batch there writes", f"{written_bytes(service) / batches:,.0f} bytes")
+    service.kill()
+    began = time.perf_counter()
+    bench.serve("--cache-mib", "640")
+    note("A start after `kill -9` there takes", f"{time.perf_counter() - began:.1f} s")
+
+
+def pools_at_most(bench):
+    service, cluster = bench.serve("--cache-mib", "640"), bench.postgres()
+    sql(cluster.url, f"{FRAMES_TABLE}; {FRAMES_KEY}")
+
+    def theirs(script, clients, batches):
+        def run():
+            first, text = next(bench.names) * 10_000, script % ",".join(map(str, bench.ticks.of(0, RATE)))
+            rate = bench.pgbench(cluster, text, clients, "-Dn=0", f"-Dfirst={first}")
+            rows = int(sql(cluster.url, f"SELECT count(*) FROM frames WHERE match >= {first}"))
+            assert rows == bench.transactions * batches * RATE
+            sql(cluster.url, "CHECKPOINT")
+            return rate * batches
+
+        return run
+
+    def ours():
+        return bench.load("append-pooled", service.port, 10, 10_000, 64)["rate"]
+
+    rates, single, grouped = bench.alternate(ours, theirs(LIVE_SQL, 32, 1), theirs(GROUPED_SQL, 2, POOL))
+    compare("Live batches in pools, at most", rates, "PostgreSQL, 64 rows a commit", single, "/s", at_least=15)
+    compare("The same", rates, "PostgreSQL, 64,000 rows a commit", grouped, "/s", at_least=1)
+
+
+def pools_postgres(bench):
+    cluster = bench.postgres()
+    nodes = [bench.serve(store=cluster.url) for _ in range(2)]
+    sustain_pools(bench, nodes, 15_000, 60, "15,000 live matches in pools, on two PostgreSQL nodes")
