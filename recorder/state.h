@@ -19,18 +19,19 @@
  * refuse a record or fill a snapshot at once. Only the game's thread touches it.
  */
 struct tl_game_side {
-    int64_t epoch;
-    int64_t epochs_left;
+    /* What each frame's call touches comes first, since with a thousand rooms every cache line is a miss. */
     int64_t latest_us;
-    int64_t latest_frame;    /* TL_UNKNOWN, which is below every frame, if the epoch has none. */
-    struct tl_anchor anchor; /* The epoch's latest, by session time. Its UTC is 0 if there is none. */
+    int64_t latest_frame; /* TL_UNKNOWN, which is below every frame, if the epoch has none. */
     int64_t next_calendar_check_us;
+    int64_t queued_us;       /* The time of the latest record, where the timeline will end this epoch. */
+    int64_t state_frame;     /* The frame at the latest state's place, or TL_UNKNOWN until the epoch has one. */
+    int64_t frame_us;        /* The time of the latest frame. */
+    struct tl_anchor anchor; /* The epoch's latest, by session time. Its UTC is 0 if there is none. */
+
+    int64_t epoch, epochs_left;
     struct tl_state state;        /* The latest. Its `place` is a session time. */
     char label[TL_MAX_LABEL + 1]; /* That state's, if it has one. */
     bool has_label;
-    int64_t queued_us;   /* The time of the latest record, where the timeline will end this epoch. */
-    int64_t state_frame; /* The frame at that state's place, or TL_UNKNOWN until the epoch has one. */
-    int64_t frame_us;    /* The time of the latest frame. */
     int64_t restores, restarts_left, match_id;
     struct tl_game_cues cues;
     bool hud_is_due; /* An event has come since the HUD clock was last reported, so the next report is kept. */
@@ -60,13 +61,13 @@ enum tl_stage {
 struct tl_recorder {
     /* The game's, while it is open. */
     struct tl_recorder_options options;
-    struct tl_game_side game;
+    unsigned forks; /* tl_fork_count when it was opened. */
     bool recovered;
+    struct tl_record_queue queue; /* The writer has its other end. */
+    struct tl_game_side game;
 
     struct tl_pool *pool;
-    unsigned forks; /* tl_fork_count when it was opened. */
     struct tl_id id;
-    struct tl_record_queue queue;
 
     /* Under the pool's `members_lock`. */
     enum tl_stage stage;

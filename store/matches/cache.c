@@ -23,6 +23,12 @@ static void evict(struct tl_cache *cache, struct tl_cached *item)
     tl_cached_release(item);
 }
 
+static void make_newest(struct tl_cache *cache, struct tl_cached *item)
+{
+    DL_DELETE(cache->oldest[item->kind], item);
+    DL_APPEND(cache->oldest[item->kind], item);
+}
+
 static size_t weight_of(const struct tl_cache *cache)
 {
     return cache->weights[TL_CACHED_MATCH] + cache->weights[TL_CACHED_CHUNK];
@@ -39,8 +45,16 @@ static struct tl_cached *next_to_go(const struct tl_cache *cache)
 /* The newest item stays even if it is over the budget alone, or a huge match would be loaded for every append. */
 static void insert(struct tl_cache *cache, struct tl_cached *item, unsigned hash)
 {
-    while (cache->table != NULL && weight_of(cache) + item->weight > cache->budget)
-        evict(cache, next_to_go(cache));
+    for (size_t passes = HASH_COUNT(cache->table);
+         cache->table != NULL && weight_of(cache) + item->weight > cache->budget;) {
+        struct tl_cached *oldest = next_to_go(cache);
+        if (!oldest->is_pinned || passes == 0) {
+            evict(cache, oldest);
+        } else {
+            make_newest(cache, oldest);
+            passes--;
+        }
+    }
     HASH_ADD_KEYPTR_BYHASHVALUE(hh, cache->table, item->key, (unsigned)item->key_length, hash, item);
     if (!TL_WAS_ADDED(item))
         return;
@@ -71,8 +85,7 @@ struct tl_cached *tl_cache_get(struct tl_cache *cache, const void *key, size_t l
     *ticket = cache->changes[hash % TL_CACHE_STRIPES];
     if (item != NULL) {
         atomic_fetch_add(&item->users, 1);
-        DL_DELETE(cache->oldest[item->kind], item);
-        DL_APPEND(cache->oldest[item->kind], item);
+        make_newest(cache, item);
     }
     pthread_mutex_unlock(&cache->lock);
     return item;

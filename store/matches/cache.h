@@ -16,6 +16,7 @@ struct tl_cached {
     size_t key_length;
     size_t weight;
     enum tl_cached_kind kind;
+    atomic_bool is_pinned; /* Something else keeps it in memory, so evicting it would free nothing. */
     UT_hash_handle hh;
     struct tl_cached *prev, *next;
 };

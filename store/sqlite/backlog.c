@@ -77,6 +77,12 @@ static size_t weight_of(const struct tl_match *match)
     return match != NULL ? match->cached.weight : 0;
 }
 
+static void pin(struct tl_match *match, bool is_pinned)
+{
+    if (match != NULL)
+        match->cached.is_pinned = is_pinned;
+}
+
 void tl_backlog_conclude(struct tl_backlog *backlog, bool committed)
 {
     pthread_mutex_lock(&backlog->lock);
@@ -84,6 +90,8 @@ void tl_backlog_conclude(struct tl_backlog *backlog, bool committed)
         struct tl_unfolded kept = committed ? item->next : item->now;
         backlog->staged = item->next_staged;
         backlog->weight += weight_of(kept.match) - weight_of(item->now.match);
+        pin(item->now.match, false);
+        pin(kept.match, true);
         tl_match_release(committed ? item->now.match : item->next.match);
         item->now = kept;
         item->is_staged = false;

@@ -66,15 +66,18 @@ static void fold_overdue(struct writing *writing, int64_t now_us, size_t most)
     }
 }
 
-/* The backlog keeps its matches in memory, so it may hold as much as the cache. Mostly they hold the same ones. */
+/* The backlog's matches are pinned in the cache, and so count toward its budget. They leave an eighth of that to
+ * others. */
 static bool can_journal(const struct writing *writing, const struct tl_backlog_item *item,
                         const struct tl_change *change)
 {
+    size_t most_weight = writing->store->cache.budget / 8 * 7;
     if (!tl_change_only_grows(change) || change->days.count > 1)
         return false;
     if (item == NULL)
-        return writing->weight + change->before->cached.weight <= writing->store->cache.budget;
-    return !item->is_staged && (change->days.count == 0 || change->days.items->day == item->now.part.day);
+        return writing->weight + change->before->cached.weight <= most_weight;
+    return !item->is_staged && writing->weight <= most_weight &&
+           (change->days.count == 0 || change->days.items->day == item->now.part.day);
 }
 
 static void journal_or_fold(struct writing *writing, struct tl_change *change)

@@ -22,8 +22,8 @@
  * THE BACKLOG
  *
  * The journal's batches are never read while the store is open. Every match that has unfolded batches is kept in
- * memory, whole and up to date, in the backlog (backlog.h). That may weigh as much as the cache. When it is full,
- * batches of other matches are stored the usual way.
+ * memory, whole and up to date, in the backlog (backlog.h). It counts toward the cache's budget. When it is full,
+ * batches are stored the usual way.
  *
  * WRITING (journal.c)
  *

@@ -59,7 +59,14 @@ def room_changes(bench):
         row(f"Opening and closing a room, service {state}", ours, "", "< 200 µs", max(opening, closing) < 200_000)
         frames.append(frame)
         clocks.append(clock)
-    compare("A frame's call there, to each room in turn", frames, "`clock_gettime`", clocks, " ns", at_most=2)
+    compare(
+        "A frame's call there, to each room in turn, with cold caches",
+        frames,
+        "`clock_gettime`",
+        clocks,
+        " ns",
+        at_most=2,
+    )
 
 
 def sustain_pools(bench, nodes, matches, seconds, work):
@@ -80,13 +87,17 @@ def sustain_pools(bench, nodes, matches, seconds, work):
 
 
 def pools(bench):
-    service = bench.serve("--cache-mib", "640")
-    batches = sustain_pools(bench, [service], 50_000, 120, "50,000 live matches in pools, for two minutes")
-    note("A batch there writes", f"{written_bytes(service) / batches:,.0f} bytes")
-    service.kill()
-    began = time.perf_counter()
-    bench.serve("--cache-mib", "640")
-    note("A start after `kill -9` there takes", f"{time.perf_counter() - began:.1f} s")
+    for matches, seconds, length in (20_000, 60, "a minute"), (50_000, 120, "two minutes"):
+        store = bench.folder / f"{matches}.db"
+        service = bench.serve("--cache-mib", "640", store=store)
+        batches = sustain_pools(bench, [service], matches, seconds, f"{matches:,} live matches in pools, for {length}")
+        cpu_us, written = cpu_seconds(service.process.pid) / batches * 1e6, written_bytes(service) / batches
+        service.kill()
+        began = time.perf_counter()
+        service = bench.serve("--cache-mib", "640", store=store)
+        start = f"a start after `kill -9` takes {time.perf_counter() - began:.1f} s"
+        note("A batch there costs", f"{cpu_us:.0f} µs and {written:,.0f} bytes of writes; {start}")
+        service.kill()
 
 
 def pools_at_most(bench):

@@ -55,6 +55,32 @@ static void frame_to_time_to_frame_is_the_identity_where_times_differ(void **sta
     }
 }
 
+/* A record that names its epoch never takes the short way for usual frames. */
+static void usual_frames_are_stored_as_the_rules_would(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < MATCHES; seed++) {
+        record_list records = random_match(seed);
+        struct tl_timeline *quick = tl_timeline_new(NULL);
+        struct tl_timeline *plain = tl_timeline_new(NULL);
+        for (size_t i = 0; i < records.count; i++) {
+            struct tl_record record = records.items[i];
+            uint64_t luck = seed << 32 | i;
+            record.frame -= draw(&luck, 50) == 0 ? 3 : 0;
+            record.session.us -= draw(&luck, 50) == 0 ? 20000 : 0;
+            record.has &= ~(unsigned)(draw(&luck, 50) == 0 ? TL_HAS_SESSION : 0);
+            bool is_taken = tl_timeline_append(quick, &record, 1, TL_BACKWARDS_REFUSE, NULL);
+            record.epoch = record.has & TL_HAS_EPOCH ? record.epoch : plain->epoch.number;
+            record.has |= record.has & TL_HAS_FRAME ? TL_HAS_EPOCH : 0;
+            require(tl_timeline_append(plain, &record, 1, TL_BACKWARDS_REFUSE, NULL) == is_taken);
+        }
+        assert_same_answers(quick, plain);
+        tl_timeline_free(quick);
+        tl_timeline_free(plain);
+        TL_RELEASE(records);
+    }
+}
+
 static void add_up(void *context, const struct tl_span *span)
 {
     struct tl_durations *sum = context;
@@ -136,6 +162,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_codec_gives_back_any_input),
+        cmocka_unit_test(usual_frames_are_stored_as_the_rules_would),
         cmocka_unit_test(frame_to_time_to_frame_is_the_identity_where_times_differ),
         cmocka_unit_test(the_durations_are_the_sums_of_the_spans),
         cmocka_unit_test(a_file_and_an_export_give_the_same_answers_and_bytes),

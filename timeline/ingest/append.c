@@ -286,10 +286,40 @@ static bool begin_record(struct tl_batch *batch, struct tl_error *error)
                    batch->most_records);
 }
 
+/* Nearly every record is just the next frame with its time. This tells when no rule has anything to say about one. */
+static bool is_usual_frame(const struct tl_timeline *draft, struct tl_frame next)
+{
+    const struct tl_epoch_row *epoch = &draft->epoch;
+    return epoch->frames > 0 && draft->timing.by == TL_TIMED_BY_SESSION && next.frame >= epoch->last.frame &&
+           next.frame <= TL_MAX_VALUE && next.session_us >= epoch->to_us && next.session_us <= TL_MAX_VALUE &&
+           draft->frame_records < TL_MAX_FRAME_RECORDS &&
+           tl_recorded_before(epoch, tl_place_of(epoch, next.session_us)) <= TL_MAX_RECORDED_US;
+}
+
+/* It gives what the plan would, in a third of the time. tests/timeline/test_properties.c holds the two equal. */
+static bool add_usual_frame(struct tl_batch *batch, struct tl_frame next, struct tl_error *error)
+{
+    if (!tl_skeleton_add(batch->draft, &(struct tl_entry){.session_us = next.session_us, .value = next.frame}))
+        return tl_no_memory(error);
+    batch->draft->timing.base = next;
+    batch->records++;
+    batch->has_measured = true;
+    return true;
+}
+
+static bool is_bare_frame(const struct tl_record *record)
+{
+    return record->has == (TL_HAS_FRAME | TL_HAS_SESSION) && says_only_when(record) && record->hud_label == NULL &&
+           record->hud_runs == TL_HUD_RUNS_AS_BEFORE && record->hud_by == TL_HUD_BY_AS_BEFORE;
+}
+
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
 {
     if (!begin_record(batch, error))
         return false;
+    struct tl_frame next = {record->frame, record->session.us};
+    if (is_bare_frame(record) && is_usual_frame(batch->draft, next))
+        return add_usual_frame(batch, next, error);
     bool ok = tl_has(record, TL_HAS_TO_FRAME) ? restore_to_frame(batch, record, error)
               : record->to_period != NULL     ? restore_to_period(batch, record, error)
                                               : add(batch, record, error);
@@ -298,6 +328,9 @@ bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct
 
 bool tl_batch_add_entry(struct tl_batch *batch, const struct tl_entry *entry, struct tl_error *error)
 {
+    struct tl_frame next = {entry->value, entry->session_us};
+    if (entry->kind == TL_KIND_FRAME && is_usual_frame(batch->draft, next))
+        return begin_record(batch, error) && add_usual_frame(batch, next, error);
     struct tl_record record = tl_record_of(entry);
     struct tl_plan plan = {.timeline = batch->draft, .record = &record, .is_canonical = true};
     if (!begin_record(batch, error) || (tl_is_named(entry->kind) && !tl_check_note(entry, error)) ||

@@ -19,6 +19,7 @@ enum {
     WINDOW_BITS = 13,
     MEMORY_LEVEL = 6,
     LEAST_WORTH_DEFLATING = 24,
+    MOST_LEFT_FOR_NOW = 256,
     INFLATE_SLACK = 258, /* zlib leaves its fast loop when there is less room for output than this. */
 };
 
@@ -139,7 +140,7 @@ static uint8_t *put_plane(uint8_t *out, z_stream *stream, uint8_t *scratch, size
     static const int STRATEGIES[] = {Z_RLE, Z_DEFAULT_STRATEGY};
     const uint8_t *best = scratch;
     size_t length = count;
-    for (size_t i = 0; i < TL_COUNT(STRATEGIES) && count >= LEAST_WORTH_DEFLATING; i++) {
+    for (size_t i = 0; i < TL_COUNT(STRATEGIES) && stream != NULL; i++) {
         uint8_t *attempt = scratch + (i + 1) * count;
         size_t deflated = deflate_below(stream, STRATEGIES[i], scratch, count, attempt, length);
         if (deflated < length) {
@@ -198,20 +199,31 @@ static uint8_t *put_frames(uint8_t *out, z_stream *stream, const struct tl_frame
     return put_column(out, stream, &column, scratch);
 }
 
-bool tl_pack(const struct tl_frame *frames, size_t count, tl_bytes *out)
+static bool pack(const struct tl_frame *frames, size_t count, bool deflates, tl_bytes *out)
 {
     enum { WORK_COLUMNS = 4, MOST_FRAMING = 256 };
     z_stream stream = {0};
     uint64_t *work = malloc(WORK_COLUMNS * count * sizeof *work + count * sizeof *frames + MOST_FRAMING);
-    bool ok = work != NULL && deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -WINDOW_BITS, MEMORY_LEVEL,
-                                           Z_DEFAULT_STRATEGY) == Z_OK;
+    bool ok = work != NULL && (!deflates || deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -WINDOW_BITS,
+                                                         MEMORY_LEVEL, Z_DEFAULT_STRATEGY) == Z_OK);
     if (ok) {
         uint8_t *packed = (uint8_t *)(work + WORK_COLUMNS * count);
-        ok = TL_APPEND(*out, packed, (size_t)(put_frames(packed, &stream, frames, count, work) - packed));
+        ok = TL_APPEND(*out, packed,
+                       (size_t)(put_frames(packed, deflates ? &stream : NULL, frames, count, work) - packed));
     }
     deflateEnd(&stream);
     free(work);
     return ok;
+}
+
+bool tl_pack(const struct tl_frame *frames, size_t count, tl_bytes *out)
+{
+    return pack(frames, count, count > LEAST_WORTH_DEFLATING, out);
+}
+
+bool tl_pack_for_now(const struct tl_frame *frames, size_t count, tl_bytes *out)
+{
+    return pack(frames, count, count > MOST_LEFT_FOR_NOW, out);
 }
 
 static const uint8_t *get_plane(struct tl_wire *wire, z_stream *stream, uint8_t *scratch, size_t count)

@@ -62,15 +62,14 @@ static bool push_tail(struct tl_timeline *timeline, struct tl_frame record)
     return TL_APPEND(timeline->tail, bytes, (size_t)(end - bytes));
 }
 
-static bool read_tail_after(struct tl_frame last, int64_t step_us, struct tl_wire tail, tl_frames *records,
-                            struct tl_error *error)
+bool tl_read_more_tail(struct tl_tail_end end, struct tl_wire tail, tl_frames *records, struct tl_error *error)
 {
     *records = (tl_frames){0};
     if (!TL_APPEND(*records, NULL, tail.left < TL_MAX_PACKED_FRAMES ? tail.left : TL_MAX_PACKED_FRAMES))
         return tl_no_memory(error);
-    uint64_t frame = (uint64_t)last.frame;
-    uint64_t time = (uint64_t)last.session_us;
-    uint64_t step = (uint64_t)step_us;
+    uint64_t frame = (uint64_t)end.last.frame;
+    uint64_t time = (uint64_t)end.last.session_us;
+    uint64_t step = (uint64_t)end.step_us;
     size_t count = 0;
     for (; tail.left > 0 && count < records->count; count++) {
         uint64_t change = tl_get_varint(&tail);
@@ -85,14 +84,8 @@ static bool read_tail_after(struct tl_frame last, int64_t step_us, struct tl_wir
 
 bool tl_read_tail(const struct tl_timeline *timeline, tl_frames *records, struct tl_error *error)
 {
-    return read_tail_after((struct tl_frame){0}, 0, tl_wire_over(timeline->tail.items, timeline->tail.count), records,
-                           error);
-}
-
-bool tl_read_more_tail(const struct tl_timeline *timeline, struct tl_wire more, tl_frames *records,
-                       struct tl_error *error)
-{
-    return read_tail_after(timeline->open_chunk.last, timeline->tail_step_us, more, records, error);
+    return tl_read_more_tail((struct tl_tail_end){0}, tl_wire_over(timeline->tail.items, timeline->tail.count), records,
+                             error);
 }
 
 bool tl_put_chunk(const struct tl_chunk *chunk, tl_bytes *log)

@@ -11,14 +11,27 @@ bool tl_frames_add(struct tl_timeline *timeline, struct tl_frame record);
 /* Turns the tail, if there is one, into a chunk. */
 bool tl_frames_seal(struct tl_timeline *timeline);
 
+/* Where a tail ends, which is all that is needed to read what is added to it. */
+struct tl_tail_end {
+    size_t bytes;
+    int64_t records_before; /* Those before the tail, which tell it from a later one. */
+    struct tl_frame last;
+    int64_t step_us;
+};
+
+static inline struct tl_tail_end tl_tail_end_of(const struct tl_timeline *timeline)
+{
+    const struct tl_chunk *tail = &timeline->open_chunk;
+    return (struct tl_tail_end){timeline->tail.count, tail->records_before, tail->last, timeline->tail_step_us};
+}
+
 /* For loading: these take frames that were added before, in chunks of any size, and refuse those out of order. */
 bool tl_frames_load_chunk(struct tl_timeline *timeline, struct tl_wire *log, struct tl_error *error);
 bool tl_frames_load_tail(struct tl_timeline *timeline, tl_frames records, struct tl_error *error);
 
 bool tl_read_tail(const struct tl_timeline *timeline, tl_frames *records, struct tl_error *error);
 /* Reads bytes that would follow the timeline's own tail. */
-bool tl_read_more_tail(const struct tl_timeline *timeline, struct tl_wire more, tl_frames *records,
-                       struct tl_error *error);
+bool tl_read_more_tail(struct tl_tail_end end, struct tl_wire more, tl_frames *records, struct tl_error *error);
 
 /* In the log, a chunk's description stands where a note would, under the kind of its records. */
 static inline bool tl_chunk_is_next(struct tl_wire log)

@@ -90,7 +90,8 @@ bool tl_load_growth(struct tl_timeline *timeline, struct tl_wire head, struct tl
     if (head.bad || timed_by > TL_TIMED_BY_FRAMES)
         return malformed(error);
     timing.by = (unsigned)timed_by;
-    bool ok = tl_read_more_tail(timeline, head, &stored.tail, error) && load_rest(timeline, &stored, error);
+    bool ok =
+        tl_read_more_tail(tl_tail_end_of(timeline), head, &stored.tail, error) && load_rest(timeline, &stored, error);
     TL_RELEASE(stored.tail);
     return ok;
 }

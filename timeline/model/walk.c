@@ -36,7 +36,18 @@ static bool next_frame(struct tl_walk *walk, struct tl_entry *entry)
 {
     const struct tl_timeline *timeline = walk->lookup.timeline;
     int64_t index = walk->at.frames;
-    if (index >= walk->chunk_to) {
+    struct tl_tail_end known = walk->at.tail;
+    walk->at.tail.bytes = 0;
+    if (known.bytes > 0 && timeline->open_chunk.records > 0 &&
+        known.records_before == timeline->open_chunk.records_before) {
+        struct tl_wire more = tl_wire_over(timeline->tail.items + known.bytes, timeline->tail.count - known.bytes);
+        walk->lookup.chunk = timeline->chunks.count;
+        walk->lookup.failed = !tl_read_more_tail(known, more, &walk->lookup.records, walk->lookup.error);
+        walk->chunk_from = index;
+        walk->chunk_to = timeline->frame_records;
+        if (walk->lookup.failed)
+            return false;
+    } else if (index >= walk->chunk_to) {
         bool in_tail = index >= timeline->frame_records - timeline->open_chunk.records;
         size_t chunk = in_tail ? timeline->chunks.count : TL_RANK(timeline->chunks, records_before, index) - 1;
         if (!tl_lookup_load(&walk->lookup, chunk))
@@ -64,6 +75,8 @@ bool tl_walk_next(struct tl_walk *walk, struct tl_entry *entry)
         read_ahead(walk);
     } else if (!frames_left || !next_frame(walk, entry)) {
         walk->done = true;
+        if (!frames_left)
+            walk->at.tail = tl_tail_end_of(timeline);
         return !frames_left && tl_trailing_time(timeline, entry);
     }
     walk->at.entries++;

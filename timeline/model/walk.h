@@ -2,6 +2,7 @@
 #pragma once
 
 #include "timeline/model/entry.h"
+#include "timeline/model/frames.h"
 #include "timeline/model/lookup.h"
 
 /* Gives the first note from `log_at` on, and moves that past it. False if there is none. It reads no chunk. */
@@ -13,12 +14,13 @@ struct tl_cursor {
     int64_t frames;
     int64_t entries;
     uint64_t digest;
+    struct tl_tail_end tail; /* If it is known and not empty, the frames before it in the tail need not be decoded. */
 };
 
 static inline struct tl_cursor tl_cursor_at_end(const struct tl_timeline *timeline)
 {
     return (struct tl_cursor){timeline->log.count, timeline->frame_records, timeline->frame_records + timeline->notes,
-                              timeline->digest};
+                              timeline->digest, tl_tail_end_of(timeline)};
 }
 
 struct tl_walk {

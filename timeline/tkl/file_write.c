@@ -28,13 +28,13 @@ static bool gather(struct tl_walk *walk, size_t most_frames, tl_frames *frames, 
     return true;
 }
 
-static bool put_records(tl_frames frames, tl_bytes notes, enum tl_block_type type, tl_bytes *out)
+static bool put_records(tl_frames frames, tl_bytes notes, enum tl_block_type type, bool is_final, tl_bytes *out)
 {
     size_t start;
     if (!tl_block_begin(out, &start) || !TL_APPEND(*out, NULL, TL_PACKED_LENGTH_BYTES))
         return false;
     size_t packed_at = out->count;
-    if (frames.count > 0 && !tl_pack(frames.items, frames.count, out))
+    if (frames.count > 0 && !(is_final ? tl_pack : tl_pack_for_now)(frames.items, frames.count, out))
         return false;
     tl_put_fixed(out->items + packed_at - TL_PACKED_LENGTH_BYTES, out->count - packed_at, TL_PACKED_LENGTH_BYTES);
     return TL_APPEND(*out, notes.items, notes.count) && tl_block_end(out, start, type);
@@ -45,8 +45,9 @@ bool tl_write_records(struct tl_walk *walk, size_t most_frames, tl_bytes *out, s
     tl_frames frames = {0};
     tl_bytes notes = {0};
     enum tl_block_type type = TL_BLOCK_RECORDS;
-    bool ok = gather(walk, most_frames, &frames, &notes, &type) &&
-              (frames.count + notes.count == 0 || put_records(frames, notes, type, out));
+    bool ok =
+        gather(walk, most_frames, &frames, &notes, &type) &&
+        (frames.count + notes.count == 0 || put_records(frames, notes, type, most_frames == TL_TO_END_OF_CHUNK, out));
     TL_RELEASE(frames);
     TL_RELEASE(notes);
     return !walk->lookup.failed && (ok || tl_no_memory(error));
