@@ -16,6 +16,7 @@ private = [include_directories('.'), public]
 # On its own the project builds everything. Inside a game it builds only what the game asks for.
 on_windows = host_machine.system() == 'windows'
 with_program = get_option('program').disable_auto_if(meson.is_subproject() or on_windows).allowed()
+with_python = get_option('python').disable_auto_if(not with_program).allowed()
 upload = get_option('upload').disable_auto_if(meson.is_subproject() and not with_program)
 
 zlib = dependency('zlib')
@@ -29,8 +30,15 @@ subdir('timeline')
 subdir('client')
 subdir('recorder')
 
-if with_program
+if with_program or with_python
   subdir('formats')
+endif
+
+if with_python
+  subdir('bindings')
+endif
+
+if with_program
   subdir('store')
   subdir('http')
   subdir('cli')

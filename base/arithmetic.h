@@ -41,7 +41,7 @@ static inline int64_t tl_floor_div(int64_t a, int64_t positive)
 static inline int64_t tl_scale(int64_t a, int64_t b, int64_t bias, int64_t c)
 {
     __extension__ unsigned __int128 product = (unsigned __int128)a * (uint64_t)b + (uint64_t)bias;
-    product /= (uint64_t)c;
+    product = product >> 64 == 0 ? (uint64_t)product / (uint64_t)c : product / (uint64_t)c;
     return product > TL_SATURATED ? TL_SATURATED : (int64_t)product;
 }
 

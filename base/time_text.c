@@ -416,15 +416,23 @@ struct tl_text tl_format_clock(int64_t us, int decimals)
     return out;
 }
 
+/* Two digits at a time, from the end, since answers are mostly digits. */
 char *tl_put_digits(char *out, int64_t value, int width)
 {
-    char digits[20];
+    uint64_t rest = (uint64_t)value;
     int count = 0;
-    for (; value > 0 || count < width; value /= 10)
-        digits[count++] = (char)('0' + value % 10);
-    while (count > 0)
-        *out++ = digits[--count];
-    return out;
+    for (uint64_t bound = 1; bound <= rest; bound *= 10)
+        count++;
+    char *end = out + (count > width ? count : width);
+    char *at = end;
+    for (; at - out >= 2; rest /= 100) {
+        unsigned pair = (unsigned)(rest % 100);
+        *--at = (char)('0' + pair % 10);
+        *--at = (char)('0' + pair / 10);
+    }
+    if (at > out)
+        *out = (char)('0' + rest);
+    return end;
 }
 
 static char *put_after(char *out, char mark, int64_t value, int width)

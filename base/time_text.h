@@ -50,3 +50,9 @@ bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error);
 
 /* Writes a value that is not negative, with zeros in front up to `width`, and gives the end. */
 char *tl_put_digits(char *out, int64_t value, int width);
+/* The same for any value but INT64_MIN, with its sign. */
+static inline char *tl_put_integer(char *out, int64_t value)
+{
+    *out = '-';
+    return tl_put_digits(out + (value < 0), value < 0 ? -value : value, 1);
+}

@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 #include "cli/commands/table.h"
+#include "cli/zones.h"
 #include "formats/text/json.h"
-#include "formats/text/zone.h"
 
 static void print_usage(FILE *out)
 {
@@ -54,6 +54,6 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     tl_json_init();
-    tl_zones_init();
+    cli_use_system_zones();
     return dispatch(argc, argv);
 }

@@ -5,6 +5,7 @@ cli_sources = files(
   'source.c',
   'stream.c',
   'viewer.c',
+  'zones.c',
   'archive/day.c',
   'archive/folder.c',
   'archive/match.c',

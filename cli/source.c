@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/stream.h"
+#include "formats/answers/lists.h"
 #include "formats/records/formats.h"
 #include "formats/text/json.h"
 #include "system/disk.h"
@@ -38,15 +39,6 @@ bool cli_read_log_options(const struct cli_arguments *arguments, struct tl_log_o
     return true;
 }
 
-/* A .tkl is loaded as it is, whatever today's rules for new records are. */
-static bool read_as(const struct tl_format *format, struct tl_reading *reading, struct tl_input *input,
-                    struct tl_error *error)
-{
-    struct tl_wire bytes = tl_wire_over(input->window.at, input->window.length);
-    return format == &TL_TKL && !input->is_cut ? tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error)
-                                               : tl_read_records(reading, format, input, error);
-}
-
 static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,
                                        struct tl_error *error)
 {
@@ -57,7 +49,7 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
         const struct tl_format *format = tl_format_of_file(path, stream.input.window);
         reading->batch.draft = timeline;
         ok = (!format->is_binary || cli_stream_read_all(&stream, error)) &&
-             read_as(format, reading, &stream.input, error);
+             tl_read_file(reading, format, &stream.input, error);
     }
     cli_stream_close(&stream);
     if (ok || (growing && timeline != NULL && error->code == TL_EMPTY_BATCH))
@@ -176,6 +168,22 @@ struct tl_timeline *cli_open_listing(const char *path, const struct cli_argument
     return NULL;
 }
 
+bool cli_show_list(const struct cli_arguments *arguments, const char *name, void (*print)(const json_t *answer),
+                   struct tl_error *error)
+{
+    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
+    json_t *answer = timeline != NULL ? tl_json_list(timeline, name, error) : NULL;
+    bool ok = answer != NULL;
+    cli_progress_end();
+    if (ok && cli_option(arguments, "json") != NULL)
+        cli_print_json(json_incref(answer));
+    else if (ok)
+        print(answer);
+    json_decref(answer);
+    tl_timeline_free(timeline);
+    return ok;
+}
+
 static json_t *fetch_video(const void *operand, const char *name, struct tl_error *error)
 {
     json_t *video = NULL;
@@ -200,7 +208,8 @@ static json_t *fetch_video(const void *operand, const char *name, struct tl_erro
 
 struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline, struct tl_error *error)
 {
-    return (struct tl_seeker){.lookup = tl_lookup_in(timeline, error), .fetch_video = fetch_video, .context = path};
+    return (struct tl_seeker){
+        .lookup = tl_lookup_for_seeks(timeline, error), .fetch_video = fetch_video, .context = path};
 }
 
 static bool write_to_stdout(const struct tl_timeline *timeline, struct tl_error *error)

@@ -35,6 +35,10 @@ struct tl_timeline *cli_open(const char *path, const struct cli_arguments *argum
 struct tl_timeline *cli_open_listing(const char *path, const struct cli_arguments *arguments, json_t **matches,
                                      struct tl_error *error);
 
+/* Runs a command that shows one of FILE's lists: as JSON if that is asked for, and otherwise with `print`. */
+bool cli_show_list(const struct cli_arguments *arguments, const char *name, void (*print)(const json_t *answer),
+                   struct tl_error *error);
+
 /* How to read a log that may still be written to. The timeline may be empty. */
 enum { CLI_GROWING = 1, CLI_QUIETLY = 2 };
 struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,

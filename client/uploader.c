@@ -9,7 +9,7 @@
 #include "client/client.h"
 #include "system/clocks.h"
 #include "timeline/model/skeleton.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_write.h"
 

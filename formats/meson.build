@@ -1,7 +1,9 @@
 formats_sources = files(
   'answers/answers.c',
   'answers/chapters.c',
+  'answers/lists.c',
   'answers/plain_position.c',
+  'answers/plain_query.c',
   'answers/question.c',
   'answers/seek_columns.c',
   'answers/seeker.c',
@@ -34,6 +36,7 @@ formats_sources = files(
   'text/cells.c',
   'text/dates.c',
   'text/fields.c',
+  'text/gzip.c',
   'text/json.c',
   'text/zone.c',
 )

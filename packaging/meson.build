@@ -3,11 +3,12 @@ install_headers('../timeline/clock/tickline_clock.h', '../timeline/clock/ticklin
 
 # The shared recorder holds its own copy of the timeline's insides, so that neither library has to export them.
 shared_libraries = []
-foreach name, parts : on_windows ? {} : {'tickline': [timeline, []], 'tickline-recorder': [recorder, timeline]}
+foreach name, parts : {'tickline': [timeline, []], 'tickline-recorder': [recorder, timeline]}
   exports = meson.current_source_dir() / name + '.map'
   shared_libraries += shared_library(
     name, link_whole: parts[0], link_with: parts[1], link_args: '-Wl,--version-script=' + exports,
-    link_depends: exports, version: meson.project_version(), soversion: 0, install: true)
+    link_depends: exports, install: true,
+    kwargs: on_windows ? {'name_prefix': ''} : {'version': meson.project_version(), 'soversion': 0})
 endforeach
 
 pkgconfig = import('pkgconfig')

@@ -7,7 +7,7 @@
 
 #include "timeline/model/codec.h"
 #include "timeline/model/entry.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 
 /* One write takes all that is queued, as one block. */
 enum { TL_QUEUED_FRAMES = TL_MAX_PACKED_FRAMES };

@@ -23,6 +23,7 @@ foreach path, kind : {
   'timeline/test_properties': [],
   'timeline/model/test_load': [],
   'timeline/query/test_hud': [],
+  'timeline/query/test_map': ['threads'],
   'timeline/tkl/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
   'recorder/test_process': [],
@@ -92,6 +93,7 @@ endforeach
 executable('bench_load', 'bench/load.c', dependencies: timeline_inside)
 executable('bench_recorder', 'bench/recorder.c', dependencies: tickline_recorder_dep)
 
+executable('bench_mapper', 'bench/mapper.c', dependencies: tickline_dep)
 executable('bench_rooms', 'bench/rooms.c', dependencies: tickline_recorder_dep)
 
 if cc.get_id() == 'clang'

@@ -11,7 +11,7 @@ ORDER = """
     base system
     timeline/clock timeline/model timeline/tkl timeline/query timeline/ingest
     formats/text formats/answers formats/records formats/games
-    client recorder
+    client recorder bindings/bridge bindings/javascript
     store/sql store/matches store/attached store/queries store/sqlite store/postgres store
     http/net http/request http/live http/routes http/server http
     cli cli/archive cli/commands/match cli/commands/service cli/commands/clock cli/commands

@@ -10,6 +10,7 @@ timeline_sources = files(
   'model/anchors.c',
   'model/codec.c',
   'model/cues.c',
+  'model/decoded.c',
   'model/entry.c',
   'model/frames.c',
   'model/load.c',
@@ -18,7 +19,6 @@ timeline_sources = files(
   'model/skeleton.c',
   'model/stored.c',
   'model/stretches.c',
-  'model/tags.c',
   'model/timeline.c',
   'model/walk.c',
   'query/days.c',
@@ -28,6 +28,7 @@ timeline_sources = files(
   'query/hud.c',
   'query/intervals.c',
   'query/live.c',
+  'query/map.c',
   'query/pace.c',
   'query/periods.c',
   'query/position.c',
@@ -40,6 +41,7 @@ timeline_sources = files(
   'tkl/file_open.c',
   'tkl/file_scan.c',
   'tkl/file_write.c',
+  'tkl/tags.c',
 )
 
 timeline_needs = [zlib, on_windows ? [] : threads]

@@ -5,7 +5,7 @@
 
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 
 static void put(json_t *object, const char *key, json_t *value)
 {

@@ -6,11 +6,7 @@
 
 static char *put_number(char *out, int64_t value)
 {
-    if (value == TL_UNKNOWN)
-        return stpcpy(out, "null");
-    if (value < 0)
-        *out++ = '-';
-    return tl_put_digits(out, value < 0 ? -value : value, 1);
+    return value == TL_UNKNOWN ? stpcpy(out, "null") : tl_put_integer(out, value);
 }
 
 /* Escapes are left to jansson. */

@@ -24,7 +24,7 @@ static bool names_clock(const char *name, enum tl_clock *clock, int *form)
     *clock = TL_BY_FRAME;
     *form = TL_AS_WHOLE;
     for (size_t i = TL_BY_SESSION; i < TL_COUNT(TIME_CLOCKS); i++) {
-        if (tl_is_time_name(tl_slice_of(name), TIME_CLOCKS[i], form))
+        if (*name == *TIME_CLOCKS[i] && tl_is_time_name(tl_slice_of(name), TIME_CLOCKS[i], form))
             *clock = (enum tl_clock)i;
     }
     return *clock != TL_BY_FRAME || strcmp(name, "frame") == 0;
@@ -89,34 +89,65 @@ static bool read_snap(struct tl_slice text, struct tl_query *query, struct tl_er
            tl_fail(error, TL_BAD_REQUEST, "snap is \"%.*s\"; write true or false", TL_QUOTE(text));
 }
 
+struct tl_seek_name tl_seek_name_of(const char *name)
+{
+    static const struct {
+        const char *name;
+        unsigned part;
+        bool is_time;
+    } PARTS[] = {{"epoch", TL_ASKS_EPOCH},
+                 {"snap", TL_ASKS_SNAP},
+                 {"period", TL_ASKS_PERIOD},
+                 {"hud_label", TL_ASKS_HUD_LABEL},
+                 {"in", TL_ASKS_IN},
+                 {"hud", TL_ASKS_HUD, true},
+                 {"elapsed", TL_ASKS_ELAPSED, true},
+                 {"video", TL_ASKS_VIDEO, true}};
+    struct tl_seek_name known = {name};
+    known.part = names_clock(name, &known.clock, &known.form) ? TL_ASKS_CLOCK : 0;
+    for (size_t i = 0; known.part == 0 && i < TL_COUNT(PARTS); i++) {
+        if (PARTS[i].is_time ? tl_is_time_name(tl_slice_of(name), PARTS[i].name, &known.form)
+                             : strcmp(name, PARTS[i].name) == 0)
+            known.part = PARTS[i].part;
+    }
+    return known;
+}
+
+bool tl_question_add_named(struct tl_question *question, const struct tl_seek_name *known, struct tl_slice value,
+                           struct tl_error *error)
+{
+    const char *name = known->text;
+    if (known->part == 0)
+        return tl_fail(error, TL_BAD_REQUEST, "a seek has no argument \"%.48s\"; seek by " CLOCK_NAMES, name);
+    if (!give(question, known->part, name, error))
+        return false;
+    switch (known->part) {
+    case TL_ASKS_CLOCK:
+        question->query.clock = known->clock;
+        return tl_read_argument(name, value, known->form, &question->query.value, error);
+    case TL_ASKS_EPOCH:
+        return read_count(name, value, TL_AS_WHOLE, &question->query.epoch, error);
+    case TL_ASKS_SNAP:
+        return read_snap(value, &question->query, error);
+    case TL_ASKS_HUD:
+        return tl_read_argument(name, value, known->form, &question->hud_us, error);
+    case TL_ASKS_ELAPSED:
+        return read_count(name, value, known->form, &question->elapsed_us, error);
+    case TL_ASKS_VIDEO:
+        return read_count(name, value, known->form, &question->video_us, error);
+    default:
+        return read_name(name, value,
+                         known->part == TL_ASKS_PERIOD ? question->period
+                         : known->part == TL_ASKS_IN   ? question->in
+                                                       : question->hud_label,
+                         error);
+    }
+}
+
 bool tl_question_add(struct tl_question *question, const char *name, struct tl_slice value, struct tl_error *error)
 {
-    struct tl_query *query = &question->query;
-    enum tl_clock clock;
-    int form;
-    if (names_clock(name, &clock, &form)) {
-        query->clock = clock;
-        return give(question, TL_ASKS_CLOCK, name, error) && tl_read_argument(name, value, form, &query->value, error);
-    }
-    if (strcmp(name, "epoch") == 0)
-        return give(question, TL_ASKS_EPOCH, name, error) && read_count(name, value, TL_AS_WHOLE, &query->epoch, error);
-    if (strcmp(name, "snap") == 0)
-        return give(question, TL_ASKS_SNAP, name, error) && read_snap(value, query, error);
-    if (strcmp(name, "period") == 0)
-        return give(question, TL_ASKS_PERIOD, name, error) && read_name(name, value, question->period, error);
-    if (tl_is_time_name(tl_slice_of(name), "hud", &form))
-        return give(question, TL_ASKS_HUD, name, error) &&
-               tl_read_argument(name, value, form, &question->hud_us, error);
-    if (strcmp(name, "hud_label") == 0)
-        return give(question, TL_ASKS_HUD_LABEL, name, error) && read_name(name, value, question->hud_label, error);
-    if (strcmp(name, "in") == 0)
-        return give(question, TL_ASKS_IN, name, error) && read_name(name, value, question->in, error);
-    if (tl_is_time_name(tl_slice_of(name), "elapsed", &form))
-        return give(question, TL_ASKS_ELAPSED, name, error) &&
-               read_count(name, value, form, &question->elapsed_us, error);
-    if (tl_is_time_name(tl_slice_of(name), "video", &form))
-        return give(question, TL_ASKS_VIDEO, name, error) && read_count(name, value, form, &question->video_us, error);
-    return tl_fail(error, TL_BAD_REQUEST, "a seek has no argument \"%.48s\"; seek by " CLOCK_NAMES, name);
+    struct tl_seek_name known = tl_seek_name_of(name);
+    return tl_question_add_named(question, &known, value, error);
 }
 
 bool tl_question_add_object(struct tl_question *question, json_t *object, struct tl_error *error)
@@ -164,19 +195,6 @@ bool tl_question_finish(struct tl_question *question, struct tl_error *error)
            tl_fail(error, TL_BAD_REQUEST, "a seek by video must say which; add in, with the video's name");
 }
 
-static bool find_in_period(struct tl_lookup *lookup, const struct tl_question *question, struct tl_places *found)
-{
-    tl_find_in_period(lookup, question->period, question->elapsed_us, question->query.flags, found);
-    if (found->count == 0)
-        return tl_fail(lookup->error, TL_NOT_RECORDED,
-                       "no official period \"%s\" has %s recorded; the match's periods show their labels and lengths",
-                       question->period, tl_format_clock(question->elapsed_us, 6).text);
-    return found->count == 1 ||
-           tl_fail(lookup->error, TL_AMBIGUOUS,
-                   "several periods are called \"%s\"; seek by the match time of one of the candidates",
-                   question->period);
-}
-
 bool tl_question_find(struct tl_lookup *lookup, const struct tl_question *question, const struct tl_video *video,
                       struct tl_places *found)
 {
@@ -189,7 +207,7 @@ bool tl_question_find(struct tl_lookup *lookup, const struct tl_question *questi
                                                  question->given & TL_ASKS_HUD_LABEL ? question->hud_label : NULL},
                            found);
     if (question->given & TL_ASKS_PERIOD)
-        return find_in_period(lookup, question, found);
+        return tl_find_in_period(lookup, question->period, question->elapsed_us, query.flags, found);
     if ((question->given & TL_ASKS_VIDEO) &&
         !tl_by_video(video, (struct tl_video_time){question->video_us}, query.flags, &query, lookup->error))
         return false;

@@ -31,7 +31,27 @@ enum {
     TL_ASKS_HUD_LABEL = 1 << 8,
 };
 
+/* Makes it one with no arguments, in less time than zeroing takes. */
+static inline void tl_question_clear(struct tl_question *question, unsigned flags)
+{
+    question->given = 0;
+    question->query = (struct tl_query){.flags = flags};
+    question->elapsed_us = 0;
+}
+
+/* What an argument's name stands for, for a caller that has many values under one. */
+struct tl_seek_name {
+    const char *text;
+    unsigned part; /* A TL_ASKS_ bit, or 0 if no seek has this argument. */
+    enum tl_clock clock;
+    int form;
+};
+
+struct tl_seek_name tl_seek_name_of(const char *name);
+
 /* All fail with TL_BAD_REQUEST. */
+bool tl_question_add_named(struct tl_question *question, const struct tl_seek_name *known, struct tl_slice value,
+                           struct tl_error *error);
 bool tl_question_add(struct tl_question *question, const char *name, struct tl_slice value, struct tl_error *error);
 bool tl_question_add_object(struct tl_question *question, json_t *object, struct tl_error *error);
 bool tl_question_finish(struct tl_question *question, struct tl_error *error);

@@ -16,6 +16,8 @@ bool tl_add_seek_column(struct tl_seek_columns *columns, const char *mapping, st
     *column =
         (struct tl_seek_column){.header = mapping[length] == '=' ? mapping + length + 1 : NULL, .index = SIZE_MAX};
     memcpy(column->name, mapping, length);
+    column->known = tl_seek_name_of(column->name);
+    column->is_whole = column->known.form == TL_AS_WHOLE || column->known.form <= 0;
     return true;
 }
 
@@ -76,24 +78,22 @@ static bool add_cell(const struct tl_seek_columns *columns, const struct tl_seek
                      struct tl_question *question, struct tl_error *error)
 {
     char buffer[TL_CELL_BYTES];
-    const char *name = column->name;
-    bool is_whole = strstr(name, "_us") != NULL || strstr(name, "_ns") != NULL || strcmp(name, "frame") == 0 ||
-                    strcmp(name, "epoch") == 0;
-    bool is_label = strcmp(name, "period") == 0 || strcmp(name, "hud_label") == 0;
-    bool is_optional =
-        strcmp(name, "epoch") == 0 || strstr(name, "elapsed") != NULL || (is_label && columns->goes_by_hud);
+    struct tl_seek_name known = column->known;
+    bool is_label = known.part & (TL_ASKS_PERIOD | TL_ASKS_HUD_LABEL);
+    bool is_optional = (known.part & (TL_ASKS_EPOCH | TL_ASKS_ELAPSED)) || (is_label && columns->goes_by_hud);
+    known.text = column->name;
     struct tl_slice value = tl_trim(is_label ? tl_cell_text(column->cell, buffer, sizeof buffer) : column->cell.text);
     if (value.length == 0)
         return is_optional || tl_fail(error, TL_BAD_REQUEST, "its %.48s is empty; fill it in", tl_header_of(column));
-    if (!is_label && !tl_spell_number(&value, separator, is_whole, buffer, error))
+    if (!is_label && !tl_spell_number(&value, separator, column->is_whole, buffer, error))
         return tl_fail_as(error, TL_BAD_REQUEST);
-    return tl_question_add(question, name, value, error);
+    return tl_question_add_named(question, &known, value, error);
 }
 
 bool tl_question_of_row(const struct tl_seek_columns *columns, char separator, struct tl_question *question,
                         struct tl_error *error)
 {
-    *question = (struct tl_question){.query.flags = columns->snaps ? TL_SNAP : 0};
+    tl_question_clear(question, columns->snaps ? TL_SNAP : 0);
     for (size_t i = 0; i < columns->count; i++) {
         if (!add_cell(columns, &columns->items[i], separator, question, error))
             return false;

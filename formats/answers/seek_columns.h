@@ -11,7 +11,9 @@ struct tl_seek_columns {
     bool snaps, goes_by_hud;
     size_t count;
     struct tl_seek_column {
-        char name[32];      /* An argument of a seek. */
+        char name[32];             /* An argument of a seek. */
+        struct tl_seek_name known; /* But for its text, since the columns may be copied. */
+        bool is_whole;
         const char *header; /* NULL if that is the name too. */
         size_t index;       /* SIZE_MAX until it is found. */
         struct tl_cell cell;

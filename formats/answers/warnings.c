@@ -42,3 +42,12 @@ json_t *tl_json_summary_warnings(const struct tl_timeline *timeline, struct tl_e
     json_decref(warnings);
     return NULL;
 }
+
+json_t *tl_json_file_summary(const struct tl_timeline *timeline, struct tl_error *error)
+{
+    json_t *warnings = tl_json_summary_warnings(timeline, error);
+    json_t *summary = warnings != NULL ? tl_json_summary(NULL, TL_UNKNOWN, timeline) : NULL;
+    json_object_set_new(summary, "warnings", warnings);
+    json_object_set_new(summary, "tags", tl_json_tags(timeline->tags));
+    return summary;
+}

@@ -5,7 +5,7 @@
 
 #include "base/utf8.h"
 #include "timeline/ingest/rules.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 
 void tl_tag_game(struct tl_reading *reading, const char *name, struct tl_slice value)
 {

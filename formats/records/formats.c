@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "timeline/model/anchors.h"
 #include "timeline/model/stretches.h"
+#include "timeline/tkl/file_scan.h"
 
 /* A file is taken for the first that knows its extension or its first bytes. */
 const struct tl_format *const TL_FORMATS[] = {&TL_TKL,        &TL_SLIPPI,     &TL_SPRING, &TL_QUAKEWORLD,
@@ -136,4 +137,12 @@ bool tl_read_records(struct tl_reading *reading, const struct tl_format *format,
            (!reading->adapter.options.whole_match ||
             tl_batch_add(batch, &(struct tl_record){.event = TL_END}, error)) &&
            tl_update_stretches(batch->draft, error);
+}
+
+bool tl_read_file(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
+                  struct tl_error *error)
+{
+    struct tl_wire bytes = tl_wire_over(input->window.at, input->window.length);
+    return format == &TL_TKL && !input->is_cut ? tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error)
+                                               : tl_read_records(reading, format, input, error);
 }

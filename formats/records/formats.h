@@ -27,7 +27,11 @@ const struct tl_format *tl_format_of_file(const char *path, struct tl_slice star
 /* Reads all of the input into the batch, whose draft is then ready for questions. */
 bool tl_read_records(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                      struct tl_error *error);
-/* Two parts of that, for a caller that reads piece by piece. The first takes up the options. */
+/* The same for a whole file and an empty draft, where a .tkl is loaded as it is, whatever today's rules for new records
+ * are. */
+bool tl_read_file(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
+                  struct tl_error *error);
+/* Two parts of the first, for a caller that reads piece by piece. The first takes up the options. */
 void tl_begin_reading(struct tl_reading *reading);
 void tl_warn_of_whole(struct tl_reading *reading);
 /* Reads the rows of a format that is text, and does nothing after them. It is for rows that are not records. */

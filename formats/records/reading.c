@@ -92,6 +92,15 @@ void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size)
     }
 }
 
+json_t *tl_json_ignored(const struct tl_reading *reading)
+{
+    json_t *names = json_array();
+    const char *name;
+    json_t *unused;
+    json_object_foreach(reading->ignored, name, unused) json_array_append_new(names, json_string(name));
+    return names;
+}
+
 /* The ignored name that has `part` nearest its start, or NULL. */
 static const char *ignored_name_with(const struct tl_reading *reading, const char *part)
 {

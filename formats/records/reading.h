@@ -48,6 +48,8 @@ enum { TL_NAMES_IN_MESSAGE_BYTES = 600 };
 /* The ignored names, with commas, or as many as fit. */
 void tl_list_ignored(const struct tl_reading *reading, char *out, size_t size);
 
+json_t *tl_json_ignored(const struct tl_reading *reading);
+
 /* An input format. Its reader defines it, and formats.c lists it. */
 struct tl_format {
     const char *media_type;    /* As in Content-Type, or NULL if the service does not take it. */

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "formats/records/reading.h"
 #include "formats/text/media_types.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
 

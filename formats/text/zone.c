@@ -1,9 +1,7 @@
-/* The C library knows one zone at a time, for the whole process. So under a lock it is asked once for all of a zone's
- * changes, and from then on only that list is used.
- */
+/* The database is asked once for all of a zone's changes, and from then on only that list is used. */
 #include "formats/text/zone.h"
 
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,53 +26,29 @@ struct tl_zone {
     struct tl_zone *next;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct tl_zone *zones;
+static tl_ask_zone *ask_zone;
+static _Atomic(struct tl_zone *) zones; /* If two threads read the same one at once, it is listed twice. */
 
-/* Adding a variable moves the environment under any thread that reads it. Changing one that is there does not. */
-void tl_zones_init(void)
+void tl_zones_init(tl_ask_zone *ask)
 {
-    setenv("TZ", "UTC", 1);
-}
-
-static int64_t offset_s_at(int64_t utc_s)
-{
-    struct tm local = {0};
-    localtime_r(&(time_t){utc_s}, &local);
-    return local.tm_gmtoff;
+    ask_zone = ask;
 }
 
 static bool list_changes(struct tl_zone *zone)
 {
-    int64_t offset_s = offset_s_at(FIRST_S);
+    int64_t offset_s = ask_zone(zone->name, FIRST_S);
     bool ok = TL_PUSH(zone->changes, (struct change){INT64_MIN, offset_s * TL_SECOND_US});
     for (int64_t at = FIRST_S; ok && at < LAST_S; at += PROBE_EVERY_S) {
-        if (offset_s_at(at) == offset_s)
+        if (ask_zone(zone->name, at) == offset_s)
             continue;
         for (int64_t before = at - PROBE_EVERY_S; at - before > 1;) {
             int64_t middle = before + (at - before) / 2;
-            *(offset_s_at(middle) == offset_s ? &before : &at) = middle;
+            *(ask_zone(zone->name, middle) == offset_s ? &before : &at) = middle;
         }
-        offset_s = offset_s_at(at);
+        offset_s = ask_zone(zone->name, at);
         ok = TL_PUSH(zone->changes, (struct change){at * TL_SECOND_US, offset_s * TL_SECOND_US});
     }
     return ok;
-}
-
-/* The library takes an unknown name for UTC, and a path for a file to open. */
-static bool is_in_database(const char *name)
-{
-    static const char LETTERS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+-/";
-    if (name[strspn(name, LETTERS)] != '\0' || *name == '/' || strstr(name, "//") != NULL)
-        return false;
-    char path[1024];
-    char magic[4];
-    snprintf(path, sizeof path, "%s/%s", getenv("TZDIR") != NULL ? getenv("TZDIR") : "/usr/share/zoneinfo", name);
-    FILE *file = fopen(path, "rbe");
-    bool found = file != NULL && fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "TZif", sizeof magic) == 0;
-    if (file != NULL)
-        fclose(file);
-    return found;
 }
 
 static bool read_zone(struct tl_zone *zone, struct tl_error *error)
@@ -82,11 +56,9 @@ static bool read_zone(struct tl_zone *zone, struct tl_error *error)
     int64_t offset_us;
     if (tl_scan_zone(tl_slice_of(zone->name), &offset_us))
         return TL_PUSH(zone->changes, (struct change){INT64_MIN, offset_us}) || tl_no_memory(error);
-    if (!is_in_database(zone->name))
+    if (ask_zone == NULL || ask_zone(zone->name, FIRST_S) == TL_NO_ZONE)
         return tl_fail(error, TL_BAD_REQUEST,
                        "zone \"%s\" is unknown; name one like America/New_York, or install tzdata", zone->name);
-    setenv("TZ", zone->name, 1);
-    tzset();
     return list_changes(zone) || tl_no_memory(error);
 }
 
@@ -98,9 +70,12 @@ static struct tl_zone *add_zone(const char *name, struct tl_error *error)
         return NULL;
     }
     snprintf(zone->name, sizeof zone->name, "%s", name);
-    zone->next = zones;
-    if (read_zone(zone, error))
-        return zones = zone;
+    if (read_zone(zone, error)) {
+        zone->next = zones;
+        while (!atomic_compare_exchange_weak(&zones, &zone->next, zone))
+            continue;
+        return zone;
+    }
     TL_RELEASE(zone->changes);
     free(zone);
     return NULL;
@@ -108,14 +83,10 @@ static struct tl_zone *add_zone(const char *name, struct tl_error *error)
 
 const struct tl_zone *tl_zone_named(const char *name, struct tl_error *error)
 {
-    pthread_mutex_lock(&lock);
     struct tl_zone *zone = zones;
     while (zone != NULL && strcmp(zone->name, name) != 0)
         zone = zone->next;
-    if (zone == NULL)
-        zone = add_zone(name, error);
-    pthread_mutex_unlock(&lock);
-    return zone;
+    return zone != NULL ? zone : add_zone(name, error);
 }
 
 int64_t tl_zone_offset_us(const struct tl_zone *zone, int64_t utc_us)

@@ -55,9 +55,12 @@ export class Problem extends Error {
 /** @type {(error: unknown, code: string) => boolean} */
 export const hasCode = (error, code) => error instanceof Problem && error.code === code;
 
+/** It has a name of its own, or a bundler would take the folder above it for a file to bundle. */
+const HERE = import.meta.url;
+
 export class Tickline {
   /** @param {{url?: string | URL, token?: ?string}} [options] By default, the service that this module came from. */
-  constructor({ url = new URL("..", import.meta.url), token = null } = {}) {
+  constructor({ url = new URL("..", HERE), token = null } = {}) {
     this.url = String(url).replace(/\/$/, "");
     this.token = token;
   }

@@ -59,12 +59,3 @@ enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint6
     posted->hash = tl_hash_bytes(0, posted->body.items, posted->body.count);
     return tl_judge_seq(request, next_seq, last_hash, posted->hash, error);
 }
-
-json_t *tl_json_ignored(const struct tl_reading *reading)
-{
-    json_t *names = json_array();
-    const char *name;
-    json_t *unused;
-    json_object_foreach(reading->ignored, name, unused) json_array_append_new(names, json_string(name));
-    return names;
-}

@@ -20,4 +20,3 @@ enum tl_action tl_judge_seq(struct tl_request *request, int64_t next_seq, uint64
                             struct tl_error *error);
 /* The same for a `seq` that is not in the URL. It fails with TL_WRONG_SEQ. */
 enum tl_action tl_judge_batch(int64_t seq, int64_t next_seq, bool repeats_body, struct tl_error *error);
-json_t *tl_json_ignored(const struct tl_reading *reading);

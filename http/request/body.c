@@ -1,11 +1,9 @@
 /* Takes in request bodies, within the limit on each and the one on all together. */
-#define ZLIB_CONST
 #include "http/request/body.h"
-
-#include <zlib.h>
 
 #include "base/error.h"
 #include "formats/records/formats.h"
+#include "formats/text/gzip.h"
 #include "formats/text/media_types.h"
 #include "http/request/headers.h"
 
@@ -15,7 +13,6 @@ enum {
     MOST_LARGE_IN_FLIGHT = 192 << 20,
     SMALL_BODY = 64 << 10,
     MOST_DEFLATE_RATIO = 1032,
-    GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
 
 static bool too_large(struct tl_error *error)
@@ -86,9 +83,9 @@ void tl_drop_body(struct tl_request *request)
     TL_RELEASE(request->body);
 }
 
-static bool has_gzip_magic(tl_bytes bytes)
+static struct tl_slice text_of(tl_bytes bytes)
 {
-    return bytes.count >= 2 && memcmp(bytes.items, "\x1F\x8B", 2) == 0;
+    return (struct tl_slice){(const char *)bytes.items, bytes.count};
 }
 
 bool tl_is_any_file(const struct tl_request *request)
@@ -100,24 +97,7 @@ static bool is_gzipped(const struct tl_request *request)
 {
     return tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip") ||
            tl_header_is(request, MHD_HTTP_HEADER_CONTENT_ENCODING, "x-gzip") ||
-           (has_gzip_magic(request->body) && tl_is_any_file(request));
-}
-
-/* A stream that is cut short inflates without complaint, so each member is held to its end. */
-static bool inflate_members(z_stream *stream, tl_bytes *out, bool *is_cut, struct tl_error *error)
-{
-    stream->next_out = out->items;
-    stream->avail_out = (uInt)out->count;
-    int code = Z_STREAM_END;
-    while (code == Z_STREAM_END && stream->avail_in > 0) {
-        inflateReset(stream);
-        code = inflate(stream, Z_FINISH);
-    }
-    out->count -= stream->avail_out;
-    if (out->count > TL_MAX_BODY)
-        return too_large(error);
-    *is_cut = code == Z_BUF_ERROR && stream->avail_in == 0;
-    return code == Z_STREAM_END || *is_cut || (code == Z_MEM_ERROR ? tl_no_memory(error) : tl_fail_as_bad_gzip(error));
+           (tl_has_gzip_magic(text_of(request->body)) && tl_is_any_file(request));
 }
 
 /* The most that a gzipped body can inflate to. */
@@ -126,14 +106,10 @@ static size_t most_inflated(tl_bytes packed)
     return (size_t)tl_min((int64_t)packed.count * MOST_DEFLATE_RATIO, TL_MAX_BODY);
 }
 
-static bool inflate_bytes(tl_bytes packed, size_t room, tl_bytes *plain, bool *is_cut, struct tl_error *error)
+static bool inflate_bytes(tl_bytes packed, tl_bytes *plain, bool *is_cut, struct tl_error *error)
 {
-    z_stream stream = {.next_in = packed.items, .avail_in = (uInt)packed.count};
-    bool ok = TL_APPEND(*plain, NULL, room) && inflateInit2(&stream, GZIP_WINDOW_BITS) == Z_OK
-                  ? inflate_members(&stream, plain, is_cut, error)
-                  : tl_no_memory(error);
-    inflateEnd(&stream);
-    return ok;
+    return tl_gunzip(text_of(packed), TL_MAX_BODY, plain, is_cut, error) ||
+           (error->code == TL_TOO_LARGE && too_large(error));
 }
 
 const struct tl_format *tl_format_of_body(const struct tl_request *request)
@@ -152,8 +128,7 @@ static bool is_packed(const struct tl_format *format)
 
 static size_t weight_of(const struct tl_format *format, tl_bytes plain)
 {
-    size_t weight =
-        is_packed(format) ? format->weigh((struct tl_slice){(const char *)plain.items, plain.count}) : plain.count;
+    size_t weight = is_packed(format) ? format->weigh(text_of(plain)) : plain.count;
     return weight < TL_MAX_BODY ? weight : TL_MAX_BODY;
 }
 
@@ -169,7 +144,7 @@ size_t tl_body_weight(const struct tl_request *request)
         return weight_of(format, request->body);
     tl_bytes plain = {0};
     bool is_cut = false;
-    size_t weight = inflate_bytes(request->body, SMALL_BODY, &plain, &is_cut, NULL) && !is_cut
+    size_t weight = tl_gunzip(text_of(request->body), SMALL_BODY, &plain, &is_cut, NULL) && !is_cut
                         ? weight_of(format, plain)
                         : most_inflated(request->body);
     TL_RELEASE(plain);
@@ -179,13 +154,13 @@ size_t tl_body_weight(const struct tl_request *request)
 /* A file that is gzipped itself may be gzipped again on its way. */
 static bool inflate_body(const struct tl_request *request, tl_bytes *body, bool *is_cut, struct tl_error *error)
 {
-    if (!inflate_bytes(request->body, most_inflated(request->body) + 1, body, is_cut, error))
+    if (!inflate_bytes(request->body, body, is_cut, error))
         return false;
-    if (*is_cut || !has_gzip_magic(*body) || !tl_is_any_file(request))
+    if (*is_cut || !tl_has_gzip_magic(text_of(*body)) || !tl_is_any_file(request))
         return true;
     tl_bytes packed = *body;
     *body = (tl_bytes){0};
-    bool ok = inflate_bytes(packed, most_inflated(packed) + 1, body, is_cut, error);
+    bool ok = inflate_bytes(packed, body, is_cut, error);
     TL_RELEASE(packed);
     return ok;
 }
@@ -199,7 +174,7 @@ bool tl_decode_body(const struct tl_request *request, tl_bytes *body, bool *is_c
     const char *encoding = tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING);
     if (encoding != NULL && strcasecmp(encoding, "identity") != 0)
         return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Encoding is \"%.48s\"; use gzip, or none", encoding);
-    if (has_gzip_magic(request->body))
+    if (tl_has_gzip_magic(text_of(request->body)))
         return tl_fail(error, TL_BAD_RECORD, "the body is gzipped; say so with Content-Encoding: gzip");
     *body = request->body;
     tl_array_share(body->untyped);

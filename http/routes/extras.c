@@ -13,7 +13,7 @@
 #include "http/request/reply.h"
 #include "http/request/target.h"
 #include "store/attached/versions.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 
 enum { MOST_VIDEOS = 32 };
 

@@ -145,10 +145,17 @@ static void close_export(struct tl_stream *stream)
 bool tl_get_records(struct tl_request *request, struct tl_error *error)
 {
     bool as_file = tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_TKL_TYPE, TL_LINES_TYPE);
+    int64_t after = 0;
+    if (!tl_integer_argument(request, "after", 0, TL_MAX_VALUE, &after, error))
+        return false;
+    if (as_file && after > 0)
+        return tl_fail(error, TL_BAD_REQUEST, "a .tkl is a whole match; leave out after, or ask for " TL_LINES_TYPE);
     struct export *export = malloc(sizeof *export);
     if (export == NULL)
         return tl_no_memory(error);
     export->stream = (struct tl_stream){.next = as_file ? next_block : next_line, .close = close_export};
     tl_file_writer_begin(&export->writer, &request->match->timeline, error);
+    tl_walk_begin(&export->writer.walk, &request->match->timeline, tl_cursor_after(&request->match->timeline, after),
+                  error);
     return tl_reply_stream(request, as_file ? TL_TKL_TYPE : TL_LINES_TYPE, &export->stream, error);
 }

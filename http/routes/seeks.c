@@ -1,6 +1,7 @@
 /* Seeking: one query in the URL, or many in a body. */
 #include "base/error.h"
 #include "formats/answers/answers.h"
+#include "formats/answers/plain_query.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "http/request/body.h"
@@ -43,16 +44,40 @@ struct bulk {
     int64_t number;
 };
 
+/* An element of the body, which is plain if it has no `object`. */
+struct element {
+    struct tl_plain_query plain;
+    json_t *object; /* For the caller to release. */
+};
+
+static bool next_element(struct tl_input *input, int64_t number, struct element *element, bool *ended,
+                         struct tl_error *error)
+{
+    size_t length = 0;
+    element->object = NULL;
+    *ended = false;
+    if (!tl_json_before_element(input, number, ended, error))
+        return tl_fail_at_line(error, number);
+    if (*ended)
+        return true;
+    if (tl_scan_plain_query(input->window, &element->plain))
+        length = element->plain.length;
+    else if ((element->object = tl_json_parse(input->window, &length, error)) == NULL)
+        return tl_fail_at_line(error, number);
+    tl_input_skip(input, length);
+    return true;
+}
+
 static bool check_queries(struct tl_input input, struct tl_error *error)
 {
     for (int64_t number = 1;; number++) {
         size_t left = input.window.length;
-        json_t *query;
-        if (!tl_json_next_element(&input, number, &query, error))
-            return false;
-        if (query == NULL)
-            return true;
-        json_decref(query);
+        struct element element;
+        bool ended;
+        bool ok = next_element(&input, number, &element, &ended, error);
+        json_decref(element.object);
+        if (!ok || ended)
+            return ok;
         if (number > MOST_QUERIES || left - input.window.length > MOST_QUERY_BYTES) {
             tl_error_set(error, TL_TOO_LARGE,
                          "a request holds at most 100,000 queries, of 2 KiB each; send fewer or less");
@@ -62,13 +87,15 @@ static bool check_queries(struct tl_input input, struct tl_error *error)
 }
 
 /* False if memory runs out. */
-static bool write_answer(struct bulk *bulk, json_t *query, tl_bytes *out)
+static bool write_answer(struct bulk *bulk, const struct element *element, tl_bytes *out)
 {
     struct tl_error *error = bulk->seeker.lookup.error;
-    struct tl_question question = {0};
+    struct tl_question question;
     json_t *problem;
-    if (!tl_question_add_object(&question, query, error) || !add_arguments(bulk->request, &question, error) ||
-        !tl_question_finish(&question, error))
+    tl_question_clear(&question, 0);
+    if (!(element->object != NULL ? tl_question_add_object(&question, element->object, error)
+                                  : tl_question_add_plain(&question, &element->plain, error)) ||
+        !add_arguments(bulk->request, &question, error) || !tl_question_finish(&question, error))
         return tl_json_write(tl_json_problem(error), out);
     return tl_seeker_write(&bulk->seeker, &question, out, &problem) || tl_json_write(problem, out);
 }
@@ -78,14 +105,13 @@ static bool next_answer(struct tl_stream *stream, tl_bytes *out)
     static const char OPENING[] = "{\"answers\":[";
     struct bulk *bulk = (struct bulk *)stream;
     struct tl_error *error = bulk->seeker.lookup.error;
-    json_t *query;
-    if (!tl_json_next_element(&bulk->input, ++bulk->number, &query, error))
+    struct element element;
+    if (!next_element(&bulk->input, ++bulk->number, &element, &stream->done, error))
         return false;
-    stream->done = query == NULL;
     bool ok = (bulk->number > 1 || TL_APPEND(*out, OPENING, sizeof OPENING - 1)) &&
               (stream->done ? TL_APPEND(*out, "]}\n", 3)
-                            : TL_APPEND(*out, ",", bulk->number > 1) && write_answer(bulk, query, out));
-    json_decref(query);
+                            : TL_APPEND(*out, ",", bulk->number > 1) && write_answer(bulk, &element, out));
+    json_decref(element.object);
     return !bulk->seeker.lookup.failed && (ok || tl_no_memory(error));
 }
 

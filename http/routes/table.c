@@ -15,7 +15,7 @@ const struct tl_route TL_ROUTES[] = {
     {"POST", MATCH "/records", TL_MAY_APPEND, " seq stamp" LOG_OPTIONS, .on_editor = tl_post_records},
     {"POST", "/v1/batches", TL_MAY_APPEND, "", .submits_jobs = tl_post_batches},
     {"POST", MATCH "/confirm", TL_MAY_APPEND, "", .on_editor = tl_post_confirm},
-    {"GET", MATCH "/records", TL_MAY_READ, "", .on_reader = tl_get_records},
+    {"GET", MATCH "/records", TL_MAY_READ, " after ", .on_reader = tl_get_records},
     {"GET", MATCH, TL_MAY_READ_OR_APPEND, "", .on_reader = tl_get_summary},
     {"DELETE", MATCH, TL_MAY_WRITE, "", .on_editor = tl_delete_match, .takes_damaged = true},
     {"GET", MATCH "/durations", TL_MAY_READ, "", .on_loop_with_match = tl_get_durations},

@@ -102,6 +102,9 @@ struct tl_timeline *tl_timeline_new(struct tl_error *error);
 /* Opens a .tkl file. A closed one is read only as far as questions need, and stays open until the timeline is freed. */
 struct tl_timeline *tl_timeline_open(const char *path, struct tl_error *error);
 
+/* The same for a file's bytes, which are not needed afterwards. */
+struct tl_timeline *tl_timeline_from_bytes(const void *bytes, size_t length, struct tl_error *error);
+
 /* How many bytes of an unfinished write were passed over at the end of the file. */
 int64_t tl_timeline_cut_bytes(const struct tl_timeline *timeline);
 
@@ -264,12 +267,38 @@ static inline struct tl_query tl_snapped(struct tl_query query)
 bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,
                    struct tl_error *error);
 
+/* The same for other languages, which see neither macros nor inline functions. `flags` is 0 or TL_SNAP. */
+bool tl_seek_by(const struct tl_timeline *timeline, enum tl_clock clock, int64_t value, int64_t epoch, unsigned flags,
+                struct tl_position *position, size_t size, struct tl_error *error);
+
+/* The same by the match time that has passed in an official period. */
+#define tl_seek_period(timeline, period, elapsed_us, flags, position, error) \
+    tl_seek_period_sized(timeline, period, elapsed_us, flags, position, sizeof *(position), error)
+bool tl_seek_period_sized(const struct tl_timeline *timeline, const char *period, int64_t elapsed_us, unsigned flags,
+                          struct tl_position *position, size_t size, struct tl_error *error);
+
 /* The same by the HUD clock, which shows most values many times. `period` and `hud_label` narrow it, and may be NULL.
  */
 #define tl_seek_hud(timeline, time, period, hud_label, position, error) \
     tl_seek_hud_sized(timeline, time, period, hud_label, position, sizeof *(position), error)
 bool tl_seek_hud_sized(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,
                        const char *hud_label, struct tl_position *position, size_t size, struct tl_error *error);
+
+/* Where tl_map puts its answers. Each that is not NULL has room for one a value. */
+struct tl_columns {
+    uint8_t *code; /* TL_OK, TL_NOT_RECORDED or TL_AMBIGUOUS. Without an answer, the rest are TL_UNKNOWN, 0 or NULL. */
+    int64_t *epoch, *session_us, *frame, *match_us, *logic_us, *utc_us, *recorded_us, *elapsed_us, *hud_us;
+    uint8_t *phase;
+    bool *paused, *superseded;
+    const char **period, **hud_label;
+};
+
+/* Seeks each of `values` on one clock, several times as fast as a call for each. `epochs` may be NULL, or have an epoch
+ * or TL_ANY_EPOCH for each. It fails only if the file cannot be read. */
+#define tl_map(timeline, clock, values, epochs, count, flags, columns, error) \
+    tl_map_sized(timeline, clock, values, epochs, count, flags, columns, sizeof *(columns), error)
+bool tl_map_sized(const struct tl_timeline *timeline, enum tl_clock clock, const int64_t *values, const int64_t *epochs,
+                  size_t count, unsigned flags, const struct tl_columns *columns, size_t size, struct tl_error *error);
 
 /* Totals */
 

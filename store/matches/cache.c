@@ -25,6 +25,8 @@ static void evict(struct tl_cache *cache, struct tl_cached *item)
 
 static void make_newest(struct tl_cache *cache, struct tl_cached *item)
 {
+    if (item->next == NULL)
+        return;
     DL_DELETE(cache->oldest[item->kind], item);
     DL_APPEND(cache->oldest[item->kind], item);
 }

@@ -11,7 +11,7 @@
 #include "store/matches/row.h"
 #include "store/matches/tables.h"
 #include "timeline/model/frames.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 
 static const char ADD_TO_DAY[] =
     "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "

@@ -4,6 +4,8 @@
 
 #include "formats/answers/answers.h"
 #include "formats/answers/plain_position.h"
+#include "formats/answers/plain_query.h"
+#include "formats/answers/question.h"
 #include "formats/records/formats.h"
 #include "formats/records/plain_record.h"
 #include "formats/text/json.h"
@@ -119,6 +121,39 @@ static void a_guessed_search_finds_the_frame_at_every_time(void **state)
     }
 }
 
+static void a_plain_query_is_read_as_jansson_reads_it(void **state)
+{
+    (void)state;
+    static const char *const NAMES[] = {"\"frame\"",  "\"epoch\"", " \"match_ms\" ", "\"snap\"",
+                                        "\"period\"", "\"x\"",     "\"\"",           "frame"};
+    static const char *const VALUES[] = {
+        "0", "-0", "-7", " 12 ", "012", "1.5", "1e3", "- 1", "", "99999999999999999", "99999999999999999999"};
+    int plain_ones = 0;
+    for (uint64_t seed = 0, round = 0; round < 20000; round++) {
+        char text[160] = "{";
+        for (int64_t left = draw(&seed, 4); left > 0; left--)
+            snprintf(text + strlen(text), 50, "%s:%s%s", NAMES[draw(&seed, TL_COUNT(NAMES))],
+                     VALUES[draw(&seed, TL_COUNT(VALUES))], left > 1 || draw(&seed, 9) == 0 ? "," : "}");
+        struct tl_plain_query plain;
+        struct tl_question quick = {0};
+        struct tl_question slow = {0};
+        struct tl_error errors[2] = {{TL_OK}};
+        size_t used;
+        if (!tl_scan_plain_query(tl_slice_of(text), &plain))
+            continue;
+        json_t *object = tl_json_parse(tl_slice_of(text), &used, NULL);
+        require(object != NULL && used == plain.length);
+        require(tl_question_add_plain(&quick, &plain, &errors[0]) == tl_question_add_object(&slow, object, &errors[1]));
+        require(quick.given == slow.given && quick.query.value == slow.query.value &&
+                quick.query.epoch == slow.query.epoch);
+        assert_string_equal(quick.period, slow.period);
+        assert_string_equal(errors[0].detail, errors[1].detail);
+        json_decref(object);
+        plain_ones++;
+    }
+    require(plain_ones > 1000);
+}
+
 static bool is_percentile(const int64_t *values, int64_t count, int64_t value, int64_t percent)
 {
     int64_t below = 0;
@@ -148,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_written_position_is_its_json),
+        cmocka_unit_test(a_plain_query_is_read_as_jansson_reads_it),
         cmocka_unit_test(a_guessed_search_finds_the_frame_at_every_time),
         cmocka_unit_test(counted_percentiles_are_the_nearest_rank),
         cmocka_unit_test(plain_records_are_taken_and_refused_as_any_other),

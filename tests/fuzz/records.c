@@ -10,7 +10,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
     for (const struct tl_format *const *format = TL_FORMATS; *format != NULL; format++) {
-        if (*format != GAME && (GAME != NULL || (*format)->is_game))
+        const struct tl_format *game = GAME;
+        if (game != NULL ? *format != game : (*format)->is_game)
             continue;
         struct tl_error error;
         struct tl_timeline timeline = tl_timeline_empty();

@@ -129,7 +129,7 @@ struct tl_timeline *tl_timeline_correct_sized(const struct tl_timeline *timeline
     struct tl_timeline *result =
         ok && tl_correct(timeline, whole_edits, count, &corrected, error) ? tl_timeline_new(error) : NULL;
     if (result != NULL)
-        *result = tl_timeline_copy(&corrected.timeline);
+        tl_timeline_adopt(result, &corrected.timeline, true);
     tl_corrected_release(&corrected);
     free(whole_edits);
     free(records);

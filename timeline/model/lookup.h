@@ -3,6 +3,11 @@
 
 #include "timeline/model/model.h"
 
+/* An epoch's last frame record up to some point, and its first after. Either has the frame TL_UNKNOWN if absent. */
+struct tl_neighbours {
+    struct tl_frame before, after;
+};
+
 /* Reads frames for one caller, and keeps the chunk that it decoded last. Once a read has failed, `failed` is set and
  * results are meaningless but harmless, so the caller checks once, at the end.
  */
@@ -10,8 +15,12 @@ struct tl_lookup {
     const struct tl_timeline *timeline;
     struct tl_error *error;
     bool failed;
+    bool keeps; /* What it decodes stays with the timeline (decoded.h). */
     size_t chunk;
     tl_frames records;
+    /* Where it last found something. Describing one instant asks for the same records again. */
+    struct tl_neighbours latest;
+    const struct tl_epoch_row *latest_epoch;
 };
 
 static inline struct tl_lookup tl_lookup_in(const struct tl_timeline *timeline, struct tl_error *error)
@@ -19,16 +28,18 @@ static inline struct tl_lookup tl_lookup_in(const struct tl_timeline *timeline, 
     return (struct tl_lookup){.timeline = timeline, .error = error};
 }
 
+/* For seeks, which come in any order and again and again. */
+static inline struct tl_lookup tl_lookup_for_seeks(const struct tl_timeline *timeline, struct tl_error *error)
+{
+    return (struct tl_lookup){
+        .timeline = timeline, .error = error, .keeps = timeline != NULL && timeline->decoded != NULL};
+}
+
 /* True if every read succeeded. */
 bool tl_lookup_end(struct tl_lookup *lookup);
 
 /* Makes `records` those of a chunk. */
 bool tl_lookup_load(struct tl_lookup *lookup, size_t chunk);
-
-/* An epoch's last frame record up to some point, and its first after. Either has the frame TL_UNKNOWN if absent. */
-struct tl_neighbours {
-    struct tl_frame before, after;
-};
 
 struct tl_neighbours tl_around_frame(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame);
 /* `frame` must lie from the epoch's first to its last. */

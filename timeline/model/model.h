@@ -172,10 +172,11 @@ struct tl_timeline {
     tl_bytes packed; /* The chunks that `source` does not have. */
     tl_bytes tail;   /* The frame records after the last chunk, as varints. */
 
-    tl_bytes tags; /* Those of a file (tags.h). A store keeps a match's tags elsewhere. */
+    tl_bytes tags; /* Those of a file (tkl/tags.h). A store keeps a match's tags elsewhere. */
 
     struct tl_source *source; /* NULL if all chunks are in memory. */
     size_t chunks_in_source;
+    struct tl_decoded *decoded; /* Only a timeline from tl_timeline_new has it, and its copies do not. */
     struct tl_chunk open_chunk;
     int64_t tail_step_us;
 

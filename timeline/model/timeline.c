@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "timeline/model/decoded.h"
 
 /* A timeline begins with its shared arrays, and has nothing else before `source`. */
 enum { ARRAYS = offsetof(struct tl_timeline, source) / sizeof(struct tl_array) };
@@ -29,7 +30,9 @@ struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline)
         tl_array_share(array_of(timeline, i));
     if (timeline->source != NULL)
         atomic_fetch_add(&timeline->source->users, 1);
-    return *timeline;
+    struct tl_timeline copy = *timeline;
+    copy.decoded = NULL;
+    return copy;
 }
 
 void tl_timeline_release(struct tl_timeline *timeline)
@@ -41,14 +44,22 @@ void tl_timeline_release(struct tl_timeline *timeline)
     }
     if (timeline->source != NULL && atomic_fetch_sub(&timeline->source->users, 1) == 1)
         timeline->source->close(timeline->source);
+    tl_decoded_clear(timeline->decoded);
+    free(timeline->decoded);
     *timeline = tl_timeline_empty();
 }
 
 bool tl_timeline_adopt(struct tl_timeline *timeline, struct tl_timeline *draft, bool keep)
 {
-    tl_timeline_release(keep ? timeline : draft);
-    if (keep)
+    if (keep) {
+        struct tl_timeline old = *timeline;
+        tl_decoded_clear(old.decoded);
         *timeline = *draft;
+        *draft = old;
+        draft->decoded = timeline->decoded;
+        timeline->decoded = old.decoded;
+    }
+    tl_timeline_release(draft);
     return keep;
 }
 
@@ -70,11 +81,14 @@ void tl_timeline_unload(struct tl_timeline *timeline)
 struct tl_timeline *tl_timeline_new(struct tl_error *error)
 {
     struct tl_timeline *timeline = malloc(sizeof *timeline);
-    if (timeline == NULL) {
+    struct tl_decoded *decoded = timeline != NULL ? calloc(1, sizeof *decoded) : NULL;
+    if (decoded == NULL) {
+        free(timeline);
         tl_no_memory(error);
         return NULL;
     }
     *timeline = tl_timeline_empty();
+    timeline->decoded = decoded;
     return timeline;
 }
 

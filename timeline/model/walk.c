@@ -16,6 +16,17 @@ bool tl_next_note(const struct tl_timeline *timeline, size_t *log_at, struct tl_
     return found;
 }
 
+struct tl_cursor tl_cursor_after(const struct tl_timeline *timeline, int64_t entries)
+{
+    struct tl_cursor cursor = {.entries = tl_min(entries, timeline->frame_records + timeline->notes)};
+    struct tl_entry note;
+    int64_t notes = 0;
+    for (size_t at = 0; tl_next_note(timeline, &at, &note) && notes + note.frames_before < cursor.entries; notes++)
+        cursor.log_at = at;
+    cursor.frames = cursor.entries - notes;
+    return cursor;
+}
+
 static void read_ahead(struct tl_walk *walk)
 {
     walk->note_end = walk->at.log_at;

@@ -23,6 +23,9 @@ static inline struct tl_cursor tl_cursor_at_end(const struct tl_timeline *timeli
                               timeline->digest, tl_tail_end_of(timeline)};
 }
 
+/* The point after so many entries, or the end if there are fewer. Its digest is not known. */
+struct tl_cursor tl_cursor_after(const struct tl_timeline *timeline, int64_t entries);
+
 struct tl_walk {
     struct tl_lookup lookup;
     struct tl_cursor at;

@@ -179,14 +179,10 @@ bool tl_find_hud(struct tl_lookup *lookup, struct tl_hud_query query, struct tl_
 bool tl_seek_hud_sized(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,
                        const char *hud_label, struct tl_position *position, size_t size, struct tl_error *error)
 {
-    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_lookup lookup = tl_lookup_for_seeks(timeline, error);
     struct tl_places found;
     bool is_found = tl_find_hud(&lookup, (struct tl_hud_query){time.us, period, hud_label}, &found);
-    struct tl_position answer = is_found ? tl_describe(&lookup, found.items[0]) : (struct tl_position){0};
-    if (!tl_lookup_end(&lookup) || !is_found)
-        return false;
-    tl_copy_sized(position, size, &answer, sizeof answer);
-    return true;
+    return tl_give_found(&lookup, &found, is_found, position, size);
 }
 
 bool tl_each_hud_candidate(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,

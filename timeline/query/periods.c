@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "timeline/model/cues.h"
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
@@ -34,7 +35,7 @@ static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
 }
 
 /* Programs find `played_logic_us` after a position of this size. A longer one needs a new version of tl_each_period. */
-_Static_assert(offsetof(struct tl_position, hud_label) + sizeof(const char *) == sizeof(struct tl_position),
+_Static_assert(offsetof(struct tl_position, hud_label) + sizeof(int64_t) >= sizeof(struct tl_position),
                "struct tl_period has a field after its position");
 
 bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period *period)
@@ -77,8 +78,8 @@ size_t tl_find_period(const struct tl_timeline *timeline, const char *label, siz
     return i;
 }
 
-void tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
-                       struct tl_places *found)
+static void find_in_each(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
+                         struct tl_places *found)
 {
     const struct tl_timeline *timeline = lookup->timeline;
     *found = (struct tl_places){.query.clock = TL_BY_MATCH};
@@ -96,4 +97,28 @@ bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *cont
     for (int64_t cursor = 0; tl_next_period(&lookup, &cursor, &period);)
         visit(context, &period);
     return tl_lookup_end(&lookup);
+}
+
+bool tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
+                       struct tl_places *found)
+{
+    find_in_each(lookup, label, elapsed_us, flags, found);
+    if (found->count == 0)
+        return tl_fail(lookup->error, TL_NOT_RECORDED,
+                       "no official period \"%s\" has %s recorded; the match's periods show their labels and lengths",
+                       label, tl_format_clock(elapsed_us, 6).text);
+    return found->count == 1 ||
+           tl_fail(lookup->error, TL_AMBIGUOUS,
+                   "several periods are called \"%s\"; seek by the match time of one of the candidates", label);
+}
+
+bool tl_seek_period_sized(const struct tl_timeline *timeline, const char *period, int64_t elapsed_us, unsigned flags,
+                          struct tl_position *position, size_t size, struct tl_error *error)
+{
+    struct tl_lookup lookup = tl_lookup_for_seeks(timeline, error);
+    struct tl_places found;
+    if (period == NULL || elapsed_us < 0 || elapsed_us > TL_MAX_VALUE)
+        return tl_fail(error, TL_BAD_REQUEST, "a seek by period needs its label, and a time from 0 on");
+    return tl_give_found(&lookup, &found, tl_find_in_period(&lookup, period, elapsed_us, flags & TL_SNAP, &found),
+                         position, size);
 }

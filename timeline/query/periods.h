@@ -8,6 +8,7 @@ bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period 
 /* The index of the first official period with this label, from `first` on, or their count if there is none. */
 size_t tl_find_period(const struct tl_timeline *timeline, const char *label, size_t first);
 
-/* Finds `elapsed_us` of match time into each period with this label. `flags` are a query's. */
-void tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
+/* Finds `elapsed_us` of match time into each period with this label, and fails unless there is just one. `flags` are a
+ * query's. */
+bool tl_find_in_period(struct tl_lookup *lookup, const char *label, int64_t elapsed_us, unsigned flags,
                        struct tl_places *found);

@@ -59,19 +59,34 @@ bool tl_check_found(const struct tl_timeline *timeline, const struct tl_places *
                                             : "give its epoch too");
 }
 
+bool tl_give_found(struct tl_lookup *lookup, const struct tl_places *found, bool is_found, struct tl_position *position,
+                   size_t size)
+{
+    struct tl_position answer;
+    if (is_found)
+        answer = tl_describe_found(lookup, found, 0);
+    if (!tl_lookup_end(lookup) || !is_found)
+        return false;
+    if (size == sizeof answer)
+        *position = answer;
+    else
+        tl_copy_sized(position, size, &answer, sizeof answer);
+    return true;
+}
+
 bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,
                    struct tl_error *error)
 {
-    struct tl_lookup lookup = tl_lookup_in(timeline, error);
+    struct tl_lookup lookup = tl_lookup_for_seeks(timeline, error);
     struct tl_places found;
-    struct tl_position answer = {0};
     tl_find(&lookup, query, &found);
-    if (found.count == 1)
-        answer = tl_describe_found(&lookup, &found, 0);
-    if (!tl_lookup_end(&lookup) || !tl_check_found(timeline, &found, error))
-        return false;
-    tl_copy_sized(position, size, &answer, sizeof answer);
-    return true;
+    return tl_give_found(&lookup, &found, !lookup.failed && tl_check_found(timeline, &found, error), position, size);
+}
+
+bool tl_seek_by(const struct tl_timeline *timeline, enum tl_clock clock, int64_t value, int64_t epoch, unsigned flags,
+                struct tl_position *position, size_t size, struct tl_error *error)
+{
+    return tl_seek_sized(timeline, (struct tl_query){clock, flags & TL_SNAP, value, epoch}, position, size, error);
 }
 
 bool tl_visit_found(struct tl_lookup *lookup, const struct tl_places *found,

@@ -16,6 +16,9 @@ bool tl_check_found(const struct tl_timeline *timeline, const struct tl_places *
 
 /* Describes a place that was found. After a seek by frame, the frame is the one asked for. */
 struct tl_position tl_describe_found(struct tl_lookup *lookup, const struct tl_places *found, size_t index);
+/* Describes the one place, or fails as `is_found` did. It ends the lookup. */
+bool tl_give_found(struct tl_lookup *lookup, const struct tl_places *found, bool is_found, struct tl_position *position,
+                   size_t size);
 /* Describes each place that was found to `visit`, and ends the lookup. */
 bool tl_visit_found(struct tl_lookup *lookup, const struct tl_places *found,
                     void (*visit)(void *context, const struct tl_position *position), void *context);

@@ -4,7 +4,7 @@
 #include "system/disk.h"
 #include "timeline/model/frames.h"
 #include "timeline/model/stored.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
 

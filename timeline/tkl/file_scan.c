@@ -3,7 +3,7 @@
 #include "system/disk.h"
 #include "timeline/model/load.h"
 #include "timeline/model/stretches.h"
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 
 struct scanner {
@@ -136,4 +136,13 @@ bool tl_scan_file(struct tl_scan *scan, int file, struct tl_timeline *timeline, 
               tl_scan_bytes(scan, tl_wire_over(bytes.items, bytes.count), timeline, error);
     TL_RELEASE(bytes);
     return ok;
+}
+
+struct tl_timeline *tl_timeline_from_bytes(const void *bytes, size_t length, struct tl_error *error)
+{
+    struct tl_timeline *timeline = tl_timeline_new(error);
+    if (timeline == NULL || tl_scan_bytes(&(struct tl_scan){0}, tl_wire_over(bytes, length), timeline, error))
+        return timeline;
+    tl_timeline_free(timeline);
+    return NULL;
 }

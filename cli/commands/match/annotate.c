@@ -43,27 +43,36 @@ static void put(struct table *table, const char *text, size_t length)
     table->out_of_memory |= !TL_APPEND(table->out, text, length);
 }
 
-/* Copies the row that `row` has passed. `cells` go before its line end, in line with the header's. */
-static void copy_row(struct table *table, const struct tl_row *row, size_t own, const bool *clashes,
-                     const char *const *cells)
+/* Copies the row that `row` has passed, with empty cells and then `added` before its line end. */
+static void copy_row(struct table *table, const struct tl_row *row, size_t empty_cells, struct tl_slice added)
 {
     struct tl_slice text = {table->input->window.at, (size_t)(row->rest.at - table->input->window.at)};
     size_t body = text.length;
     while (body > 0 && (text.at[body - 1] == '\n' || text.at[body - 1] == '\r'))
         body--;
     put(table, text.at, body);
-    for (; cells != NULL && own < table->width; own++)
+    while (empty_cells-- > 0)
         put(table, &table->separator, 1);
-    for (size_t i = 0; cells != NULL && i < TL_COUNT(ADDED); i++) {
-        put(table, &table->separator, 1);
-        if (clashes != NULL && clashes[i >= FIRST_GROUP])
-            put(table, "tickline_", strlen("tickline_"));
-        if (cells[i] != NULL)
-            put(table, cells[i], strlen(cells[i]));
-    }
+    put(table, added.at, added.length);
     put(table, text.at + body, text.length - body);
     table->input->window = row->rest;
     table->line += row->lines;
+}
+
+/* The same with the added cells, in line with the header's. The row has `own` cells. */
+static void extend_row(struct table *table, const struct tl_row *row, size_t own, const bool *clashes,
+                       const char *const *cells)
+{
+    char added[TL_COUNT(ADDED) * sizeof(struct tl_text) + 2 * LABEL_CELL_BYTES];
+    char *end = added;
+    for (size_t i = 0; i < TL_COUNT(ADDED); i++) {
+        *end++ = table->separator;
+        if (clashes != NULL && clashes[i >= FIRST_GROUP])
+            end = stpcpy(end, "tickline_");
+        if (cells[i] != NULL && *cells[i] != '\0')
+            end = stpcpy(end, cells[i]);
+    }
+    copy_row(table, row, table->width - own, (struct tl_slice){added, (size_t)(end - added)});
 }
 
 static bool annotate_header(struct table *table, struct tl_error *error)
@@ -77,7 +86,7 @@ static bool annotate_header(struct table *table, struct tl_error *error)
     }
     if (!tl_check_seek_columns_found(&table->columns, error))
         return false;
-    copy_row(table, &row, table->width, clashes, ADDED);
+    extend_row(table, &row, table->width, clashes, ADDED);
     return true;
 }
 
@@ -94,7 +103,7 @@ static bool find_header(struct table *table, struct tl_error *error)
         if (first.length == 0 && guess.filled > 1)
             first = (struct tl_slice){table->input->window.at,
                                       (size_t)tl_min(guess.row.rest.at - table->input->window.at - 1, 300)};
-        copy_row(table, &guess.row, 0, NULL, NULL);
+        copy_row(table, &guess.row, 0, tl_slice_of(""));
         rows += guess.filled > 0;
     }
     return tl_fail(error, TL_BAD_RECORD,
@@ -134,7 +143,7 @@ static struct tl_text number_cell(int64_t us)
 {
     struct tl_text out = {""};
     if (us != TL_UNKNOWN)
-        snprintf(out.text, sizeof out.text, "%" PRId64, us);
+        tl_put_integer(out.text, us);
     return out;
 }
 
@@ -148,12 +157,12 @@ static void copy_answer(struct table *table, const struct tl_row *row, size_t ow
     char period[LABEL_CELL_BYTES];
     char hud_label[LABEL_CELL_BYTES];
     struct tl_text utc = at->utc.us != TL_UNKNOWN ? tl_format_utc(at->utc) : (struct tl_text){""};
-    copy_row(table, row, own, NULL,
-             (const char *[]){number_cell(at->match.us).text, clock_cell(at->match.us).text, utc.text,
-                              tl_phase_name(at->phase), at->paused ? "true" : "false",
-                              at->superseded ? "true" : "false", NULL, label_cell(at->period, period),
-                              number_cell(at->elapsed_us).text, number_cell(at->hud.us).text,
-                              clock_cell(at->hud.us).text, label_cell(at->hud_label, hud_label)});
+    extend_row(table, row, own, NULL,
+               (const char *[]){number_cell(at->match.us).text, clock_cell(at->match.us).text, utc.text,
+                                tl_phase_name(at->phase), at->paused ? "true" : "false",
+                                at->superseded ? "true" : "false", NULL, label_cell(at->period, period),
+                                number_cell(at->elapsed_us).text, number_cell(at->hud.us).text,
+                                clock_cell(at->hud.us).text, label_cell(at->hud_label, hud_label)});
 }
 
 static bool annotate_row(struct table *table, struct tl_error *error)
@@ -174,14 +183,14 @@ static bool annotate_row(struct table *table, struct tl_error *error)
                        "the row has %zu cells, and the header %zu; name every column, or quote the cell", own,
                        table->width);
     if (!filled) {
-        copy_row(table, &row, own, NULL, NULL);
+        copy_row(table, &row, 0, tl_slice_of(""));
     } else if (seek_row(table, &position, error)) {
         copy_answer(table, &row, own, &position);
     } else {
         if (table->missed++ == 0)
             cli_note("line %" PRId64 ": %s", table->line, error->detail);
-        copy_row(table, &row, own, NULL,
-                 (const char * [TL_COUNT(ADDED)]){[FIRST_GROUP - 1] = tl_code_name(error->code)});
+        extend_row(table, &row, own, NULL,
+                   (const char * [TL_COUNT(ADDED)]){[FIRST_GROUP - 1] = tl_code_name(error->code)});
     }
     return !table->seeker.lookup.failed;
 }

@@ -4,13 +4,9 @@
 #include "cli/source.h"
 #include "formats/answers/answers.h"
 
-static void add_event(void *events, const struct tl_stored_event *event)
+static void print_events(const json_t *answer)
 {
-    json_array_append_new(events, tl_json_event(event));
-}
-
-static void print_events(const json_t *events)
-{
+    const json_t *events = json_object_get(answer, "events");
     printf("%6s  %-8s  %11s  %5s  %11s  %-27s  %s\n", "Number", "Event", "Match time", "Epoch", "Session", "UTC",
            "Label");
     for (size_t i = 0; i < json_array_size(events); i++) {
@@ -24,17 +20,7 @@ static void print_events(const json_t *events)
 
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
-    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    json_t *events = json_array();
-    bool ok = timeline != NULL && tl_each_event(timeline, add_event, events, error);
-    cli_progress_end();
-    if (ok && cli_option(arguments, "json") != NULL)
-        cli_print_json(json_pack("{sO}", "events", events));
-    else if (ok)
-        print_events(events);
-    json_decref(events);
-    tl_timeline_free(timeline);
-    return ok;
+    return cli_show_list(arguments, "events", print_events, error);
 }
 
 const struct cli_command CLI_EVENTS = {

@@ -140,19 +140,17 @@ static bool warn_of_pace(const struct tl_timeline *timeline, struct tl_error *er
 
 static bool show(const struct tl_timeline *timeline, json_t *matches, bool as_json, struct tl_error *error)
 {
-    json_t *warnings = tl_json_summary_warnings(timeline, error);
-    bool ok = warnings != NULL && (as_json || print_info(timeline, error));
+    json_t *summary = tl_json_file_summary(timeline, error);
+    json_t *warnings = json_object_get(summary, "warnings");
+    bool ok = summary != NULL && (as_json || print_info(timeline, error));
     if (ok && as_json) {
-        json_t *summary = tl_json_summary(NULL, TL_UNKNOWN, timeline);
-        json_object_set(summary, "warnings", warnings);
-        json_object_set_new(summary, "tags", tl_json_tags(timeline->tags));
         json_object_set(summary, "matches", matches);
-        cli_print_json(summary);
+        cli_print_json(json_incref(summary));
     }
     fflush(stdout);
     for (size_t i = 0; ok && i < json_array_size(warnings); i++)
         cli_note("warning: %s", cli_text_at(json_array_get(warnings, i), "detail"));
-    json_decref(warnings);
+    json_decref(summary);
     return ok && warn_of_pace(timeline, error);
 }
 

@@ -2,18 +2,6 @@
 #include "cli/source.h"
 #include "formats/answers/answers.h"
 
-struct listing {
-    json_t *pauses;
-    struct tl_pause_tally tally;
-};
-
-static void add_pause(void *context, const struct tl_span *pause)
-{
-    struct listing *listing = context;
-    json_array_append_new(listing->pauses, tl_json_span(pause));
-    tl_tally_pause(&listing->tally, pause);
-}
-
 static void print_pauses(const json_t *answer)
 {
     const json_t *pauses = json_object_get(answer, "pauses");
@@ -34,20 +22,7 @@ static void print_pauses(const json_t *answer)
 
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
-    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    struct listing listing = {.pauses = json_array()};
-    bool ok = timeline != NULL && tl_each_pause(timeline, add_pause, &listing, error);
-    json_t *answer = json_pack("{so}", "pauses", listing.pauses);
-    json_object_update_new(answer, tl_json_pause_totals(&listing.tally));
-    cli_progress_end();
-    if (ok && cli_option(arguments, "json") != NULL)
-        cli_print_json(json_incref(answer));
-    else if (ok)
-        print_pauses(answer);
-    json_decref(answer);
-    json_decref(listing.tally.labels);
-    tl_timeline_free(timeline);
-    return ok;
+    return cli_show_list(arguments, "pauses", print_pauses, error);
 }
 
 const struct cli_command CLI_PAUSES = {

@@ -1,4 +1,4 @@
-#include "timeline/model/tags.h"
+#include "timeline/tkl/tags.h"
 
 #include <string.h>
 
@@ -7,14 +7,18 @@
 
 static bool is_text(const char *text, size_t most)
 {
-    return text != NULL && strlen(text) <= most && tl_is_utf8(text, strlen(text));
+    return strlen(text) <= most && tl_is_utf8(text, strlen(text));
 }
 
 bool tl_check_tag(struct tl_tag tag, struct tl_error *error)
 {
+    if (tag.name == NULL || tag.value == NULL) {
+        tl_error_set(error, TL_BAD_RECORD, "a tag lacks its name or its value; give both, as strings");
+        return false;
+    }
     if (!is_text(tag.name, TL_MAX_TAG_NAME) || *tag.name == '\0' || strchr(tag.name, ':') != NULL)
         return tl_fail(error, TL_BAD_RECORD, "\"%.48s\" is not a tag's name; use 1 to 64 bytes, without a colon",
-                       tag.name != NULL ? tag.name : "");
+                       tag.name);
     return is_text(tag.value, TL_MAX_TAG_VALUE) ||
            tl_fail(error, TL_BAD_RECORD, "the tag \"%s\" has a wrong value; give a string of up to 256 bytes",
                    tag.name);

@@ -1,0 +1,1 @@
+../../http/page/axis.js

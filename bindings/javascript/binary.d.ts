@@ -1,0 +1,2 @@
+/** The WebAssembly module, in base 64. packaging/npm writes binary.js. */
+export const BINARY: string;

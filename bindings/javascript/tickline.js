@@ -1,0 +1,1 @@
+../../http/page/tickline.js

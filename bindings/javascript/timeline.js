@@ -1,0 +1,154 @@
+/** The mapper. */
+import { Library } from "./library.js";
+import { Tickline } from "./tickline.js";
+
+/**
+ * @import {Durations, Mark, Match, Pauses, Period, Position, Span, Summary, Warning} from "./tickline.js"
+ *
+ * @typedef {{url?: string, length_us?: number, points: Record<string, string | number>[]}} Video
+ * @typedef {{in?: Video, [argument: string]: string | number | boolean | Date | Video | null | undefined}} Seek
+ * @typedef {string | number | boolean | string[] | undefined} Option
+ * @typedef {{token?: string, name?: string, [option: string]: Option}} OpenOptions
+ */
+
+const AS_FILE = { headers: { Accept: "application/vnd.tickline" } };
+
+/** @type {(reply: Blob | Response) => Promise<Uint8Array>} */
+const bytesOf = async (reply) => new Uint8Array(await reply.arrayBuffer());
+
+/** @type {(ms: number) => Promise<void>} */
+const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
+
+/** One match, from `open`. Its answers need no service, and come at once. */
+export class Timeline {
+  #library;
+  #handle = { pointer: 0 };
+  /** @type {number | undefined} */
+  #version;
+  /** The service's match, if it was opened by its URL. @type {?Match} */
+  remote = null;
+  /** The log's fields that were not used. @type {string[]} */
+  ignored = [];
+  /** What was read, but perhaps not as it was meant. @type {Warning[]} */
+  warnings = [];
+  /** All matches of a server log. The option `pick` chooses among them. @type {Record<string, string | number | null>[]} */
+  matches = [];
+
+  /**
+   * @param {Library} library
+   * @param {Uint8Array} bytes
+   * @param {OpenOptions} options
+   */
+  constructor(library, bytes, options) {
+    this.#library = library;
+    this.#replace(bytes, options);
+  }
+
+  /** @type {(handle: {pointer: number}, bytes: Uint8Array, options: OpenOptions) => object} */
+  #read = (handle, bytes, { name = "", ...options }) => {
+    const pairs = Object.entries(options).flatMap(([key, values]) => [values ?? []].flat().map((v) => [key, `${v}`]));
+    return this.#library.call("tl_bridge_read", handle, name, bytes, bytes.length, JSON.stringify(pairs));
+  };
+
+  /** @type {(bytes: Uint8Array, options: OpenOptions) => void} */
+  #replace = (bytes, options) => {
+    const handle = this.#library.own("tl_timeline_new", "tl_timeline_free");
+    Object.assign(this, this.#read(handle, bytes, options));
+    this.#handle = handle;
+  };
+
+  /** @type {(route: string, query?: object, video?: ?Video) => any} */
+  #ask = (route, query = {}, video = null) =>
+    this.#library.call("tl_bridge_ask", this.#handle, route, JSON.stringify(query), JSON.stringify(video));
+
+  /**
+   * Takes the arguments of a seek, as in `{match: "12:34"}`. `in` is a video's description, and not its name.
+   * @param {Seek} query
+   * @returns {Position}
+   */
+  seek({ in: video, ...query }) {
+    return this.#ask("seek", video ? { ...query, in: "video" } : query, video);
+  }
+
+  /** @type {() => Omit<Summary, "id" | "next_seq">} */
+  summary = () => this.#ask("");
+  /** @type {() => Durations} */
+  durations = () => this.#ask("durations");
+  /** @type {() => Span[]} */
+  spans = () => this.#ask("spans").spans;
+  /** @type {() => Mark[]} */
+  marks = () => this.#ask("marks").marks;
+  /** @type {() => Period[]} */
+  periods = () => this.#ask("periods").periods;
+  /** @type {() => Pauses} */
+  pauses = () => this.#ask("pauses");
+  /** @type {() => (Mark & {number: number, event: string})[]} */
+  events = () => this.#ask("events").events;
+
+  /**
+   * Fetches what the service has gained, and says whether there was any.
+   * @param {AbortSignal} [signal]
+   */
+  async refresh(signal) {
+    if (!this.remote) throw new TypeError("only a match that was opened by its URL can be refreshed");
+    const { service, path } = this.remote;
+    const [theirs, ours] = [await service.json(path, {}, { signal }), this.summary()];
+    const isNews = theirs.digest !== ours.digest;
+    if (isNews && theirs.version === this.#version && theirs.stored >= ours.stored) {
+      const rest = await service.request(`${path}/records`, { after: this.#ask("entries") }, { signal });
+      const bytes = await bytesOf(rest);
+      try {
+        this.#read(this.#handle, bytes, { name: "rest.jsonl" });
+        if (this.summary().stored > theirs.stored || this.summary().digest === theirs.digest) return true;
+      } catch {
+        // The match was replaced meanwhile, so all of it is fetched.
+      }
+    }
+    if (isNews) this.#replace(await bytesOf(await service.request(`${path}/records`, {}, { ...AS_FILE, signal })), {});
+    this.#version = theirs.version;
+    return isNews;
+  }
+
+  /**
+   * Keeps up with a live match, and gives its summary at each change, until it is over. It waits out a service that is away.
+   * @param {{signal?: AbortSignal, every_ms?: number}} [options]
+   */
+  async *follow({ signal, every_ms = 1000 } = {}) {
+    /** @type {(error: any) => false} */
+    const waitOut = (error) => {
+      if (error.code !== "unavailable" && !signal?.aborted) throw error;
+      return false;
+    };
+    yield this.summary();
+    while (this.summary().outcome === null && !signal?.aborted) {
+      if (await this.refresh(signal).catch(waitOut)) yield this.summary();
+      if (this.summary().outcome === null) await sleep(every_ms);
+    }
+  }
+}
+
+/**
+ * Opens a timeline, a log or a game's file, or a match by its URL.
+ * @param {Uint8Array | ArrayBuffer | Blob | string | URL} source
+ * @param {OpenOptions} [options] A URL's `token`, a file's `name`, and a log's options, such as `zone`.
+ */
+export async function open(source, { token, ...options } = {}) {
+  const library = await Library.load();
+  if (source instanceof Blob)
+    return new Timeline(library, await bytesOf(source), { name: /** @type {File} */ (source).name, ...options });
+  if (typeof source !== "string" && !(source instanceof URL))
+    return new Timeline(library, source instanceof Uint8Array ? source : new Uint8Array(source), options);
+
+  const [, url, id] =
+    /^(.*)\/v1\/matches\/([^/?#]+)\/?$/.exec(String(globalThis.location ? new URL(source, location.href) : source)) ??
+    [];
+  if (!id) throw new TypeError("give a match's URL, like http://127.0.0.1:8420/v1/matches/ID, or a file's bytes");
+  const remote = new Tickline({ url, token }).match(decodeURIComponent(id));
+  const timeline = new Timeline(
+    library,
+    await bytesOf(await remote.service.request(`${remote.path}/records`, {}, AS_FILE)),
+    options,
+  );
+  timeline.remote = remote;
+  return timeline;
+}

@@ -1,0 +1,22 @@
+"""Durations and seekable timestamps of game matches. Names follow the HTTP API, and times are whole microseconds."""
+
+from ._answers import Durations, Error, Event, LogWarning, Mark, Period, Position, Span, Summary
+from ._recorder import Recorder, RecorderStatus
+from ._timeline import Timeline
+from ._timeline import open_timeline as open
+
+__all__ = [
+    "Durations",
+    "Error",
+    "Event",
+    "LogWarning",
+    "Mark",
+    "Period",
+    "Position",
+    "Recorder",
+    "RecorderStatus",
+    "Span",
+    "Summary",
+    "Timeline",
+    "open",
+]

@@ -1,0 +1,56 @@
+"""Builds the wheel, as PEP 517 asks. It needs no Python package, so pip can build from a clone with no index."""
+
+import base64
+import hashlib
+import json
+import subprocess
+import sysconfig
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+# With prefer_static, the library carries its own zlib and jansson.
+OPTIONS = ["-Dprogram=disabled", "-Dtests=disabled", "-Dupload=enabled", "-Dpython=enabled", "-Dprefer_static=true"]
+METADATA = """Metadata-Version: 2.1
+Name: tickline
+Version: {version}
+Summary: Durations and seekable timestamps of game matches
+License: MIT
+Requires-Python: >=3.10
+Provides-Extra: arrays
+Requires-Dist: numpy; extra == "arrays"
+Description-Content-Type: text/markdown
+
+{guide}"""
+
+
+def build_package(folder: str) -> tuple[str, dict[str, bytes]]:
+    """Gives the version, and the package's files by name."""
+    subprocess.run(["meson", "setup", *OPTIONS, folder, ROOT], check=True)
+    subprocess.run(["ninja", "-C", folder, "bindings/python/tickline/_library.so"], check=True)
+    version = json.loads(Path(folder, "meson-info/intro-projectinfo.json").read_text())["version"]
+    paths = sorted(Path(folder, "bindings/python/tickline").iterdir())
+    return version, {f"tickline/{path.name}": path.read_bytes() for path in paths if path.is_file()}
+
+
+def record_of(name: str, content: bytes) -> str:
+    digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=").decode()
+    return f"{name},sha256={digest},{len(content)}\n"
+
+
+def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        version, files = build_package(folder)
+    tag = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+    info = f"tickline-{version}.dist-info"
+    files[f"{info}/METADATA"] = METADATA.format(version=version, guide=(ROOT / "docs/python.md").read_text()).encode()
+    files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: tickline\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()
+    files[f"{info}/LICENSE"] = (ROOT / "LICENSE").read_bytes() + (ROOT / "packaging/NOTICES").read_bytes()
+    files[f"{info}/RECORD"] = ("".join(record_of(*file) for file in files.items()) + f"{info}/RECORD,,\n").encode()
+    name = f"tickline-{version}-{tag}.whl"
+    with zipfile.ZipFile(Path(wheel_directory, name), "w", zipfile.ZIP_DEFLATED) as wheel:
+        for path, content in files.items():
+            wheel.writestr(path, content)
+    return name

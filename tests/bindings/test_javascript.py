@@ -1,0 +1,99 @@
+"""The npm package, installed outside the checkout, in Node and in Chromium. Run ./dev shipped."""
+
+import functools
+import gzip
+import http.server
+import json
+import shutil
+import subprocess
+import threading
+import wave
+
+from tests.bindings.matches import SEEDS, examples, make_matches
+from tests.browser import BrowserCase
+from tests.packaging.test_shipped import run
+from tests.service import ENVIRONMENT, ROOT, SECOND, lines
+
+
+class Package(BrowserCase):
+    def setUp(self):
+        super().setUp()
+        self.write("package.json", '{"type": "module"}')
+        run("npm", "install", "--offline", "--no-audit", *ROOT.glob("dist/*.tgz"), cwd=self.folder)
+        shutil.copy(ROOT / "tests/bindings/answers.js", self.folder)
+
+    def node(self, code):
+        return run("node", self.write("example.js", code), cwd=self.folder, env=ENVIRONMENT)
+
+    def in_browser(self, code):
+        files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=self.folder)
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), files))
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        self.addCleanup(server.shutdown)
+        self.browser.get(f"http://127.0.0.1:{server.server_port}/")
+        start = 'const { open, keepInStep } = await import("/node_modules/tickline/index.js");'
+        return self.browser.execute_script(f"return (async () => {{ {start} {code} }})()")
+
+    def test_the_guide_and_its_types(self):
+        for code, printed in examples(self, "javascript.md", "js"):
+            self.assertEqual(self.node(code).splitlines(), printed)
+        code = 'import { open } from "tickline"; export const frame: %s = (await open("")).seek({ match: 1 }).frame;'
+        check = [ROOT / "node_modules/.bin/tsc", "--strict", "--noEmit", "--module", "nodenext", "typed.ts"]
+        for kind, status in ("number | null", 0), ("number", 2):
+            self.write("typed.ts", code % kind)
+            self.assertEqual(subprocess.run(check, cwd=self.folder, capture_output=True).returncode, status)
+
+    def test_it_is_small(self):
+        code = b"".join(path.read_bytes() for path in self.folder.glob("node_modules/tickline/*.js"))
+        self.assertLess(len(gzip.compress(code)), 150_000)
+
+    def test_it_gives_the_service_s_answers(self):
+        service = self.serve()
+        expected = make_matches(self, service)
+        code = """const { answers } = await import("./answers.js"), found = [];
+            for (let seed = 0; seed < %d; seed++) found.push(await answers(open, %s, JSON.parse(%s)));"""
+        start = 'import { open } from "tickline"; import { readFileSync as read } from "node:fs";'
+        for source in "read(`${seed}.tkl`)", "read(`${seed}.jsonl`)", f"`{service.url}/v1/matches/m${{seed}}`":
+            script = start + code % (len(SEEDS), source, "read(`${seed}.seeks`)") + "console.log(JSON.stringify(found))"
+            self.assertEqual(json.loads(self.node(script)), expected)
+        script = code % (
+            len(SEEDS),
+            "await (await fetch(`${seed}.tkl`)).blob()",
+            "await (await fetch(`${seed}.seeks`)).text()",
+        )
+        self.assertEqual(json.loads(self.in_browser(script + "return JSON.stringify(found)")), expected)
+
+    def test_it_follows_a_live_match_to_its_end(self):
+        service = self.serve()
+        service.append("m", lines({"session_us": 0, "frame": 0, "event": "start"}, {"session_us": SECOND}))
+        code = f"""import {{ open }} from "tickline";
+            const match = await open("{service.url}/v1/matches/m");
+            for await (const now of match.follow({{ every_ms: 10 }})) console.log(now.durations.match_us, now.digest);"""
+        follower = self.spawn("node", self.write("follow.js", code))
+        for second, more in (1, {"frame": 60}), (2, {"event": "mark"}), (3, {}), (4, {"event": "end"}), (5, None):
+            self.assertEqual(
+                follower.stdout.readline().split(), [str(second * SECOND), service.get("m").json["digest"]]
+            )
+            if more is not None:
+                service.append("m", lines({"session_us": (second + 1) * SECOND} | more))
+        self.assertEqual(follower.wait(30), 0)
+
+    def test_a_video_and_a_match_follow_each_other(self):
+        with wave.open(str(self.folder / "film.wav"), "wb") as film:
+            film.setparams((1, 1, 8000, 0, "NONE", ""))
+            film.writeframes(bytes(8000 * 20))
+        self.write("m.csv", "session,event\n0,start\n2,pause\n5,resume\n9,end\n")
+        seen = self.in_browser(
+            """const load = async (name) => (await fetch(name)).blob(), seen = [];
+            const element = Object.assign(document.createElement("video"), { src: URL.createObjectURL(await load("film.wav")) });
+            const next = (name) => new Promise((done) => element.addEventListener(name, done));
+            await next("loadedmetadata");
+            let shown;
+            const video = { points: [{ video: 3, match: 0 }] };
+            const step = keepInStep(element, await open(await load("m.csv")), video, (at) => (shown = at?.match_us ?? null));
+            seen.push(shown, step.seek({ match: 4 }).video_us, element.currentTime);
+            element.currentTime = 6;
+            await next("seeked");
+            return [...seen, shown];"""
+        )
+        self.assertEqual(seen, [None, 10 * SECOND, 10, 2 * SECOND])

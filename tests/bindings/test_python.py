@@ -1,0 +1,42 @@
+"""The wheel, installed outside the checkout. Run ./dev shipped."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from tests.bindings.matches import examples, make_matches
+from tests.packaging.test_shipped import run
+from tests.service import ENVIRONMENT, ROOT, Case
+
+
+class Wheel(Case):
+    @classmethod
+    def setUpClass(cls):
+        cls.python = cls.installed(*ROOT.glob("dist/*.whl"))
+
+    @classmethod
+    def installed(cls, package):
+        home = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        run("/usr/bin/python3", "-m", "venv", "--system-site-packages", home)
+        run(home / "bin/pip", "install", "--no-index", package)
+        return home / "bin/python"
+
+    def run_python(self, *words, python=None):
+        return run(python or self.python, "-B", *words, cwd=self.folder, env=ENVIRONMENT | {"no_proxy": "127.0.0.1"})
+
+    def test_the_guide_from_a_git_url(self):
+        python = self.installed(f"git+{ROOT.as_uri()}")
+        for code, printed in examples(self, "python.md", "python"):
+            self.assertEqual(self.run_python("-c", code, python=python).splitlines(), printed)
+
+    def test_it_gives_the_service_s_answers(self):
+        service = self.serve()
+        expected = make_matches(self, service)
+        self.write("expected.json", json.dumps(expected))
+        self.assertIn("\nOK", self.run_python(ROOT / "tests/bindings/in_python.py", service.url))
+
+    def test_the_library_needs_only_libc(self):
+        (library,) = self.python.parent.parent.glob("lib/*/site-packages/tickline/_library.so")
+        self.assertEqual(
+            [row.split()[-1] for row in run("readelf", "-d", library).splitlines() if "NEEDED" in row], ["[libc.so.6]"]
+        )
