@@ -29,7 +29,7 @@ Description-Content-Type: text/markdown
 def build_package(folder: str) -> tuple[str, dict[str, bytes]]:
     """Gives the version, and the package's files by name."""
     subprocess.run(["meson", "setup", *OPTIONS, folder, ROOT], check=True)
-    subprocess.run(["ninja", "-C", folder, "bindings/python/tickline/_library.so"], check=True)
+    subprocess.run(["ninja", "-C", folder, "python"], check=True)
     version = json.loads(Path(folder, "meson-info/intro-projectinfo.json").read_text())["version"]
     paths = sorted(Path(folder, "bindings/python/tickline").iterdir())
     return version, {f"tickline/{path.name}": path.read_bytes() for path in paths if path.is_file()}

@@ -8,8 +8,8 @@ from tests.bindings.matches import examples, make_matches
 from tests.packaging.test_shipped import run
 from tests.service import ENVIRONMENT, ROOT, Case
 
-FIELDS = """epoch session_us frame recorded_frame next_frame match_us logic_us utc phase paused superseded recorded_us period
-    elapsed_us hud_us hud_label""".split()
+FIELDS = """epoch session_us frame recorded_frame next_frame match_us logic_us utc phase paused superseded
+    recorded_us period elapsed_us hud_us hud_label""".split()
 
 
 def joined(*values):

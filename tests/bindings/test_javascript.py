@@ -68,7 +68,8 @@ class Package(BrowserCase):
         service.append("m", lines({"session_us": 0, "frame": 0, "event": "start"}, {"session_us": SECOND}))
         code = f"""import {{ open }} from "tickline";
             const match = await open("{service.url}/v1/matches/m");
-            for await (const now of match.follow({{ every_ms: 10 }})) console.log(now.durations.match_us, now.digest);"""
+            for await (const now of match.follow({{ every_ms: 10 }}))
+                console.log(now.durations.match_us, now.digest);"""
         follower = self.spawn("node", self.write("follow.js", code))
         for second, more in (1, {"frame": 60}), (2, {"event": "mark"}), (3, {}), (4, {"event": "end"}), (5, None):
             self.assertEqual(
@@ -85,12 +86,14 @@ class Package(BrowserCase):
         self.write("m.csv", "session,event\n0,start\n2,pause\n5,resume\n9,end\n")
         seen = self.in_browser(
             """const load = async (name) => (await fetch(name)).blob(), seen = [];
-            const element = Object.assign(document.createElement("video"), { src: URL.createObjectURL(await load("film.wav")) });
+            const element = document.createElement("video");
+            element.src = URL.createObjectURL(await load("film.wav"));
             const next = (name) => new Promise((done) => element.addEventListener(name, done));
             await next("loadedmetadata");
             let shown;
             const video = { points: [{ video: 3, match: 0 }] };
-            const step = keepInStep(element, await open(await load("m.csv")), video, (at) => (shown = at?.match_us ?? null));
+            const match = await open(await load("m.csv"));
+            const step = keepInStep(element, match, video, (at) => (shown = at?.match_us ?? null));
             seen.push(shown, step.seek({ match: 4 }).video_us, element.currentTime);
             element.currentTime = 6;
             await next("seeked");

@@ -86,7 +86,9 @@ def _as_series(values: Any, mask: Any, index: Any) -> Any:
     if values.dtype.kind == "M":
         return pandas.Series(values, index).dt.tz_localize("UTC")
     nullable = {"i": pandas.arrays.IntegerArray, "b": pandas.arrays.BooleanArray}.get(values.dtype.kind)
-    return pandas.Series(nullable(values, mask) if nullable else numpy.where(mask, None, values), index)  # type: ignore[call-overload]
+    if nullable is None:
+        values[mask] = None
+    return pandas.Series(nullable(values, mask) if nullable else values, index)
 
 
 def _seek_all(timeline: int, clock: str, numbers: Any, epochs: Any, snap: bool, names: Sequence[str]) -> dict[str, Any]:

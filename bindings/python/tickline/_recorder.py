@@ -76,8 +76,8 @@ _CALLS = {name: function(f"tl_recorder_{name}", c_int, c_void_p, *types) for nam
 
 
 class Recorder:
-    """Records a match into a .tkl file, and with a match's `url` uploads it. Leaving its `with` block closes it, which does
-    not end the match. A call that records nothing raises Error."""
+    """Records a match into a .tkl file, and with a match's `url` uploads it. Leaving its `with` block closes it,
+    which does not end the match. A call that records nothing raises Error."""
 
     def __init__(
         self,

@@ -120,8 +120,8 @@ def _pairs(name: str, value: Any) -> list[tuple[str, str]]:
 def open_timeline(source: str | os.PathLike[str] | bytes, *, token: str | None = None, **options: Any) -> Timeline:
     """Opens a timeline, a log or a game's file, by its path or its bytes, or a match's URL.
 
-    `options` are those of a log, as in zone="Europe/Berlin" or column={"frame": "tick"}. For a URL, `token` is by default
-    that in TICKLINE_TOKEN.
+    `options` are those of a log, as in zone="Europe/Berlin" or column={"frame": "tick"}. For a URL, `token` is by
+    default that in TICKLINE_TOKEN.
     """
     pairs = [pair for option in options.items() for pair in _pairs(*option)]
     if isinstance(source, (bytes, bytearray, memoryview)):

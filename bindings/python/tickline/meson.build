@@ -4,5 +4,6 @@ python_package = [shared_module('library', '../../bridge/bridge.c', '../../bridg
                                 dependencies: [formats_dep, recorder_inside], link_whole: [recorder, timeline],
                                 link_args: '-Wl,--version-script=' + exports, link_depends: exports)]
 foreach name : ['__init__.py', '_answers.py', '_arrays.py', '_native.py', '_recorder.py', '_timeline.py', 'py.typed']
-  configure_file(input: name, output: name, copy: true)
+  python_package += import('fs').copyfile(name)
 endforeach
+alias_target('python', python_package)
