@@ -105,7 +105,7 @@ def _seek_all(timeline: int, clock: str, numbers: Any, epochs: Any, snap: bool, 
 
 
 def map_array(timeline: int, given: dict[str, Any], to: Sequence[str] | None, epoch: Any, snap: bool) -> Columns:
-    name, values = next(iter(given.items()), ("", None))
+    name, values = next(iter(given.items()), ("", ()))
     clock = name if name in CLOCKS else f"{name}_us"
     if len(given) != 1 or clock not in CLOCKS:
         raise _refuse(f"map takes one array, under one of the names {', '.join(CLOCKS)}")
