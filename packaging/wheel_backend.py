@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
-# With prefer_static, the library carries its own zlib and jansson.
-OPTIONS = ["-Dprogram=disabled", "-Dtests=disabled", "-Dupload=enabled", "-Dpython=enabled", "-Dprefer_static=true"]
+OPTIONS = ["-Dprogram=disabled", "-Dtests=disabled", "-Dupload=enabled", "-Dpython=enabled"]
 METADATA = """Metadata-Version: 2.1
 Name: tickline
 Version: {version}
@@ -31,7 +30,9 @@ def build_package(folder: str) -> tuple[str, dict[str, bytes]]:
     subprocess.run(["meson", "setup", *OPTIONS, folder, ROOT], check=True)
     subprocess.run(["ninja", "-C", folder, "python"], check=True)
     version = json.loads(Path(folder, "meson-info/intro-projectinfo.json").read_text())["version"]
-    paths = sorted(Path(folder, "bindings/python/tickline").iterdir())
+    # Every Linux has zlib, but not jansson. So that goes along, and the library looks for it in its own folder.
+    libraries = subprocess.check_output(["pkg-config", "--variable=libdir", "jansson"], text=True).strip()
+    paths = [*sorted(Path(folder, "bindings/python/tickline").iterdir()), Path(libraries, "libjansson.so.4")]
     return version, {f"tickline/{path.name}": path.read_bytes() for path in paths if path.is_file()}
 
 

@@ -35,8 +35,9 @@ class Wheel(Case):
         self.write("expected.json", json.dumps(expected))
         self.assertIn("\nOK", self.run_python(ROOT / "tests/bindings/in_python.py", service.url))
 
-    def test_the_library_needs_only_libc(self):
+    def test_the_library_needs_only_libc_and_zlib(self):
         (library,) = self.python.parent.parent.glob("lib/*/site-packages/tickline/_library.so")
-        self.assertEqual(
-            [row.split()[-1] for row in run("readelf", "-d", library).splitlines() if "NEEDED" in row], ["[libc.so.6]"]
-        )
+        outside = [
+            row.split()[0] for row in run("ldd", library).splitlines() if "=>" in row and str(library.parent) not in row
+        ]
+        self.assertCountEqual(outside, ["libc.so.6", "libz.so.1"])

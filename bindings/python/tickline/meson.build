@@ -2,7 +2,8 @@
 exports = meson.current_source_dir() / '../../bridge/exports.map'
 python_package = [shared_module('library', '../../bridge/bridge.c', '../../bridge/clock.c', name_prefix: '_',
                                 dependencies: [formats_dep, recorder_inside], link_whole: [recorder, timeline],
-                                link_args: '-Wl,--version-script=' + exports, link_depends: exports)]
+                                link_args: '-Wl,--version-script=' + exports, link_depends: exports,
+                                build_rpath: '$ORIGIN')]
 foreach name : ['__init__.py', '_answers.py', '_arrays.py', '_native.py', '_recorder.py', '_timeline.py', 'py.typed']
   python_package += import('fs').copyfile(name)
 endforeach
