@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import os
 import subprocess
 import sysconfig
 import tempfile
@@ -27,8 +28,10 @@ Description-Content-Type: text/markdown
 
 def build_package(folder: str) -> tuple[str, dict[str, bytes]]:
     """Gives the version, and the package's files by name."""
-    subprocess.run(["meson", "setup", *OPTIONS, folder, ROOT], check=True)
-    subprocess.run(["ninja", "-C", folder, "python"], check=True)
+    # pip hides the system's Python packages with this variable, and meson is one.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    subprocess.run(["meson", "setup", *OPTIONS, folder, ROOT], check=True, env=environment)
+    subprocess.run(["ninja", "-C", folder, "python"], check=True, env=environment)
     version = json.loads(Path(folder, "meson-info/intro-projectinfo.json").read_text())["version"]
     # Every Linux has zlib, but not jansson. So that goes along, and the library looks for it in its own folder.
     libraries = subprocess.check_output(["pkg-config", "--variable=libdir", "jansson"], text=True).strip()

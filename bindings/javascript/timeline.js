@@ -23,8 +23,8 @@ const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 export class Timeline {
   #library;
   #handle = { pointer: 0 };
-  /** @type {number | undefined} */
-  #version;
+  /** What the service keeps beside the records, and so not in its download. @type {Partial<Summary>} */
+  #served = {};
   /** The service's match, if it was opened by its URL. @type {?Match} */
   remote = null;
   /** The log's fields that were not used. @type {string[]} */
@@ -71,7 +71,7 @@ export class Timeline {
   }
 
   /** @type {() => Omit<Summary, "id" | "next_seq">} */
-  summary = () => this.#ask("");
+  summary = () => ({ ...this.#ask(""), ...this.#served });
   /** @type {() => Durations} */
   durations = () => this.#ask("durations");
   /** @type {() => Span[]} */
@@ -94,7 +94,10 @@ export class Timeline {
     const { service, path } = this.remote;
     const [theirs, ours] = [await service.json(path, {}, { signal }), this.summary()];
     const isNews = theirs.digest !== ours.digest;
-    if (isNews && theirs.version === this.#version && theirs.stored >= ours.stored) {
+    const { id, tags, version } = theirs;
+    const isSameVersion = version === this.#served.version;
+    this.#served = { id, tags, version };
+    if (isNews && isSameVersion && theirs.stored >= ours.stored) {
       const rest = await service.request(`${path}/records`, { after: this.#ask("entries") }, { signal });
       const bytes = await bytesOf(rest);
       try {
@@ -105,7 +108,6 @@ export class Timeline {
       }
     }
     if (isNews) this.#replace(await bytesOf(await service.request(`${path}/records`, {}, { ...AS_FILE, signal })), {});
-    this.#version = theirs.version;
     return isNews;
   }
 
@@ -150,5 +152,6 @@ export async function open(source, { token, ...options } = {}) {
     options,
   );
   timeline.remote = remote;
+  await timeline.refresh();
   return timeline;
 }

@@ -24,7 +24,8 @@ export { Axis } from "./axis.js";
  *   frames: number}} Epoch
  * @typedef {{id: string, phase: Phase, paused: boolean, outcome: Outcome, day: ?string, start_utc: ?string,
  *   end_utc: ?string, frames: number, next_seq: number, stored: number, digest: string, durations: Durations,
- *   tags: Record<string, string>, videos: Record<string, string>}} Brief
+ *   tags: Record<string, string>, videos: Record<string, string>, annotations: Record<string, string>, version: number,
+ *   thinned?: {within_us: number, frames: number}}} Brief
  * @typedef {Brief & {epochs: Epoch[], warnings: {code: string, detail: string, at: Position}[]}} Summary
  * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread
  * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day

@@ -34,7 +34,9 @@ def _as_json(value: Any) -> Any:
 class Timeline:
     """One match, from tickline.open. Any number of threads may ask it."""
 
-    def __init__(self, name: str, content: bytes, options: list[tuple[str, str]]) -> None:
+    def __init__(self, name: str, content: bytes, options: list[tuple[str, str]], served: Any = None) -> None:
+        # A service keeps a match's tags beside its records, and so not in its download.
+        self._served = {field: served[field] for field in ("id", "tags", "version") if served and field in served}
         self._handle = _native.new_timeline(None)
         if self._handle is None:
             raise MemoryError
@@ -67,7 +69,7 @@ class Timeline:
         return map_array(self._handle, values, to, epoch, snap)
 
     def summary(self) -> Summary:
-        fields = self._ask("")
+        fields = self._ask("") | self._served
         return Summary(**fields | {"durations": Durations(**fields["durations"])})
 
     def durations(self) -> Durations:
@@ -95,8 +97,8 @@ class Timeline:
             raise failure.error()
 
 
-def _download(url: str, token: str | None) -> bytes:
-    request = urllib.request.Request(f"{url.rstrip('/')}/records", headers={"Accept": "application/vnd.tickline"})
+def _download(url: str, media_type: str, token: str | None) -> bytes:
+    request = urllib.request.Request(url, headers={"Accept": media_type})
     if token:
         request.add_unredirected_header("Authorization", f"Bearer {token}")
     try:
@@ -127,5 +129,7 @@ def open_timeline(source: str | os.PathLike[str] | bytes, *, token: str | None =
     if isinstance(source, (bytes, bytearray, memoryview)):
         return Timeline("", bytes(source), pairs)
     if isinstance(source, str) and source.startswith(("http://", "https://")):
-        return Timeline(".tkl", _download(source, token or os.environ.get("TICKLINE_TOKEN")), pairs)
+        url, token = source.rstrip("/"), token or os.environ.get("TICKLINE_TOKEN")
+        served = json.loads(_download(url, "application/json", token))
+        return Timeline(".tkl", _download(f"{url}/records", "application/vnd.tickline", token), pairs, served)
     return Timeline(os.fspath(source), Path(source).read_bytes(), pairs)
