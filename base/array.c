@@ -1,5 +1,6 @@
 #include "base/array.h"
 
+#include "base/arithmetic.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,4 +76,9 @@ void tl_array_release(struct tl_array *array)
 size_t tl_array_weight(struct tl_array array)
 {
     return array.items == NULL ? 0 : sizeof(struct header) + header_of(array)->capacity;
+}
+
+int tl_by_first_field(const void *a, const void *b)
+{
+    return tl_compare(*(const int64_t *)a, *(const int64_t *)b);
 }

@@ -17,3 +17,49 @@ bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error)
                          "\"%.*s\" is not a %s; use 1 to 128 of A-Z a-z 0-9 . _ : - and begin with a letter or a digit",
                          TL_QUOTE(id), what);
 }
+
+/* These sort before and after every character that an id may have. */
+#define LOWEST "!"
+#define HIGHEST "~"
+
+struct tl_ids tl_ids_only(const char *id)
+{
+    struct tl_ids ids;
+    snprintf(ids.first, sizeof ids.first, "%s", id);
+    snprintf(ids.last, sizeof ids.last, "%s", id);
+    return ids;
+}
+
+struct tl_ids tl_ids_beginning(struct tl_slice prefix)
+{
+    struct tl_ids ids = {0};
+    snprintf(ids.first, sizeof ids.first, "%.*s", (int)prefix.length, prefix.at);
+    if (prefix.length > 0)
+        snprintf(ids.last, sizeof ids.last, "%.*s" HIGHEST, (int)prefix.length, prefix.at);
+    return ids;
+}
+
+struct tl_ids tl_ids_after(const char *id)
+{
+    struct tl_ids ids = {0};
+    snprintf(ids.first, sizeof ids.first, "%s" LOWEST, id);
+    return ids;
+}
+
+const char *tl_ids_end(const struct tl_ids *ids)
+{
+    return *ids->last != '\0' ? ids->last : HIGHEST;
+}
+
+void tl_ids_narrow(struct tl_ids *ids, const struct tl_ids *other)
+{
+    if (strcmp(other->first, ids->first) > 0)
+        memcpy(ids->first, other->first, sizeof ids->first);
+    if (strcmp(tl_ids_end(other), tl_ids_end(ids)) < 0)
+        memcpy(ids->last, other->last, sizeof ids->last);
+}
+
+bool tl_ids_hold(const struct tl_ids *ids, const char *id)
+{
+    return strcmp(id, ids->first) >= 0 && strcmp(id, tl_ids_end(ids)) <= 0;
+}

@@ -7,3 +7,23 @@ enum { TL_MAX_ID = 128 };
 
 /* `what` names it in the error, such as "match id". */
 bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error);
+
+/* The ids from `first` to `last` in byte order. That can be one id, or all that begin alike. Zeroed, it is all ids. */
+struct tl_ids {
+    char first[TL_MAX_ID + 2], last[TL_MAX_ID + 2];
+};
+
+/* Each takes what tl_check_id does. A prefix may also be empty. */
+struct tl_ids tl_ids_only(const char *id);
+struct tl_ids tl_ids_beginning(struct tl_slice prefix);
+struct tl_ids tl_ids_after(const char *id);
+/* Leaves in `ids` those that are in both. */
+void tl_ids_narrow(struct tl_ids *ids, const struct tl_ids *other);
+bool tl_ids_hold(const struct tl_ids *ids, const char *id);
+/* Its `last`, or for all ids something beyond them. */
+const char *tl_ids_end(const struct tl_ids *ids);
+
+static inline bool tl_ids_are_all(const struct tl_ids *ids)
+{
+    return *ids->first == '\0' && *ids->last == '\0';
+}

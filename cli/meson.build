@@ -24,21 +24,26 @@ cli_sources = files(
   'commands/match/pauses.c',
   'commands/match/periods.c',
   'commands/match/seek.c',
+  'commands/match/thin.c',
   'commands/service/archive.c',
   'commands/service/backup.c',
+  'commands/service/changes.c',
   'commands/service/copy.c',
   'commands/service/days.c',
+  'commands/service/durations.c',
   'commands/service/list.c',
   'commands/service/push.c',
   'commands/service/push_folder.c',
   'commands/service/pushing.c',
   'commands/service/serve.c',
+  'commands/service/token.c',
   'commands/service/unarchive.c',
   'commands/service/versions.c',
   'commands/service/watch.c',
+  'commands/service/webhook.c',
   'commands/table.c',
 )
 
-cli_needs = [http_dep, recorder_inside]
+cli_needs = [http_dep, recorder_inside, dependency('gnutls')]
 cli_dep = declare_dependency(link_with: static_library('cli', cli_sources, dependencies: cli_needs),
                              dependencies: cli_needs)

@@ -30,6 +30,13 @@ bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline
     }
 }
 
+void cli_back_off(const struct tl_client *client, int failures)
+{
+    int64_t longest_ms = tl_min(INT64_C(500) << tl_min(failures, 8), PATIENCE_MS);
+    /* The clock's last digits keep followers that failed together from coming back together. */
+    tl_sleep_ms(tl_max(longest_ms / 2, client->retry_after_ms) + tl_monotonic_us() % (longest_ms / 2));
+}
+
 bool cli_connect(struct tl_client *client, const char *url, struct tl_error *error)
 {
     if (!tl_client_open(client, url, cli_credentials(), error))
@@ -119,6 +126,13 @@ void cli_add_options(struct cli_path *path, const struct cli_option *options, co
                 cli_add_argument(path, options->name, options->value != NULL ? arguments->given[i].value : "true");
         }
     }
+}
+
+void cli_note_damaged(json_t *damaged)
+{
+    const char *id;
+    json_t *unused;
+    json_object_foreach(damaged, id, unused) cli_note("the match %s is damaged, and is left out", id);
 }
 
 bool cli_each_match(struct tl_client *client, const struct cli_path *list, struct cli_listing *listing,

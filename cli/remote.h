@@ -51,9 +51,30 @@ struct cli_listing {
     json_t *next;    /* Where the list would go on. The caller releases it. */
 };
 
+/* Says which matches were left out. It takes a listing's `damaged`. */
+void cli_note_damaged(json_t *damaged);
+
+/* clang-format off */
+#define CLI_WHOSE_OPTIONS \
+    {"prefix", "TEXT", "with an id that begins so", .is_argument = true}, \
+    {"tag", "NAME:VALUE", "with this tag; repeatable", .repeats = true, .is_argument = true}
+#define CLI_FILTER_OPTIONS \
+    CLI_WHOSE_OPTIONS, \
+    {"day", "DAY", "filed under this day, like 2026-03-01", .is_argument = true}, \
+    {"from", "DAY", "filed under this day or a later one", .is_argument = true}, \
+    {"to", "DAY", "filed under this day or an earlier one", .is_argument = true}, \
+    {"zone", "ZONE", "take days there, like America/Los_Angeles, in place of UTC", .is_argument = true}, \
+    {"phase", "PHASE", "in lobby, play or post", .is_argument = true}, \
+    {"outcome", "OUTCOME", "ended or abandoned", .is_argument = true}, \
+    {"idle-for", "T", "not over, and silent for this long, like 5:00", .is_argument = true}
+/* clang-format on */
+
 /* Pages through a list of matches until `visit` fails or `limit` are seen. */
 bool cli_each_match(struct tl_client *client, const struct cli_path *list, struct cli_listing *listing,
                     struct tl_error *error);
+
+/* Sleeps after so many failures in a row: from half a second up to a minute, or as long as the latest reply asked. */
+void cli_back_off(const struct tl_client *client, int failures);
 
 struct tl_uploader;
 

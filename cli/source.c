@@ -252,3 +252,11 @@ bool cli_is_same_file(const char *a, const char *b)
     tl_disk_close(&file);
     return same;
 }
+
+bool cli_check_output(const char *path, const char *out, struct tl_error *error)
+{
+    if (out == NULL || strcmp(out, "-") == 0)
+        return tl_fail(error, TL_BAD_REQUEST, "say which file the result goes to, with -o OUT.tkl");
+    return !cli_is_same_file(path, out) ||
+           tl_fail(error, TL_BAD_REQUEST, "-o names the original, which would be lost; name another file");
+}

@@ -66,4 +66,6 @@ bool cli_is_timeline(const char *path);
 
 /* Writes a closed timeline to a path, which no recorder may hold, or to standard output for "-". */
 bool cli_save(const struct tl_timeline *timeline, const char *path, struct tl_error *error);
+/* For a command that makes a changed copy of a file. `out` is its -o, or NULL. */
+bool cli_check_output(const char *path, const char *out, struct tl_error *error);
 bool cli_is_same_file(const char *a, const char *b);

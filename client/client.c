@@ -214,21 +214,37 @@ static CURLcode perform(struct transfer *transfer, const char *url, struct curl_
     return code;
 }
 
+/* False if memory runs out. */
+static bool list_headers(const char *lines, struct curl_slist **headers)
+{
+    for (const char *at = lines; at != NULL && *at != '\0'; at += *at == '\n') {
+        char *line = strndup(at, strcspn(at, "\n"));
+        struct curl_slist *longer = line != NULL ? tl_curl.slist_append(*headers, line) : NULL;
+        free(line);
+        if (longer == NULL)
+            return false;
+        *headers = longer;
+        at += strcspn(at, "\n");
+    }
+    return true;
+}
+
 bool tl_client_call(struct tl_client *client, const struct tl_call *call, tl_bytes *reply, struct tl_error *error)
 {
     struct transfer transfer = {client, call, reply, false};
     char complaint[CURL_ERROR_SIZE] = "";
     size_t size = strlen(client->base) + strlen(call->path) + 1;
     char *url = malloc(size);
-    struct curl_slist *headers = call->header != NULL ? tl_curl.slist_append(NULL, call->header) : NULL;
+    struct curl_slist *headers = NULL;
     CURLcode code = CURLE_OUT_OF_MEMORY;
-    if (url != NULL && (headers != NULL || call->header == NULL)) {
+    if (url != NULL && list_headers(call->header, &headers)) {
         snprintf(url, size, "%s%s", client->base, call->path);
         code = perform(&transfer, url, headers, complaint);
     }
     tl_curl.slist_free_all(headers);
     free(url);
 
+    client->status = code == CURLE_OK ? status_of(client) : 0;
     curl_off_t retry_after_s = 0;
     tl_curl.easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &retry_after_s);
     client->retry_after_ms = retry_after_s > 60 ? 60000 : retry_after_s * 1000;

@@ -18,6 +18,7 @@ struct tl_client {
     char *base;                  /* The URL that paths are added to. */
     _Atomic int64_t deadline_ms; /* By tl_system_ms, or 0. Another thread may set it to cut a request short. */
     bool has_reached;            /* The service has answered at least once, or a proxy has said that it is down. */
+    long status;                 /* Of the latest reply, or 0 if none came. */
     int64_t retry_after_ms;      /* As the latest reply asked. */
 };
 
@@ -39,7 +40,7 @@ bool tl_read_problem(const json_t *problem, struct tl_error *error);
 struct tl_call {
     const char *method; /* GET if NULL. */
     const char *path;
-    const char *header; /* One more header line, or NULL. */
+    const char *header; /* More header lines, with \n between them, or NULL. */
     const void *body;
     size_t length;
     /* Takes a successful reply as it arrives, in place of `reply`. False ends the call as a success. */

@@ -9,9 +9,9 @@
 #include "client/client.h"
 #include "system/clocks.h"
 #include "timeline/model/skeleton.h"
-#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_write.h"
+#include "timeline/tkl/tags.h"
 
 enum {
     BLOCK_FRAMES = 4096,
@@ -129,11 +129,31 @@ static bool find_held(struct tl_uploader *uploader, const struct tl_timeline *ti
     return found || found_corrected || holds_another(error);
 }
 
+/* The service had all of this timeline, and has dropped most of its frames since. */
+static bool was_thinned(const struct tl_timeline *timeline, const json_t *summary)
+{
+    const char *digest = json_string_value(json_object_get(json_object_get(summary, "thinned"), "digest"));
+    return digest != NULL && strtoull(digest, NULL, 16) == tl_digest_of(timeline);
+}
+
+static bool take_as_held(struct tl_uploader *uploader, const struct tl_timeline *timeline, json_t *summary)
+{
+    uploader->cursor = tl_cursor_at_end(timeline);
+    uploader->held = (struct tl_held){uploader->cursor.entries,
+                                      json_integer_value(json_object_get(summary, "next_seq")), tl_digest_of(timeline)};
+    uploader->tags_hash = hash_of(timeline->tags);
+    uploader->in_step = uploader->is_confirmed = true;
+    json_decref(summary);
+    return true;
+}
+
 static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)
 {
     json_t *summary;
     struct tl_held held = {0};
     if (ask(uploader, (struct tl_call){.path = ""}, &summary, error)) {
+        if (was_thinned(timeline, summary))
+            return take_as_held(uploader, timeline, summary);
         uploader->in_step = find_held(uploader, timeline, summary, &held, error);
     } else if (error->code == TL_NO_SUCH_MATCH) {
         uploader->in_step =

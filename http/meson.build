@@ -1,6 +1,7 @@
 http_sources = files(
   'live/events.c',
   'live/hub.c',
+  'live/waiting.c',
   'net/handshakes.c',
   'net/listen.c',
   'net/log.c',
@@ -11,7 +12,6 @@ http_sources = files(
   'request/batch.c',
   'request/body.c',
   'request/conditions.c',
-  'request/filter.c',
   'request/gzip.c',
   'request/headers.c',
   'request/list.c',
@@ -19,27 +19,34 @@ http_sources = files(
   'request/reply.c',
   'request/suspend.c',
   'request/target.c',
+  'request/token.c',
   'routes/annotations.c',
   'routes/assets.c',
   'routes/batches.c',
-  'routes/changes.c',
   'routes/claims.c',
   'routes/corrections.c',
   'routes/extras.c',
-  'routes/lists.c',
   'routes/live.c',
+  'routes/many/changes.c',
+  'routes/many/days.c',
+  'routes/many/filter.c',
+  'routes/many/groups.c',
+  'routes/many/lists.c',
+  'routes/many/rows.c',
+  'routes/many/totals.c',
   'routes/matches.c',
   'routes/operations.c',
   'routes/records.c',
   'routes/seeks.c',
   'routes/table.c',
+  'routes/thinning.c',
   'server/dispatch.c',
   'server/exchange.c',
   'server/send.c',
   'server/server.c',
 )
 
-http_needs = [store_dep, recorder_inside, dependency('libmicrohttpd')]
+http_needs = [store_dep, recorder_inside, dependency('libmicrohttpd'), dependency('libjwt-gnutls', 'libjwt')]
 embed = executable('embed', 'embed.c', native: true)
 subdir('page')
 assets = custom_target(input: ['openapi.json', page_files], output: 'embedded.c', command: [embed, '@INPUT@'],

@@ -84,9 +84,7 @@ static bool walk(struct copy *copy, struct tl_database *own, bool (*visit)(struc
 {
     struct tl_database *other = own == copy->from ? copy->to : copy->from;
     page items = {0};
-    bool ok = true;
-    for (bool more = true; ok && more;)
-        ok = tl_number_changes(own, &more, copy->error);
+    bool ok = tl_number_changes(own, copy->error);
     int64_t last = 0;
     ok = ok && tl_database_read(own, copy->error, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, &last);
     for (int64_t after = 0; ok && after < last; after = TL_LAST(items)->serial) {

@@ -13,7 +13,7 @@ ORDER = """
     formats/text formats/answers formats/records formats/games
     client recorder bindings/bridge bindings/javascript
     store/sql store/matches store/attached store/queries store/sqlite store/postgres store
-    http/net http/request http/live http/routes http/server http
+    http/net http/request http/live http/routes http/routes/many http/server http
     cli cli/archive cli/commands/match cli/commands/service cli/commands/clock cli/commands
 """.split()
 MOST_MODULES = 16

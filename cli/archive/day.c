@@ -20,6 +20,7 @@ static json_t *rows_wanted(const struct archive *archive, const char *day, json_
     json_object_foreach(old_rows, id, row)
     {
         json_t *served = json_object_get(archive->served, id);
+        cli_overlook_thinning(folder_of(archive, day).text, row, served);
         if (json_object_get(archive->damaged, id) != NULL || json_is_null(served) ||
             (served == NULL && !prunes(archive, day)))
             json_object_set(rows, id, row);
@@ -79,7 +80,8 @@ static bool stage_rows(struct archive *archive, const char *folder, json_t *old_
     json_t *row;
     json_object_foreach(old_rows, id, row)
     {
-        if (json_object_get(rows, id) != row && !cli_stage_if_replaced(archive, folder, row, error))
+        if (json_object_get(rows, id) != row &&
+            (!cli_stage_if_thinned(archive, folder, row, error) || !cli_stage_if_replaced(archive, folder, row, error)))
             return false;
     }
     json_object_foreach(rows, id, row)

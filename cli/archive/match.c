@@ -8,6 +8,9 @@
 #include "formats/answers/table.h"
 #include "timeline/model/walk.h"
 
+/* A row has this only if its file is thinned. It is the digest from before that. */
+#define THINNED_FROM "thinned_from"
+
 static int64_t version_of(const json_t *row)
 {
     return json_integer_value(json_object_get(row, "version"));
@@ -27,6 +30,8 @@ json_t *cli_archive_row(json_t *summary)
     }
     if (json_object_size(json_object_get(summary, "annotations")) == 0)
         json_object_del(row, "annotations");
+    if (json_is_object(json_object_get(summary, "thinned")))
+        json_object_set(row, THINNED_FROM, json_object_get(json_object_get(summary, "thinned"), "digest"));
     if (version_of(summary) > 0)
         json_object_set(row, "version", json_object_get(summary, "version"));
     return row;
@@ -246,6 +251,26 @@ static bool same_records(const json_t *old, const json_t *row)
     return same_at(old, row, "digest") && same_at(old, row, "version");
 }
 
+void cli_overlook_thinning(const char *folder, const json_t *old, json_t *row)
+{
+    if (json_equal(json_object_get(row, THINNED_FROM), json_object_get(old, "digest")) &&
+        same_at(old, row, "version") && same_at(old, row, "recorded_us") && cli_has_files_of(folder, old)) {
+        json_object_del(row, THINNED_FROM);
+        json_object_set(row, "digest", json_object_get(old, "digest"));
+        json_object_set(row, "frames", json_object_get(old, "frames"));
+    }
+}
+
+bool cli_stage_if_thinned(const struct archive *archive, const char *folder, const json_t *old, struct tl_error *error)
+{
+    const char *id = text_at(old, "id");
+    struct cli_path kept = cli_path("%s@full-%.16s", id, text_at(old, "digest"));
+    bool is_lost = json_object_get(json_object_get(archive->served, id), THINNED_FROM) != NULL &&
+                   json_object_get(old, THINNED_FROM) == NULL;
+    return !is_lost || strchr(kept.text, '/') != NULL || has_file(folder, kept.text, ".tkl") ||
+           cli_stage_file(archive, folder, id, kept.text, ".tkl", error);
+}
+
 static bool is_unchanged(const json_t *old, const json_t *row, const char *suffix)
 {
     if (strcmp(suffix, CLI_ANNOTATIONS_SUFFIX) == 0)
@@ -317,7 +342,8 @@ bool cli_stage_if_replaced(struct archive *archive, const char *folder, const js
 {
     const char *id = text_at(old, "id");
     const json_t *row = json_object_get(archive->served, id);
-    if (archive->prunes || row == NULL || !has_file(folder, id, ".tkl") || same_records(old, row))
+    if (archive->prunes || row == NULL || !has_file(folder, id, ".tkl") || same_records(old, row) ||
+        json_equal(json_object_get(row, THINNED_FROM), json_object_get(old, "digest")))
         return true;
     struct tl_timeline *before = tl_timeline_open(cli_path("%s/%s.tkl", folder, id).text, error);
     struct tl_summary summary = {0};

@@ -11,6 +11,11 @@ json_t *cli_archive_row(json_t *summary);
 /* `old` is the row that the day's folder has, or NULL. It is `row` itself for a match that only the archive has. */
 bool cli_stage_match(struct archive *archive, const char *folder, const json_t *old, const json_t *row,
                      struct tl_error *error);
+/* If the service has only thinned the match since, it makes `row` describe the full copy that the folder has. */
+void cli_overlook_thinning(const char *folder, const json_t *old, json_t *row);
+/* If it has done more, the full copy is kept as ID@full-DIGEST.tkl. That is the user's from then on, and never pruned.
+ */
+bool cli_stage_if_thinned(const struct archive *archive, const char *folder, const json_t *old, struct tl_error *error);
 /* An id that now holds another match was deleted and used again. The old match is kept as ID~DIGEST, without a row. */
 bool cli_stage_if_replaced(struct archive *archive, const char *folder, const json_t *old, struct tl_error *error);
 /* A file that the user has removed stays removed, unless the service can give it again. */

@@ -50,6 +50,7 @@ static bool send_correction(struct tl_client *client, int64_t replaces, const js
     json_t *correction =
         json_pack("{sO sO}", "reason", json_object_get(version, "reason"), key, json_object_get(version, key));
     cli_add_argument(&path, "made_utc", cli_text_at(version, "made_utc"));
+    cli_add_argument(&path, "by", cli_text_at(version, "by"));
     bool ok = send_json(client, "POST", path.text, correction, error);
     json_decref(correction);
     return ok;

@@ -5,6 +5,7 @@
 
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
+#include "timeline/ingest/thin.h"
 #include "timeline/tkl/tags.h"
 
 static void put(json_t *object, const char *key, json_t *value)
@@ -181,6 +182,21 @@ json_t *tl_json_digest(uint64_t digest)
     return json_sprintf("%016" PRIx64, digest);
 }
 
+json_t *tl_json_thinning(const struct tl_timeline *timeline)
+{
+    struct tl_thinning thinning;
+    return tl_thinning_of(timeline, &thinning)
+               ? json_pack("{sI sI so}", "within_us", (json_int_t)thinning.within_us, "frames",
+                           (json_int_t)thinning.frames, "digest", tl_json_digest(thinning.digest))
+               : json_null();
+}
+
+json_t *tl_json_thinned(const struct tl_timeline *timeline, bool was_already)
+{
+    return json_pack("{so sI sb}", "thinned", tl_json_thinning(timeline), "frames", (json_int_t)timeline->frames,
+                     "already", was_already);
+}
+
 json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary *summary,
                       const struct tl_durations *durations)
 {
@@ -201,6 +217,7 @@ json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary 
     put(object, "videos", json_object());
     put(object, "annotations", json_object());
     put_number(object, "version", 0);
+    put(object, "thinned", json_null());
     return object;
 }
 
@@ -226,6 +243,7 @@ json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeli
     json_t *epochs = json_array();
     tl_each_epoch(timeline, add_epoch, epochs);
     put(object, "epochs", epochs);
+    put(object, "thinned", tl_json_thinning(timeline));
     return object;
 }
 

@@ -28,6 +28,10 @@ json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary 
 /* The same with its epochs. */
 json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeline *timeline);
 json_t *tl_json_digest(uint64_t digest);
+/* A summary's `thinned`, which is null unless the timeline has been. */
+json_t *tl_json_thinning(const struct tl_timeline *timeline);
+/* The answer to thinning it. */
+json_t *tl_json_thinned(const struct tl_timeline *timeline, bool was_already);
 
 /* Pauses, counted by label as they are listed. Zeroed, it is empty. The caller releases `labels`. */
 struct tl_pause_tally {

@@ -18,21 +18,76 @@ json_t *tl_flat_match(json_t *summary)
     return row;
 }
 
-json_t *tl_flat_day(json_t *day)
+/* "match_us" gives match_total_us, match_min_us and so on. */
+static void copy_spread(json_t *row, json_t *from, const char *name)
 {
     static const char *const FIGURES[] = {"total", "min", "p50", "p95", "max"};
-    json_t *row = json_object();
-    copy_fields(row, day, (const char *[]){"day", "matches", "ended", "played_us", "paused_us", NULL});
     for (size_t i = 0; i < TL_COUNT(FIGURES); i++) {
         char key[32];
-        json_t *figure = json_object_get(json_object_get(day, "match_us"), FIGURES[i]);
-        snprintf(key, sizeof key, "match_%s_us", FIGURES[i]);
+        json_t *figure = json_object_get(json_object_get(from, name), FIGURES[i]);
+        snprintf(key, sizeof key, "%.*s%s_us", (int)(strlen(name) - strlen("us")), name, FIGURES[i]);
         json_object_set(row, key, figure != NULL ? figure : json_null());
+    }
+}
+
+json_t *tl_flat_day(json_t *day)
+{
+    json_t *row = json_object();
+    copy_fields(row, day, (const char *[]){"day", "matches", "ended", "played_us", "paused_us", NULL});
+    copy_spread(row, day, "match_us");
+    return row;
+}
+
+static void copy_tags(json_t *row, json_t *tags)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(tags, name, value)
+    {
+        char key[TL_TEXT_CELL_BYTES];
+        snprintf(key, sizeof key, "tag:%s", name);
+        json_object_set(row, key, value);
+    }
+}
+
+json_t *tl_flat_totals(json_t *totals)
+{
+    json_t *row = json_object();
+    const char *key;
+    json_t *value;
+    json_object_foreach(totals, key, value)
+    {
+        if (strcmp(key, "tags") == 0)
+            copy_tags(row, value);
+        else if (strstr(key, "_us") != NULL)
+            copy_spread(row, totals, key);
+        else
+            json_object_set(row, key, value);
     }
     return row;
 }
 
-/* Users' text comes only inside an object, so its cell begins with a brace. A spreadsheet set to semicolons
+const char *tl_text_cell(const char *text, char out[TL_TEXT_CELL_BYTES])
+{
+    if (text == NULL)
+        return NULL;
+    bool quotes = strpbrk(text, ",;\t\"\r\n") != NULL;
+    const char *first = text + strspn(text, " ");
+    char *end = stpcpy(out, quotes ? "\"" : "");
+    end = stpcpy(end, *first != '\0' && strchr("=+-@\t\r", *first) != NULL ? "'" : "");
+    for (; *text != '\0' && end < out + TL_TEXT_CELL_BYTES - 3; text++)
+        end = stpcpy(end, *text == '"' ? "\"\"" : (char[]){*text, '\0'});
+    stpcpy(end, quotes ? "\"" : "");
+    return out;
+}
+
+static bool write_text(const char *text, tl_bytes *out)
+{
+    char cell[TL_TEXT_CELL_BYTES];
+    return TL_APPEND(*out, cell, strlen(tl_text_cell(text, cell)));
+}
+
+/* An object's cell begins with a brace, and so is no formula. A spreadsheet set to semicolons
  * would still cut inside it, so those are written as JSON escapes.
  */
 static bool write_object(json_t *object, tl_bytes *out)
@@ -48,12 +103,10 @@ static bool write_object(json_t *object, tl_bytes *out)
     return ok && TL_APPEND(*out, "\"", 1);
 }
 
-/* Strings outside an object are ids, names and times of ours, which begin with a letter or a digit and need no quotes.
- */
 static bool write_cell(json_t *value, tl_bytes *out)
 {
     if (json_is_string(value))
-        return TL_APPEND(*out, json_string_value(value), json_string_length(value));
+        return write_text(json_string_value(value), out);
     return json_is_object(value) ? write_object(value, out)
                                  : json_is_null(value) || tl_json_write(json_incref(value), out);
 }
@@ -66,7 +119,7 @@ static bool write_row(json_t *row, bool keys, tl_bytes *out)
     bool ok = true;
     json_object_foreach(row, key, value)
     {
-        ok = ok && (keys ? TL_APPEND(*out, key, strlen(key)) : write_cell(value, out)) &&
+        ok = ok && (keys ? write_text(key, out) : write_cell(value, out)) &&
              (--left > 0 ? TL_APPEND(*out, ",", 1) : TL_APPEND(*out, "\r\n", 2));
     }
     return ok;

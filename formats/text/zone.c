@@ -93,3 +93,20 @@ int64_t tl_zone_offset_us(const struct tl_zone *zone, int64_t utc_us)
 {
     return zone->changes.items[TL_RANK(zone->changes, utc_us, utc_us) - 1].offset_us;
 }
+
+int64_t tl_zone_day(const struct tl_zone *zone, int64_t utc_us)
+{
+    return tl_floor_div(utc_us + (zone != NULL ? tl_zone_offset_us(zone, utc_us) : 0), TL_DAY_US);
+}
+
+/* It is searched for, since some zones change their clocks at midnight, and then have none. */
+int64_t tl_zone_midnight_us(const struct tl_zone *zone, int64_t day)
+{
+    int64_t before = (day - 2) * TL_DAY_US;
+    int64_t within = (day + 2) * TL_DAY_US;
+    while (within - before > 1) {
+        int64_t middle = before + (within - before) / 2;
+        *(tl_zone_day(zone, middle) < day ? &before : &within) = middle;
+    }
+    return within;
+}

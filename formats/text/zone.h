@@ -18,3 +18,7 @@ struct tl_zone;
 const struct tl_zone *tl_zone_named(const char *name, struct tl_error *error);
 /* How far the zone's clocks are ahead of UTC at that time. */
 int64_t tl_zone_offset_us(const struct tl_zone *zone, int64_t utc_us);
+
+/* The day that it is there at that time, and the time at which a day begins there. With no zone, those of UTC. */
+int64_t tl_zone_day(const struct tl_zone *zone, int64_t utc_us);
+int64_t tl_zone_midnight_us(const struct tl_zone *zone, int64_t day);

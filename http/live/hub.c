@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "http/live/events.h"
+#include "http/live/waiting.h"
 #include "store/sql/hashing.h"
 #include "store/store.h"
 #include "system/clocks.h"
@@ -45,6 +46,7 @@ struct tl_hub {
     pthread_t thread;
     atomic_bool stopping;
     atomic_size_t streams;
+    struct tl_waiting waiting;
     struct topic *topics;
 };
 
@@ -75,7 +77,12 @@ static void send_to(struct viewer *viewer, struct tl_slice news, size_t newest_a
 static void publish(struct topic *topic, struct tl_slice news, bool ends)
 {
     int64_t now_us = tl_monotonic_us();
+    int64_t utc_us = tl_calendar_us();
     for (struct viewer *viewer = topic->viewers; viewer != NULL; viewer = viewer->next) {
+        if (tl_has_expired(&viewer->request->grant, utc_us)) {
+            viewer->ends = true;
+            wake(viewer);
+        }
         if (viewer->ends)
             continue;
         viewer->ends = ends;
@@ -129,6 +136,7 @@ static void *run(void *context)
         int64_t began_us = tl_monotonic_us();
         for (struct topic *topic = NULL; !hub->stopping && (topic = next_topic(hub, topic)) != NULL;)
             look_at(hub, topic, &news);
+        tl_waiting_look(&hub->waiting, hub->store);
         int64_t rest_ms = (tl_monotonic_us() - began_us) * RESTS_PER_ROUND / 1000;
         poll(NULL, 0, (int)tl_min(LEAST_REST_MS + rest_ms, MOST_REST_MS));
     }
@@ -209,7 +217,8 @@ struct tl_hub *tl_hub_start(struct tl_store *store, struct tl_error *error)
 {
     struct tl_hub *hub = malloc(sizeof *hub);
     if (hub != NULL) {
-        *hub = (struct tl_hub){.store = store, .lock = PTHREAD_MUTEX_INITIALIZER};
+        *hub = (struct tl_hub){
+            .store = store, .lock = PTHREAD_MUTEX_INITIALIZER, .waiting.lock = PTHREAD_MUTEX_INITIALIZER};
         if (pthread_create(&hub->thread, NULL, run, hub) == 0)
             return hub;
     }
@@ -224,6 +233,7 @@ void tl_hub_stop(struct tl_hub *hub)
         return;
     hub->stopping = true;
     pthread_join(hub->thread, NULL);
+    tl_waiting_close(&hub->waiting);
     pthread_mutex_lock(&hub->lock);
     for (struct topic *topic = hub->topics; topic != NULL; topic = topic->hh.next) {
         for (struct viewer *viewer = topic->viewers; viewer != NULL; viewer = viewer->next)
@@ -244,11 +254,24 @@ size_t tl_hub_streams(const struct tl_hub *hub)
     return hub->streams;
 }
 
+struct tl_waiting *tl_hub_waiting(struct tl_hub *hub)
+{
+    return &hub->waiting;
+}
+
+bool tl_hub_check_room(const struct tl_request *request, struct tl_error *error)
+{
+    const struct tl_hub *hub = request->server->hub;
+    return hub->streams + hub->waiting.count < request->server->options->max_connections * 3 / 4 ||
+           tl_fail(error, TL_UNAVAILABLE,
+                   "the service has all the event streams and waiting requests that it allows; retry shortly");
+}
+
 bool tl_hub_subscribe(struct tl_request *request, int64_t delay_us, int64_t idle_after_us, struct tl_error *error)
 {
     struct tl_hub *hub = request->server->hub;
-    if (hub->streams >= request->server->options->max_connections * 3 / 4)
-        return tl_fail(error, TL_UNAVAILABLE, "the service has all the event streams that it allows; retry shortly");
+    if (!tl_hub_check_room(request, error))
+        return false;
     struct viewer *viewer = malloc(sizeof *viewer);
     if (viewer == NULL)
         return tl_no_memory(error);

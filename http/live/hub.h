@@ -16,6 +16,9 @@ struct tl_hub *tl_hub_start(struct tl_store *store, struct tl_error *error);
 void tl_hub_stop(struct tl_hub *hub);
 void tl_hub_free(struct tl_hub *hub);
 size_t tl_hub_streams(const struct tl_hub *hub);
+struct tl_waiting *tl_hub_waiting(struct tl_hub *hub);
+/* Streams and waiting requests together must leave connections for the others. */
+bool tl_hub_check_room(const struct tl_request *request, struct tl_error *error);
 
 /* Makes the request's reply an event stream of its match, which begins `delay_us` in the past. It stops the timers
  * once the match has had no append for `idle_after_us`.

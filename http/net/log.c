@@ -32,13 +32,15 @@ void tl_log_request(struct tl_log *log, const struct tl_log_line *line)
         return;
     char method[MOST_METHOD];
     char target[MOST_TARGET];
+    char holder[MOST_TARGET];
     char text[PIPE_BUF];
+    escape(line->holder, strlen(line->holder), holder, sizeof holder);
     escape(line->method, strlen(line->method), method, sizeof method);
     escape(line->target, line->target_length, target, sizeof target);
-    int length =
-        snprintf(text, sizeof text, "%s %s %s %s %u %" PRId64 "us%s%s\n",
-                 tl_format_utc((struct tl_utc){tl_calendar_us()}).text, line->peer, method, target, line->status,
-                 line->took_us, line->fault != NULL ? " " : "", line->fault != NULL ? line->fault : "");
+    int length = snprintf(text, sizeof text, "%s %s %s %s %u %" PRId64 "us%s%s%s%s\n",
+                          tl_format_utc((struct tl_utc){tl_calendar_us()}).text, line->peer, method, target,
+                          line->status, line->took_us, *holder != '\0' ? " sub=" : "", holder,
+                          line->fault != NULL ? " " : "", line->fault != NULL ? line->fault : "");
     pthread_mutex_lock(&log->lock);
     if (log->filling.count > MOST_BUFFERED || !TL_APPEND(log->filling, text, (size_t)length))
         log->dropped++;

@@ -19,7 +19,8 @@ struct tl_log_line {
     size_t target_length;
     unsigned status;
     int64_t took_us;
-    const char *fault; /* Why the service failed, or NULL. */
+    const char *holder; /* The token's, or "". */
+    const char *fault;  /* Why the service failed, or NULL. */
 };
 
 void tl_log_request(struct tl_log *log, const struct tl_log_line *line);

@@ -17,11 +17,8 @@ static bool is_secret(struct tl_slice secret, struct tl_slice given)
 static bool is_among(const char *secrets, struct tl_slice given)
 {
     bool found = false;
-    for (const char *at = secrets; at != NULL && *at != '\0' && given.length > 0; at += *at == ',') {
-        struct tl_slice secret = {at, strcspn(at, ",")};
-        found |= is_secret(tl_trim(secret), given);
-        at += secret.length;
-    }
+    for (struct tl_slice secret; given.length > 0 && tl_next_secret(&secrets, &secret);)
+        found |= is_secret(secret, given);
     return found;
 }
 
@@ -33,19 +30,31 @@ static struct tl_slice bearer_token(const struct tl_request *request)
     return tl_trim(tl_slice_of(is_bearer ? header + sizeof SCHEME - 1 : ""));
 }
 
-static bool check_token(const struct tl_request *request, enum tl_need need, struct tl_error *error)
+/* A signed token is held to its scope and its dates even on a route that needs no token. */
+static bool read_grant(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_server_options *options = request->server->options;
     struct tl_slice token = bearer_token(request);
-    bool writer = is_among(options->write_tokens, token);
-    bool reader = is_among(options->read_tokens, token);
-    bool recorder = is_among(options->append_tokens, token);
-    if (writer || (reader && (need == TL_MAY_READ || need == TL_MAY_READ_OR_APPEND)) ||
-        (recorder && (need == TL_MAY_APPEND || need == TL_MAY_READ_OR_APPEND)))
+    request->grant.may = (is_among(options->write_tokens, token) ? TL_WRITES : 0) |
+                         (is_among(options->read_tokens, token) ? TL_READS : 0) |
+                         (is_among(options->append_tokens, token) ? TL_APPENDS : 0);
+    bool is_signed =
+        request->grant.may == 0 && options->signing_keys != NULL && memchr(token.at, '.', token.length) != NULL;
+    return !is_signed || tl_verify_token(options->signing_keys, token, &request->grant, error);
+}
+
+static bool check_grant(const struct tl_request *request, enum tl_need need, struct tl_error *error)
+{
+    static const unsigned ENOUGH[] = {[TL_MAY_READ] = TL_READS,
+                                      [TL_MAY_READ_OR_APPEND] = TL_READS | TL_APPENDS,
+                                      [TL_MAY_APPEND] = TL_APPENDS,
+                                      [TL_MAY_WRITE] = 0};
+    if (request->grant.may & (ENOUGH[need] | TL_WRITES))
         return true;
-    const char *cause = token.length == 0    ? "this route needs a token"
-                        : reader || recorder ? "this token does not allow this route"
-                                             : "this token is not known";
+
+    const char *cause = bearer_token(request).length == 0 ? "this route needs a token"
+                        : request->grant.may != 0         ? "this token does not allow this route"
+                                                          : "this token is not known";
     const char *kind = need == TL_MAY_WRITE    ? "the write"
                        : need == TL_MAY_APPEND ? "an append or write"
                                                : "a read or write";
@@ -91,21 +100,44 @@ static bool check_not_from_page(const struct tl_request *request, bool changes, 
                    "changes from another site's page are refused; name its origin with --cors-origin");
 }
 
-bool tl_check_access(const struct tl_request *request, struct tl_error *error)
+static bool has_writers(const struct tl_server_options *options)
+{
+    return options->write_tokens != NULL || options->signing_keys != NULL;
+}
+
+bool tl_check_access(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_server_options *options = request->server->options;
     enum tl_need need = request->route->need;
     bool changes = need == TL_MAY_APPEND || need == TL_MAY_WRITE;
-    bool guards_changes = options->write_tokens != NULL || options->append_tokens != NULL;
+    bool guards_changes = has_writers(options) || options->append_tokens != NULL;
     bool guards_reads = options->read_tokens != NULL;
+    if (need != TL_ANYONE && !read_grant(request, error))
+        return false;
     if (changes ? guards_changes : guards_reads && need != TL_ANYONE)
-        return check_token(request, need, error);
-    return options->write_tokens != NULL || check_not_from_page(request, changes, error);
+        return check_grant(request, need, error);
+    return has_writers(options) || check_not_from_page(request, changes, error);
+}
+
+bool tl_check_in_scope(const struct tl_request *request, const char *id, struct tl_error *error)
+{
+    return tl_ids_hold(&request->grant.scope, id) ||
+           tl_fail(error, TL_FORBIDDEN, "this token does not cover the match \"%s\"; use one whose `match` does", id);
+}
+
+bool tl_check_scope(const struct tl_request *request, struct tl_error *error)
+{
+    if (tl_ids_are_all(&request->grant.scope) || request->route->keeps_scope)
+        return true;
+    if (tl_names_match(request->route))
+        return tl_check_in_scope(request, request->id, error);
+    return tl_fail(error, TL_FORBIDDEN,
+                   "this route tells of all matches, and this token covers only some; use one for *");
 }
 
 bool tl_check_exposure(const struct tl_server *server, struct tl_error *error)
 {
-    return server->listener.is_loopback || server->options->write_tokens != NULL ||
+    return server->listener.is_loopback || has_writers(server->options) ||
            tl_fail(error, TL_FORBIDDEN,
                    "anyone who can reach %s could change or delete matches; set TICKLINE_WRITE_TOKEN, or listen on "
                    "127.0.0.1",

@@ -12,6 +12,8 @@ static bool append_text(tl_bytes *out, const char *text)
 
 bool tl_end_json_array(json_t *more_fields, tl_bytes *out)
 {
+    if (more_fields == NULL)
+        return append_text(out, "]}\n");
     size_t brace = out->count + 1;
     bool ok = append_text(out, "]");
     if (!tl_json_write(more_fields, out) || !ok)
@@ -22,7 +24,7 @@ bool tl_end_json_array(json_t *more_fields, tl_bytes *out)
 
 static bool end_list(struct tl_list *list, tl_bytes *out)
 {
-    return list->more_fields != NULL ? tl_end_json_array(list->more_fields(list), out) : append_text(out, "]}\n");
+    return tl_end_json_array(list->more_fields != NULL ? list->more_fields(list) : NULL, out);
 }
 
 static bool next_of_list(struct tl_stream *stream, tl_bytes *out)

@@ -23,5 +23,5 @@ struct tl_list {
 };
 
 bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_error *error);
-/* Ends the array with which a reply's object began, and adds these fields after it. False if memory runs out. */
+/* Ends the array with which a reply's object began, and adds any fields after it. False if memory runs out. */
 bool tl_end_json_array(json_t *more_fields, tl_bytes *out);

@@ -15,6 +15,7 @@
 #include "http/net/workers.h"
 #include "http/request/route.h"
 #include "http/request/service.h"
+#include "http/request/token.h"
 #include "store/matches/job.h"
 
 enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
@@ -53,6 +54,14 @@ struct tl_prepared {
     json_t *ignored;
 };
 
+/* For a route that waits for a change to any match (live/waiting.h). */
+struct tl_wait {
+    bool is_due;      /* The route failed only because it has nothing to tell yet. */
+    int64_t until_us; /* On the monotonic clock, or 0 before its first run. */
+    int64_t mark;     /* The store's, from before its latest run. */
+    int64_t serial;   /* How far it has read the feed. */
+};
+
 struct tl_request {
     struct tl_job job; /* Its error is the request's. */
     struct tl_server *server;
@@ -67,6 +76,7 @@ struct tl_request {
     struct tl_work work;
     char method[16];
     const struct tl_route *route;
+    struct tl_grant grant;
     const char *id, *name; /* The path's first and second parameter. */
     struct tl_argument arguments[TL_MAX_ARGUMENTS];
     size_t argument_count;
@@ -75,6 +85,7 @@ struct tl_request {
     size_t received;
     struct tl_match *match; /* For a route that reads one. */
     struct tl_prepared prepared;
+    struct tl_wait wait;
     struct tl_reply reply;
     char *decoded; /* Room to take `target` apart in. */
     char target[];

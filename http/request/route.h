@@ -1,6 +1,8 @@
 /* A route: its address, who may use it, and the function that answers it. */
 #pragma once
 
+#include <string.h>
+
 #include "store/matches/job.h"
 
 struct tl_request;
@@ -38,6 +40,9 @@ struct tl_route {
 
     /* For a change to a part of a match, which may be absent: whether it is there. */
     bool (*has_part)(const struct tl_match *match, const char *name);
+    /* A route without {id} is refused to a token that covers only some matches, unless it has this. It then keeps to
+     * the request's `grant.scope` by itself, or tells of no match. */
+    bool keeps_scope;
     bool takes_damaged; /* As in struct tl_job. */
 };
 
@@ -45,4 +50,9 @@ struct tl_route {
 static inline bool tl_reads_match(const struct tl_route *route)
 {
     return route->on_reader != NULL || route->on_loop_with_match != NULL;
+}
+
+static inline bool tl_names_match(const struct tl_route *route)
+{
+    return strstr(route->path, "{id}") != NULL;
 }

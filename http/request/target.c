@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "formats/answers/question.h"
+#include "formats/text/fields.h"
 
 enum { MOST_PARAMETERS = 2 };
 
@@ -78,7 +80,7 @@ static bool read_parameters(struct tl_request *request, struct tl_error *error)
     fits(request->route->path, request->target, raw);
     if (raw[0].at != NULL && !decode(request, raw[0], false, &request->id, error))
         return false;
-    if (strstr(request->route->path, "{id}") != NULL && !tl_check_id(tl_slice_of(request->id), "match id", error))
+    if (tl_names_match(request->route) && !tl_check_id(tl_slice_of(request->id), "match id", error))
         return false;
     return raw[1].at == NULL || (decode(request, raw[1], false, &request->name, error) &&
                                  tl_check_id(tl_slice_of(request->name), "name", error));
@@ -170,4 +172,20 @@ bool tl_flag_argument(const struct tl_request *request, const char *name, bool *
     *value = text != NULL && strcmp(text, "true") == 0;
     return text == NULL || *value || strcmp(text, "false") == 0 ||
            tl_fail(error, TL_BAD_REQUEST, "%s is \"%.48s\"; write true or false", name, text);
+}
+
+bool tl_length_argument(const struct tl_request *request, const char *name, int64_t *length_us, struct tl_error *error)
+{
+    int given = 0;
+    for (size_t i = 0; i < request->argument_count; i++) {
+        const struct tl_argument *argument = &request->arguments[i];
+        int form;
+        if (!tl_is_time_name(tl_slice_of(argument->name), name, &form))
+            continue;
+        if (!tl_read_argument(argument->name, tl_slice_of(argument->value), form, length_us, error))
+            return false;
+        if (given++ > 0 || *length_us < 0)
+            return tl_fail(error, TL_BAD_REQUEST, "%s is negative or given twice; give one length, like 2:00", name);
+    }
+    return true;
 }

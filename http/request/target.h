@@ -15,3 +15,6 @@ bool tl_integer_argument(const struct tl_request *request, const char *name, int
 bool tl_day_argument(const struct tl_request *request, const char *name, int64_t *value, struct tl_error *error);
 /* False if it is absent. */
 bool tl_flag_argument(const struct tl_request *request, const char *name, bool *value, struct tl_error *error);
+
+/* A length that is not negative, in any of a time's spellings. Leaves `length_us` alone if it is absent. */
+bool tl_length_argument(const struct tl_request *request, const char *name, int64_t *length_us, struct tl_error *error);

@@ -4,6 +4,7 @@
 #include "formats/text/cells.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "http/request/access.h"
 #include "http/request/body.h"
 #include "http/request/headers.h"
 #include "http/request/suspend.h"
@@ -162,7 +163,8 @@ bool tl_post_batches(struct tl_request *request, struct tl_error *error)
         part->parcel = parcel;
         part->job.edit = edit;
         part->job.done = finish;
-        if (part->job.id == NULL || !tl_store_submit(store, &part->job))
+        if (part->job.id == NULL || !tl_check_in_scope(request, part->id, &part->job.error) ||
+            !tl_store_submit(store, &part->job))
             finish(&part->job);
     }
     return true;

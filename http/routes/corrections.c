@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/utf8.h"
 #include "formats/records/edits.h"
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
@@ -70,10 +71,7 @@ static bool revert(const struct tl_request *request, struct tl_match *draft, int
                                           "records were appended since version %" PRId64
                                           ", and would be lost; undo its changes with edits instead",
                                           version));
-    if (ok) {
-        struct tl_timeline timeline = tl_timeline_copy(&earlier->timeline);
-        tl_timeline_adopt(&draft->timeline, &timeline, true);
-    }
+    ok = ok && tl_take_notes(&draft->timeline, &earlier->timeline, error);
     tl_match_release(earlier);
     return ok;
 }
@@ -86,7 +84,21 @@ static bool edit(struct tl_match *draft, json_t *edits, struct tl_corrected *cor
     return ok && tl_take_notes(&draft->timeline, &corrected->timeline, error);
 }
 
-/* A trail that is brought back from an archive keeps its dates. No token names its holder, so `by` stays null. */
+/* A trail that is brought back from an archive keeps its dates and its authors. But the holder of a signed token cannot
+ * put a correction down to somebody else. */
+static bool add_author(const struct tl_request *request, json_t *correction, struct tl_error *error)
+{
+    const char *holder = request->grant.holder;
+    const char *given = tl_argument(request, "by");
+    if (given != NULL && (strlen(given) > TL_MAX_ID || !tl_is_utf8(given, strlen(given))))
+        return tl_fail(error, TL_BAD_REQUEST, "by is not a name; give up to %d bytes of UTF-8", TL_MAX_ID);
+    if (given != NULL && request->grant.expires_us != 0 && strcmp(given, holder) != 0)
+        return tl_fail(error, TL_FORBIDDEN,
+                       "a signed token corrects only in its holder's name; leave by out, or use TICKLINE_WRITE_TOKEN");
+    json_object_set_new(correction, "by", tl_json_text(*holder != '\0' ? holder : given));
+    return true;
+}
+
 static bool add_date(const struct tl_request *request, json_t *correction, struct tl_error *error)
 {
     const char *given = tl_argument(request, "made_utc");
@@ -99,9 +111,9 @@ static bool add_date(const struct tl_request *request, json_t *correction, struc
 
 static json_t *account_of(const json_t *correction, int64_t reverts_to)
 {
-    return json_pack("{sO sO sO* so}", "reason", json_object_get(correction, "reason"), "made_utc",
-                     json_object_get(correction, "made_utc"), "edits",
-                     reverts_to == TL_UNKNOWN ? json_object_get(correction, "edits") : NULL, "revert",
+    return json_pack("{sO sO sO sO* so}", "by", json_object_get(correction, "by"), "reason",
+                     json_object_get(correction, "reason"), "made_utc", json_object_get(correction, "made_utc"),
+                     "edits", reverts_to == TL_UNKNOWN ? json_object_get(correction, "edits") : NULL, "revert",
                      tl_json_number(reverts_to));
 }
 
@@ -128,14 +140,13 @@ enum tl_action tl_post_correction(struct tl_request *request, struct tl_match *d
     json_t *correction =
         tl_check_exists(draft, error) && tl_json_body(request, &text, error) ? tl_parse_correction(text, error) : NULL;
     bool ok = correction != NULL && tl_check_correction(correction, &reverts_to, error) &&
-              add_date(request, correction, error) && check_version(request, draft, error) &&
-              apply(request, draft, correction, reverts_to, error);
+              add_date(request, correction, error) && add_author(request, correction, error) &&
+              check_version(request, draft, error) && apply(request, draft, correction, reverts_to, error);
     json_decref(correction);
     return ok ? TL_WRITE : TL_REFUSE;
 }
 
-/* A dry run corrects a copy, and so is answered without a job. */
-bool tl_try_correction(struct tl_request *request, struct tl_error *error)
+bool tl_try_on_copy(struct tl_request *request, struct tl_error *error)
 {
     bool is_dry;
     if (!tl_flag_argument(request, "dry_run", &is_dry, error))
@@ -143,7 +154,7 @@ bool tl_try_correction(struct tl_request *request, struct tl_error *error)
     if (!is_dry)
         return true;
     struct tl_match *copy = tl_match_copy(request->match);
-    bool ok = copy != NULL ? tl_post_correction(request, copy, error) == TL_WRITE : tl_no_memory(error);
+    bool ok = copy != NULL ? request->route->on_editor(request, copy, error) != TL_REFUSE : tl_no_memory(error);
     tl_match_release(copy);
     return ok;
 }

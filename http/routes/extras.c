@@ -13,6 +13,7 @@
 #include "http/request/reply.h"
 #include "http/request/target.h"
 #include "store/attached/versions.h"
+#include "timeline/ingest/thin.h"
 #include "timeline/tkl/tags.h"
 
 enum { MOST_VIDEOS = 32 };
@@ -71,6 +72,15 @@ bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, j
         json_object_set_new(json_object_get(extras, kind), name, digest);
     else
         json_object_del(json_object_get(extras, kind), name);
+    return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
+}
+
+bool tl_note_thinning(struct tl_match *draft, struct tl_error *error)
+{
+    if (!tl_thinning_of(&draft->timeline, &(struct tl_thinning){0}))
+        return true;
+    json_t *extras = read_extras(draft);
+    json_object_set_new(extras, "thinned", tl_json_thinning(&draft->timeline));
     return store(draft, TL_EXTRAS, extras, &(uint64_t){0}, error);
 }
 

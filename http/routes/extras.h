@@ -11,6 +11,8 @@ struct tl_slice tl_extras_of(const struct tl_match *match);
 /* Moves the tags that a batch has brought from the draft's timeline to the match. Once that `was_over`, they only add
  * to those that it has, so sending a file again undoes nobody's changes. */
 bool tl_take_tags(struct tl_match *draft, bool was_over, struct tl_error *error);
+/* Lets lists show that the draft's timeline is thinned, if it is. */
+bool tl_note_thinning(struct tl_match *draft, struct tl_error *error);
 /* Notes the digest of a video or a set under its `kind`, or with NULL that it is gone. It releases the digest. */
 bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, json_t *digest, struct tl_error *error);
 /* Those digests by name, in order, for the caller to release. */

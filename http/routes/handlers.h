@@ -19,8 +19,13 @@ tl_handler tl_get_summary, tl_get_durations, tl_get_spans, tl_get_marks, tl_get_
 tl_editor tl_delete_match;
 
 /* corrections.c */
-tl_handler tl_get_events, tl_get_versions, tl_try_correction;
+tl_handler tl_get_events, tl_get_versions;
 tl_editor tl_post_correction;
+/* A `prepare` for `dry_run`. It edits a copy, and so answers without a job. */
+tl_handler tl_try_on_copy;
+
+/* thinning.c */
+tl_editor tl_post_thinning;
 /* annotations.c */
 tl_handler tl_get_sets, tl_get_annotations, tl_prepare_annotations;
 tl_editor tl_put_annotations, tl_post_annotations, tl_delete_annotations;
@@ -40,11 +45,8 @@ tl_handler tl_get_time, tl_get_live;
 tl_handler tl_get_tags, tl_get_video;
 tl_editor tl_put_tags, tl_put_video, tl_delete_video;
 bool tl_has_video(const struct tl_match *match, const char *name);
-/* changes.c */
-tl_handler tl_get_changes;
-
-/* lists.c */
-tl_handler tl_get_matches, tl_get_totals, tl_get_day, tl_get_days;
+/* In many/: changes.c, lists.c, totals.c and days.c */
+tl_handler tl_get_changes, tl_get_matches, tl_get_totals, tl_get_day, tl_get_days;
 
 /* assets.c */
 tl_handler tl_get_openapi, tl_get_page, tl_get_overlay, tl_get_page_file;

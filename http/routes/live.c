@@ -4,6 +4,7 @@
 #include "formats/text/fields.h"
 #include "http/live/hub.h"
 #include "http/request/reply.h"
+#include "http/request/target.h"
 #include "http/routes/handlers.h"
 #include "system/clocks.h"
 
@@ -20,23 +21,6 @@ bool tl_get_time(struct tl_request *request, struct tl_error *error)
                          error);
 }
 
-/* Leaves `length_us` alone if there is no such argument, in any of a time's spellings. */
-static bool read_length(const struct tl_request *request, const char *name, int64_t *length_us, struct tl_error *error)
-{
-    int given = 0;
-    for (size_t i = 0; i < request->argument_count; i++) {
-        const struct tl_argument *argument = &request->arguments[i];
-        int form;
-        if (!tl_is_time_name(tl_slice_of(argument->name), name, &form))
-            continue;
-        if (!tl_read_argument(argument->name, tl_slice_of(argument->value), form, length_us, error))
-            return false;
-        if (given++ > 0 || *length_us < 0)
-            return tl_fail(error, TL_BAD_REQUEST, "%s is negative or given twice; give one length, like 2:00", name);
-    }
-    return true;
-}
-
 bool tl_get_live(struct tl_request *request, struct tl_error *error)
 {
     int64_t delay_us = 0;
@@ -44,7 +28,8 @@ bool tl_get_live(struct tl_request *request, struct tl_error *error)
     int64_t idle_after_us = 60 * TL_SECOND_US;
     if (request->version != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "a stream follows the latest version; leave version out");
-    if (!read_length(request, "delay", &delay_us, error) || !read_length(request, "idle_after", &idle_after_us, error))
+    if (!tl_length_argument(request, "delay", &delay_us, error) ||
+        !tl_length_argument(request, "idle_after", &idle_after_us, error))
         return false;
     request->reply.headers = UNCACHED;
     return tl_hub_subscribe(request, delay_us, idle_after_us, error);

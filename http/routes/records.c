@@ -64,10 +64,11 @@ bool tl_append_posted(struct tl_match *draft, struct tl_reading *reading, const 
                              .is_cut = posted->is_cut};
     int64_t now_us = tl_calendar_us();
     struct tl_cursor end = tl_cursor_at_end(&draft->timeline);
+    bool is_beginning = draft->timeline.notes < 2;
     bool was_over = draft->timeline.outcome != TL_NO_OUTCOME;
     reading->batch = (struct tl_batch){.draft = &draft->timeline, .most_records = MOST_RECORDS};
     if (!tl_read_records(reading, posted->format, &input, error) || !tl_extend_original(draft, end, error) ||
-        !tl_take_tags(draft, was_over, error))
+        !tl_take_tags(draft, was_over, error) || (is_beginning && !tl_note_thinning(draft, error)))
         return false;
     draft->arrival =
         tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);

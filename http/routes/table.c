@@ -8,12 +8,13 @@
 #define LOG_OPTIONS \
     " backwards column+ whole_match zone time_format unit+ rows_are_frames where+ wrap event+ time_by tick_rate pick "
 #define TIME(name) name " " name "_s " name "_ms " name "_us " name "_ns "
-#define FILTERS " day from to tag+ phase outcome " TIME("idle_for")
+#define WHOSE " prefix tag+ "
+#define FILTERS WHOSE "day from to zone phase outcome " TIME("idle_for")
 
 const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/seek", TL_MAY_READ, NULL, .on_loop_with_match = tl_get_seek},
     {"POST", MATCH "/records", TL_MAY_APPEND, " seq stamp" LOG_OPTIONS, .on_editor = tl_post_records},
-    {"POST", "/v1/batches", TL_MAY_APPEND, "", .submits_jobs = tl_post_batches},
+    {"POST", "/v1/batches", TL_MAY_APPEND, "", .submits_jobs = tl_post_batches, .keeps_scope = true},
     {"POST", MATCH "/confirm", TL_MAY_APPEND, "", .on_editor = tl_post_confirm},
     {"GET", MATCH "/records", TL_MAY_READ, " after ", .on_reader = tl_get_records},
     {"GET", MATCH, TL_MAY_READ_OR_APPEND, "", .on_reader = tl_get_summary},
@@ -27,8 +28,10 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/chapters", TL_MAY_READ, " format in from ", .on_reader = tl_get_chapters},
     {"POST", MATCH "/seek", TL_MAY_READ, " snap in ", .on_reader = tl_post_seeks},
     {"GET", MATCH "/events", TL_MAY_READ, "", .on_reader = tl_get_events},
-    {"POST", MATCH "/corrections", TL_MAY_WRITE, " dry_run if_version made_utc ", .on_editor = tl_post_correction,
-     .prepare = tl_try_correction},
+    {"POST", MATCH "/corrections", TL_MAY_WRITE, " dry_run if_version made_utc by ", .on_editor = tl_post_correction,
+     .prepare = tl_try_on_copy},
+    {"POST", MATCH "/thin", TL_MAY_WRITE, " dry_run " TIME("within"), .on_editor = tl_post_thinning,
+     .prepare = tl_try_on_copy},
     {"GET", MATCH "/versions", TL_MAY_READ, "", .on_reader = tl_get_versions},
     {"GET", MATCH "/annotations", TL_MAY_READ, "", .on_loop_with_match = tl_get_sets},
     {"GET", SET, TL_MAY_READ, " from_us to_us label limit after in ", .on_reader = tl_get_annotations},
@@ -47,13 +50,14 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/clients/{client}/claims", TL_MAY_READ, "", .on_reader = tl_get_claims},
     {"GET", MATCH "/clients", TL_MAY_READ, "", .on_reader = tl_get_clients},
     {"GET", MATCH "/live", TL_MAY_READ, " " TIME("delay") TIME("idle_after"), .on_loop_with_match = tl_get_live},
-    {"GET", "/v1/time", TL_MAY_READ, "", .on_loop = tl_get_time},
-    {"GET", "/v1/matches", TL_MAY_READ, FILTERS "order limit after ", .on_lister = tl_get_matches},
-    {"GET", "/v1/durations", TL_MAY_READ, FILTERS, .on_lister = tl_get_totals},
-    {"GET", "/v1/changes", TL_MAY_READ, " after limit ", .on_lister = tl_get_changes},
-    {"GET", "/v1/days/{day}", TL_MAY_READ, "", .on_lister = tl_get_day},
-    {"GET", "/v1/days", TL_MAY_READ, " from to ", .on_lister = tl_get_days},
-    {"GET", "/openapi.json", TL_MAY_READ, "", .on_loop = tl_get_openapi},
+    {"GET", "/v1/time", TL_MAY_READ, "", .on_loop = tl_get_time, .keeps_scope = true},
+    {"GET", "/v1/matches", TL_MAY_READ, FILTERS "order limit after ", .on_lister = tl_get_matches, .keeps_scope = true},
+    {"GET", "/v1/durations", TL_MAY_READ, FILTERS "group_by+ ", .on_lister = tl_get_totals, .keeps_scope = true},
+    {"GET", "/v1/changes", TL_MAY_READ, " after limit prefix only wait ", .on_lister = tl_get_changes,
+     .keeps_scope = true},
+    {"GET", "/v1/days/{day}", TL_MAY_READ, WHOSE, .on_lister = tl_get_day, .keeps_scope = true},
+    {"GET", "/v1/days", TL_MAY_READ, WHOSE "from to ", .on_lister = tl_get_days, .keeps_scope = true},
+    {"GET", "/openapi.json", TL_MAY_READ, "", .on_loop = tl_get_openapi, .keeps_scope = true},
     {"GET", "/healthz", TL_ANYONE, "", .on_loop = tl_get_health},
     {"GET", "/metrics", TL_MAY_READ, "", .on_loop = tl_get_metrics},
     {"GET", "/", TL_ANYONE, NULL, .on_loop = tl_get_page},

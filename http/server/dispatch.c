@@ -2,6 +2,8 @@
 
 #include <assert.h>
 
+#include "http/live/hub.h"
+#include "http/live/waiting.h"
 #include "http/request/body.h"
 #include "http/request/conditions.h"
 #include "http/request/gzip.h"
@@ -116,7 +118,7 @@ static void start_over(struct tl_request *request)
     tl_release_reply(&request->reply);
     tl_match_release(request->match);
     request->match = NULL;
-    request->has_reply = request->is_stale = false;
+    request->has_reply = request->is_stale = request->wait.is_due = false;
 }
 
 static bool run_slice(void *context)
@@ -127,6 +129,11 @@ static bool run_slice(void *context)
     bool ok = request->server->stopping ? tl_refuse_as_stopping(error)
               : request->has_reply      ? pull(reply)
                                         : begin_reply(request, error);
+    if (request->wait.is_due) {
+        start_over(request);
+        tl_waiting_add(tl_hub_waiting(request->server->hub), request);
+        return true;
+    }
     if (request->is_stale) {
         start_over(request);
         return false;

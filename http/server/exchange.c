@@ -100,7 +100,7 @@ static bool admit(struct tl_request *request, bool has_body, struct tl_error *er
         return tl_fail(error, TL_UNAVAILABLE, "the service has all the connections that it allows; retry shortly");
     if (!tl_find_route(request, error))
         return !has_body && is_preflight(request, error);
-    return tl_check_access(request, error) && tl_read_arguments(request, error) &&
+    return tl_check_access(request, error) && tl_read_arguments(request, error) && tl_check_scope(request, error) &&
            (!has_body || tl_expect_body(request, error));
 }
 
@@ -188,6 +188,7 @@ static void log_request(struct tl_request *request, int64_t took_us)
         .target_length = strcspn(request->target, is_clean ? "" : "?"),
         .status = status,
         .took_us = took_us,
+        .holder = request->grant.holder,
         .fault = status >= MHD_HTTP_INTERNAL_SERVER_ERROR ? request->job.error.detail : NULL,
     };
     tl_log_request(&request->server->log, &line);

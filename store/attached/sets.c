@@ -48,17 +48,25 @@ bool tl_no_such_set(const char *name, struct tl_error *error)
                    name);
 }
 
+const char *tl_next_set(const struct tl_match *match, size_t *at)
+{
+    while (*at < match->documents.count) {
+        const char *name = match->documents.items[(*at)++].name;
+        if (strncmp(name, PREFIX, strlen(PREFIX)) == 0)
+            return name + strlen(PREFIX);
+    }
+    return NULL;
+}
+
 static bool check_limits(const struct tl_match *draft, struct tl_error *error)
 {
     int64_t sets = 0;
     int64_t annotations = 0;
-    for (size_t i = 0; i < draft->documents.count; i++) {
-        const struct tl_document *document = &draft->documents.items[i];
+    size_t at = 0;
+    for (const char *name; (name = tl_next_set(draft, &at)) != NULL; sets++) {
         struct tl_set_state state;
-        if (strncmp(document->name, PREFIX, strlen(PREFIX)) == 0 && read_state(document, &state)) {
-            sets++;
-            annotations += state.count;
-        }
+        tl_set_state_of(draft, name, &state);
+        annotations += state.count;
     }
     return (sets <= TL_MAX_SETS && annotations <= TL_MAX_ANNOTATIONS) ||
            tl_fail(error, TL_TOO_LARGE,

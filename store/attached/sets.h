@@ -36,5 +36,7 @@ struct tl_set {
 /* If it fails because the set has been replaced since the match was read, it sets `is_stale`. */
 struct tl_set *tl_read_set(struct tl_store *store, const struct tl_match *match, const char *name, bool *is_stale,
                            struct tl_error *error);
+/* The name of the match's next set, from the document at `*at` on, or NULL. */
+const char *tl_next_set(const struct tl_match *match, size_t *at);
 /* It takes NULL too. */
 void tl_set_release(struct tl_set *set);

@@ -7,9 +7,12 @@
 #include "store/matches/row.h"
 #include "store/matches/state.h"
 #include "timeline/model/stored.h"
+#include "timeline/tkl/file_scan.h"
+#include "timeline/tkl/file_write.h"
 
 /* The parts of a version. The first two are written when it is replaced, and the third when it is made. */
 #define RECORDS "records" /* Its next_seq, the length of its log, its log and its head. */
+#define WHOLE "whole"     /* In place of that, once the match is thinned: its next_seq, and a .tkl. */
 #define FIGURES "figures"
 #define ACCOUNT "account"
 
@@ -121,16 +124,50 @@ static bool read_part(struct tl_store *store, const struct tl_match *match, cons
     return tl_read_all_attachments(&store->database, row, bytes, error);
 }
 
+bool tl_match_drop_logs(struct tl_match *draft)
+{
+    return tl_match_attach(draft, TL_ATTACHED_VERSIONS, RECORDS, 0, (tl_bytes){0});
+}
+
+bool tl_match_keep_whole(struct tl_match *draft, const struct tl_match *earlier, const struct tl_timeline *thinned,
+                         struct tl_error *error)
+{
+    uint8_t start[TL_VARINT_MAX];
+    struct tl_file_writer writer;
+    tl_bytes bytes = {0};
+    bool ok = TL_APPEND(bytes, start, (size_t)(tl_put_signed(start, earlier->next_seq) - start)) || tl_no_memory(error);
+    for (tl_file_writer_begin(&writer, thinned, error); ok && !writer.done;)
+        ok = tl_file_writer_next(&writer, &bytes);
+    tl_file_writer_end(&writer);
+    ok = ok && (tl_match_attach(draft, TL_ATTACHED_VERSIONS, WHOLE, earlier->version, bytes) || tl_no_memory(error));
+    TL_RELEASE(bytes);
+    return ok;
+}
+
+static bool load_whole(struct tl_timeline *timeline, struct tl_wire file, struct tl_error *error)
+{
+    tl_timeline_release(timeline);
+    return tl_scan_bytes(&(struct tl_scan){0}, file, timeline, error);
+}
+
+static bool load_log(struct tl_timeline *timeline, struct tl_wire records, struct tl_error *error)
+{
+    struct tl_wire log = tl_take(&records, tl_get_varint(&records));
+    return tl_reload(timeline, log, records, error);
+}
+
 static bool turn_back(struct tl_store *store, struct tl_match *copy, int64_t version, struct tl_error *error)
 {
     tl_bytes bytes = {0};
-    bool ok = read_part(store, copy, RECORDS, version, &bytes, error);
+    int64_t whole_versions = 0;
+    tl_get_numbers(tl_match_document(copy, TL_THINNED), &whole_versions, 1);
+    bool is_whole = version < whole_versions;
+    bool ok = read_part(store, copy, is_whole ? WHOLE : RECORDS, version, &bytes, error);
     struct tl_wire rest = tl_wire_over(bytes.items, bytes.count);
     copy->version = version;
     copy->next_seq = tl_get_signed(&rest);
-    struct tl_wire log = tl_take(&rest, tl_get_varint(&rest));
     tl_match_set_document(copy, ORIGINAL, "", 0);
-    ok = ok && tl_reload(&copy->timeline, log, rest, error);
+    ok = ok && (is_whole ? load_whole : load_log)(&copy->timeline, rest, error);
     TL_RELEASE(bytes);
     return ok;
 }

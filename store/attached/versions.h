@@ -30,3 +30,9 @@ json_t *tl_describe_version(struct tl_store *store, const struct tl_match *match
 bool tl_extend_original(struct tl_match *draft, struct tl_cursor from, struct tl_error *error);
 /* False if the match has never been corrected. */
 bool tl_original_of(const struct tl_match *match, struct tl_prefix *original);
+
+/* For thinning, which takes away the chunks that earlier versions share. The first drops their logs, and the second
+ * keeps one as a file with its own frames. The draft's TL_THINNED has how many there are. False if memory runs out. */
+bool tl_match_drop_logs(struct tl_match *draft);
+bool tl_match_keep_whole(struct tl_match *draft, const struct tl_match *earlier, const struct tl_timeline *thinned,
+                         struct tl_error *error);

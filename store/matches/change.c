@@ -32,12 +32,22 @@ static bool is_correction(const struct tl_change *change)
     return change->after->version != change->before->version;
 }
 
+static bool replaces_chunks(const struct tl_change *change)
+{
+    return has_changed(change, TL_THINNED);
+}
+
+static bool replaces_log(const struct tl_change *change)
+{
+    return is_correction(change) || replaces_chunks(change);
+}
+
 /* The part of the new log that is not stored yet. */
 static struct tl_wire new_log(const struct tl_change *change)
 {
     const tl_bytes *log = &change->after->timeline.log;
     struct tl_wire rest = tl_wire_over(log->items, log->count);
-    tl_take(&rest, is_correction(change) ? 0 : change->before->timeline.log.count);
+    tl_take(&rest, replaces_log(change) ? 0 : change->before->timeline.log.count);
     assert(!rest.bad);
     return rest;
 }
@@ -60,19 +70,19 @@ bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
     const struct tl_timeline *after = &change->after->timeline;
     const struct tl_document *extras = tl_match_document(change->after, TL_EXTRAS);
     struct tl_wire log = new_log(change);
-    assert(after->chunks.count >= before->chunks.count);
+    assert(replaces_chunks(change) || after->chunks.count >= before->chunks.count);
     change->row_revision = change->before->revision;
     if (log.left > 0) {
         change->after->log_revision = change->after->revision;
         change->after->log_crc =
-            (uint32_t)crc32_z(is_correction(change) ? 0 : change->before->log_crc, log.at, log.left);
+            (uint32_t)crc32_z(replaces_log(change) ? 0 : change->before->log_crc, log.at, log.left);
     }
     tl_summary_of(before, &change->old_summary);
     tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))
         change->extras = json_loadb((const char *)extras->body.items, extras->body.count, 0, NULL);
     return change->action == TL_DELETE ||
-           (is_correction(change) ? tl_day_differences : tl_day_changes)(before, after, &change->days) ||
+           (replaces_log(change) ? tl_day_differences : tl_day_changes)(before, after, &change->days) ||
            tl_no_memory(error);
 }
 
@@ -115,12 +125,14 @@ static void send_records(struct tl_connection *connection, const struct tl_chang
     const struct tl_timeline *before = &change->before->timeline;
     const struct tl_timeline *after = &change->after->timeline;
     struct tl_wire log = new_log(change);
-    if (is_correction(change))
+    if (replaces_chunks(change))
+        tl_sql_send(connection, "DELETE FROM chunks WHERE incarnation = $1", TL_PARAMETERS(incarnation));
+    if (replaces_log(change))
         tl_sql_send(connection, "DELETE FROM skeletons WHERE incarnation = $1", TL_PARAMETERS(incarnation));
     if (log.left > 0)
         tl_sql_send(connection, "INSERT INTO skeletons (incarnation, revision, log) VALUES ($1, $2, $3)",
                     TL_PARAMETERS(incarnation, tl_sql_integer(change->after->revision), tl_sql_blob(log.at, log.left)));
-    for (size_t i = before->chunks.count; i < after->chunks.count; i++) {
+    for (size_t i = replaces_chunks(change) ? 0 : before->chunks.count; i < after->chunks.count; i++) {
         struct tl_wire packed = tl_packed_chunk(after, i);
         tl_sql_send(connection, "INSERT INTO chunks (incarnation, number, packed, checksum) VALUES ($1, $2, $3, $4)",
                     TL_PARAMETERS(incarnation, tl_sql_integer((int64_t)i), tl_sql_blob(packed.at, packed.left),
@@ -179,6 +191,14 @@ static void send_deletion(struct tl_connection *connection, struct tl_value inca
     }
 }
 
+/* As `note_change` takes it. */
+static int64_t place_among_ends(const struct tl_change *change)
+{
+    if (change->action == TL_DELETE || change->summary.outcome == TL_NO_OUTCOME)
+        return TL_UNKNOWN;
+    return change->old_summary.outcome == TL_NO_OUTCOME || is_correction(change);
+}
+
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)
 {
     struct tl_value incarnation = tl_sql_integer(change->after->incarnation);
@@ -195,5 +215,6 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
     }
     tl_sql_send(connection, connection->driver->note_change,
                 TL_PARAMETERS(incarnation, tl_sql_text(change->after->id), tl_sql_integer(deletes), tl_sql_integer(day),
-                              tl_sql_integer(old_day != day ? old_day : TL_UNKNOWN)));
+                              tl_sql_integer(old_day != day ? old_day : TL_UNKNOWN),
+                              tl_sql_integer(place_among_ends(change))));
 }

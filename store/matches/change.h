@@ -1,7 +1,6 @@
 /* A change to one match, worked out and ready to write, and the rows that it writes. An append inserts its new
  * chunks and its part of the log, and updates the match's rows in `matches`, `days` and `changes`. A correction
- * replaces the log, and leaves the chunks.
- */
+ * replaces the log, and leaves the chunks. Thinning replaces both. */
 #pragma once
 
 #include <jansson.h>

@@ -8,14 +8,15 @@ struct chunk_source {
     struct tl_source source;
     struct tl_store *store;
     int64_t incarnation;
+    bool is_thinned;
 };
 
 /* Chunks never change, so their key needs no revision. Its leading zeros keep it apart from every id. The last frame
- * tells a chunk from one that took its number after a failover lost it.
- */
+ * tells a chunk from one that took its number after a failover lost it, and the count from one that thinning left. */
 struct chunk_key {
     int64_t zero, incarnation, number;
     struct tl_frame last;
+    int64_t records;
 };
 
 struct cached_chunk {
@@ -78,11 +79,22 @@ static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const stru
     return ok;
 }
 
+/* A reader that had the match before it was thinned finds other chunks, or none, and that is no damage. */
+static bool explain_failure(const struct chunk_source *self, struct tl_error *error)
+{
+    int64_t is_thinned = 0;
+    if (!self->is_thinned && error != NULL && error->code == TL_BAD_FILE)
+        tl_database_read(&self->store->database, error,
+                         "SELECT 1 FROM documents WHERE incarnation = $1 AND name = '" TL_THINNED "'",
+                         TL_PARAMETERS(tl_sql_integer(self->incarnation)), tl_sql_keep_integer, &is_thinned);
+    return is_thinned && tl_fail(error, TL_UNAVAILABLE, "the match was thinned as it was read; ask again");
+}
+
 static bool read_chunk(struct tl_source *source, size_t index, const struct tl_chunk *chunk, tl_frames *records,
                        struct tl_error *error)
 {
     struct chunk_source *self = (struct chunk_source *)source;
-    struct chunk_key key = {0, self->incarnation, (int64_t)index, chunk->last};
+    struct chunk_key key = {0, self->incarnation, (int64_t)index, chunk->last, chunk->records};
     uint64_t ticket;
     struct tl_cached *cached = tl_cache_get(&self->store->cache, &key, sizeof key, &ticket);
     if (cached != NULL) {
@@ -92,7 +104,7 @@ static bool read_chunk(struct tl_source *source, size_t index, const struct tl_c
         return true;
     }
     if (!fetch_chunk(self->store, key, chunk, records, error))
-        return false;
+        return explain_failure(self, error);
     offer_chunk(&self->store->cache, key, *records, ticket);
     return true;
 }
@@ -107,7 +119,8 @@ bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_
     struct chunk_source *source = malloc(sizeof *source);
     if (source == NULL)
         return tl_no_memory(error);
-    *source = (struct chunk_source){{1, read_chunk, close_source}, store, match->incarnation};
+    *source = (struct chunk_source){
+        {1, read_chunk, close_source}, store, match->incarnation, tl_match_document(match, TL_THINNED) != NULL};
     match->timeline.source = &source->source;
     return true;
 }

@@ -21,6 +21,9 @@ static inline uint64_t tl_document_hash(const char *name, const void *body, size
 /* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
 #define TL_EXTRAS "extras"
 
+/* The document of a match whose chunks have been replaced by fewer (attached/thinning.h). */
+#define TL_THINNED "thinned"
+
 /* What is too large to load with a match lies in tables beside it, as numbered rows under a name (attachments.h). */
 enum tl_attached { TL_ATTACHED_CLAIMS, TL_ATTACHED_VERSIONS, TL_ATTACHED_ANNOTATIONS };
 

@@ -13,6 +13,6 @@ const struct tl_table TL_TABLES[] = {
     {"versions", "incarnation, part, number, packed, checksum", true},
     {"annotations", "incarnation, name, number, packed, checksum", true},
     {"deleted_days", "incarnation, day", false},
-    {"changes", "incarnation, stamp, id, deleted, day, old_day", false},
+    {"changes", "incarnation, stamp, id, deleted, day, old_day, end_stamp", false},
 };
 _Static_assert(TL_COUNT(TL_TABLES) == TL_TABLE_COUNT, "TL_TABLE_COUNT in tables.h counts this list");

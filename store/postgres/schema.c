@@ -9,6 +9,9 @@
 /* Locks are the database's, and a store is one of its schemas. */
 #define LOCK(purpose) "SELECT pg_advisory_xact_lock(hashtext('tickline " purpose " ' || current_schema()))"
 
+/* Tags have their match's rank too. Triggers keep it, so that it stays right while nodes of an earlier release run. */
+#define RANK_OF(id) "(SELECT coalesce(start_utc, day * 86400000000, 0) FROM matches WHERE matches.id = " id ")"
+
 /* The schema's version is the number of these that have run. Add to the end; never change one.
  *
  * An append rewrites its row in matches and in days. With room left in the page, and no indexed column changed, that
@@ -55,7 +58,27 @@ static const char *const MIGRATIONS[] = {
     "  checksum bigint NOT NULL, PRIMARY KEY (incarnation, part, number));"
     "CREATE TABLE annotations (incarnation bigint, name " ID ", number bigint, packed bytea NOT NULL,"
     "  checksum bigint NOT NULL, PRIMARY KEY (incarnation, name, number));"
-    "END $$",
+    "CREATE INDEX matches_going_on ON matches (id) WHERE outcome = 0;"
+    "CREATE INDEX matches_abandoned ON matches (id) WHERE outcome = 2;"
+    "ALTER TABLE changes ADD end_stamp bigint;"
+    "UPDATE changes SET end_stamp = CASE WHEN due IS NULL THEN stamp ELSE 0 END"
+    "  WHERE incarnation IN (SELECT incarnation FROM matches WHERE outcome <> 0);"
+    "CREATE INDEX changes_ended ON changes (end_stamp) WHERE end_stamp IS NOT NULL;"
+    "ALTER TABLE tags ADD rank bigint;"
+    "UPDATE tags SET rank = " RANK_OF(
+        "tags.id") ";"
+                   "CREATE INDEX tags_by_start ON tags (tag, rank, id);"
+                   "CREATE FUNCTION rank_tag() RETURNS trigger LANGUAGE plpgsql AS"
+                   "  'BEGIN NEW.rank = " RANK_OF(
+                       "NEW.id") "; RETURN NEW; END';"
+                                 "CREATE TRIGGER tag_added BEFORE INSERT ON tags FOR EACH ROW EXECUTE FUNCTION "
+                                 "rank_tag();"
+                                 "CREATE FUNCTION rank_tags() RETURNS trigger LANGUAGE plpgsql AS"
+                                 "  'BEGIN UPDATE tags SET rank = " RANK_OF(
+                                     "NEW.id") " WHERE incarnation = NEW.incarnation; RETURN NULL; END';"
+                                               "CREATE TRIGGER match_refiled AFTER UPDATE OF day, start_utc ON matches "
+                                               "FOR EACH ROW EXECUTE FUNCTION rank_tags();"
+                                               "END $$",
 };
 
 #define TIMED " FILTER (WHERE timed = 1)"
@@ -68,26 +91,30 @@ const char TL_POSTGRES_SUM_DAYS[] =
     "  FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day ORDER BY day";
 
 /* Serials must become visible in order, and a counter that every append held until its commit would put all nodes in
- * one line. So an append only marks its own row as due, and whoever reads the feed serials the rows that are.
- */
+ * one line. So an append only marks its own row as due, and whoever reads the feed numbers the rows that are. An end
+ * has the serial 0 until then. */
 const char TL_POSTGRES_NOTE_CHANGE[] =
-    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day, due) "
-    "VALUES ($1, 0, $2, $3, $4, $5, clock_timestamp()) ON CONFLICT (incarnation) "
-    "DO UPDATE SET due = excluded.due, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day) "
-    "WHERE changes.due IS NULL OR changes.deleted <> $3 OR changes.day IS DISTINCT FROM $4";
+    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day, due, end_stamp) "
+    "VALUES ($1, 0, $2, $3, $4, $5, clock_timestamp(), CASE $6 WHEN 1 THEN 0 END) ON CONFLICT (incarnation) "
+    "DO UPDATE SET due = excluded.due, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day),"
+    "  end_stamp = CASE $6 WHEN 0 THEN changes.end_stamp ELSE excluded.end_stamp END "
+    "WHERE changes.due IS NULL OR changes.deleted <> $3 OR changes.day IS DISTINCT FROM $4 OR $6 = 1"
+    "  OR ($6 IS NULL AND changes.end_stamp IS NOT NULL)";
 
 const char TL_POSTGRES_LOCK_FEED[] = LOCK("feed");
 
 /* A row that an append holds stays due, for the next reader. Serials keep up with the clock, so that a failover which
  * loses some does not hand them out again behind a follower.
  */
-const char TL_POSTGRES_NUMBER_CHANGES[] =
-    "WITH page AS (SELECT incarnation, due FROM changes WHERE due IS NOT NULL ORDER BY due LIMIT $1"
-    "  FOR UPDATE SKIP LOCKED),"
-    "numbered AS (SELECT incarnation, row_number() OVER (ORDER BY due) AS place FROM page) "
-    "UPDATE changes SET due = NULL, stamp = place + (SELECT greatest(max(stamp),"
-    "  (extract(epoch FROM now()) * 1000000)::bigint) FROM changes) FROM numbered "
-    "WHERE changes.incarnation = numbered.incarnation RETURNING 1";
+#define NUMBER(due_rows) \
+    "WITH page AS (SELECT incarnation, due FROM changes WHERE id BETWEEN $2 AND $3 AND " due_rows " LIMIT $1" \
+    "  FOR UPDATE SKIP LOCKED)," \
+    "numbered AS (SELECT incarnation, row_number() OVER (ORDER BY due) + (SELECT greatest(max(stamp)," \
+    "  (extract(epoch FROM now()) * 1000000)::bigint) FROM changes) AS serial FROM page) " \
+    "UPDATE changes SET due = NULL, stamp = serial, end_stamp = CASE end_stamp WHEN 0 THEN serial ELSE end_stamp END " \
+    "FROM numbered WHERE changes.incarnation = numbered.incarnation RETURNING 1"
+const char TL_POSTGRES_NUMBER_CHANGES[] = NUMBER("due IS NOT NULL ORDER BY due");
+const char TL_POSTGRES_NUMBER_ENDS[] = NUMBER("end_stamp = 0");
 
 static bool read_version(struct tl_connection *connection, int64_t *version, struct tl_error *error)
 {

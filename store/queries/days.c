@@ -1,5 +1,6 @@
 #include "store/queries/days.h"
 
+#include "base/error.h"
 #include "store/queries/view.h"
 
 #define LENGTHS "SELECT match_us FROM days WHERE day = $1 AND timed = 1 ORDER BY match_us"
@@ -48,7 +49,7 @@ static void add_parts(tl_days days, tl_day_parts parts)
     }
 }
 
-bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error)
+static bool sum_all(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error)
 {
     struct tl_view view;
     tl_day_parts lacking = {0};
@@ -62,4 +63,102 @@ bool tl_store_days(struct tl_store *store, int64_t from, int64_t to, tl_days *da
     for (size_t i = 0; i < days->count; i++)
         ask_for_spread(view.connection, &days->items[i]);
     return tl_view_end(&view, error);
+}
+
+/* The days of some matches have no sums that are kept, and are added up from their rows. */
+
+struct lacking {
+    int64_t incarnation;
+    struct tl_day_part part;
+};
+
+struct summing {
+    tl_days *days;
+    TL_ARRAY(struct lacking) lacking; /* By incarnation. */
+    struct tl_day_part sum;
+    TL_ARRAY(int64_t) lengths; /* Those of that day. */
+};
+
+static bool keep_lacking(void *context, const struct tl_unfolded *unfolded)
+{
+    return TL_PUSH(((struct summing *)context)->lacking, (struct lacking){unfolded->incarnation, unfolded->part});
+}
+
+static bool close_day(struct summing *summing)
+{
+    struct tl_day day = {summing->sum, tl_spread_of(summing->lengths.items, summing->lengths.count)};
+    summing->lengths.count = 0;
+    summing->sum = (struct tl_day_part){0};
+    return tl_day_is_empty(&day.sum) || TL_PUSH(*summing->days, day);
+}
+
+static bool on_part(void *context, const struct tl_value *row)
+{
+    struct summing *summing = context;
+    struct tl_day_part part = {row[0].integer, row[1].integer, row[2].integer, row[3].integer, 0,
+                               row[5].integer, row[6].integer};
+    if (part.day != summing->sum.day && !close_day(summing))
+        return false;
+    summing->sum.day = part.day;
+    tl_day_part_add(&summing->sum, &part);
+
+    size_t rank = TL_RANK(summing->lacking, incarnation, row[7].integer);
+    const struct lacking *lacking = rank > 0 ? &summing->lacking.items[rank - 1] : NULL;
+    if (lacking != NULL && lacking->incarnation == row[7].integer && lacking->part.day == part.day)
+        tl_day_part_add(&summing->sum, &lacking->part);
+    return part.timed == 0 || TL_PUSH(summing->lengths, row[4].integer);
+}
+
+/* It goes through the matches or through the days' rows, whichever are fewer. */
+static void ask_for_parts(struct tl_view *view, const struct tl_filter *whose, int64_t from, int64_t to,
+                          struct summing *summing)
+{
+    struct tl_sql_query query = {
+        "SELECT day, matches, ended, timed, match_us, played_us, paused_us, incarnation FROM days WHERE "};
+    struct tl_selection selection;
+    int64_t rows = 0;
+    tl_sql_send(view->connection, "SELECT count(*) FROM days WHERE day BETWEEN $1 AND $2",
+                TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to)), tl_sql_keep_integer, &rows);
+    tl_view_wait(view);
+    tl_select(view, whose, &selection);
+
+    bool has_few = tl_selection_is_under(view, &selection, rows);
+    tl_query_bind(&query, has_few ? "day + 0 BETWEEN @" : "day BETWEEN @", tl_sql_integer(from));
+    tl_query_bind(&query, " AND @", tl_sql_integer(to));
+    if (has_few) {
+        tl_query_add(&query, " AND incarnation IN (SELECT incarnation FROM matches AS m");
+        tl_query_select(&query, &selection, TL_UNKNOWN);
+        tl_query_add(&query, ") ORDER BY day + 0");
+    } else {
+        tl_query_add(&query, " AND (SELECT true");
+        tl_query_check_whose(&query, &selection);
+        tl_query_add(&query, " FROM changes AS m WHERE incarnation = days.incarnation) ORDER BY day");
+    }
+    tl_sql_send(view->connection, query.sql, query.values, query.count, on_part, summing);
+}
+
+static bool sum_some(struct tl_store *store, const struct tl_filter *whose, int64_t from, int64_t to, tl_days *days,
+                     struct tl_error *error)
+{
+    struct tl_view view;
+    struct summing summing = {days};
+    if (!tl_view_begin(store, &view, keep_lacking, &summing, error))
+        return false;
+    TL_SORT(summing.lacking, tl_by_first_field);
+    ask_for_parts(&view, whose, from, to, &summing);
+    bool ok = tl_view_end(&view, error) && (close_day(&summing) || tl_no_memory(error));
+    TL_RELEASE(summing.lacking);
+    TL_RELEASE(summing.lengths);
+    return ok;
+}
+
+bool tl_store_days(struct tl_store *store, const struct tl_filter *filter, tl_days *days, struct tl_error *error)
+{
+    int64_t from = filter->from_day != TL_UNKNOWN ? filter->from_day : -TL_MAX_VALUE;
+    int64_t to = filter->to_day != TL_UNKNOWN ? filter->to_day : TL_MAX_VALUE;
+    /* A match also counts in days that it is not filed under. */
+    struct tl_filter whose = *filter;
+    whose.from_day = whose.to_day = TL_UNKNOWN;
+    return filter->tag_count == 0 && tl_ids_are_all(&filter->ids) ? sum_all(store, from, to, days, error)
+                                                                  : sum_some(store, &whose, from, to, days, error);
 }

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "store/queries/lists.h"
 #include "store/queries/view.h"
 
 typedef TL_ARRAY(struct tl_changed) page;
@@ -32,11 +33,12 @@ static bool count_row(void *count, const struct tl_value *row)
     return true;
 }
 
-bool tl_number_changes(struct tl_database *database, bool *more, struct tl_error *error)
+/* It numbers only a page of what this follower asks for, since with many live matches there is always more. */
+static bool number_page(struct tl_database *database, const struct tl_following *following, int64_t *numbered,
+                        struct tl_error *error)
 {
     const struct tl_driver *driver = database->driver;
-    int64_t numbered = 0;
-    *more = false;
+    *numbered = 0;
     if (driver->number_changes == NULL)
         return true;
     struct tl_connection *connection = tl_database_borrow(database, error);
@@ -44,50 +46,119 @@ bool tl_number_changes(struct tl_database *database, bool *more, struct tl_error
         return false;
     tl_sql_send(connection, driver->begin_write);
     tl_sql_send(connection, driver->lock_feed);
-    tl_sql_send(connection, driver->number_changes, TL_PARAMETERS(tl_sql_integer(TL_MAX_CHANGES_IN_PAGE)), count_row,
-                &numbered);
+    tl_sql_send(connection, following->only_ends ? driver->number_ends : driver->number_changes,
+                TL_PARAMETERS(tl_sql_integer(TL_MAX_CHANGES_IN_PAGE), tl_sql_text(following->ids.first),
+                              tl_sql_text(tl_ids_end(&following->ids))),
+                count_row, numbered);
     tl_sql_send(connection, "COMMIT");
-    bool ok = tl_database_finish(database, connection, error);
-    *more = numbered == TL_MAX_CHANGES_IN_PAGE;
+    return tl_database_finish(database, connection, error);
+}
+
+/* Live matches fall due again as fast as they are numbered, so it stops once it has done as many as were due. */
+bool tl_number_changes(struct tl_database *database, struct tl_error *error)
+{
+    int64_t due = 0;
+    bool ok = database->driver->count_due == NULL ||
+              tl_database_read(database, error, database->driver->count_due, .on_row = tl_sql_keep_integer, &due);
+    for (int64_t numbered = 1; ok && due > 0 && numbered > 0; due -= numbered)
+        ok = number_page(database, &(struct tl_following){0}, &numbered, error);
     return ok;
 }
 
-#define CHANGE_COLUMNS "incarnation, deleted, day, old_day, id FROM changes"
+static bool keep_nothing(void *context, const struct tl_unfolded *unfolded)
+{
+    (void)context, (void)unfolded;
+    return true;
+}
 
+bool tl_store_last_serial(struct tl_store *store, int64_t *serial, struct tl_error *error)
+{
+    struct tl_view view;
+    if (!tl_number_changes(&store->database, error) || !tl_view_begin(store, &view, keep_nothing, NULL, error))
+        return false;
+    tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, serial);
+    bool ok = tl_view_end(&view, error);
+    *serial = tl_max(*serial, view.last_serial);
+    return ok;
+}
+
+bool tl_store_mark(struct tl_store *store, int64_t *mark, struct tl_error *error)
+{
+    const char *sql = store->database.driver->mark;
+    *mark = (int64_t)store->commits;
+    return sql == NULL || tl_database_read(&store->database, error, sql, .on_row = tl_sql_keep_integer, mark);
+}
+
+#define CHANGE_COLUMNS "incarnation, deleted, day, old_day, id FROM changes"
+#define AFTER(serial) "SELECT " serial ", " CHANGE_COLUMNS " WHERE " serial " > $1 AND id BETWEEN $3 AND $4"
+
+/* A change that is only in the journal. Its row has all but its serial, and its match's row is behind. */
 struct item {
     int64_t serial, incarnation;
+    struct tl_match *match;
 };
 
-/* The changes after a serial that are only in the journal. Their rows have all but their serials. */
-struct journaled {
-    int64_t after;
-    TL_ARRAY(struct item) items;
+struct reading {
+    const struct tl_following *following;
+    int64_t after, latest;
+    TL_ARRAY(struct item) journaled;
+    page changes;
 };
 
 static bool keep_item(void *context, const struct tl_unfolded *unfolded)
 {
-    struct journaled *journaled = context;
-    return unfolded->serial <= journaled->after ||
-           TL_PUSH(journaled->items, (struct item){unfolded->serial, unfolded->incarnation});
-}
-
-/* For both kinds of struct that are sorted here, since each has the serial as its first field. */
-static int by_serial(const void *a, const void *b)
-{
-    return tl_compare(*(const int64_t *)a, *(const int64_t *)b);
+    struct reading *reading = context;
+    if (reading->following->only_ends || unfolded->serial <= reading->after ||
+        !tl_ids_hold(&reading->following->ids, unfolded->match->id))
+        return true;
+    if (!TL_PUSH(reading->journaled, (struct item){unfolded->serial, unfolded->incarnation, unfolded->match}))
+        return false;
+    tl_match_share(unfolded->match);
+    return true;
 }
 
 /* Asks for the first `limit` of each kind. */
-static void ask_for_changes(struct tl_connection *connection, struct journaled *journaled, int64_t limit, page *changes)
+static void ask_for_changes(struct tl_connection *connection, struct reading *reading)
 {
-    tl_sql_send(connection, "SELECT stamp, " CHANGE_COLUMNS " WHERE stamp > $1 ORDER BY stamp LIMIT $2",
-                TL_PARAMETERS(tl_sql_integer(journaled->after), tl_sql_integer(limit)), on_change, changes);
-    TL_SORT(journaled->items, by_serial);
-    for (size_t i = 0; i < journaled->items.count && (int64_t)i < limit; i++) {
-        struct item item = journaled->items.items[i];
+    const struct tl_following *following = reading->following;
+    tl_sql_send(connection,
+                following->only_ends ? AFTER("end_stamp") " ORDER BY end_stamp LIMIT $2"
+                                     : AFTER("stamp") " ORDER BY stamp LIMIT $2",
+                TL_PARAMETERS(tl_sql_integer(reading->after), tl_sql_integer(following->limit),
+                              tl_sql_text(following->ids.first), tl_sql_text(tl_ids_end(&following->ids))),
+                on_change, &reading->changes);
+    TL_SORT(reading->journaled, tl_by_first_field);
+    for (size_t i = 0; i < reading->journaled.count && (int64_t)i < following->limit; i++) {
+        struct item item = reading->journaled.items[i];
         tl_sql_send(connection, "SELECT $1, " CHANGE_COLUMNS " WHERE incarnation = $2",
-                    TL_PARAMETERS(tl_sql_integer(item.serial), tl_sql_integer(item.incarnation)), on_change, changes);
+                    TL_PARAMETERS(tl_sql_integer(item.serial), tl_sql_integer(item.incarnation)), on_change,
+                    &reading->changes);
     }
+}
+
+static bool on_result(void *context, const struct tl_value *values)
+{
+    struct tl_listed match = tl_read_listed(values);
+    *(struct tl_result *)context = (struct tl_result){!match.is_damaged, match.summary.phase, match.summary.outcome,
+                                                      match.version, match.durations.match_us};
+    return true;
+}
+
+static void ask_for_result(struct tl_connection *connection, const struct reading *reading, struct tl_changed *change)
+{
+    size_t rank = TL_RANK(reading->journaled, serial, change->serial);
+    if (rank == 0 || reading->journaled.items[rank - 1].serial != change->serial) {
+        tl_sql_send(connection, TL_LISTED " WHERE id = $1 AND incarnation = $2",
+                    TL_PARAMETERS(tl_sql_text(change->id), tl_sql_integer(change->incarnation)), on_result,
+                    &change->result);
+        return;
+    }
+    const struct tl_match *match = reading->journaled.items[rank - 1].match;
+    struct tl_summary summary;
+    struct tl_durations durations;
+    tl_summary_of(&match->timeline, &summary);
+    tl_durations_of(&match->timeline, &durations);
+    change->result = (struct tl_result){true, summary.phase, summary.outcome, match->version, durations.match_us};
 }
 
 /* A day that a match has left keeps its row, with zeros, so that a follower can learn of it however late. */
@@ -100,45 +171,57 @@ static void ask_for_days(struct tl_connection *connection, struct tl_changed *ch
                 TL_PARAMETERS(tl_sql_integer(change->incarnation)), on_day, change);
 }
 
-static bool read_page(struct tl_store *store, int64_t after, int64_t limit, page *changes, int64_t *latest,
-                      struct tl_error *error)
+static bool read_page(struct tl_store *store, struct reading *reading, struct tl_error *error)
 {
     struct tl_view view;
-    struct journaled journaled = {after};
-    if (!tl_view_begin(store, &view, keep_item, &journaled, error))
+    page *changes = &reading->changes;
+    if (!tl_view_begin(store, &view, keep_item, reading, error))
         return false;
-    tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, latest);
-    ask_for_changes(view.connection, &journaled, limit, changes);
-    TL_RELEASE(journaled.items);
+    tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, &reading->latest);
+    ask_for_changes(view.connection, reading);
     tl_view_wait(&view);
-    *latest = tl_max(*latest, view.last_serial);
-    TL_SORT(*changes, by_serial);
-    changes->count = (size_t)tl_min((int64_t)changes->count, limit);
-    for (size_t i = 0; i < changes->count; i++)
+
+    reading->latest = tl_max(reading->latest, view.last_serial);
+    TL_SORT(*changes, tl_by_first_field);
+    changes->count = (size_t)tl_min((int64_t)changes->count, reading->following->limit);
+    for (size_t i = 0; i < changes->count; i++) {
         ask_for_days(view.connection, &changes->items[i]);
+        ask_for_result(view.connection, reading, &changes->items[i]);
+    }
     return tl_view_end(&view, error);
 }
 
-bool tl_store_changes(struct tl_store *store, int64_t after, int64_t limit,
+static void release(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->changes.count; i++) {
+        TL_RELEASE(reading->changes.items[i].days);
+        TL_RELEASE(reading->changes.items[i].old_days);
+    }
+    for (size_t i = 0; i < reading->journaled.count; i++)
+        tl_match_release(reading->journaled.items[i].match);
+    TL_RELEASE(reading->changes);
+    TL_RELEASE(reading->journaled);
+}
+
+bool tl_store_changes(struct tl_store *store, const struct tl_following *following, int64_t *serial,
                       void (*visit)(void *context, const struct tl_changed *change), void *context,
                       struct tl_error *error)
 {
-    page changes = {0};
-    int64_t latest = 0;
-    bool ok = tl_number_changes(&store->database, &(bool){false}, error) &&
-              read_page(store, after, limit, &changes, &latest, error) &&
-              (after <= latest ||
+    struct reading reading = {following, *serial};
+    bool ok = number_page(&store->database, following, &(int64_t){0}, error) && read_page(store, &reading, error) &&
+              (*serial <= reading.latest ||
                tl_fail(error, TL_BAD_REQUEST,
                        "after is not from this store, which may have been restored; start again without it"));
     /* A follower that read the match before the cache had the change would never ask again. */
-    while (ok && latest > store->cached_serial)
+    while (ok && reading.latest > store->cached_serial)
         poll(NULL, 0, 1);
-    for (size_t i = 0; i < changes.count; i++) {
-        if (ok)
-            visit(context, &changes.items[i]);
-        TL_RELEASE(changes.items[i].days);
-        TL_RELEASE(changes.items[i].old_days);
-    }
-    TL_RELEASE(changes);
+
+    for (size_t i = 0; ok && i < reading.changes.count; i++)
+        visit(context, &reading.changes.items[i]);
+    /* After a page that is not full, what the follower did not ask for need not be passed over again. */
+    if (ok)
+        *serial =
+            (int64_t)reading.changes.count == following->limit ? TL_LAST(reading.changes)->serial : reading.latest;
+    release(&reading);
     return ok;
 }

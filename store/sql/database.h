@@ -72,12 +72,15 @@ struct tl_driver {
      * min, p50, p95 and max of its lengths, or NULLs where an index finds each sooner.
      */
     const char *sum_days;
-    /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day. */
+    /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day, and then the
+     * match's place among the ends: 1 for a new one, 0 for the same, or NULL for none. */
     const char *note_change;
     /* Optional, for a `note_change` that does not give the serial at once. The first locks the feed. The second then
-     * gives serials to up to $1 changes that lack one, and returns a row for each.
-     */
-    const char *lock_feed, *number_changes;
+     * gives serials to up to $1 changes that lack one, among the ids from $2 to $3, and returns a row for each. The
+     * third does so for ends alone, and the last counts the changes that lack one. */
+    const char *lock_feed, *number_changes, *number_ends, *count_due;
+    /* For a shared database: a number that is another after every commit, whichever node made it. */
+    const char *mark;
     struct tl_connection *(*connect)(const char *location, enum tl_use use, struct tl_error *error);
     /* Optional. Whether the server has closed a connection that was idle. */
     bool (*was_dropped)(struct tl_connection *connection);

@@ -29,8 +29,9 @@ static const char REJOIN[] =
     "  appended_us, phase, paused, outcome, frames, stored, head)"
     "  SELECT id, incarnation, day, " UNREACHED_REVISION ", " UNREACHED_REVISION ", " TL_NO_CHECKSUM ", " TL_NO_CHECKSUM
     ", 0, 0, 0, 0, 0, 0, 0, x'' FROM changes WHERE NOT deleted;"
-    "INSERT OR IGNORE INTO changes (incarnation, stamp, id, deleted, day)"
-    "  SELECT incarnation, (" TL_LAST_JOURNALED_SERIAL ") + 1000000000 + rowid, id, 0, day FROM matches";
+    "INSERT OR IGNORE INTO changes (incarnation, stamp, id, deleted, day, end_stamp)"
+    "  SELECT incarnation, serial, id, 0, day, CASE WHEN outcome <> 0 THEN serial END"
+    "  FROM (SELECT *, (" TL_LAST_JOURNALED_SERIAL ") + 1000000000 + rowid AS serial FROM matches)";
 
 /* Nothing tells which batches a lost row of the journal had. This stands for it, as one that fails its checksum. */
 static const char NOTE_LOST_JOURNAL[] =

@@ -3,6 +3,9 @@
 
 #include "base/array.h"
 
+/* Tags have their match's rank too, so that those with one tag can be read newest first. */
+#define RANK_OF(id) "(SELECT coalesce(start_utc, day * 86400000000, 0) FROM matches WHERE matches.id = " id ")"
+
 /* The schema's version is the number of these that have run. Add to the end; never change one. */
 const char *const TL_SQLITE_MIGRATIONS[] = {
     "CREATE TABLE matches (id TEXT NOT NULL UNIQUE, incarnation INTEGER NOT NULL, revision INTEGER NOT NULL,"
@@ -68,7 +71,21 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "CREATE TABLE versions (incarnation INTEGER NOT NULL, part TEXT NOT NULL, number INTEGER NOT NULL,"
     "  packed BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (incarnation, part, number));"
     "CREATE TABLE annotations (incarnation INTEGER NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL,"
-    "  packed BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (incarnation, name, number));",
+    "  packed BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (incarnation, name, number));"
+    "CREATE INDEX matches_abandoned ON matches (id) WHERE outcome = 2;"
+    "ALTER TABLE changes ADD COLUMN end_stamp INTEGER;"
+    "UPDATE changes SET end_stamp = stamp WHERE incarnation IN (SELECT incarnation FROM matches WHERE outcome <> 0);"
+    "CREATE INDEX changes_ended ON changes (end_stamp) WHERE end_stamp IS NOT NULL;"
+    "ALTER TABLE tags ADD COLUMN rank INTEGER;"
+    "UPDATE tags SET rank = " RANK_OF(
+        "tags.id") ";"
+                   "CREATE INDEX tags_by_start ON tags (tag, rank, id);"
+                   "CREATE TRIGGER tag_added AFTER INSERT ON tags BEGIN"
+                   "  UPDATE tags SET rank = " RANK_OF(
+                       "new.id") " WHERE tag = new.tag AND id = new.id; END;"
+                                 "CREATE TRIGGER match_refiled AFTER UPDATE OF day, start_utc ON matches BEGIN"
+                                 "  UPDATE tags SET rank = " RANK_OF(
+                                     "new.id") " WHERE incarnation = new.incarnation; END;",
 };
 
 const size_t TL_SQLITE_VERSION = TL_COUNT(TL_SQLITE_MIGRATIONS);
@@ -79,6 +96,8 @@ const char TL_SQLITE_SUM_DAYS[] =
 
 /* With one writer, serials commit in order. */
 const char TL_SQLITE_NOTE_CHANGE[] =
-    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day) "
-    "VALUES ($1, (" TL_LAST_JOURNALED_SERIAL ") + 1, $2, $3, $4, $5) ON CONFLICT (incarnation) "
-    "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day)";
+    "INSERT INTO changes (incarnation, stamp, id, deleted, day, old_day, end_stamp) "
+    "SELECT $1, serial, $2, $3, $4, $5, CASE $6 WHEN 1 THEN serial END FROM (SELECT (" TL_LAST_JOURNALED_SERIAL
+    ") + 1 AS serial) WHERE true ON CONFLICT (incarnation) "
+    "DO UPDATE SET stamp = excluded.stamp, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day),"
+    "  end_stamp = CASE $6 WHEN 0 THEN changes.end_stamp ELSE excluded.end_stamp END";

@@ -5,7 +5,7 @@ import subprocess
 
 from tests.bench.bench import compare, row
 from tests.postgres import sql
-from tests.service import TKL, lines
+from tests.service import TICKLINE, TKL, lines
 
 # DuckDB picks delta encoding for integers under this version of Parquet.
 PARQUET = """COPY (SELECT frame::BIGINT AS frame, session_us::BIGINT AS session_us FROM read_csv('%s'))
@@ -36,6 +36,13 @@ def files(bench):
         compare(f"Size of `{name}`", [ours], "Parquet", [theirs], " bytes", at_most=0.7)
     ours, theirs = map(sum, zip(*sizes.values()))
     compare(f"Size of {len(sizes)} games", [ours], "Parquet", [theirs], " bytes", at_most=1)
+
+
+def thinned(bench):
+    log = gzip.decompress((bench.options.recordings / "ticks-64hz.csv.gz").read_bytes()).decode()
+    full, thin = bench.timeline("full", log), bench.folder / "thin.tkl"
+    subprocess.run([TICKLINE, "thin", full, "-o", thin], check=True, capture_output=True)
+    compare("Size of `ticks-64hz`", [full.stat().st_size], "thinned", [thin.stat().st_size], " bytes", at_least=100)
 
 
 def record(bench, service, matches=256):

@@ -14,7 +14,7 @@ static void assert_days(struct tl_store *store, const struct tl_timeline *only_m
 {
     tl_days days = {0};
     json_t *want = ask(only_match, "days");
-    require(tl_store_days(store, 0, 100000, &days, &(struct tl_error){0}));
+    require(tl_store_days(store, &TL_ANY_MATCH, &days, &(struct tl_error){0}));
     assert_number((int64_t)days.count, (int64_t)json_object_size(want));
     for (size_t i = 0; i < days.count; i++) {
         json_t *got = tl_json_day_report(&days.items[i]);

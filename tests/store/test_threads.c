@@ -157,7 +157,7 @@ static void *add_up(void *unused)
         if (round % 2)
             expect_ok(tl_store_list(live.store, &any, add_listed, &played_us, &error), error);
         else
-            expect_ok(tl_store_days(live.store, 0, 100000, &days, &error), error);
+            expect_ok(tl_store_days(live.store, &TL_ANY_MATCH, &days, &error), error);
         played_us += days.count > 0 ? days.items->sum.played_us : 0;
         expect(played_us >= SECONDS(at_least));
         expect(played_us <= SECONDS(live.sent));
@@ -202,7 +202,9 @@ static void sums_and_the_feed_count_each_batch_once(void **state)
     for (bool goes_on = true; goes_on;) {
         goes_on = shared.writing > 0;
         struct tl_error error;
-        expect_ok(tl_store_changes(live.store, follower.serial, 100, read_changed, &follower, &error), error);
+        expect_ok(tl_store_changes(live.store, &(struct tl_following){.limit = 100}, &(int64_t){follower.serial},
+                                   read_changed, &follower, &error),
+                  error);
         /* Without gaps in the serials, each is one frame. */
         expect(tl_store_is_shared(live.store) || frames_seen(&follower) >= follower.serial);
     }

@@ -96,15 +96,10 @@ static int64_t first_change(const struct tl_timeline *before, const struct tl_ti
                                                       : place;
 }
 
-static int by_day(const void *a, const void *b)
-{
-    return tl_compare(((const struct tl_day_part *)a)->day, ((const struct tl_day_part *)b)->day);
-}
-
 static void merge(tl_day_parts *parts)
 {
     size_t kept = 0;
-    TL_SORT(*parts, by_day);
+    TL_SORT(*parts, tl_by_first_field);
     for (size_t i = 0; i < parts->count;) {
         struct tl_day_part sum = parts->items[i++];
         for (; i < parts->count && parts->items[i].day == sum.day; i++)

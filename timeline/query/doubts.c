@@ -60,8 +60,8 @@ static int64_t at_pace_of(const struct tl_chunk *chunk, const struct tl_chunk *o
 }
 
 /* Decoding every chunk would make a summary slow. A gap makes its chunk last longer than the tick rate says or, without
- * a rate, than the pace of a chunk beside it does. Only a gap that the server made up within the chunk is missed so.
- */
+ * a rate, than the pace of a chunk beside it does. Only a gap that the server made up within the chunk is missed so. A
+ * chunk of few records among many frames, as a thinned match has, is long enough to make up for anything. */
 static bool may_hide_gap(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, size_t index, size_t end)
 {
     const struct tl_chunk *chunk = tl_chunk_row(timeline, index);
@@ -69,12 +69,13 @@ static bool may_hide_gap(const struct tl_timeline *timeline, const struct tl_epo
     int64_t last = tl_place_of(epoch, chunk->last.session_us);
     int64_t rate_uhz = tl_state_at(timeline, first)->rate_uhz;
     int64_t usual_us = rate_uhz > 0 ? tl_frames_to_us(chunk->last.frame - chunk->first.frame, rate_uhz) : TL_SATURATED;
+    bool is_sparse = (chunk->last.frame - chunk->first.frame) / 16 > chunk->records;
     if (rate_uhz == 0 && index > epoch->first_chunk)
         usual_us = at_pace_of(chunk, tl_chunk_row(timeline, index - 1));
     if (rate_uhz == 0 && index + 1 < end)
         usual_us = tl_min(usual_us, at_pace_of(chunk, tl_chunk_row(timeline, index + 1)));
     return tl_played_before(timeline, last) - tl_played_before(timeline, first) > LONGEST_GAP_US &&
-           (usual_us == TL_SATURATED || last - first - usual_us > LONGEST_GAP_US / 2);
+           (is_sparse || usual_us == TL_SATURATED || last - first - usual_us > LONGEST_GAP_US / 2);
 }
 
 static bool find_gap_in(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, struct tl_doubt *doubt)

@@ -4,6 +4,7 @@
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "cli/stream.h"
+#include "formats/answers/table.h"
 #include "formats/answers/answers.h"
 #include "formats/answers/seek_columns.h"
 #include "formats/text/cells.h"
@@ -11,7 +12,7 @@
 #include "timeline/query/seek.h"
 
 /* Each group gets a prefix if the table has one of its names already. Scripts know the first group by its places. */
-enum { FIRST_GROUP = 7, LABEL_CELL_BYTES = 2 * TL_MAX_LABEL + 4 };
+enum { FIRST_GROUP = 7 };
 static const char *const ADDED[] = {"match_us",   "match_time", "utc",        "phase",  "paused",   "superseded",
                                     "seek_error", "period",     "elapsed_us", "hud_us", "hud_time", "hud_label"};
 
@@ -63,7 +64,7 @@ static void copy_row(struct table *table, const struct tl_row *row, size_t empty
 static void extend_row(struct table *table, const struct tl_row *row, size_t own, const bool *clashes,
                        const char *const *cells)
 {
-    char added[TL_COUNT(ADDED) * sizeof(struct tl_text) + 2 * LABEL_CELL_BYTES];
+    char added[TL_COUNT(ADDED) * sizeof(struct tl_text) + 2 * TL_TEXT_CELL_BYTES];
     char *end = added;
     for (size_t i = 0; i < TL_COUNT(ADDED); i++) {
         *end++ = table->separator;
@@ -122,23 +123,6 @@ static bool seek_row(struct table *table, struct tl_position *position, struct t
     return true;
 }
 
-/* A label is a user's text. It is quoted where a separator could cut it, and a spreadsheet is told by an apostrophe not
- * to take it for a formula.
- */
-static const char *label_cell(const char *label, char *out)
-{
-    if (label == NULL)
-        return NULL;
-    bool quotes = strpbrk(label, ",;\t\"\r\n") != NULL;
-    char *end = stpcpy(out, quotes ? "\"" : "");
-    const char *first = label + strspn(label, " ");
-    end = stpcpy(end, *first != '\0' && strchr("=+-@\t\r", *first) != NULL ? "'" : "");
-    for (; *label != '\0'; label++)
-        end = stpcpy(end, *label == '"' ? "\"\"" : (char[]){*label, '\0'});
-    stpcpy(end, quotes ? "\"" : "");
-    return out;
-}
-
 static struct tl_text number_cell(int64_t us)
 {
     struct tl_text out = {""};
@@ -154,15 +138,15 @@ static struct tl_text clock_cell(int64_t us)
 
 static void copy_answer(struct table *table, const struct tl_row *row, size_t own, const struct tl_position *at)
 {
-    char period[LABEL_CELL_BYTES];
-    char hud_label[LABEL_CELL_BYTES];
+    char period[TL_TEXT_CELL_BYTES];
+    char hud_label[TL_TEXT_CELL_BYTES];
     struct tl_text utc = at->utc.us != TL_UNKNOWN ? tl_format_utc(at->utc) : (struct tl_text){""};
     extend_row(table, row, own, NULL,
                (const char *[]){number_cell(at->match.us).text, clock_cell(at->match.us).text, utc.text,
                                 tl_phase_name(at->phase), at->paused ? "true" : "false",
-                                at->superseded ? "true" : "false", NULL, label_cell(at->period, period),
+                                at->superseded ? "true" : "false", NULL, tl_text_cell(at->period, period),
                                 number_cell(at->elapsed_us).text, number_cell(at->hud.us).text,
-                                clock_cell(at->hud.us).text, label_cell(at->hud_label, hud_label)});
+                                clock_cell(at->hud.us).text, tl_text_cell(at->hud_label, hud_label)});
 }
 
 static bool annotate_row(struct table *table, struct tl_error *error)

@@ -72,12 +72,7 @@ static bool check_target(const struct cli_arguments *arguments, bool reverts, st
                        "a match at a URL is corrected there; leave out -o, or import it to a file first");
     if (reverts || cli_option(arguments, "if-version") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "a file has no versions; give the match's URL");
-    if (cli_option(arguments, "dry-run") != NULL)
-        return true;
-    if (out == NULL || strcmp(out, "-") == 0)
-        return tl_fail(error, TL_BAD_REQUEST, "say which file the corrected timeline goes to, with -o OUT.tkl");
-    return !cli_is_same_file(arguments->operands[0], out) ||
-           tl_fail(error, TL_BAD_REQUEST, "-o names the original, which would be lost; name another file");
+    return cli_option(arguments, "dry-run") != NULL || cli_check_output(arguments->operands[0], out, error);
 }
 
 static void print_durations(const json_t *reply)

@@ -6,6 +6,7 @@
 #include "cli/source.h"
 #include "formats/answers/answers.h"
 #include "formats/answers/warnings.h"
+#include "timeline/ingest/thin.h"
 #include "timeline/query/pace.h"
 
 enum { BAR_CELLS = 72 };
@@ -121,6 +122,10 @@ static bool print_info(const struct tl_timeline *timeline, struct tl_error *erro
         print_bar(&bar);
     printf("\n%5s  %11s  %11s  %11s  %11s\n", "Epoch", "Length", "Frames", "First", "Last");
     tl_each_epoch(timeline, print_epoch, NULL);
+    struct tl_thinning thinning;
+    if (tl_thinning_of(timeline, &thinning))
+        printf("\nThinned from %s frames. The time of each is right to within %g ms.\n",
+               cli_count(thinning.frames).text, (double)thinning.within_us / 1e3);
     return true;
 }
 

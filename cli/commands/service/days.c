@@ -3,6 +3,7 @@
 static const struct cli_option OPTIONS[] = {
     {"from", "DAY", "from this UTC day, like 2026-03-01", .is_argument = true},
     {"to", "DAY", "up to and including this one", .is_argument = true},
+    CLI_WHOSE_OPTIONS,
     CLI_JSON_OPTION,
     {0},
 };

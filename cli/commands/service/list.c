@@ -1,13 +1,7 @@
 #include "cli/remote.h"
 
 static const struct cli_option OPTIONS[] = {
-    {"day", "DAY", "filed under this UTC day, like 2026-03-01", .is_argument = true},
-    {"from", "DAY", "filed under this day or a later one", .is_argument = true},
-    {"to", "DAY", "filed under this day or an earlier one", .is_argument = true},
-    {"tag", "NAME:VALUE", "with this tag; repeatable", .repeats = true, .is_argument = true},
-    {"phase", "PHASE", "in lobby, play or post", .is_argument = true},
-    {"outcome", "OUTCOME", "ended or abandoned", .is_argument = true},
-    {"idle-for", "T", "not over, and silent for this long, like 5:00", .is_argument = true},
+    CLI_FILTER_OPTIONS,
     {"order", "newest", "by start, in place of id", .is_argument = true},
     CLI_JSON_OPTION,
     {"limit", "N", "at most this many, in place of all", 0, false},
@@ -50,9 +44,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     bool ok = cli_connect(&client, arguments->operands[0], error) &&
               cli_integer_option(arguments, "limit", 1, INT32_MAX, &listing.limit, error) &&
               cli_each_match(&client, &path, &listing, error);
-    const char *id;
-    json_t *unused;
-    json_object_foreach(listing.damaged, id, unused) cli_note("the match %s is damaged, and is left out", id);
+    cli_note_damaged(listing.damaged);
     if (ok && as_json)
         cli_print_json(json_pack("{sO sO?}", "matches", matches, "next", listing.next));
     else if (ok && printed == 0)

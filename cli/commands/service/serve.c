@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "client/client.h"
+#include "http/request/token.h"
 #include "http/server/server.h"
 #include "store/store.h"
 #include "system/disk.h"
@@ -107,11 +108,16 @@ static bool read_setup(const struct cli_arguments *arguments, struct setup *setu
         .write_tokens = tokens_in("TICKLINE_WRITE_TOKEN"),
         .read_tokens = tokens_in("TICKLINE_READ_TOKEN"),
         .append_tokens = tokens_in("TICKLINE_APPEND_TOKEN"),
+        .signing_keys = tokens_in("TICKLINE_SIGNING_KEY"),
         .max_connections = make_room_for(connections),
         .timeout_s = (unsigned)timeout_s,
         .log_file = cli_option(arguments, "quiet") != NULL ? -1 : STDERR_FILENO,
     };
-    return check_tokens(setup->server.write_tokens, error) && check_tokens(setup->server.read_tokens, error) &&
+    if (setup->server.signing_keys != NULL && setup->server.read_tokens == NULL)
+        cli_note(
+            "anybody may read every match without a token; set TICKLINE_READ_TOKEN to keep readers to their scopes");
+    return tl_check_signing_keys(setup->server.signing_keys, error) &&
+           check_tokens(setup->server.write_tokens, error) && check_tokens(setup->server.read_tokens, error) &&
            check_tokens(setup->server.append_tokens, error) && read_origins(arguments, setup, error) &&
            read_tls(arguments, setup, error);
 }
@@ -158,7 +164,8 @@ const struct cli_command CLI_SERVE = {
     .synopsis = "[--listen HOST:PORT] [--store PATH | postgresql://...]",
     .summary = "Run the HTTP service",
     .details = "TICKLINE_WRITE_TOKEN guards changes and TICKLINE_READ_TOKEN reads. TICKLINE_APPEND_TOKEN is for game\n"
-               "servers. Each may list several tokens, with commas. Listening beyond loopback needs a write token.",
+               "servers. With TICKLINE_SIGNING_KEY it also takes tokens with a scope, as tickline token makes them.\n"
+               "Each may list several, with commas. Listening beyond loopback needs a write token or a signing key.",
     .example = "tickline serve --listen 127.0.0.1:8420 --store matches.db",
     .options =
         (const struct cli_option[]){

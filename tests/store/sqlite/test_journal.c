@@ -25,6 +25,8 @@ static void tell_change(void *answers, const struct tl_changed *change)
 {
     json_array_append_new(answers, json_sprintf("%" PRId64 " %s %d %" PRId64 " %" PRId64, change->serial, change->id,
                                                 change->deleted, change->day, change->old_day));
+    json_array_append_new(answers, json_pack("[iiII]", change->result.phase, change->result.outcome,
+                                             (json_int_t)change->result.version, (json_int_t)change->result.match_us));
     for (size_t i = 0; i < change->days.count; i++)
         json_array_append_new(answers, json_integer(change->days.items[i]));
     for (size_t i = 0; i < change->old_days.count; i++)
@@ -52,15 +54,24 @@ static char *answers_of(struct tl_store *store, int64_t now)
     struct tl_filter idle = TL_ANY_MATCH;
     idle.idle_since_us = SECONDS(now - 4);
     idle.limit = 2;
+    struct tl_filter all = TL_ANY_MATCH;
+    all.limit = 1000;
+    all.ids = tl_ids_after("0");
     tl_days days = {0};
-    assert_ok(tl_store_list(store, &TL_ANY_MATCH, tell_listed, answers, &error) &&
+    tl_days summed = {0};
+    assert_ok(tl_store_days(store, &all, &summed, &error) && tl_store_list(store, &all, tell_listed, answers, &error) &&
                   tl_store_list(store, &idle, tell_listed, answers, &error) &&
-                  tl_store_changes(store, 0, 1000, tell_change, answers, &error) &&
-                  tl_store_changes(store, tl_max(now - 6, 0), 2, tell_change, answers, &error) &&
-                  tl_store_days(store, 0, 100000, &days, &error),
+                  tl_store_changes(store, &(struct tl_following){.limit = 1000}, &(int64_t){0}, tell_change, answers,
+                                   &error) &&
+                  tl_store_changes(store, &(struct tl_following){.limit = 2}, &(int64_t){tl_max(now - 6, 0)},
+                                   tell_change, answers, &error) &&
+                  tl_store_days(store, &TL_ANY_MATCH, &days, &error),
               error);
     for (size_t i = 0; i < days.count; i++)
         json_array_append_new(answers, tl_json_day_report(&days.items[i]));
+    for (size_t i = 0; i < summed.count; i++)
+        json_array_append_new(answers, tl_json_day_report(&summed.items[i]));
+    TL_RELEASE(summed);
     for (size_t i = 0; i < MATCHES; i++)
         tell_match(answers, store, IDS[i]);
     char *text = json_dumps(answers, 0);

@@ -1,4 +1,4 @@
-#include "http/request/filter.h"
+#include "http/routes/many/filter.h"
 
 #include "base/error.h"
 #include "base/utf8.h"
@@ -44,29 +44,36 @@ static bool add_tag(struct tl_filter *filter, const char *tag, struct tl_error *
     return true;
 }
 
-static bool read_idle(struct tl_filter *filter, const struct tl_argument *argument, int form, struct tl_error *error)
+bool tl_read_ids(const struct tl_request *request, struct tl_ids *ids, struct tl_error *error)
 {
-    int64_t idle_us;
-    if (!tl_read_argument(argument->name, tl_slice_of(argument->value), form, &idle_us, error))
+    const char *given = tl_argument(request, "prefix");
+    struct tl_slice prefix = tl_slice_of(given != NULL ? given : "");
+    if (prefix.length > 0 && !tl_check_id(prefix, "prefix of match ids", error))
         return false;
-    if (idle_us < 0 || filter->idle_since_us != TL_UNKNOWN)
-        return tl_fail(error, TL_BAD_REQUEST, "idle_for is negative or given twice; give one length, like 5:00");
-    filter->idle_since_us = tl_calendar_us() - idle_us;
+    *ids = tl_ids_beginning(prefix);
+    tl_ids_narrow(ids, &request->grant.scope);
     return true;
+}
+
+static bool read_zone(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
+{
+    const char *name = tl_argument(request, "zone");
+    return name == NULL || (filter->zone = tl_zone_named(name, error)) != NULL;
 }
 
 bool tl_read_filter(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
 {
+    int64_t idle_us = TL_UNKNOWN;
     *filter = TL_ANY_MATCH;
-    for (const struct tl_argument *argument = request->arguments;
-         argument < request->arguments + request->argument_count; argument++) {
-        int form;
-        if ((strcmp(argument->name, "tag") == 0 && !add_tag(filter, argument->value, error)) ||
-            (tl_is_time_name(tl_slice_of(argument->name), "idle_for", &form) &&
-             !read_idle(filter, argument, form, error)))
+    for (size_t i = 0; i < request->argument_count; i++) {
+        if (strcmp(request->arguments[i].name, "tag") == 0 && !add_tag(filter, request->arguments[i].value, error))
             return false;
     }
-    return read_days(request, filter, error) && read_state(request, filter, error);
+    if (!tl_length_argument(request, "idle_for", &idle_us, error))
+        return false;
+    filter->idle_since_us = idle_us != TL_UNKNOWN ? tl_calendar_us() - idle_us : TL_UNKNOWN;
+    return read_days(request, filter, error) && read_state(request, filter, error) &&
+           read_zone(request, filter, error) && tl_read_ids(request, &filter->ids, error);
 }
 
 bool tl_read_paging(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)

@@ -1,0 +1,193 @@
+#include "timeline/ingest/thin.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "cli/remote.h"
+#include "cli/source.h"
+#include "formats/answers/answers.h"
+
+static const struct cli_option OPTIONS[] = {
+    {"before", "DAY", .help = "at a service, the matches filed before this UTC day, like 2026-03-01"},
+    CLI_WHOSE_OPTIONS,
+    {"within", "T", .help = "how far a frame's time may move, like 2ms or 0.5s (half a tick)"},
+    {"dry-run", .help = "say what would be kept, and change nothing"},
+    {"output", "OUT.tkl", "where a thinned file goes", 'o', false},
+    CLI_JSON_OPTION,
+    CLI_LOG_OPTIONS,
+    {0}};
+
+struct run {
+    const struct cli_arguments *arguments;
+    int64_t within_us;
+    bool is_dry;
+    struct tl_client client;
+    int64_t thinned, already, live, frames_before, frames;
+};
+
+static bool read_within(const char *text, int64_t *within_us, struct tl_error *error)
+{
+    struct tl_slice number = {text, strspn(text, "0123456789.")};
+    const char *unit = text + number.length + strspn(text + number.length, " ");
+    int power = strcmp(unit, "s") == 0 ? 6 : strcmp(unit, "ms") == 0 ? 3 : strcmp(unit, "us") == 0 ? 0 : -1;
+    bool ok = power >= 0 ? tl_read_decimal(number, power, within_us, NULL)
+                         : tl_read_clock(tl_slice_of(text), within_us, NULL);
+    return (ok && *within_us > 0) ||
+           tl_fail(error, TL_BAD_REQUEST, "--within is \"%.48s\"; give a length like 2ms or 0.5s", text);
+}
+
+/* It releases the answer. */
+static void count(struct run *run, json_t *answer)
+{
+    bool was_already = json_is_true(json_object_get(answer, "already"));
+    run->already += was_already;
+    if (!was_already) {
+        run->thinned++;
+        run->frames_before += json_integer_value(json_object_get(json_object_get(answer, "thinned"), "frames"));
+        run->frames += json_integer_value(json_object_get(answer, "frames"));
+    }
+    json_decref(answer);
+}
+
+static struct cli_path route_for(const struct run *run, const char *id)
+{
+    struct cli_path path;
+    char within[24];
+    snprintf(path.text, sizeof path.text, "%s%s/thin", *id != '\0' ? "/v1/matches/" : "", id);
+    snprintf(within, sizeof within, "%" PRId64, run->within_us);
+    cli_add_argument(&path, "within_us", run->within_us != TL_UNKNOWN ? within : NULL);
+    cli_add_argument(&path, "dry_run", run->is_dry ? "true" : NULL);
+    return path;
+}
+
+/* A match may have been deleted, or made live again by a correction, since it was listed. */
+static bool thin_listed(void *context, json_t *match, struct tl_error *error)
+{
+    struct run *run = context;
+    const char *id = cli_text_at(match, "id");
+    bool is_live = !json_is_string(json_object_get(match, "outcome"));
+    bool was_already = json_is_object(json_object_get(match, "thinned"));
+    run->live += is_live;
+    run->already += was_already && !is_live;
+    if (is_live || was_already || id == NULL)
+        return true;
+
+    json_t *answer;
+    bool ok =
+        tl_client_json(&run->client, &(struct tl_call){"POST", route_for(run, id).text, .body = ""}, &answer, error);
+    if (ok)
+        count(run, json_incref(answer));
+    json_decref(answer);
+    cli_progress_at(run->thinned);
+    run->live += !ok && error->code == TL_MATCH_LIVE;
+    return ok || error->code == TL_MATCH_LIVE || error->code == TL_NO_SUCH_MATCH || tl_fail_within(error, "%s", id);
+}
+
+static bool thin_service(struct run *run, struct tl_error *error)
+{
+    const char *before = cli_option(run->arguments, "before");
+    int64_t day;
+    if (before == NULL || !tl_read_day(tl_slice_of(before), &day, NULL))
+        return tl_fail(error, TL_BAD_REQUEST, "say which matches, with --before and a day like 2026-03-01");
+
+    struct cli_path path = {"/v1/matches"};
+    struct cli_listing listing = {.visit = thin_listed, .context = run, .damaged = json_object()};
+    cli_add_argument(&path, "to", tl_format_day(day - 1).text);
+    cli_add_options(&path, OPTIONS, run->arguments);
+    cli_progress_step("thinning", 0);
+    bool ok = cli_connect(&run->client, run->arguments->operands[0], error) &&
+              cli_each_match(&run->client, &path, &listing, error);
+    cli_note_damaged(listing.damaged);
+    json_decref(listing.next);
+    json_decref(listing.damaged);
+    tl_client_close(&run->client);
+    return ok;
+}
+
+static bool thin_served(struct run *run, struct tl_error *error)
+{
+    json_t *answer;
+    bool ok = cli_call_match(run->arguments->operands[0],
+                             &(struct tl_call){"POST", route_for(run, "").text, .body = ""}, &answer, error);
+    if (ok)
+        count(run, json_incref(answer));
+    json_decref(answer);
+    return ok;
+}
+
+static bool thin_file(struct run *run, struct tl_error *error)
+{
+    const char *path = run->arguments->operands[0];
+    const char *out = cli_option(run->arguments, "output");
+    if (!run->is_dry && !cli_check_output(path, out, error))
+        return false;
+    struct tl_timeline *timeline = cli_open(path, run->arguments, error);
+    if (timeline == NULL)
+        return false;
+
+    struct tl_thinner thinner = {0};
+    bool was_already = tl_thinning_of(timeline, &thinner.thinning);
+    struct tl_timeline thinned = was_already ? tl_timeline_copy(timeline) : tl_timeline_empty();
+    bool ok = (was_already || (tl_choose_frames(&thinner, timeline, run->within_us, error) &&
+                               tl_apply_thinning(&thinner, timeline, &thinned, error))) &&
+              (run->is_dry || cli_save(&thinned, out, error));
+    if (ok)
+        count(run, tl_json_thinned(&thinned, was_already));
+    tl_thinner_release(&thinner);
+    tl_timeline_release(&thinned);
+    tl_timeline_free(timeline);
+    return ok;
+}
+
+static void report(const struct run *run)
+{
+    cli_progress_end();
+    if (cli_option(run->arguments, "json") != NULL) {
+        cli_print_json(json_pack("{sI sI sI sI sI}", "thinned", (json_int_t)run->thinned, "already",
+                                 (json_int_t)run->already, "live", (json_int_t)run->live, "frames_before",
+                                 (json_int_t)run->frames_before, "frames", (json_int_t)run->frames));
+        return;
+    }
+    printf("%s %s match%s, keeping %s of %s frames.\n", run->is_dry ? "Would thin" : "Thinned",
+           cli_count(run->thinned).text, run->thinned == 1 ? "" : "es", cli_count(run->frames).text,
+           cli_count(run->frames_before).text);
+    if (run->already + run->live > 0)
+        printf("Left alone: %s thinned already, and %s not over.\n", cli_count(run->already).text,
+               cli_count(run->live).text);
+}
+
+static bool thin(const struct cli_arguments *arguments, struct tl_error *error)
+{
+    const char *target = arguments->operands[0];
+    const char *within = cli_option(arguments, "within");
+    bool is_service = cli_is_url(target) && strstr(target, "/v1/matches/") == NULL;
+    struct run run = {arguments, TL_UNKNOWN, cli_option(arguments, "dry-run") != NULL};
+    if (within != NULL && !read_within(within, &run.within_us, error))
+        return false;
+    if (!is_service && (cli_option(arguments, "before") != NULL || cli_option(arguments, "prefix") != NULL ||
+                        cli_option(arguments, "tag") != NULL))
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "this is one match; leave out --before, --prefix and --tag, or give a service's URL");
+    if (cli_is_url(target) && cli_option(arguments, "output") != NULL)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "a match at a URL is thinned there; leave out -o, or import it to a file first");
+
+    bool ok = (is_service ? thin_service : cli_is_url(target) ? thin_served : thin_file)(&run, error);
+    if (ok)
+        report(&run);
+    return ok;
+}
+
+const struct cli_command CLI_THIN = {
+    .name = "thin",
+    .synopsis = "SERVICE_URL --before DAY | MATCH_URL | FILE -o OUT.tkl",
+    .operands = 1,
+    .summary = "Keep only the frames that a match's answers need",
+    .details = "Durations, events, annotations and hitches stay exact. It cannot be undone, so archive first.\n"
+               "Live matches are passed over. It can be stopped, and run again.\n" CLI_REMOTE_HELP,
+    .example = "tickline thin http://127.0.0.1:8420 --before 2026-03-01 --dry-run",
+    .options = OPTIONS,
+    .run = thin,
+};

@@ -1,0 +1,94 @@
+/* The feed of changed and deleted matches. */
+#include "base/error.h"
+#include "formats/answers/answers.h"
+#include "formats/text/json.h"
+#include "http/live/hub.h"
+#include "http/live/waiting.h"
+#include "http/request/reply.h"
+#include "http/request/target.h"
+#include "http/routes/handlers.h"
+#include "http/routes/many/filter.h"
+#include "store/queries/feed.h"
+#include "system/clocks.h"
+
+enum { USUAL_LIMIT = 100, MOST_WAIT_S = 60 };
+
+static json_t *json_days(const int64_t *days, size_t count)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, tl_json_day(days[i]));
+    return list;
+}
+
+static json_t *json_cursor(int64_t serial)
+{
+    return json_sprintf("c%" PRId64, serial);
+}
+
+static void add_change(void *changes, const struct tl_changed *change)
+{
+    json_t *entry =
+        json_pack("{ss sb so so so so}", "id", change->id, "deleted", change->deleted, "day", tl_json_day(change->day),
+                  "old_day", tl_json_day(change->old_day), "days", json_days(change->days.items, change->days.count),
+                  "old_days", json_days(change->old_days.items, change->old_days.count));
+    const struct tl_result *result = &change->result;
+    json_object_update_new(
+        entry, result->is_known ? json_pack("{ss ss? sI so}", "phase", tl_phase_name(result->phase), "outcome",
+                                            tl_outcome_name(result->outcome), "version", (json_int_t)result->version,
+                                            "match_us", tl_json_number(result->match_us))
+                                : json_pack("{sn sn sn sn}", "phase", "outcome", "version", "match_us"));
+    json_object_set_new(entry, "cursor", json_cursor(change->serial));
+    json_array_append_new(changes, entry);
+}
+
+static bool read_cursor(struct tl_request *request, int64_t *serial, struct tl_error *error)
+{
+    const char *after = tl_argument(request, "after");
+    if (after != NULL && strcmp(after, "now") == 0)
+        return tl_store_last_serial(request->server->store, serial, error);
+    return after == NULL || (*after == 'c' && tl_read_bounded("after", after + 1, 0, TL_MAX_VALUE, serial, NULL)) ||
+           tl_fail(error, TL_BAD_REQUEST,
+                   "after is not a cursor; pass the `next` of the page before, or now, or leave it out");
+}
+
+static bool begin_wait(struct tl_request *request, struct tl_error *error)
+{
+    int64_t wait_s = 0;
+    if (!tl_integer_argument(request, "wait", 0, MOST_WAIT_S, &wait_s, error) ||
+        (wait_s > 0 && !tl_hub_check_room(request, error)))
+        return false;
+    request->wait.until_us = request->began_us + wait_s * TL_SECOND_US;
+    if (request->grant.expires_us != 0)
+        request->wait.until_us =
+            tl_min(request->wait.until_us, tl_monotonic_us() + request->grant.expires_us - tl_calendar_us());
+    return read_cursor(request, &request->wait.serial, error);
+}
+
+static bool read_following(const struct tl_request *request, struct tl_following *following, struct tl_error *error)
+{
+    const char *only = tl_argument(request, "only");
+    *following = (struct tl_following){.limit = USUAL_LIMIT, .only_ends = only != NULL};
+    if (only != NULL && strcmp(only, "ends") != 0)
+        return tl_fail(error, TL_BAD_REQUEST, "only is \"%.48s\"; use ends, or leave it out", only);
+    return tl_integer_argument(request, "limit", 1, TL_MAX_CHANGES_IN_PAGE, &following->limit, error) &&
+           tl_read_ids(request, &following->ids, error);
+}
+
+bool tl_get_changes(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_wait *wait = &request->wait;
+    struct tl_following following;
+    if (!read_following(request, &following, error) || (wait->until_us == 0 && !begin_wait(request, error)))
+        return false;
+
+    json_t *changes = json_array();
+    wait->mark = tl_hub_waiting(request->server->hub)->mark;
+    bool ok = tl_has_expired(&request->grant, tl_calendar_us()) ||
+              tl_store_changes(request->server->store, &following, &wait->serial, add_change, changes, error);
+    wait->is_due = ok && json_array_size(changes) == 0 && tl_monotonic_us() < wait->until_us;
+    ok = ok && !wait->is_due &&
+         tl_reply_json(request, json_pack("{sO so}", "changes", changes, "next", json_cursor(wait->serial)), error);
+    json_decref(changes);
+    return ok;
+}

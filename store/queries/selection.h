@@ -1,0 +1,70 @@
+/* Which matches a question is about, and the SQL that finds them.
+ *
+ * A filter can be met through several indexes, and the best depends on the data: on how rare a tag is, and on whether
+ * its matches are old or new. Neither database knows that. So one index is chosen here by trying them, the lead, and
+ * the statement is written so that the database can use no other. */
+#pragma once
+
+#include "base/id.h"
+#include "formats/text/zone.h"
+#include "store/queries/view.h"
+
+enum { TL_MAX_TAG_FILTERS = 8 };
+
+/* Every number is TL_UNKNOWN for any. */
+struct tl_filter {
+    int64_t from_day, to_day;
+    int64_t phase, outcome;
+    int64_t idle_since_us;                /* Not over, and with no append after this. */
+    const char *tags[TL_MAX_TAG_FILTERS]; /* Each NAME:VALUE. */
+    size_t tag_count;
+    struct tl_ids ids;
+    const struct tl_zone *zone; /* For the day of a match that has a start. NULL for UTC. */
+
+    bool newest_first;
+    int64_t after_rank; /* With `after`, when the newest come first. */
+    const char *after;  /* The last id of the page before, or NULL. */
+    int64_t limit;
+};
+
+#define TL_ANY_MATCH \
+    ((struct tl_filter){TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN})
+
+/* A match's rank is its start, or failing that its day's midnight, or 0. */
+#define TL_RANK_OF_ROW "coalesce(start_utc, day * 86400000000, 0)"
+
+/* A statement that is put together from clauses. */
+struct tl_sql_query {
+    char sql[4096];
+    struct tl_value values[TL_MAX_COLUMNS];
+    size_t count;
+};
+
+void tl_query_add(struct tl_sql_query *query, const char *text);
+/* Each @ in the clause stands for the value. */
+void tl_query_bind(struct tl_sql_query *query, const char *clause, struct tl_value value);
+
+/* An index, and the part of it that is to be read. */
+struct tl_lead {
+    enum { TL_ALL_MATCHES, TL_GOING_ON, TL_ABANDONED_MATCHES, TL_TAGGED } of;
+    size_t tag;
+    bool by_rank; /* Or else by id. */
+};
+
+/* A filter as the indexes can use it. The filter must outlive it, and it must outlive its statements. */
+struct tl_selection {
+    const struct tl_filter *filter;
+    struct tl_ids ids;
+    int64_t from_rank, to_rank; /* Both included. */
+    struct tl_lead lead;
+};
+
+/* Chooses the lead, for a page if the filter has a limit, and otherwise for all of its matches. */
+void tl_select(struct tl_view *view, const struct tl_filter *filter, struct tl_selection *selection);
+/* Whether the lead has fewer rows than that. */
+bool tl_selection_is_under(struct tl_view *view, const struct tl_selection *selection, int64_t rows);
+
+/* Adds "WHERE ..." to a statement about `matches AS m`. With a limit it also orders them, and takes that many. */
+void tl_query_select(struct tl_sql_query *query, const struct tl_selection *selection, int64_t limit);
+/* Adds " AND ..." for the ids and the tags alone, about any table `m` that has `id`. */
+void tl_query_check_whose(struct tl_sql_query *query, const struct tl_selection *selection);

@@ -1,0 +1,123 @@
+"""Thinning at a service and of a file, with the archive and the recorder's own file beside it."""
+import json
+import random
+import unittest
+
+from tests.service import POSTGRES_URL, Case, lines
+
+TICK = 15625
+
+
+def ticks(count, seed=0, day="2026-03-01"):
+    """A 64 Hz match across midnight, with jitter, a hitch at frame 5,000, and a pause."""
+    draw = random.Random(seed)
+    records = [{"session_us": 0, "tick_rate": 64, "utc": f"{day}T23:59:00Z", "event": "start"}]
+    events = {2000: "pause", 2500: "resume", 3000: "mark", count - 1: "end"}
+    for frame in range(count):
+        at = frame * TICK + draw.randrange(3000) + 200_000 * (frame >= 5000)
+        records.append({"frame": frame, "session_us": at} | ({"event": events[frame]} if frame in events else {}))
+    return lines(*records)
+
+
+class Thin(Case):
+    def setUp(self):
+        super().setUp()
+        self.service = self.serve()
+        self.reader = self.serve() if POSTGRES_URL else self.service
+        self.url = f"{self.service.url}/v1/matches/m"
+        self.tickline("import", self.write("m.jsonl", ticks(20000)), "-o", "m.tkl")
+        self.tickline("push", "m.tkl", self.url)
+
+    def thin(self, *more):
+        return json.loads(self.tickline("thin", self.service.url, "--before", "2026-03-02", "--json", *more))
+
+    def answers(self, versions):
+        routes = [f"m/{name}?version={version}" for name in ("durations", "events", "spans") for version in versions]
+        routes += ["m/annotations/kills", "/v1/days", "m/seek?utc=2026-03-02T00:00:00Z", "m/seek?frame=4999"]
+        return [self.reader.get(route).json for route in routes]
+
+    def test_answers_stay_exact_in_every_version(self):
+        kills = [{"at": {"frame": 7777}, "label": "kill"}, {"at": {"session_us": 200_000_001}}]
+        self.assertEqual(self.service.put("m/annotations/kills", kills).status, 200)
+        self.service.correct("m", {"move": 3, "to": {"frame": 9000}})
+        self.service.correct("m", {"drop": 3})
+        before = self.answers([0, 1, 2])
+        summary = self.reader.get("m").json
+        self.assertHas(self.thin("--dry-run"), thinned=1, frames_before=20000)
+        self.assertEqual(self.reader.get("m").json, summary)
+
+        kept = self.thin()["frames"]
+        self.assertLess(kept, 100)
+        self.assertEqual(self.answers([0, 1, 2]), before)
+        thinned = {"within_us": TICK // 2, "frames": 20000, "digest": summary["digest"]}
+        self.assertHas(self.reader.get("m"), thinned=thinned, frames=kept, warnings=summary["warnings"])
+        self.assertHas(self.reader.get("/v1/matches").json["matches"][0], thinned=thinned)
+        self.assertGreater(self.reader.get("m/intervals?buckets=1").json["buckets"][0]["max_us"], 200_000)
+        self.assertHas(self.thin(), thinned=0, already=1)
+
+        self.assertEqual(self.service.correct("m", revert=0).status, 200)
+        self.service.stop()
+        self.reader = self.serve()
+        self.assertEqual(self.answers([3, 1, 2]), before)
+
+    def test_only_old_matches_that_are_over_are_thinned(self):
+        self.service.append("new", ticks(4000, day="2026-03-02"))
+        self.service.append("live", ticks(4000).rsplit("{", 1)[0])
+        self.assertHas(self.thin("--within", "2ms"), thinned=1, live=1)
+        self.assertEqual(self.reader.get("m").json["thinned"]["within_us"], 2000)
+        self.assertHas(self.reader.get("new"), thinned=None, frames=4000)
+        self.assertRefused(self.service.request("POST", "/v1/matches/live/thin"), 409, "match_live")
+        self.assertRefused(self.service.request("POST", "/v1/matches/none/thin"), 404, "no_such_match")
+        self.assertRefused(self.service.request("POST", "/v1/matches/new/thin?within=0"), 400, "bad_request")
+        self.tickline("thin", self.service.url, status=2)
+        self.tickline("thin", "m.tkl", "-o", "m.tkl", status=2)
+
+    def test_a_file_is_thinned_as_the_service_does_and_either_can_be_pushed_again(self):
+        self.tickline("thin", "m.tkl", "-o", "thin.tkl")
+        self.tickline("thin", self.url)
+        self.assertIn("Thinned from 20,000 frames", self.tickline("info", "thin.tkl"))
+        self.tickline("push", "thin.tkl", self.url + "2")
+        for url in self.url, self.url + "2":
+            for name in "m.tkl", "thin.tkl":
+                self.tickline("push", name, url)
+        first, second = self.reader.get("/v1/matches").json["matches"]
+        self.assertEqual(first | {"id": "m2"}, second)
+        self.assertEqual(first["digest"], json.loads(self.tickline("info", "thin.tkl", "--json"))["digest"])
+
+    def test_an_archive_keeps_its_full_copy(self):
+        def archived():
+            self.tickline("archive", self.service.url, "archive", "--prune")
+            files = sorted((self.folder / "archive/day=2026-03-01").glob("m*.tkl"))
+            return {file.name[:7]: json.loads(self.tickline("info", file, "--json"))["frames"] for file in files}
+
+        self.assertEqual(archived(), {"m.tkl": 20000})
+        kept = self.thin()["frames"]
+        self.service.put("m/tags", {"seen": "yes"})
+        self.assertEqual(archived(), {"m.tkl": 20000})
+        self.service.correct("m", {"drop": 3})
+        self.assertEqual(archived(), {"m.tkl": kept, "m@0.tkl": kept, "m@full-": 20000})
+        self.service.correct("m", revert=0)
+        self.assertEqual(archived()["m@full-"], 20000)
+
+    def test_a_thinned_trail_comes_back_from_an_archive(self):
+        self.service.correct("m", {"move": 3, "to": {"frame": 9000}})
+        self.thin()
+        self.tickline("archive", self.service.url, "archive")
+        other = self.serve(store="other.db")
+        self.tickline("unarchive", "archive", other.url)
+        self.assertEqual(other.get("m/records").body, self.service.get("m/records").body)
+
+    @unittest.skipIf(POSTGRES_URL, "there it is autovacuum's work")
+    def test_the_space_is_used_again(self):
+        def fill(prefix):
+            service = self.serve()
+            for number in range(12):
+                self.tickline("push", "m.tkl", f"{service.url}/v1/matches/{prefix}{number}")
+            self.tickline("thin", service.url, "--before", "2026-03-02")
+            service.stop()
+            return (self.folder / "store.db").stat().st_size
+
+        self.service.stop()
+        full = 12 * (self.folder / "m.tkl").stat().st_size
+        first = fill("a")
+        self.assertLess(fill("b") - first, full / 4)

@@ -1,0 +1,37 @@
+/* Thinning: keeping only the frame records that are needed to work out the others.
+ *
+ * A frame without a record has its time from a straight line between the records around it. So a record can go if that
+ * line passes close enough to it. Notes all stay, and durations follow from those. The frame at an instant stays exact
+ * if the instant is pinned, since the records on both sides of it are then kept. Logic time needs no more than that. */
+#pragma once
+
+#include "timeline/model/model.h"
+
+/* What a thinned timeline says of itself, in a note right after its first (docs/format.md). */
+struct tl_thinning {
+    int64_t within_us; /* No frame's time has moved further. */
+    /* As they were before. */
+    int64_t frames;
+    uint64_t digest;
+};
+
+/* False if it has not been thinned. It reads no chunk. */
+bool tl_thinning_of(const struct tl_timeline *timeline, struct tl_thinning *thinning);
+
+/* Zero it, add any pins, choose the frames, and then apply it to each version of the match. */
+struct tl_thinner {
+    TL_ARRAY(int64_t) pins; /* Places. */
+    TL_ARRAY(int64_t) kept; /* The numbers of the frame records. */
+    struct tl_thinning thinning;
+};
+
+/* These two are false if memory runs out. The first pins its notes, the ends of its stretches and its midnights. */
+bool tl_pin_notes(struct tl_thinner *thinner, const struct tl_timeline *timeline);
+bool tl_pin_instant(struct tl_thinner *thinner, const struct tl_timeline *timeline, struct tl_instant instant);
+/*  `within_us` is TL_UNKNOWN for half a tick. It pins the timeline's own notes. */
+bool tl_choose_frames(struct tl_thinner *thinner, const struct tl_timeline *timeline, int64_t within_us,
+                      struct tl_error *error);
+/* Fills an empty timeline, which the caller releases whatever the result. */
+bool tl_apply_thinning(const struct tl_thinner *thinner, const struct tl_timeline *timeline,
+                       struct tl_timeline *thinned, struct tl_error *error);
+void tl_thinner_release(struct tl_thinner *thinner);
