@@ -231,11 +231,32 @@ static bool scan_length(struct tl_slice text, int64_t *us)
     return unit > 0;
 }
 
+/* A spreadsheet saves the length 0:13:30 as the time of day "12:13:30 AM". */
+static bool scan_time_of_day(struct tl_slice text, int64_t *us)
+{
+    static const int64_t HOUR_US = 3600 * TL_SECOND_US;
+    if (text.length < sizeof "1:00:00 AM" - 1)
+        return false;
+    struct tl_slice half = {text.at + text.length - 3, 3};
+    if (!(tl_slice_is(half, " AM") || tl_slice_is(half, " PM")) ||
+        !scan_clock((struct tl_slice){text.at, text.length - half.length}, us) || *us < HOUR_US || *us >= 13 * HOUR_US)
+        return false;
+    *us = *us % (12 * HOUR_US) + (half.at[1] == 'P' ? 12 * HOUR_US : 0);
+    return true;
+}
+
 bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error)
 {
     struct decimal seconds;
     if (scan_decimal(text, &seconds))
         return tl_read_decimal(text, 6, us, error);
+    /* It takes 12:34 for hours and minutes too, so a whole minute cannot be trusted. */
+    if (scan_time_of_day(text, us))
+        return *us == 0 || *us % (60 * TL_SECOND_US) != 0 ||
+               tl_fail(error, TL_BAD_RECORD,
+                       "\"%.*s\" is a time of day, which a spreadsheet makes of both h:mm:ss and m:ss; open the "
+                       "original again with that column as text",
+                       TL_QUOTE(text));
     if (!scan_clock(text, us) && !scan_length(text, us))
         return tl_fail(
             error, TL_BAD_RECORD,

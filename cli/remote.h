@@ -66,7 +66,8 @@ void cli_note_damaged(json_t *damaged);
     {"zone", "ZONE", "take days there, like America/Los_Angeles, in place of UTC", .is_argument = true}, \
     {"phase", "PHASE", "in lobby, play or post", .is_argument = true}, \
     {"outcome", "OUTCOME", "ended or abandoned", .is_argument = true}, \
-    {"idle-for", "T", "not over, and silent for this long, like 5:00", .is_argument = true}
+    {"idle-for", "T", "not over, and silent for this long, like 5:00", .is_argument = true}, \
+{"active-within", "T", "not over, and heard from in this time, like 1:00", .is_argument = true}
 /* clang-format on */
 
 /* Pages through a list of matches until `visit` fails or `limit` are seen. */

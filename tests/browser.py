@@ -1,13 +1,22 @@
-"""Drives the page in headless Chromium."""
+"""Drives the page in headless Chromium, or in Firefox."""
 import os
 import shutil
+import subprocess
+import unittest
 
 from selenium import webdriver
+from selenium.webdriver import Keys
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 
-from tests.service import Case
+from selenium.webdriver.firefox.service import Service as FirefoxService
+from selenium.webdriver.support.select import Select
+
+from tests.service import BUILD, Case
+
+MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
+EXACT = ".readout[aria-busy=false]"
 
 QUIET = ["background-networking", "component-update", "sync", "quic", "gpu", "dev-shm-usage"]
 
@@ -25,6 +34,19 @@ def start_browser():
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
 
 
+def start_firefox():
+    if not (shutil.which("firefox-esr") and shutil.which("geckodriver")):
+        raise unittest.SkipTest("./dev peers installs Firefox and geckodriver")
+    os.environ["no_proxy"] = "localhost,127.0.0.1"
+    options = webdriver.FirefoxOptions()
+    options.binary_location = os.path.realpath(shutil.which("firefox-esr"))
+    for flag in ["-headless", "--width=1200", "--height=1100"]:
+        options.add_argument(flag)
+    options.set_preference("network.dns.disabled", True)
+    options.set_preference("network.proxy.type", 0)
+    return webdriver.Firefox(service=FirefoxService(shutil.which("geckodriver"), log_path=os.devnull), options=options)
+
+
 def emulate(browser, width=1200, height=1000, scheme="light"):
     metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
     browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
@@ -33,19 +55,31 @@ def emulate(browser, width=1200, height=1000, scheme="light"):
 
 
 class BrowserCase(Case):
+    start = staticmethod(start_browser)
+
     @classmethod
     def setUpClass(cls):
-        cls.browser = start_browser()
+        cls.browser = cls.start()
         cls.addClassCleanup(cls.browser.quit)
 
     def setUp(self):
         super().setUp()
-        emulate(self.browser)
+        if self.browser.name != "firefox":
+            emulate(self.browser)
 
     def tearDown(self):
-        """An exception, or anything that the policy blocked, fails the test. Refused requests are expected."""
+        """An exception, or anything that the policy blocked, fails the test. Refused requests are expected, and so is
+        the note that a page nobody clicked on may not hold its user back."""
         self.browser.get("about:blank")
-        self.assertEqual([entry for entry in self.browser.get_log("browser") if entry["source"] != "network"], [])
+        if self.browser.name != "firefox":
+            self.assertEqual(
+                [
+                    entry
+                    for entry in self.browser.get_log("browser")
+                    if entry["source"] not in ("network", "intervention")
+                ],
+                [],
+            )
 
     def all(self, selector):
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
@@ -71,8 +105,34 @@ class BrowserCase(Case):
         def clicked():
             try:
                 found = self.browser.find_elements(By.XPATH, f"(//a | //button)[starts-with(., '{name}')]")
-                return found and found[0].click() is None
+                return any(each.is_displayed() and each.click() is None for each in found)
             except StaleElementReferenceException:
                 return False
 
         self.wait_until(clicked)
+
+    def open_sample(self, **keywords):
+        self.service = self.serve(**keywords)
+        url = f"{self.service.url}/v1/matches/sample"
+        command = [BUILD / "examples/sample_match", self.folder / "sample.tkl", url]
+        subprocess.run(command, check=True, env=os.environ | {"TICKLINE_TOKEN": "w-secret"})
+        self.open_match("sample")
+        self.expect(EXACT, "Match time 0:00.000")
+
+    def open_match(self, match):
+        self.browser.get(f"{self.service.url}/?match={match}")
+        self.find(EXACT)
+
+    def choose(self, name, content):
+        self.find("input[type=file]").send_keys(str(self.folder / self.write(name, content)))
+
+    def pick(self, name, value):
+        Select(self.find(f"[name='{name}']")).select_by_value(value)
+
+    def enter(self, name, text):
+        self.find(f"[name={name}]").clear()
+        self.find(f"[name={name}]").send_keys(text, Keys.ENTER)
+
+    def seek(self, clock, value):
+        self.pick("clock", clock)
+        self.enter("value", value)

@@ -67,7 +67,14 @@ export class Timeline {
    * @returns {Position}
    */
   seek({ in: video, ...query }) {
-    return this.#ask("seek", video ? { ...query, in: "video" } : query, video);
+    if (!video) return this.#ask("seek", query);
+    // The library's videos have an address. One that is played from memory has none, and so gets no links.
+    const position = this.#ask(
+      "seek",
+      { ...query, in: "video" },
+      { ...video, url: video.url ?? "https://video.invalid" },
+    );
+    return video.url ? position : { ...position, video_url: null };
   }
 
   /** @type {() => Omit<Summary, "id" | "next_seq">} */

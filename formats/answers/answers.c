@@ -99,6 +99,8 @@ json_t *tl_json_bucket(const struct tl_bucket *bucket)
     put_number(object, "min_us", any ? bucket->min_us : TL_UNKNOWN);
     put_number(object, "mean_us", any ? bucket->total_us / bucket->count : TL_UNKNOWN);
     put_number(object, "max_us", any ? bucket->max_us : TL_UNKNOWN);
+    put_number(object, "max_epoch", any ? bucket->max_epoch : TL_UNKNOWN);
+    put_number(object, "max_frame", any ? bucket->max_frame : TL_UNKNOWN);
     return object;
 }
 

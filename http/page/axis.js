@@ -4,10 +4,10 @@
 const isTicking = (span) => !span.paused && span.phase !== "post";
 
 /** @type {(utc: string) => number} */
-const utcToUs = (utc) => Date.parse(`${utc.slice(0, 19)}Z`) * 1000 + Number(utc.slice(20, 26));
+export const utcToUs = (utc) => Date.parse(`${utc.slice(0, 19)}Z`) * 1000 + Number(utc.slice(20, 26));
 
 /** @type {(us: number) => string} */
-const usToUtc = (us) =>
+export const usToUtc = (us) =>
   `${new Date(Math.floor(us / 1e6) * 1000).toISOString().slice(0, 20)}${String(us % 1e6).padStart(6, "0")}Z`;
 
 /** The scrub axis, which is recorded time, worked out from a match's spans with no request. */
@@ -55,7 +55,7 @@ export class Axis {
       epoch: span.epoch,
       session_us: span.session_us + inside,
       recorded_us,
-      frame: span.frame === null ? null : span.frame + Math.floor((frames * inside) / span.length_us),
+      frame: span.frame === null ? null : span.frame + Math.floor((frames * inside) / (span.length_us || 1)),
       match_us: span.match_us === null ? null : span.match_us + (isTicking(span) ? inside : 0),
       utc: span.utc === null ? null : usToUtc(utcToUs(span.utc) + inside),
       phase: span.phase,

@@ -26,6 +26,52 @@ export function fill(element, children) {
   element.replaceChildren(fragment);
 }
 
+/** @type {(old: Node, fresh: Node) => boolean} */
+const isSame = (old, fresh) =>
+  old.nodeName === fresh.nodeName &&
+  !(old instanceof HTMLElement && fresh instanceof HTMLElement && old.id !== fresh.id);
+
+/** @type {(old: Node, fresh: Node) => void} */
+function copyInto(old, fresh) {
+  if (!(old instanceof HTMLElement && fresh instanceof HTMLElement)) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) {
+    if (name === "style") old.style.cssText = value;
+    else if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  }
+  old.onclick = fresh.onclick;
+  patch(old, [...fresh.childNodes]);
+}
+
+/**
+ * Like `fill`, but it keeps the elements that are there and changes what differs. So the focus, a selection and a click
+ * that has begun all outlast a refresh. Give an `id` to items that may move. It is not for forms, which have state.
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function patch(element, children) {
+  const focused = document.activeElement;
+  const left = [...element.childNodes];
+  const kept = children.flatMap((child) => {
+    if (!child) return [];
+    const fresh = typeof child === "string" ? new Text(child) : child;
+    const index = left.findIndex((old) => isSame(old, fresh));
+    if (index < 0) return [fresh];
+    copyInto(left[index], fresh);
+    return left.splice(index, 1);
+  });
+  for (const old of left) old.remove();
+  let next = element.firstChild;
+  for (const node of kept) {
+    if (node === next) next = next.nextSibling;
+    else element.insertBefore(node, next);
+  }
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
 /**
  * @template {HTMLElement} Styled
  * @param {Styled} element
@@ -59,12 +105,15 @@ export const swatch = (kind, ...children) => h("span", "key", h("i", `swatch ${k
 /**
  * @param {string[]} headings One that ends in a space heads numbers.
  * @param {Child[][]} rows
+ * @param {string[]} [ids] Of the rows.
  * @returns {HTMLElement}
  */
-export function table(headings, rows) {
+export function table(headings, rows, ids = []) {
   /** @type {(column: number) => string} */
   const kind = (column) => (headings[column].endsWith(" ") ? "number" : "");
   const head = h("tr", {}, ...headings.map((name, column) => h("th", { scope: "col", className: kind(column) }, name)));
-  const body = rows.map((cells) => h("tr", {}, ...cells.map((cell, column) => h("td", kind(column), cell))));
+  const body = rows.map((cells, index) =>
+    h("tr", index in ids ? { id: ids[index] } : {}, ...cells.map((cell, column) => h("td", kind(column), cell))),
+  );
   return h("div", "scrolls", h("table", {}, h("thead", {}, head), h("tbody", {}, ...body)));
 }

@@ -1,16 +1,16 @@
 /** Tick health: the time between frames, on a scale of ratios so that both jitter and a stall show. */
 /** @import {Bucket, Match} from "./tickline.js" */
 /** @import {View} from "./tracks.js" */
-import { button, fill, h, placed } from "./dom.js";
-import { clock, milliseconds } from "./format.js";
-import { problem } from "./parts.js";
+import { button, fill, h, patch, placed } from "./dom.js";
+import { count, milliseconds } from "./format.js";
 import { shareOf } from "./tracks.js";
 
 const BUCKET_PIXELS = 4;
 const SETTLE_MS = 120;
 const STALL_FACTOR = 3;
 
-/** @typedef {{recorded_us: number, length_us: number, min_us: number, mean_us: number, max_us: number}} Filled */
+/** @typedef {{recorded_us: number, length_us: number, min_us: number, mean_us: number, max_us: number,
+ *   max_epoch: number, max_frame: number}} Filled */
 
 /** @type {(bucket: Bucket) => bucket is Bucket & Filled} */
 const isFilled = (bucket) => bucket.count > 0;
@@ -49,7 +49,7 @@ export class Health {
 
   /**
    * @param {Match} match
-   * @param {(recorded_us: number) => void} goTo
+   * @param {(epoch: number, frame: number) => void} goTo
    */
   constructor(match, goTo) {
     this.match = match;
@@ -68,7 +68,9 @@ export class Health {
       () =>
         this.match.intervals(query).then(
           (buckets) => asked === this.#asked && this.#draw(view, buckets.filter(isFilled)),
-          (error) => fill(this.summary, [problem(error)]),
+          () =>
+            asked === this.#asked &&
+            (fill(this.plot, []), patch(this.summary, ["The frames' times could not be read."])),
         ),
       SETTLE_MS,
     );
@@ -81,18 +83,19 @@ export class Health {
   #draw(view, buckets) {
     if (buckets.length === 0) {
       fill(this.plot, []);
-      return fill(this.summary, ["No frames run here."]);
+      return patch(this.summary, ["No frames run here."]);
     }
     const usual_us = Math.max(buckets.map((bucket) => bucket.mean_us).sort((a, b) => a - b)[buckets.length >> 1], 1);
     const worst = buckets.reduce((a, b) => (b.max_us > a.max_us ? b : a));
     const rate = (1e6 / usual_us).toLocaleString("en", { maximumSignificantDigits: 3 });
     fill(this.plot, plot(view, buckets, usual_us));
-    return fill(this.summary, [
+    const { max_epoch, max_frame } = worst;
+    return patch(this.summary, [
       `Frames usually come ${milliseconds(usual_us)} apart (${rate} a second). The longest wait is `,
       h("b", {}, milliseconds(worst.max_us)),
-      ", near ",
-      button(clock(worst.recorded_us), () => this.goTo(worst.recorded_us), "link"),
-      " of the recording.",
+      ", after ",
+      button(`frame ${count(max_frame)}`, () => this.goTo(max_epoch, max_frame), "link"),
+      ".",
     ]);
   }
 }

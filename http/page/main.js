@@ -2,25 +2,51 @@
 import { card, fill, h } from "./dom.js";
 import { showHome } from "./home.js";
 import { showMatch } from "./match.js";
-import { problem, tokenForm } from "./parts.js";
-import { Tickline, hasCode } from "./tickline.js";
+import { linkToken, problem } from "./parts.js";
+import { isGuest, needsToken, reader, showSignOut, signIn, signInAsGuest, tokenForm } from "./session.js";
+import { sleep } from "./sleep.js";
+import { hasCode } from "./tickline.js";
 
+const RETRY_MS = 3000;
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
-const service = new Tickline({ token: sessionStorage.getItem("token") });
+
+/** @type {(error: unknown) => HTMLElement} */
+function askForToken(error) {
+  const cause = hasCode(error, "forbidden")
+    ? "That token does not cover this match."
+    : isGuest()
+      ? "This link's token has expired or is wrong. Ask for a new link."
+      : "That token cannot read here. Give a read or write token.";
+  return card(
+    "This service needs a token",
+    reader.token && problem(cause),
+    tokenForm((token) => (signIn(token), show())),
+  );
+}
+
+/** @type {(error: unknown, id: ?string) => HTMLElement} */
+const failure = (error, id) =>
+  card(
+    "This cannot be shown",
+    problem(
+      hasCode(error, "no_such_match") ? `There is no match ${id}. It is shown here as soon as it begins.` : error,
+    ),
+    h("a", { href: "./" }, "All matches"),
+  );
 
 async function show() {
   const query = new URLSearchParams(location.search);
   const id = query.get("match");
+  const version = query.has("version") ? Number(query.get("version")) : null;
+  showSignOut();
   try {
-    await (id ? showMatch(main, service.match(id), query) : showHome(main, service, query));
+    await (id ? showMatch(main, reader.match(id, version), query) : showHome(main));
   } catch (error) {
-    const hint = service.token ? problem("That token cannot read here. Give a read or write token.") : null;
-    fill(main, [
-      hasCode(error, "unauthorized")
-        ? card("This service needs a token", hint, tokenForm(service, show))
-        : card("This cannot be shown", problem(error), h("a", { href: "./" }, "All matches")),
-    ]);
+    fill(main, [needsToken(error) ? askForToken(error) : failure(error, id)]);
+    if (hasCode(error, "unavailable") || hasCode(error, "no_such_match")) sleep(RETRY_MS).then(show);
   }
 }
 
+signInAsGuest(linkToken());
+addEventListener("hashchange", () => linkToken() && location.reload());
 show();

@@ -1,124 +1,240 @@
 /** One match: its duration, its timeline and its tables, kept fresh while it grows. */
-/** @import {Match, Summary} from "./tickline.js" */
-import { fill, h, swatch } from "./dom.js";
-import { KINDS, calendar, clock, counted } from "./format.js";
+/** @import {Contents} from "./contents.js" */
+/** @import {Child} from "./dom.js" */
+/** @import {Instant, Match, Summary} from "./tickline.js" */
+import { fetchContents } from "./contents.js";
+import { Corrections } from "./corrections.js";
+import { Cursor } from "./cursor.js";
+import { button, fill, h, patch, swatch } from "./dom.js";
+import { KINDS, calendar, clock, count, counted, milliseconds } from "./format.js";
 import { Health } from "./health.js";
 import { ledger } from "./ledger.js";
-import { IDLE_AFTER_S, problem, stateBadge, tagLinks } from "./parts.js";
-import { Cursor } from "./position.js";
+import { IDLE_AFTER_S, address, lostContact, stateBadge, tagLinks } from "./parts.js";
+import { Player } from "./player.js";
+import { Readout } from "./readout.js";
 import { Scrubber } from "./scrubber.js";
+import { SeekBox } from "./seekbox.js";
+import { isGuest, reader } from "./session.js";
 import { sleep } from "./sleep.js";
 import { matchTables } from "./tables.js";
-import { Axis } from "./tickline.js";
 import { Tracks } from "./tracks.js";
 
 const LIVE_POLL_MS = 1000;
-const QUIET_POLL_MS = 10_000;
+const QUIET_POLL_MS = 3000;
+const CLIENTS_POLL_MS = 10_000;
+const SETTLE_MS = 150;
 const KEYS = "Drag, or use ← and →. Comma and full stop step a frame, Page Up and Page Down a span. + and − zoom.";
 
 /** @type {(summary: Summary) => string} */
-function facts({ start_utc, phase, frames, epochs, durations }) {
+function facts({ start_utc, phase, frames, epochs, durations, thinned, version }) {
   const started = phase !== "lobby" && durations.recorded_us > durations.lobby_us + durations.post_us;
   return [
-    start_utc ? `Started ${calendar(start_utc)} UTC` : started ? "No calendar time" : "No start is recorded",
-    counted(frames, "frame"),
+    start_utc
+      ? `Started ${calendar(start_utc)} UTC`
+      : started
+        ? "No calendar time"
+        : "No start is recorded, so all of it is lobby",
+    thinned
+      ? `${counted(thinned.frames, "frame")}, thinned to within ${milliseconds(thinned.within_us)}`
+      : counted(frames, "frame"),
     counted(epochs.length, "epoch"),
-  ].join(" · ");
+    version > 0 && `version ${version}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+/** @type {(contents: Contents) => Child[]} */
+const result = ({ summary, axis, events }) => [
+  h(
+    "div",
+    {},
+    h("h2", {}, summary.outcome ? "Official duration" : "Official duration so far"),
+    h("p", "duration", clock(summary.durations.match_us, 1, true)),
+    h("p", "quiet", facts(summary)),
+  ),
+  ledger(summary.durations, axis, events),
+];
+
+/** @type {(match: Match, contents: Contents, goTo: (at: Instant) => unknown) => Child[]} */
+const notices = ({ id, version }, { summary, sets, versions }, goTo) => [
+  version !== null &&
+    h(
+      "p",
+      "question",
+      `This is version ${version} of ${versions.length - 1}. `,
+      h("a", { href: address({ match: id }) }, "Go to the latest"),
+    ),
+  ...summary.warnings.map(({ detail, at }) =>
+    h(
+      "p",
+      "warning sentence",
+      `${detail}. `,
+      button("Show where", () => goTo(at), "link"),
+    ),
+  ),
+  ...sets.map(
+    ({ name, annotations, next }) =>
+      next && h("p", "question", `Only the first ${count(annotations.length)} annotations of ${name} are shown.`),
+  ),
+];
+
+/** @type {(address: () => string) => HTMLElement} A page that is not served securely has no clipboard, and shows the link. */
+function copyButton(link) {
+  const said = h("span", { role: "status" });
+  async function copy() {
+    const input = h("input", { value: link(), readOnly: true, ariaLabel: "The link" });
+    try {
+      await navigator.clipboard.writeText(input.value);
+      fill(said, ["Copied"]);
+      setTimeout(() => fill(said, []), 2000);
+    } catch {
+      fill(said, [input]);
+      input.select();
+    }
+  }
+  return h("span", "buttons", button("Copy the link to this moment", copy), said);
 }
 
 class MatchPage {
-  #axis = new Axis([]);
-  #summary = "";
+  /** @type {Contents | undefined} */
+  #contents;
   #heardAt = -Infinity;
+  #hasMoved = false;
+  #addressTimer = 0;
   #badge = h("span");
   #tags = h("span");
-  #result = h("section", "card result");
   #trouble = h("div");
+  #notices = h("div");
+  #result = h("section", "card result");
+  #readout = new Readout();
 
   /** @param {Match} match */
   constructor(match) {
+    /** @type {(instant: Instant) => unknown} */
+    this.goTo = (instant) => (this.scrubber.element.scrollIntoView({ block: "nearest" }), this.cursor.goTo(instant));
     this.match = match;
-    this.cursor = new Cursor(match, (instant) => this.scrubber.show(instant));
-    this.health = new Health(match, (recorded_us) => this.cursor.seek({ recorded_us }));
-    this.tables = matchTables(
-      (instant) => (this.scrubber.element.scrollIntoView({ block: "nearest" }), this.cursor.goTo(instant)),
-    );
+    this.cursor = new Cursor(match, (cause) => this.#showCursor(cause));
+    this.player = new Player(this.cursor);
+    this.seekBox = new SeekBox(this.cursor, [
+      copyButton(() => new URL(this.#address(), location.href).href),
+      this.player.controls,
+    ]);
+    this.health = new Health(match, (epoch, frame) => this.cursor.tryTo({ epoch, frame }));
+    this.tables = matchTables(this.goTo);
+    this.corrections = new Corrections(this.cursor, this.goTo, () => this.#refresh());
     /** @type {Scrubber} */
     this.scrubber = new Scrubber({
       below: h("div", {}, h("h3", {}, "Tick health: time between frames"), this.health.plot),
-      onView: (view) => this.health.show(view),
+      onView: (view) => (this.health.show(view), this.#keepInAddress()),
       onStep: (frames) => this.cursor.step(frames),
       onMove: (recorded_us, dragging) => {
-        const guess = this.#axis.at(recorded_us);
+        const guess = this.#contents?.axis.at(recorded_us);
         if (guess) this.cursor.preview(guess, dragging);
       },
     });
   }
 
   elements() {
-    const { cursor, scrubber, match } = this;
+    const { scrubber, match } = this;
     const legend = Object.entries({ ...KINDS, outage: "Outage" }).map(([kind, name]) => swatch(kind, name));
-    const overlay = h("a", { href: `overlay/${encodeURIComponent(match.id)}`, className: "button" }, "Overlay");
+    const href = `overlay/${encodeURIComponent(match.id)}${isGuest() ? `#token=${reader.token}` : ""}`;
     return [
-      h("div", "title", h("h1", {}, match.id), this.#badge, this.#tags, overlay),
+      h(
+        "div",
+        "title",
+        h("h1", {}, match.id),
+        this.#badge,
+        this.#tags,
+        h("a", { href, className: "button last" }, "Overlay"),
+      ),
       this.#trouble,
+      this.#notices,
       this.#result,
       h(
         "section",
-        "card",
+        "card timeline",
         h("h2", {}, "Timeline, by recorded time"),
         h("div", "toolbar", h("div", "legend", ...legend), scrubber.buttons),
-        scrubber.element,
-        this.health.summary,
-        cursor.readout,
-        cursor.box,
+        h("div", "beside", h("div", {}, scrubber.element, this.health.summary), this.player.element),
+        this.#readout.element,
+        this.seekBox.element,
         h("p", "quiet keys", KEYS),
+        this.corrections.desk,
       ),
       this.tables.element,
+      this.corrections.element,
     ];
+  }
+
+  #address() {
+    const { id, version } = this.match;
+    const all = { match: id, version, ...this.cursor.query, view_us: this.scrubber.width_us };
+    return address(Object.fromEntries(Object.entries(all).map(([name, value]) => [name, String(value ?? "")])));
+  }
+
+  /** Browsers limit how often a page may do this. */
+  #keepInAddress() {
+    clearTimeout(this.#addressTimer);
+    if (this.#hasMoved && this.cursor.position)
+      this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.#address()), SETTLE_MS);
+  }
+
+  /** @param {"user" | "video" | "page"} cause */
+  #showCursor(cause) {
+    this.#hasMoved ||= cause !== "page";
+    if (cause === "user") this.seekBox.clear();
+    // A refresh must not pull the view back to the cursor.
+    if (this.cursor.instant) this.scrubber.show(this.cursor.instant, cause !== "page");
+    this.#readout.show(this.cursor);
+    this.player.show(cause);
+    this.#keepInAddress();
   }
 
   /** @param {Summary} summary */
   async load(summary) {
-    const { match, tables } = this;
-    const [spans, periods, marks, pauses] = await Promise.all([
-      match.spans(),
-      match.periods(),
-      match.marks(),
-      match.pauses(),
+    const [contents] = await Promise.all([
+      fetchContents(this.match, summary, this.#contents),
+      this.player.load(summary.videos),
     ]);
-    this.#axis = new Axis(spans, summary.epochs);
-    this.#summary = JSON.stringify(summary);
-    this.scrubber.load(this.#axis, new Tracks(this.#axis, periods, marks));
-    this.cursor.setVideos(Object.keys(summary.videos));
-    tables.periods.show(periods);
-    tables.pauses.show(pauses.by_label);
-    if (this.#tags.textContent !== tagLinks(summary.tags).textContent) fill(this.#tags, [tagLinks(summary.tags)]);
-    fill(this.#result, [
-      h(
-        "div",
-        {},
-        h("h2", {}, summary.outcome ? "Official duration" : "Official duration so far"),
-        h("p", "duration", clock(summary.durations.match_us, 1, true)),
-        h("p", "quiet", facts(summary)),
-      ),
-      ledger(summary.durations, this.#axis),
-    ]);
+    const { axis, events, sets, marks, periods, pauses, versions } = (this.#contents = contents);
+    this.cursor.epochs = summary.epochs;
+    this.scrubber.load(axis, new Tracks(contents));
+    this.#readout.load(events);
+    this.seekBox.load(axis, periods, events);
+    this.tables.periods.show(periods);
+    this.tables.pauses.show(pauses.by_label);
+    this.tables.marks.show(marks);
+    const annotations = sets.flatMap(({ name, annotations }) => annotations.map((each) => ({ ...each, set: name })));
+    this.tables.annotations.show(annotations.sort((a, b) => a.recorded_us - b.recorded_us));
+    this.corrections.load(summary, events, versions);
+    patch(this.#tags, [tagLinks(summary.tags)]);
+    patch(this.#notices, notices(this.match, contents, this.goTo));
+    patch(this.#result, result(contents));
+    await this.cursor.refresh();
   }
 
   /** @param {Summary} summary */
   async follow(summary) {
-    if (!summary.outcome && !(await this.#latestSnapshot())?.idle) this.#heardAt = performance.now();
+    if (!summary.outcome && this.match.version === null && !(await this.#latestSnapshot())?.idle)
+      this.#heardAt = performance.now();
+    this.#showState(summary);
     for (let clientsAt = -Infinity; ;) {
-      const live = performance.now() - this.#heardAt < IDLE_AFTER_S * 1000;
-      fill(this.#badge, [stateBadge(summary, live)]);
-      if (performance.now() - clientsAt >= QUIET_POLL_MS && !document.hidden) {
+      if (performance.now() - clientsAt >= CLIENTS_POLL_MS && !document.hidden) {
         clientsAt = performance.now();
         this.match.clients().then(this.tables.clients.show, () => null);
       }
-      await sleep(live ? LIVE_POLL_MS : QUIET_POLL_MS);
-      if (!document.hidden) summary = await this.#refresh(summary);
+      await sleep(this.#isLive() ? LIVE_POLL_MS : QUIET_POLL_MS);
+      if (!document.hidden) await this.#refresh();
     }
+  }
+
+  #isLive = () => performance.now() - this.#heardAt < IDLE_AFTER_S * 1000;
+
+  /** @type {(summary: Summary, error?: unknown) => void} */
+  #showState(summary, error) {
+    patch(this.#badge, [stateBadge(summary, error ? null : this.#isLive())]);
+    patch(this.#trouble, [Boolean(error) && lostContact(error)]);
   }
 
   async #latestSnapshot() {
@@ -128,18 +244,25 @@ class MatchPage {
     return first?.done === false ? first.value : null;
   }
 
-  /** @type {(before: Summary) => Promise<Summary>} */
-  async #refresh(before) {
+  async #refresh() {
+    const before = /** @type {Contents} */ (this.#contents).summary;
     try {
       const summary = await this.match.summary();
       if (summary.next_seq !== before.next_seq) this.#heardAt = performance.now();
-      if (JSON.stringify(summary) !== this.#summary) await this.load(summary);
-      fill(this.#trouble, []);
-      return summary;
+      if (JSON.stringify(summary) !== JSON.stringify(before)) await this.load(summary);
+      this.#showState(summary);
     } catch (error) {
-      fill(this.#trouble, [problem(error)]);
-      return before;
+      this.#showState(before, error);
     }
+  }
+
+  /** @param {URLSearchParams} query */
+  async goToLinked(query) {
+    const [epoch, frame, session_us] = ["epoch", "frame", "session_us"].map((name) => query.get(name));
+    if (frame === null && session_us === null) return;
+    await this.seekBox.seek(frame !== null ? { epoch, frame } : { epoch, session_us });
+    this.scrubber.width_us = Number(query.get("view_us"));
+    this.#readout.element.scrollIntoView({ block: "nearest" });
   }
 }
 
@@ -151,12 +274,10 @@ class MatchPage {
 export async function showMatch(main, match, query) {
   const page = new MatchPage(match);
   const summary = await match.summary();
-  page.tables.clients.show([]);
   await page.load(summary);
   document.title = `${match.id} · Tickline`;
   fill(main, page.elements());
   page.follow(summary);
-  await page.cursor.seek(summary.durations.match_us > 0 ? { match_us: 0, snap: true } : { recorded_us: 0 }, false);
-  if (query.has("session_us"))
-    await page.cursor.seek({ epoch: query.get("epoch"), session_us: query.get("session_us") });
+  await page.cursor.tryTo(summary.durations.match_us > 0 ? { match_us: 0, snap: true } : { recorded_us: 0 }, "page");
+  await page.goToLinked(query);
 }

@@ -1,11 +1,11 @@
 /** @import {Reading} from "./clock.js" */
 import { clock, milliseconds } from "./format.js";
+import { linkToken } from "./parts.js";
 import { Tickline, hasCode } from "./tickline.js";
 import { Viewer } from "./viewer.js";
 
 const options = new URLSearchParams(location.search);
-// Tokens often hold a plus sign, which a query's rules would read as a space.
-const token = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+const token = linkToken();
 const id = decodeURIComponent(location.pathname.slice(location.pathname.lastIndexOf("/") + 1));
 const delay_s = Number(options.get("delay") ?? 2);
 const idle_after_s = Number(options.get("idle_after") ?? 60);

@@ -1,7 +1,8 @@
 /** The pieces that Tickline's pages share. */
 /** @import {Child} from "./dom.js" */
-/** @import {Brief, Tickline} from "./tickline.js" */
-import { field, form, h } from "./dom.js";
+/** @import {Brief} from "./tickline.js" */
+import { h } from "./dom.js";
+import { hasCode } from "./tickline.js";
 
 /** A match that is not over counts as live until its uploads have stopped for this long. */
 export const IDLE_AFTER_S = 60;
@@ -20,32 +21,34 @@ export function problem(error, ...children) {
   return h("div", { className: "problem", role: "alert" }, h("p", "sentence", text), ...children);
 }
 
-/**
- * @param {Tickline} service
- * @param {() => unknown} retry
- * @returns {HTMLElement} A form that takes a token, which lasts as long as the tab.
- */
-export function tokenForm(service, retry) {
-  const input = h("input", { type: "password", name: "token", required: true, pattern: "\\s*[!-~]+\\s*" });
-  const keep = () => {
-    service.token = input.value.trim();
-    sessionStorage.setItem("token", service.token);
-    retry();
-  };
-  setTimeout(() => input.focus());
-  return form(keep, field("Token", input), h("button", "main", "Continue"));
+/** @type {(error: unknown) => HTMLElement} What a page that follows the service says while it cannot. */
+export function lostContact(error) {
+  if (hasCode(error, "unauthorized"))
+    return problem("The token has expired or was withdrawn. Reload the page to give another.");
+  if (hasCode(error, "no_such_match")) return problem("This match has been deleted.");
+  if (!hasCode(error, "unavailable")) return problem(error);
+  return problem("The service does not answer, so what is shown may be out of date. The page keeps trying.");
 }
+
+/** The token after # in the address. Tokens often hold a plus sign, which a query's rules would read as a space. */
+export const linkToken = () => new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B")).get("token");
+
+/** @type {(error: Error | {detail: string}) => string} A refusal or a warning without its remedy, which is for programs. */
+export const causeOf = (error) => ("detail" in error ? error.detail : error.message).split("; ")[0];
 
 /**
  * @param {Brief} match
- * @param {?boolean} live Null while that is not known.
+ * @param {?boolean} live Null if that is not known.
  * @returns {HTMLElement}
  */
 export function stateBadge({ outcome, phase, paused }, live) {
   if (outcome) return h("span", `badge ${outcome}`, outcome === "ended" ? "Ended" : "Abandoned");
-  if (!live) return h("span", "badge", live === null ? "Open" : "Unfinished");
+  if (!live) return h("span", "badge", live === null ? "Not over" : "Unfinished");
   return h("span", "badge live", `Live${phase === "lobby" ? ", in lobby" : paused ? ", paused" : ""}`);
 }
+
+/** @type {(text: string) => string} A tag as a filter takes it, from the way that it is shown. */
+export const tagOf = (text) => text.trim().replace(/\s*:\s*/, ":");
 
 /** @type {(tags: Record<string, string>) => HTMLElement} */
 export const tagLinks = (tags) =>

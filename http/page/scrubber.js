@@ -7,6 +7,7 @@ import { Axis } from "./tickline.js";
 import { shareOf } from "./tracks.js";
 
 const NARROWEST_US = 100_000;
+const LEAST_SWIPE_PIXELS = 8;
 
 /** @type {(value: number, least: number, most: number) => number} */
 const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
@@ -19,6 +20,8 @@ export class Scrubber {
   /** @type {?number} Null for the whole match, however it grows. */
   #width = null;
   #at = 0;
+  /** @type {?{x: number, isDragging: boolean}} A pointer that is down. */
+  #pointer = null;
   #rows = h("div");
   #cursor = h("div", "cursor");
   #slider = h("div", { className: "scrubber", role: "slider", tabIndex: 0, ariaLabel: "Position in the recording" });
@@ -40,7 +43,10 @@ export class Scrubber {
       button("Fit", () => this.zoom(0)),
     );
     this.#slider.onpointerdown = this.#slider.onpointermove = this.#slider.onpointerup = (event) => this.#drag(event);
-    this.#slider.onpointercancel = () => options.onMove(this.#at, false);
+    this.#slider.onpointercancel = () => {
+      if (this.#pointer?.isDragging) this.#move(this.#at);
+      this.#pointer = null;
+    };
     this.#slider.onkeydown = (event) => this.#press(event);
     this.#slider.addEventListener("wheel", (event) => this.#turn(event), { passive: false });
     this.#pan.oninput = () => this.#look(this.#pan.valueAsNumber * (this.#axis.length_us - this.#span()));
@@ -57,13 +63,14 @@ export class Scrubber {
     this.#look(this.#from);
   }
 
-  /** @param {Instant} instant */
-  show(instant) {
+  /** @type {(instant: Instant, brings: boolean) => void} It `brings` the cursor into view. */
+  show(instant, brings) {
     this.#at = instant.recorded_us;
     this.#slider.ariaValueMax = String(this.#axis.length_us / 1e6);
     this.#slider.ariaValueNow = String(this.#at / 1e6);
     this.#slider.ariaValueText = `${KINDS[kindOf(instant)]}, match time ${clock(instant.match_us)}`;
-    if (this.#at < this.#from || this.#at > this.#from + this.#span()) this.#look(this.#at - this.#span() / 2);
+    if (brings && (this.#at < this.#from || this.#at > this.#from + this.#span()))
+      this.#look(this.#at - this.#span() / 2);
     else this.#placeCursor();
   }
 
@@ -76,6 +83,16 @@ export class Scrubber {
     const width = Math.max(Math.round(this.#span() / factor), NARROWEST_US);
     this.#width = width < this.#axis.length_us ? width : null;
     this.#look(still - share * this.#span());
+  }
+
+  /** How much is in view around the cursor, or null for all. */
+  get width_us() {
+    return this.#width;
+  }
+
+  set width_us(width_us) {
+    this.#width = width_us && width_us < this.#axis.length_us ? Math.max(width_us, NARROWEST_US) : null;
+    this.#look(this.#at - this.#span() / 2);
   }
 
   #span = () => this.#width ?? Math.max(this.#axis.length_us, 1);
@@ -109,10 +126,20 @@ export class Scrubber {
   #move = (recorded_us, dragging = false) =>
     this.options.onMove(clamp(Math.round(recorded_us), 0, this.#axis.length_us), dragging);
 
-  /** @param {PointerEvent} event */
+  /**
+   * A finger may be about to scroll the page, so it moves the cursor only by a tap or once it has gone sideways.
+   * @param {PointerEvent} event
+   */
   #drag(event) {
-    if (event.type === "pointerdown" && event.button === 0) this.#slider.setPointerCapture(event.pointerId);
-    if (this.#slider.hasPointerCapture(event.pointerId)) this.#move(this.#under(event), event.type !== "pointerup");
+    if (event.type === "pointerdown" && event.button === 0) {
+      this.#slider.setPointerCapture(event.pointerId);
+      this.#pointer = { x: event.clientX, isDragging: event.pointerType === "mouse" };
+    }
+    if (!this.#pointer) return;
+    const isUp = event.type === "pointerup";
+    this.#pointer.isDragging ||= Math.abs(event.clientX - this.#pointer.x) > LEAST_SWIPE_PIXELS;
+    if (isUp || this.#pointer.isDragging) this.#move(this.#under(event), !isUp);
+    if (isUp) this.#pointer = null;
   }
 
   /**

@@ -1,22 +1,22 @@
-/** A match's periods, pauses and client verdicts. */
-/** @import {Instant, Pauses, Period, Verdict} from "./tickline.js" */
+/** A match's lists: periods, pauses, marks, annotations and client verdicts. */
+/** @import {Annotation, Instant, Mark, Pauses, Period, Verdict} from "./tickline.js" */
 /** @import {Child} from "./dom.js" */
-import { button, card, fill, h, table } from "./dom.js";
+import { button, card, h, patch, table } from "./dom.js";
 import { clock, count } from "./format.js";
 
-const ROWS_AT_ONCE = 50;
+const ROWS_AT_ONCE = 30;
 /** @type {Record<string, string | undefined>} */
 const VERDICTS = { clean: "✓ Keeps time", fast: "▲ Runs fast", slow: "▼ Runs slow", unknown: "Too few claims" };
 
 /**
- * A card that is hidden while it has no rows, and keeps its place for the keyboard while a match grows.
+ * A card that is hidden while it has no rows.
  * @template Item
  * @param {string} title
  * @param {string[]} headings
  * @param {(item: Item) => Child[]} cells
  * @param {string} [note]
  */
-function listing(title, headings, cells, note) {
+export function listing(title, headings, cells, note) {
   const rows = h("div");
   const more = button("Show more", () => ((most += 10 * ROWS_AT_ONCE), draw()));
   const element = card(title, note && h("p", "quiet", note), rows, more);
@@ -25,27 +25,52 @@ function listing(title, headings, cells, note) {
   let most = ROWS_AT_ONCE;
 
   function draw() {
-    const focused = [...rows.querySelectorAll("button")].findIndex((row) => row === document.activeElement);
     element.hidden = items.length === 0;
     more.hidden = items.length <= most;
-    fill(rows, [table(headings, items.slice(0, most).map(cells))]);
-    rows.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
+    patch(rows, [table(headings, items.slice(0, most).map(cells))]);
   }
 
+  element.hidden = true;
   return { element, show: (/** @type {Item[]} */ fresh) => ((items = fresh), draw()) };
 }
+
+/** @type {(moment: Mark, name: string, goTo: (instant: Instant) => unknown) => HTMLElement} */
+const momentLink = (moment, name, goTo) =>
+  h(
+    "span",
+    {},
+    button(name, () => goTo(moment), moment.superseded ? "link struck" : "link"),
+    moment.superseded && h("span", "quiet", " superseded"),
+  );
+
+/** @type {(data: unknown) => string} */
+const summed = (data) =>
+  data && typeof data === "object"
+    ? Object.entries(data)
+        .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
+        .join(", ")
+    : String(data ?? "");
 
 /** @param {(instant: Instant) => unknown} goTo */
 export function matchTables(goTo) {
   const periods = listing("Periods", ["Period", "Begins ", "Played ", "Paused "], (/** @type {Period} */ period) => [
-    h(
-      "span",
-      {},
-      button(period.label ?? "", () => goTo(period), period.superseded ? "link struck" : "link"),
-      period.superseded && h("span", "quiet", " superseded"),
-    ),
+    momentLink(period, period.label ?? "", goTo),
     ...[period.match_us, period.played_us, period.paused_us].map((us) => clock(us, 1, true)),
   ]);
+  const marks = listing("Marks", ["Mark", "Period", "Match time "], (/** @type {Mark} */ mark) => [
+    momentLink(mark, mark.label ?? "Mark", goTo),
+    mark.period,
+    clock(mark.match_us, 1, true),
+  ]);
+  const annotations = listing(
+    "Annotations",
+    ["Annotation", "Set", "Match time "],
+    (/** @type {Annotation & {set: string}} */ each) => [
+      h("span", {}, momentLink(each, each.label ?? each.set, goTo), h("small", "quiet", summed(each.data))),
+      each.set,
+      clock(each.match_us, 1, true),
+    ],
+  );
   const pauses = listing("Pauses", ["Label", "Count ", "In all "], (/** @type {Pauses["by_label"][0]} */ tally) => [
     tally.label ?? h("span", "quiet", "No label"),
     count(tally.count),
@@ -62,5 +87,6 @@ export function matchTables(goTo) {
     ],
     "A verdict is evidence for a person to weigh, not proof.",
   );
-  return { periods, pauses, clients, element: h("div", "columns", periods.element, pauses.element, clients.element) };
+  const cards = [periods, pauses, marks, annotations, clients].map(({ element }) => element);
+  return { periods, pauses, marks, annotations, clients, element: h("div", "columns flowing", ...cards) };
 }

@@ -25,12 +25,23 @@ export { Axis } from "./axis.js";
  * @typedef {{id: string, phase: Phase, paused: boolean, outcome: Outcome, day: ?string, start_utc: ?string,
  *   end_utc: ?string, frames: number, next_seq: number, stored: number, digest: string, durations: Durations,
  *   tags: Record<string, string>, videos: Record<string, string>, annotations: Record<string, string>, version: number,
- *   thinned?: {within_us: number, frames: number}}} Brief
- * @typedef {Brief & {epochs: Epoch[], warnings: {code: string, detail: string, at: Position}[]}} Summary
+ *   thinned: ?{within_us: number, frames: number, digest: string}}} Brief
+ * @typedef {Brief & {epochs: Epoch[], warnings: {code: string, detail: string, at: Position}[],
+ *   original?: {stored: number, digest: string}}} Summary
+ * @typedef {Mark & {number: number, event: string}} StoredEvent
+ * @typedef {Mark & {data: unknown}} Annotation
+ * @typedef {{drop?: number, relabel?: number, label?: ?string, move?: number, to?: Query, add?: Query, at?: Query}} Edit
+ * @typedef {{reason: string, edits?: Edit[], revert?: number}} Correction
+ * @typedef {{version: number, before: Durations, after: Durations, warnings: Warning[]}} Corrected
+ * @typedef {{version: number, reason: ?string, made_utc: ?string, by: ?string, edits: Edit[], revert: ?number,
+ *   durations: Durations}} Version
+ * @typedef {{id: string, deleted: boolean, phase: ?Phase, outcome: Outcome, version: ?number, match_us: ?number,
+ *   cursor: string}} Change
+ * @typedef {{summary: Summary, ignored: string[], warnings: Warning[]}} Inspection
  * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread
  * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day
  * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
- *   max_us: ?number}} Bucket
+ *   max_us: ?number, max_epoch: ?number, max_frame: ?number}} Bucket
  * @typedef {{client: string, verdict: string, rate_ppm: ?number, since_us: ?number, epoch: ?number,
  *   claims: number}} Verdict
  * @typedef {{code: string, line: ?number, detail: string}} Warning
@@ -44,12 +55,13 @@ export { Axis } from "./axis.js";
 
 /** A refusal by the service, or the code "unavailable" if it could not be reached. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, line?: number, candidates?: Position[]}} problem */
-  constructor({ code, detail, line, candidates = [] }) {
+  /** @param {{code: string, detail: string, line?: number, candidates?: Position[], ignored?: string[]}} problem */
+  constructor({ code, detail, line, candidates = [], ignored = [] }) {
     super(detail);
     this.code = code;
     this.line = line;
     this.candidates = candidates;
+    this.ignored = ignored;
   }
 }
 
@@ -60,10 +72,14 @@ export const hasCode = (error, code) => error instanceof Problem && error.code =
 const HERE = import.meta.url;
 
 export class Tickline {
-  /** @param {{url?: string | URL, token?: ?string}} [options] By default, the service that this module came from. */
-  constructor({ url = new URL("..", HERE), token = null } = {}) {
+  /**
+   * @param {{url?: string | URL, token?: ?string, patience_ms?: ?number}} [options] By default, the service that this
+   *   module came from. With `patience_ms`, a GET that has no reply by then fails as "unavailable".
+   */
+  constructor({ url = new URL("..", HERE), token = null, patience_ms = null } = {}) {
     this.url = String(url).replace(/\/$/, "");
     this.token = token;
+    this.patience_ms = patience_ms;
   }
 
   /**
@@ -81,9 +97,15 @@ export class Tickline {
     if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
     /** @type {(cause: string) => {code: string, detail: string}} */
     const unavailable = (cause) => ({ code: "unavailable", detail: `${cause}; check that it runs, and try again` });
-    const reply = await fetch(url, { ...init, headers }).catch(() => {
-      throw new Problem(unavailable("the service cannot be reached"));
-    });
+    const giveUp = new AbortController();
+    const timer = this.patience_ms && !init.method ? setTimeout(() => giveUp.abort(), this.patience_ms) : undefined;
+    const reply = await fetch(url, { signal: giveUp.signal, ...init, headers })
+      .catch(() => {
+        throw new Problem(
+          unavailable(giveUp.signal.aborted ? "the service does not answer" : "the service cannot be reached"),
+        );
+      })
+      .finally(() => clearTimeout(timer));
     if (reply.ok) return reply;
     throw new Problem(await reply.json().catch(() => unavailable(`the service answered ${reply.status}`)));
   }
@@ -95,25 +117,33 @@ export class Tickline {
   matches = (query) => this.json("/v1/matches", query);
   /** @type {(query?: Query) => Promise<Day[]>} */
   days = async (query) => (await this.json("/v1/days", query)).days;
+  /** @type {(query?: Query) => Promise<{changes: Change[], next: string}>} */
+  changes = (query) => this.json("/v1/changes", query);
+
+  /** @type {(body: BodyInit, headers: Record<string, string>, query?: Query) => Promise<Inspection>} */
+  inspect = (body, headers, query) => this.json("/v1/inspect", query, { method: "POST", body, headers });
+
   /** @type {(signal?: AbortSignal) => Promise<{received_us: number, sent_us: number}>} */
   time = (signal) => this.json("/v1/time", {}, { signal });
-  /** @type {(id: string) => Match} */
-  match = (id) => new Match(this, id);
+  /** @type {(id: string, version?: ?number) => Match} */
+  match = (id, version) => new Match(this, id, version);
 }
 
 export class Match {
   /**
    * @param {Tickline} service
    * @param {string} id
+   * @param {?number} [version] An earlier one to read, in place of the latest.
    */
-  constructor(service, id) {
+  constructor(service, id, version = null) {
+    this.version = version;
     this.service = service;
     this.id = id;
     this.path = `/v1/matches/${encodeURIComponent(id)}`;
   }
 
   /** @type {(route: string, query?: Query) => Promise<any>} */
-  get = (route, query) => this.service.json(this.path + route, query);
+  get = (route, query) => this.service.json(this.path + route, { version: this.version, ...query });
 
   /** @type {() => Promise<Summary>} */
   summary = () => this.get("");
@@ -125,6 +155,23 @@ export class Match {
   marks = async () => (await this.get("/marks")).marks;
   /** @type {() => Promise<Period[]>} */
   periods = async () => (await this.get("/periods")).periods;
+  /** @type {() => Promise<StoredEvent[]>} */
+  events = async () => (await this.get("/events")).events;
+
+  /** @type {() => Promise<Version[]>} */
+  versions = async () => (await this.get("/versions")).versions;
+
+  /** @type {(set: string, query?: Query) => Promise<{annotations: Annotation[], next: ?string}>} */
+  annotations = (set, query) => this.get(`/annotations/${encodeURIComponent(set)}`, query);
+
+  /** @type {(correction: Correction, query?: Query) => Promise<Corrected>} */
+  correct = (correction, query) =>
+    this.service.json(`${this.path}/corrections`, query, {
+      method: "POST",
+      body: JSON.stringify(correction),
+      headers: { "Content-Type": "application/json" },
+    });
+
   /** @type {() => Promise<Pauses>} */
   pauses = () => this.get("/pauses");
   /** @type {() => Promise<Verdict[]>} */

@@ -1,5 +1,6 @@
 /** Draws the rows of the timeline for the part of it that is in view. */
-/** @import {Axis, Mark, Period} from "./tickline.js" */
+/** @import {Contents} from "./contents.js" */
+/** @import {Axis, Mark} from "./tickline.js" */
 import { h, placed } from "./dom.js";
 import { KINDS, clock, kindOf, roundStep } from "./format.js";
 
@@ -57,15 +58,34 @@ const spanBlocks = (axis) =>
     title: `${KINDS[kindOf(span)]}, ${clock(span.length_us)}${span.label ? `: ${span.label}` : ""}`,
   }));
 
-/** @type {(marks: Mark[], end: number) => Block[]} */
-const markBlocks = (marks, end) =>
+/** @type {(marks: Mark[], end: number, unnamed: string) => Block[]} */
+const markBlocks = (marks, end, unnamed) =>
   marks.map((mark, index) => ({
     from: mark.recorded_us,
     to: marks[index + 1]?.recorded_us ?? end,
     className: mark.superseded ? "struck" : "",
-    text: mark.label ?? "Mark",
-    title: `${mark.label ?? "Mark"} at ${clock(mark.match_us)}${mark.superseded ? ", superseded" : ""}`,
+    text: mark.label ?? unnamed,
+    title: `${mark.label ?? unnamed} at ${clock(mark.match_us)}${mark.superseded ? ", superseded" : ""}`,
   }));
+
+/**
+ * They come from the events, since the list of periods has only the official ones. A restore goes back into an earlier
+ * period.
+ * @type {(contents: Contents) => Block[]}
+ */
+function periodBlocks({ axis, events, periods }) {
+  const official = new Set(periods.map(({ recorded_us }) => recorded_us));
+  const end = axis.firstPostSpan()?.recorded_us ?? axis.length_us;
+  const turns = events
+    .filter(({ event }) => ["period", "restore", "restart"].includes(event))
+    .map((turn) =>
+      turn.event === "period"
+        ? { ...turn, superseded: !official.has(turn.recorded_us) }
+        : { ...turn, label: turn.period },
+    )
+    .filter(({ event, label }, index, all) => event === "period" || label !== (all[index - 1]?.label ?? null));
+  return markBlocks(turns, end, "").filter(({ text }) => text);
+}
 
 /** @type {(view: View) => Block[]} */
 function tickBlocks({ from, to, pixels }) {
@@ -78,22 +98,23 @@ function tickBlocks({ from, to, pixels }) {
 }
 
 export class Tracks {
-  /**
-   * @param {Axis} axis
-   * @param {Period[]} periods
-   * @param {Mark[]} marks
-   */
-  constructor(axis, periods, marks) {
-    const end = axis.firstPostSpan()?.recorded_us ?? axis.length_us;
-    this.rows = {
-      epochs: epochBlocks(axis),
-      spans: spanBlocks(axis),
-      periods: markBlocks(periods, end),
-      marks: markBlocks(marks, axis.length_us),
-    };
+  /** @param {Contents} contents */
+  constructor(contents) {
+    const { axis, marks, sets } = contents;
+    /** @type {[name: string, blocks: Block[]][]} */
+    this.rows = [
+      ["epochs", epochBlocks(axis)],
+      ["spans", spanBlocks(axis)],
+      ["periods", periodBlocks(contents)],
+      ["marks", markBlocks(marks, axis.length_us, "Mark")],
+    ];
+    for (const { name, annotations } of sets)
+      this.rows.push(["annotations", markBlocks(annotations, axis.length_us, name)]);
   }
 
   /** @type {(view: View) => (HTMLElement | false)[]} */
-  draw = (view) =>
-    Object.entries({ ...this.rows, ticks: tickBlocks(view) }).map(([name, blocks]) => row(name, view, blocks));
+  draw = (view) => [
+    ...this.rows.map(([name, blocks]) => row(name, view, blocks)),
+    row("ticks", view, tickBlocks(view)),
+  ];
 }

@@ -25,7 +25,7 @@ struct tl_route {
     bool (*on_loop_with_match)(struct tl_request *request, struct tl_error *error);
     /* One of the reader threads, with `match` loaded. For what may take long, and for every streamed reply. */
     bool (*on_reader)(struct tl_request *request, struct tl_error *error);
-    /* One of the lister threads, for questions about many matches. */
+    /* One of the lister threads, for questions about many matches, or about none. */
     bool (*on_lister)(struct tl_request *request, struct tl_error *error);
     /* One of the store's editor threads, as a job that changes the match. The reply goes out once that is committed. */
     enum tl_action (*on_editor)(struct tl_request *request, struct tl_match *draft, struct tl_error *error);

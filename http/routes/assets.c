@@ -6,10 +6,10 @@
 #include "http/request/conditions.h"
 #include "http/request/reply.h"
 
-/* Nothing is inline or from elsewhere, and no string can become markup. */
+/* Nothing is inline, nothing but a match's video is from elsewhere, and no string can become markup. */
 #define POLICY \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; " \
-    "form-action 'self'; require-trusted-types-for 'script'"
+    "media-src http: https:; form-action 'self'; require-trusted-types-for 'script'"
 
 static const char *const UNFRAMED[] = {"Content-Security-Policy", POLICY "; frame-ancestors 'none'", NULL};
 static const char *const FRAMABLE[] = {"Content-Security-Policy", POLICY, NULL};

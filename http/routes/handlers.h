@@ -8,7 +8,7 @@ typedef enum tl_action tl_editor(struct tl_request *request, struct tl_match *dr
 
 /* records.c */
 tl_editor tl_post_records, tl_post_confirm;
-tl_handler tl_get_records;
+tl_handler tl_get_records, tl_post_inspection;
 
 /* batches.c */
 tl_handler tl_post_batches;

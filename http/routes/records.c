@@ -2,6 +2,7 @@
 #include "http/routes/records.h"
 #include "base/error.h"
 #include "formats/answers/answers.h"
+#include "formats/answers/warnings.h"
 #include "formats/records/formats.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
@@ -106,6 +107,33 @@ enum tl_action tl_post_records(struct tl_request *request, struct tl_match *draf
     tl_reading_release(&reading);
     TL_RELEASE(posted.body);
     return ok ? action : TL_REFUSE;
+}
+
+static json_t *json_inspection(const struct tl_match *draft, const struct tl_reading *reading, struct tl_error *error)
+{
+    json_t *summary = tl_json_file_summary(&draft->timeline, error);
+    return summary == NULL ? NULL
+                           : json_pack("{so so so}", "summary", tl_with_extras(summary, tl_extras_of(draft)), "ignored",
+                                       tl_json_ignored(reading), "warnings",
+                                       reading->warnings != NULL ? json_incref(reading->warnings) : json_array());
+}
+
+/* Reads a body as a new match would, and stores nothing. A client can then ask its user about what is doubtful. */
+bool tl_post_inspection(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_reading reading = {0};
+    struct tl_posted posted = {0};
+    struct tl_match *draft = tl_match_new("");
+    bool is_read = (draft != NULL || tl_no_memory(error)) && read_options(request, &reading, error) &&
+                   tl_take_batch(request, 0, 0, &posted, error) == TL_WRITE &&
+                   tl_append_posted(draft, &reading, &posted, error);
+    json_t *answer = is_read ? json_inspection(draft, &reading, error) : NULL;
+    if (!is_read)
+        request->reply.problem = json_pack("{so}", "ignored", tl_json_ignored(&reading));
+    tl_reading_release(&reading);
+    tl_match_release(draft);
+    TL_RELEASE(posted.body);
+    return answer != NULL && tl_reply_json(request, answer, error);
 }
 
 /* Stores nothing. On a shared database its commit waits for the standby, and so vouches for all that came before. */

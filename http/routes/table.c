@@ -8,13 +8,14 @@
 #define LOG_OPTIONS \
     " backwards column+ whole_match zone time_format unit+ rows_are_frames where+ wrap event+ time_by tick_rate pick "
 #define TIME(name) name " " name "_s " name "_ms " name "_us " name "_ns "
-#define WHOSE " prefix tag+ "
+#define WHOSE " prefix tag+ " TIME("active_within")
 #define FILTERS WHOSE "day from to zone phase outcome " TIME("idle_for")
 
 const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/seek", TL_MAY_READ, NULL, .on_loop_with_match = tl_get_seek},
     {"POST", MATCH "/records", TL_MAY_APPEND, " seq stamp" LOG_OPTIONS, .on_editor = tl_post_records},
     {"POST", "/v1/batches", TL_MAY_APPEND, "", .submits_jobs = tl_post_batches, .keeps_scope = true},
+    {"POST", "/v1/inspect", TL_MAY_APPEND, LOG_OPTIONS, .on_lister = tl_post_inspection, .keeps_scope = true},
     {"POST", MATCH "/confirm", TL_MAY_APPEND, "", .on_editor = tl_post_confirm},
     {"GET", MATCH "/records", TL_MAY_READ, " after ", .on_reader = tl_get_records},
     {"GET", MATCH, TL_MAY_READ_OR_APPEND, "", .on_reader = tl_get_summary},

@@ -60,6 +60,8 @@ static const char *const MIGRATIONS[] = {
     "  checksum bigint NOT NULL, PRIMARY KEY (incarnation, name, number));"
     "CREATE INDEX matches_going_on ON matches (id) WHERE outcome = 0;"
     "CREATE INDEX matches_abandoned ON matches (id) WHERE outcome = 2;"
+    "CREATE INDEX matches_abandoned_by_start ON matches ((coalesce(start_utc, day * 86400000000, 0)), id)"
+    "  WHERE outcome = 2;"
     "ALTER TABLE changes ADD end_stamp bigint;"
     "UPDATE changes SET end_stamp = CASE WHEN due IS NULL THEN stamp ELSE 0 END"
     "  WHERE incarnation IN (SELECT incarnation FROM matches WHERE outcome <> 0);"

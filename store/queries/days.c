@@ -70,9 +70,11 @@ static bool sum_all(struct tl_store *store, int64_t from, int64_t to, tl_days *d
 struct lacking {
     int64_t incarnation;
     struct tl_day_part part;
+    bool fits;
 };
 
 struct summing {
+    const struct tl_filter *filter;
     tl_days *days;
     TL_ARRAY(struct lacking) lacking; /* By incarnation. */
     struct tl_day_part sum;
@@ -81,7 +83,9 @@ struct summing {
 
 static bool keep_lacking(void *context, const struct tl_unfolded *unfolded)
 {
-    return TL_PUSH(((struct summing *)context)->lacking, (struct lacking){unfolded->incarnation, unfolded->part});
+    struct summing *summing = context;
+    return TL_PUSH(summing->lacking, (struct lacking){unfolded->incarnation, unfolded->part,
+                                                      tl_fits_arrival(summing->filter, unfolded->match)});
 }
 
 static bool close_day(struct summing *summing)
@@ -95,16 +99,20 @@ static bool close_day(struct summing *summing)
 static bool on_part(void *context, const struct tl_value *row)
 {
     struct summing *summing = context;
+    size_t rank = TL_RANK(summing->lacking, incarnation, row[7].integer);
+    const struct lacking *lacking = rank > 0 && summing->lacking.items[rank - 1].incarnation == row[7].integer
+                                        ? &summing->lacking.items[rank - 1]
+                                        : NULL;
+    if (lacking != NULL && !lacking->fits)
+        return true;
+
     struct tl_day_part part = {row[0].integer, row[1].integer, row[2].integer, row[3].integer, 0,
                                row[5].integer, row[6].integer};
     if (part.day != summing->sum.day && !close_day(summing))
         return false;
     summing->sum.day = part.day;
     tl_day_part_add(&summing->sum, &part);
-
-    size_t rank = TL_RANK(summing->lacking, incarnation, row[7].integer);
-    const struct lacking *lacking = rank > 0 ? &summing->lacking.items[rank - 1] : NULL;
-    if (lacking != NULL && lacking->incarnation == row[7].integer && lacking->part.day == part.day)
+    if (lacking != NULL && lacking->part.day == part.day)
         tl_day_part_add(&summing->sum, &lacking->part);
     return part.timed == 0 || TL_PUSH(summing->lengths, row[4].integer);
 }
@@ -122,7 +130,7 @@ static void ask_for_parts(struct tl_view *view, const struct tl_filter *whose, i
     tl_view_wait(view);
     tl_select(view, whose, &selection);
 
-    bool has_few = tl_selection_is_under(view, &selection, rows);
+    bool has_few = whose->active_since_us != TL_UNKNOWN || tl_selection_is_under(view, &selection, rows);
     tl_query_bind(&query, has_few ? "day + 0 BETWEEN @" : "day BETWEEN @", tl_sql_integer(from));
     tl_query_bind(&query, " AND @", tl_sql_integer(to));
     if (has_few) {
@@ -141,7 +149,7 @@ static bool sum_some(struct tl_store *store, const struct tl_filter *whose, int6
                      struct tl_error *error)
 {
     struct tl_view view;
-    struct summing summing = {days};
+    struct summing summing = {whose, days};
     if (!tl_view_begin(store, &view, keep_lacking, &summing, error))
         return false;
     TL_SORT(summing.lacking, tl_by_first_field);
@@ -159,6 +167,6 @@ bool tl_store_days(struct tl_store *store, const struct tl_filter *filter, tl_da
     /* A match also counts in days that it is not filed under. */
     struct tl_filter whose = *filter;
     whose.from_day = whose.to_day = TL_UNKNOWN;
-    return filter->tag_count == 0 && tl_ids_are_all(&filter->ids) ? sum_all(store, from, to, days, error)
-                                                                  : sum_some(store, &whose, from, to, days, error);
+    bool is_all = filter->tag_count == 0 && tl_ids_are_all(&filter->ids) && filter->active_since_us == TL_UNKNOWN;
+    return is_all ? sum_all(store, from, to, days, error) : sum_some(store, &whose, from, to, days, error);
 }

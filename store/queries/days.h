@@ -10,5 +10,5 @@ struct tl_store;
 typedef TL_ARRAY(struct tl_day) tl_days;
 
 /* Fills an empty array with the days that are not empty, both ends included, in order. Of the filter's other
- * conditions it takes the ids and the tags. */
+ * conditions it takes the ids, the tags and `active_since_us`. */
 bool tl_store_days(struct tl_store *store, const struct tl_filter *filter, tl_days *days, struct tl_error *error);

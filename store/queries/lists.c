@@ -16,12 +16,14 @@ struct listing {
     void *context;
     const struct tl_filter *filter;
     int64_t room;
+    int64_t misfits;              /* How many of the statement's rows may turn out not to fit. */
     TL_ARRAY(struct ahead) ahead; /* By incarnation. */
 };
 
 static bool keep_ahead(void *context, const struct tl_unfolded *unfolded)
 {
     struct listing *listing = context;
+    listing->misfits += !tl_fits_arrival(listing->filter, unfolded->match);
     return TL_PUSH(listing->ahead, (struct ahead){unfolded->incarnation, tl_match_share(unfolded->match)});
 }
 
@@ -37,7 +39,7 @@ static bool catch_up(const struct listing *listing, struct tl_listed *listed)
     listed->version = match->version;
     tl_summary_of(&match->timeline, &listed->summary);
     tl_durations_of(&match->timeline, &listed->durations);
-    return listing->filter->idle_since_us == TL_UNKNOWN || match->arrival.at_us <= listing->filter->idle_since_us;
+    return tl_fits_arrival(listing->filter, match);
 }
 
 struct tl_listed tl_read_listed(const struct tl_value *values)
@@ -76,10 +78,8 @@ bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
     if (!tl_view_begin(store, &view, keep_ahead, &listing, error))
         return false;
     TL_SORT(listing.ahead, tl_by_first_field);
-    /* A row that is behind may only seem idle. */
-    int64_t falsely_idle = filter->idle_since_us != TL_UNKNOWN ? (int64_t)listing.ahead.count : 0;
     tl_select(&view, filter, &selection);
-    tl_query_select(&query, &selection, filter->limit != TL_UNKNOWN ? filter->limit + falsely_idle : TL_UNKNOWN);
+    tl_query_select(&query, &selection, filter->limit != TL_UNKNOWN ? filter->limit + listing.misfits : TL_UNKNOWN);
     tl_sql_send(view.connection, query.sql, query.values, query.count, on_listed, &listing);
     bool ok = tl_view_end(&view, error);
     for (size_t i = 0; i < listing.ahead.count; i++)

@@ -8,7 +8,7 @@
 /* The indexes of matches that go on and of abandoned ones are found by these very numbers. */
 _Static_assert(TL_NO_OUTCOME == 0 && TL_ABANDONED == 2, "the schemas name these outcomes");
 
-enum { MOST_LEADS = 4 + 2 * TL_MAX_TAG_FILTERS };
+enum { MOST_LEADS = 3 + 2 * TL_MAX_TAG_FILTERS };
 
 void tl_query_add(struct tl_sql_query *query, const char *text)
 {
@@ -28,6 +28,16 @@ void tl_query_bind(struct tl_sql_query *query, const char *clause, struct tl_val
 static bool has_days(const struct tl_filter *filter)
 {
     return filter->from_day != TL_UNKNOWN || filter->to_day != TL_UNKNOWN;
+}
+
+static bool asks_about_arrival(const struct tl_filter *filter)
+{
+    return filter->idle_since_us != TL_UNKNOWN || filter->active_since_us != TL_UNKNOWN;
+}
+
+static bool asks_about_state(const struct tl_filter *filter)
+{
+    return filter->phase != TL_UNKNOWN || filter->outcome != TL_UNKNOWN || asks_about_arrival(filter);
 }
 
 static bool limits_ranks(const struct tl_filter *filter)
@@ -104,17 +114,23 @@ static void add_local_days(struct tl_sql_query *query, const struct tl_filter *f
 }
 
 /* What only the match's own row can tell. The same text serves all values, since each text is prepared and kept. */
-static void add_row(struct tl_sql_query *query, const struct tl_filter *filter, struct tl_lead lead)
+static void add_row(struct tl_sql_query *query, const struct tl_selection *selection, struct tl_lead lead)
 {
+    const struct tl_filter *filter = selection->filter;
     bool has_local_days = filter->zone != NULL && has_days(filter);
-    if (filter->phase == TL_UNKNOWN && filter->outcome == TL_UNKNOWN && filter->idle_since_us == TL_UNKNOWN &&
-        !has_local_days)
+    if (!asks_about_state(filter) && !has_local_days)
         return;
     tl_query_add(query, lead.of == TL_TAGGED ? " AND (SELECT true" : "");
     tl_query_bind(query, " AND (@ IS NULL OR phase = @)", tl_sql_integer(filter->phase));
     tl_query_bind(query, " AND (@ IS NULL OR outcome + 0 = @)", tl_sql_integer(filter->outcome));
     tl_query_bind(query, " AND (@ IS NULL OR (outcome + 0 = 0 AND appended_us <= @))",
                   tl_sql_integer(filter->idle_since_us));
+    if (filter->active_since_us != TL_UNKNOWN) {
+        tl_query_bind(query, " AND outcome + 0 = 0 AND (appended_us > @", tl_sql_integer(filter->active_since_us));
+        tl_query_add(query, selection->has_journal
+                                ? " OR incarnation IN (SELECT incarnation FROM changes WHERE stamp = 0))"
+                                : ")");
+    }
     if (has_local_days)
         add_local_days(query, filter);
     tl_query_add(query, lead.of == TL_TAGGED ? " FROM matches WHERE id = m.id)" : "");
@@ -134,7 +150,7 @@ static void add_checks(struct tl_sql_query *query, const struct tl_selection *se
         tl_query_bind(query, " + 0 < @", tl_sql_integer(filter->after_rank));
         tl_query_bind(query, " OR id || '' < @)", tl_sql_text(filter->after));
     }
-    add_row(query, filter, lead);
+    add_row(query, selection, lead);
     add_tags(query, filter, lead.of == TL_TAGGED ? lead.tag : SIZE_MAX);
 }
 
@@ -214,10 +230,9 @@ static bool fills_page_within(struct tl_view *view, const struct tl_selection *s
     if (filter->limit == TL_UNKNOWN || lead.by_rank != filter->newest_first)
         return false;
     struct tl_sql_query query = {"SELECT count(*) FROM (SELECT 1 FROM (SELECT id, "};
-    bool needs_row = filter->phase != TL_UNKNOWN || filter->outcome != TL_UNKNOWN ||
-                     filter->idle_since_us != TL_UNKNOWN || limits_ranks(filter);
+    bool needs_row = asks_about_state(filter) || limits_ranks(filter);
     tl_query_add(&query, lead.of == TL_TAGGED ? "rank"
-                         : needs_row          ? "day, start_utc, phase, outcome, appended_us"
+                         : needs_row          ? "day, start_utc, phase, outcome, appended_us, incarnation"
                                               : "1");
     add_start_of(&query, selection, lead, rows);
     tl_query_add(&query, " WHERE true");
@@ -234,20 +249,22 @@ static size_t list_leads(const struct tl_selection *selection, struct tl_lead *l
     bool by_rank = limits_ranks(filter) || (is_page && filter->newest_first);
     bool by_id = !by_rank || !tl_ids_are_all(&selection->ids) || (is_page && !filter->newest_first);
     size_t count = 0;
-    if (filter->phase == TL_LOBBY || filter->phase == TL_PLAY || filter->idle_since_us != TL_UNKNOWN)
+    if (filter->phase == TL_LOBBY || filter->phase == TL_PLAY || asks_about_arrival(filter))
         leads[count++] = (struct tl_lead){TL_GOING_ON};
-    if (filter->outcome == TL_ABANDONED)
-        leads[count++] = (struct tl_lead){TL_ABANDONED_MATCHES};
-    for (size_t i = 0; i < filter->tag_count; i++) {
-        if (by_rank)
-            leads[count++] = (struct tl_lead){TL_TAGGED, i, true};
-        if (by_id)
-            leads[count++] = (struct tl_lead){TL_TAGGED, i, false};
+    /* Each tag has both indexes, and so have the abandoned matches. Those of all matches serve only if none of these
+     * does. */
+    for (size_t i = 0; i <= filter->tag_count; i++) {
+        struct tl_lead lead = {i < filter->tag_count             ? TL_TAGGED
+                               : filter->outcome == TL_ABANDONED ? TL_ABANDONED_MATCHES
+                                                                 : TL_ALL_MATCHES,
+                               i};
+        bool is_needed = lead.of != TL_ALL_MATCHES || filter->tag_count == 0;
+        if (is_needed && by_id && (lead.of != TL_ALL_MATCHES || count == 0))
+            leads[count++] = lead;
+        lead.by_rank = true;
+        if (is_needed && by_rank)
+            leads[count++] = lead;
     }
-    if (by_id && count == 0)
-        leads[count++] = (struct tl_lead){TL_ALL_MATCHES};
-    if (by_rank && filter->tag_count == 0)
-        leads[count++] = (struct tl_lead){TL_ALL_MATCHES, .by_rank = true};
     return count;
 }
 
@@ -319,7 +336,7 @@ static void set_ranks(struct tl_selection *selection)
 
 void tl_select(struct tl_view *view, const struct tl_filter *filter, struct tl_selection *selection)
 {
-    *selection = (struct tl_selection){filter, filter->ids};
+    *selection = (struct tl_selection){filter, filter->ids, .has_journal = view->connection->driver->journal != NULL};
     set_ranks(selection);
     if (filter->after != NULL && !filter->newest_first) {
         struct tl_ids rest = tl_ids_after(filter->after);

@@ -16,6 +16,7 @@ struct tl_filter {
     int64_t from_day, to_day;
     int64_t phase, outcome;
     int64_t idle_since_us;                /* Not over, and with no append after this. */
+    int64_t active_since_us;              /* Not over, and with one. */
     const char *tags[TL_MAX_TAG_FILTERS]; /* Each NAME:VALUE. */
     size_t tag_count;
     struct tl_ids ids;
@@ -28,7 +29,15 @@ struct tl_filter {
 };
 
 #define TL_ANY_MATCH \
-    ((struct tl_filter){TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN})
+    ((struct tl_filter){TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, TL_UNKNOWN, .limit = TL_UNKNOWN})
+
+/* The time of a match's latest append is the one thing that a filter asks for, and that its row may not have yet. So a
+ * statement may give a match that is in the journal by mistake, and this tells. */
+static inline bool tl_fits_arrival(const struct tl_filter *filter, const struct tl_match *match)
+{
+    return (filter->idle_since_us == TL_UNKNOWN || match->arrival.at_us <= filter->idle_since_us) &&
+           (filter->active_since_us == TL_UNKNOWN || match->arrival.at_us > filter->active_since_us);
+}
 
 /* A match's rank is its start, or failing that its day's midnight, or 0. */
 #define TL_RANK_OF_ROW "coalesce(start_utc, day * 86400000000, 0)"
@@ -57,6 +66,7 @@ struct tl_selection {
     struct tl_ids ids;
     int64_t from_rank, to_rank; /* Both included. */
     struct tl_lead lead;
+    bool has_journal;
 };
 
 /* Chooses the lead, for a page if the filter has a limit, and otherwise for all of its matches. */

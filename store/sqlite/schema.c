@@ -73,6 +73,8 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "CREATE TABLE annotations (incarnation INTEGER NOT NULL, name TEXT NOT NULL, number INTEGER NOT NULL,"
     "  packed BLOB NOT NULL, checksum INTEGER NOT NULL, UNIQUE (incarnation, name, number));"
     "CREATE INDEX matches_abandoned ON matches (id) WHERE outcome = 2;"
+    "CREATE INDEX matches_abandoned_by_start ON matches (coalesce(start_utc, day * 86400000000, 0), id)"
+    "  WHERE outcome = 2;"
     "ALTER TABLE changes ADD COLUMN end_stamp INTEGER;"
     "UPDATE changes SET end_stamp = stamp WHERE incarnation IN (SELECT incarnation FROM matches WHERE outcome <> 0);"
     "CREATE INDEX changes_ended ON changes (end_stamp) WHERE end_stamp IS NOT NULL;"

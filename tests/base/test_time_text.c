@@ -74,6 +74,18 @@ static void what_is_no_time_is_refused(void **state)
     }
 }
 
+static void a_spreadsheets_time_of_day_is_a_length_unless_it_may_be_minutes_and_seconds(void **state)
+{
+    (void)state;
+    struct tl_error error;
+    int64_t us;
+    require(tl_parse_clock("12:00:00 AM", &us, &error) && us == 0);
+    require(tl_parse_clock("12:13:30 AM", &us, &error) && us == SECONDS(810));
+    require(tl_parse_clock("12:00:01.5 PM", &us, &error) && us == SECONDS(43201) + 500000);
+    require(!tl_parse_clock("13:00:01 PM", &us, &error) && !tl_parse_clock("12:34:00 PM", &us, &error));
+    assert_refused(&error, TL_BAD_RECORD, 0, "spreadsheet");
+}
+
 static void clock_text_is_written_as_people_read_it(void **state)
 {
     (void)state;
@@ -104,6 +116,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_are_read_exactly),
         cmocka_unit_test(what_is_no_time_is_refused),
+        cmocka_unit_test(a_spreadsheets_time_of_day_is_a_length_unless_it_may_be_minutes_and_seconds),
         cmocka_unit_test(clock_text_is_written_as_people_read_it),
         cmocka_unit_test(the_calendar_agrees_with_the_c_library),
     };

@@ -28,7 +28,8 @@ FIGURES = ", ".join(
     f"sum({name}), min({name}), max({name}), percentile_disc(ARRAY[0.5, 0.95]) WITHIN GROUP (ORDER BY {name})"
     for name in DURATIONS
 )
-MONTH_SQL = f"""SELECT day, tags->>'mode', count(*), count(*) FILTER (WHERE ended), min(start_utc), max(end_utc), {FIGURES}
+MONTH_SQL = f"""SELECT day, tags->>'mode', count(*),
+  count(*) FILTER (WHERE ended), min(start_utc), max(end_utc), {FIGURES}
   FROM matches WHERE day BETWEEN 59 AND 89 GROUP BY 1, 2 ORDER BY 1, 2"""
 
 

@@ -53,7 +53,7 @@ class Logs(Case):
         self.tickline("info", "log", "--zone", "America/Nowhere", status=2)
 
     def test_lengths_rates_and_absent_values(self):
-        for length in "PT1H2M3S", "1h2m3s", "3723s":
+        for length in "PT1H2M3S", "1h2m3s", "3723s", "01:02:03 AM":
             self.assertHas(self.read(f"session,event,\n0,start,\n{length},end,\n"), match_us=3723 * SECOND)
         log = "frame,tick_rate,event,utc\n0,30000/1001,start,NA\n30,NaN,end,NA\n"
         self.assertHas(self.read(log), match_us=1_001_000)

@@ -83,7 +83,7 @@ class Installed:
         commands = self.commands()
         self.assertEqual(re.findall(r"^   tickline (.*)", page, re.MULTILINE), commands)
         for line, want in [
-            ("c", "chapters check clock copy"),
+            ("c", "changes chapters check clock copy correct"),
             ("clock ''", "audit replay"),
             ("serve --tl", "--tls-cert --tls-key"),
             ("import x --o", "--output"),

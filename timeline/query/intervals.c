@@ -32,7 +32,11 @@ static void add_interval(struct tl_intervals *intervals, struct tl_frame from, s
     int64_t frames = to.frame - from.frame;
     int64_t each_us = (to.session_us - from.session_us) / frames;
     bucket->min_us = bucket->count == 0 ? each_us : tl_min(bucket->min_us, each_us);
-    bucket->max_us = tl_max(bucket->max_us, each_us);
+    if (bucket->count == 0 || each_us > bucket->max_us) {
+        bucket->max_us = each_us;
+        bucket->max_epoch = epoch->number;
+        bucket->max_frame = from.frame;
+    }
     bucket->count = tl_min(bucket->count + frames, TL_MAX_VALUE);
     bucket->total_us += to.session_us - from.session_us;
 }

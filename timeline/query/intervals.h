@@ -9,6 +9,7 @@
 struct tl_bucket {
     int64_t recorded_us, length_us;
     int64_t count, total_us, min_us, max_us;
+    int64_t max_epoch, max_frame; /* The frame at which the first of the longest intervals begins. */
 };
 
 typedef TL_ARRAY(struct tl_bucket) tl_buckets;

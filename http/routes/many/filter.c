@@ -61,18 +61,24 @@ static bool read_zone(const struct tl_request *request, struct tl_filter *filter
     return name == NULL || (filter->zone = tl_zone_named(name, error)) != NULL;
 }
 
+static bool read_time_ago(const struct tl_request *request, const char *name, int64_t *since_us, struct tl_error *error)
+{
+    int64_t ago_us = TL_UNKNOWN;
+    bool ok = tl_length_argument(request, name, &ago_us, error);
+    *since_us = ago_us != TL_UNKNOWN ? tl_calendar_us() - ago_us : TL_UNKNOWN;
+    return ok;
+}
+
 bool tl_read_filter(const struct tl_request *request, struct tl_filter *filter, struct tl_error *error)
 {
-    int64_t idle_us = TL_UNKNOWN;
     *filter = TL_ANY_MATCH;
     for (size_t i = 0; i < request->argument_count; i++) {
         if (strcmp(request->arguments[i].name, "tag") == 0 && !add_tag(filter, request->arguments[i].value, error))
             return false;
     }
-    if (!tl_length_argument(request, "idle_for", &idle_us, error))
-        return false;
-    filter->idle_since_us = idle_us != TL_UNKNOWN ? tl_calendar_us() - idle_us : TL_UNKNOWN;
-    return read_days(request, filter, error) && read_state(request, filter, error) &&
+    return read_time_ago(request, "idle_for", &filter->idle_since_us, error) &&
+           read_time_ago(request, "active_within", &filter->active_since_us, error) &&
+           read_days(request, filter, error) && read_state(request, filter, error) &&
            read_zone(request, filter, error) && tl_read_ids(request, &filter->ids, error);
 }
 
