@@ -76,7 +76,7 @@ foreach path, kind : {
   'store/postgres/test_cluster': ['threads', 'postgres'],
   'store/postgres/test_failover': ['postgres'],
   'cli/test_copy': ['postgres'],
-  'cli/test_guides': [],
+  'cli/test_guides': ['stores'],
   'packaging/test_symbols': [],
   'http/server/test_operations': [],
   'cli/test_cli': [],

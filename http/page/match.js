@@ -173,10 +173,10 @@ class MatchPage {
     return address(Object.fromEntries(Object.entries(all).map(([name, value]) => [name, String(value ?? "")])));
   }
 
-  /** Browsers limit how often a page may do this. */
+  /** Browsers limit how often a page may do this, and Firefox drops a click on a link that comes just before it. */
   #keepInAddress() {
     clearTimeout(this.#addressTimer);
-    if (this.#hasMoved && this.cursor.position)
+    if (this.#hasMoved && this.cursor.position && this.#address() !== location.search)
       this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.#address()), SETTLE_MS);
   }
 

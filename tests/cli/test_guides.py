@@ -2,15 +2,22 @@
 import re
 import subprocess
 
-from tests.service import BUILD, ENVIRONMENT, ROOT, Case
+from tests.postgres import free_port
+from tests.service import BUILD, ENVIRONMENT, POSTGRES_URL, ROOT, Case
 
 
 class Guides(Case):
     def follow(self, name):
-        text = (ROOT / "docs" / name).read_text().replace("http://127.0.0.1:8420", self.serve().url)
+        text = (ROOT / "docs" / name).read_text()
+        settings = dict(re.findall(r"(TICKLINE_(?:SIGNING_KEY|WRITE_TOKEN|READ_TOKEN))=([\w-]+)", text))
+        first = self.serve(env=settings)
+        second = self.serve(env=settings) if POSTGRES_URL else first
+        ports = {"8420": first.port, "8421": second.port, "8430": free_port()}
+        text = re.sub(r"(?:(?<=//127\.0\.0\.1:)|(?<=\.py ))(8420|8421|8430)", lambda found: str(ports[found[0]]), text)
         rows = "".join(re.findall(r"```console\n(.*?)```", text, re.DOTALL)).splitlines()
         script = "\n".join(row[2:] for row in rows if row[:2] in ("$ ", "> "))
-        (self.folder / "fixtures").symlink_to(ROOT / "fixtures")
+        for folder in "fixtures", "examples":
+            (self.folder / folder).symlink_to(ROOT / folder)
         env = ENVIRONMENT | {"PATH": f"{BUILD}:{ENVIRONMENT['PATH']}", "no_proxy": "127.0.0.1", "LC_ALL": "C"}
         printed = subprocess.check_output(["bash", "-ec", script], cwd=self.folder, env=env, text=True)
         self.assertEqual(printed.splitlines(), [row for row in rows if row[:2] not in ("$ ", "> ")])
@@ -23,6 +30,9 @@ class Guides(Case):
 
     def test_esports_tools(self):
         self.follow("esports.md")
+
+    def test_a_platform(self):
+        self.follow("platform.md")
 
     def test_files(self):
         self.follow("files.md")

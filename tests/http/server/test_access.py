@@ -7,7 +7,16 @@ TOKENS = {
     "TICKLINE_READ_TOKEN": "r-secret",
     "TICKLINE_APPEND_TOKEN": "a-secret",
 }
-RECORDERS = {"appendRecords", "confirmRecords", "appendBatches", "addAnnotations", "appendClaims", "getMatch"}
+RECORDERS = {
+    "inspect",
+    "appendRecords",
+    "confirmRecords",
+    "inspect",
+    "appendBatches",
+    "addAnnotations",
+    "appendClaims",
+    "getMatch",
+}
 
 
 class Access(Case):
