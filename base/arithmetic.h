@@ -1,4 +1,4 @@
-/* Units, ranges, and the only arithmetic that needs 128 bits. */
+/* Units, ranges, and scaling through 128 bits. */
 #pragma once
 
 #include <stdbool.h>

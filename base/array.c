@@ -78,6 +78,11 @@ size_t tl_array_weight(struct tl_array array)
     return array.items == NULL ? 0 : sizeof(struct header) + header_of(array)->capacity;
 }
 
+bool tl_append_text(tl_bytes *out, const char *text)
+{
+    return TL_APPEND(*out, text, strlen(text));
+}
+
 int tl_by_first_field(const void *a, const void *b)
 {
     return tl_compare(*(const int64_t *)a, *(const int64_t *)b);

@@ -43,6 +43,8 @@ size_t tl_array_weight(struct tl_array array);
 #define TL_TRIM(array) tl_array_trim(&(array).untyped, sizeof *(array).items)
 #define TL_SORT(array, order) \
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, order) : (void)0)
+/* Without its NUL. */
+bool tl_append_text(tl_bytes *out, const char *text);
 /* An order for structs that begin with an int64_t. */
 int tl_by_first_field(const void *a, const void *b);
 #define TL_LAST(array) (&(array).items[(array).count - 1])

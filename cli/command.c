@@ -80,6 +80,13 @@ struct tl_text cli_count(int64_t count)
     return out;
 }
 
+struct cli_label cli_matches(int64_t count)
+{
+    struct cli_label out;
+    snprintf(out.text, sizeof out.text, "%s match%s", cli_count(count).text, count == 1 ? "" : "es");
+    return out;
+}
+
 const char *cli_option(const struct cli_arguments *arguments, const char *name)
 {
     for (size_t i = 0; i < arguments->given_count; i++) {

@@ -73,6 +73,8 @@ struct tl_text cli_clock(const json_t *object, const char *key);
 
 /* "1,234,567" */
 struct tl_text cli_count(int64_t count);
+/* "1 match", "1,234 matches" */
+struct cli_label cli_matches(int64_t count);
 static inline const char *cli_plural(int64_t count)
 {
     return count == 1 ? "" : "s";

@@ -51,6 +51,8 @@ int main(void)
         put_command(CLI_COMMANDS[i]);
     puts(".SH ENVIRONMENT\n.TP\n.B TICKLINE_TOKEN\nThe token that commands send to a service.\n"
          ".TP\n.B TICKLINE_WRITE_TOKEN, TICKLINE_APPEND_TOKEN, TICKLINE_READ_TOKEN\nThose that a service accepts.\n"
+         ".TP\n.B TICKLINE_SIGNING_KEY\nThe keys of tokens with a scope.\n"
+         ".TP\n.B TICKLINE_WEBHOOK_SECRET\nThe secrets that sign webhooks.\n"
          ".TP\n.B CURL_CA_BUNDLE\nThe certificates that commands trust for HTTPS.\n"
          ".TP\n.B PGPASSWORD\nThe password for a PostgreSQL store.\n"
          ".SH FILES\n.TP\n.I /etc/tickline/environment\nThe environment of tickline.service.\n"

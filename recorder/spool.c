@@ -36,7 +36,7 @@ struct tl_spool tl_spool_at(char *path)
     return (struct tl_spool){.path = path, .out.file = TL_NO_FILE, .timeline = tl_timeline_empty()};
 }
 
-bool tl_check_not_ended(enum tl_outcome outcome, struct tl_error *error)
+static bool check_not_ended(enum tl_outcome outcome, struct tl_error *error)
 {
     return outcome == TL_NO_OUTCOME ||
            tl_fail(error, TL_MATCH_ENDED, "its match has ended; record the next one in a new file");
@@ -92,7 +92,7 @@ bool tl_spool_keep_hold(struct tl_spool *spool, struct tl_error *error)
 
 bool tl_spool_hold(struct tl_spool *spool, struct tl_error *error)
 {
-    bool ok = take_file(spool, error) && recover(spool, error) && tl_check_not_ended(spool->timeline.outcome, error) &&
+    bool ok = take_file(spool, error) && recover(spool, error) && check_not_ended(spool->timeline.outcome, error) &&
               put_header(spool, true, error) && tl_disk_sync_folder_of(spool->path, error);
     spool->forks = tl_fork_count();
     return ok;

@@ -43,8 +43,6 @@ struct tl_staged {
 /* It takes over `path`, which is absolute, and touches no disk. */
 struct tl_spool tl_spool_at(char *path);
 void tl_spool_release(struct tl_spool *spool);
-/* Fails unless a recorder may go on with this timeline. */
-bool tl_check_not_ended(enum tl_outcome outcome, struct tl_error *error);
 
 /* Takes what the queue has. If `no_room` is not NULL, frames are dropped for that reason. Conclude it whatever the
  * result. */

@@ -82,12 +82,12 @@ static bool stage_rows(struct archive *archive, const char *folder, json_t *old_
     {
         if (json_object_get(rows, id) != row &&
             (!cli_stage_if_thinned(archive, folder, row, error) || !cli_stage_if_replaced(archive, folder, row, error)))
-            return false;
+            return cli_fail_at_match(archive, id, error);
     }
     json_object_foreach(rows, id, row)
     {
         if (!cli_stage_match(archive, folder, json_object_get(old_rows, id), row, error))
-            return false;
+            return cli_fail_at_match(archive, id, error);
     }
     return cli_write_rows(cli_path("%s/" CLI_ROWS_FILE, archive->staged.text).text, rows, error);
 }

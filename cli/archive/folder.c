@@ -246,7 +246,9 @@ static const char QUERY[] =
     "        digest: 'VARCHAR',\n"
     "        tags: 'VARCHAR',\n"
     "        videos: 'VARCHAR',\n"
-    "        version: 'BIGINT'\n"
+    "        version: 'BIGINT',\n"
+    "        annotations: 'VARCHAR',\n"
+    "        thinned_from: 'VARCHAR'\n"
     "    });\n";
 /* clang-format on */
 

@@ -261,14 +261,17 @@ void cli_overlook_thinning(const char *folder, const json_t *old, json_t *row)
     }
 }
 
+static bool is_newly_thinned(const json_t *old, const json_t *row)
+{
+    return json_object_get(row, THINNED_FROM) != NULL && json_object_get(old, THINNED_FROM) == NULL;
+}
+
 bool cli_stage_if_thinned(const struct archive *archive, const char *folder, const json_t *old, struct tl_error *error)
 {
     const char *id = text_at(old, "id");
     struct cli_path kept = cli_path("%s@full-%.16s", id, text_at(old, "digest"));
-    bool is_lost = json_object_get(json_object_get(archive->served, id), THINNED_FROM) != NULL &&
-                   json_object_get(old, THINNED_FROM) == NULL;
-    return !is_lost || strchr(kept.text, '/') != NULL || has_file(folder, kept.text, ".tkl") ||
-           cli_stage_file(archive, folder, id, kept.text, ".tkl", error);
+    return !is_newly_thinned(old, json_object_get(archive->served, id)) || strchr(kept.text, '/') != NULL ||
+           has_file(folder, kept.text, ".tkl") || cli_stage_file(archive, folder, id, kept.text, ".tkl", error);
 }
 
 static bool is_unchanged(const json_t *old, const json_t *row, const char *suffix)
@@ -321,6 +324,21 @@ bool cli_stage_match(struct archive *archive, const char *folder, const json_t *
     return ok && stage_part(archive, folder, old, row, 0, error);
 }
 
+/* A download that has begun can only break off. Tick health reads every chunk before it answers, and so can say why. */
+bool cli_fail_at_match(struct archive *archive, const char *id, const struct tl_error *error)
+{
+    enum { HTTP_DAMAGED = 500 };
+    tl_bytes reply = {0};
+    if (error->code == TL_UNAVAILABLE)
+        tl_client_call(&archive->client,
+                       &(struct tl_call){.path = cli_path("/v1/matches/%s/intervals?buckets=1", id).text}, &reply,
+                       &(struct tl_error){0});
+    if (archive->client.status == HTTP_DAMAGED)
+        json_object_set_new(archive->unreadable, id, json_true());
+    TL_RELEASE(reply);
+    return false;
+}
+
 /* It is the same match if the version that was archived, as the service now has it, begins with that file. */
 static bool is_same_match(struct archive *archive, const char *id, int64_t version, const struct tl_timeline *before,
                           bool *is_same, struct tl_error *error)
@@ -342,8 +360,11 @@ bool cli_stage_if_replaced(struct archive *archive, const char *folder, const js
 {
     const char *id = text_at(old, "id");
     const json_t *row = json_object_get(archive->served, id);
-    if (archive->prunes || row == NULL || !has_file(folder, id, ".tkl") || same_records(old, row) ||
-        json_equal(json_object_get(row, THINNED_FROM), json_object_get(old, "digest")))
+    if (archive->prunes || row == NULL || !has_file(folder, id, ".tkl") || same_records(old, row))
+        return true;
+    /* Thinned records cannot be compared with the full ones, which cli_stage_if_thinned keeps in any case. */
+    if (is_newly_thinned(old, row) && (same_at(old, row, "start_utc") ||
+                                       json_equal(json_object_get(row, THINNED_FROM), json_object_get(old, "digest"))))
         return true;
     struct tl_timeline *before = tl_timeline_open(cli_path("%s/%s.tkl", folder, id).text, error);
     struct tl_summary summary = {0};

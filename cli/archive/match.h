@@ -16,6 +16,8 @@ void cli_overlook_thinning(const char *folder, const json_t *old, json_t *row);
 /* If it has done more, the full copy is kept as ID@full-DIGEST.tkl. That is the user's from then on, and never pruned.
  */
 bool cli_stage_if_thinned(const struct archive *archive, const char *folder, const json_t *old, struct tl_error *error);
+/* After a match could not be staged: notes it as `unreadable` if the service finds it damaged. It gives false. */
+bool cli_fail_at_match(struct archive *archive, const char *id, const struct tl_error *error);
 /* An id that now holds another match was deleted and used again. The old match is kept as ID~DIGEST, without a row. */
 bool cli_stage_if_replaced(struct archive *archive, const char *folder, const json_t *old, struct tl_error *error);
 /* A file that the user has removed stays removed, unless the service can give it again. */

@@ -9,12 +9,13 @@ struct archive {
     bool prunes;
     struct tl_client client;
     struct cli_path work, fetched,
-        staged;      /* A folder for the run, and in it those for downloads and for the day being made. */
-    json_t *days;    /* By name: the ids that the service files there. */
-    json_t *reports; /* By name: the service's figures. */
-    json_t *served;  /* By id: the row that the service's list gives, or null outside the range. */
-    json_t *damaged; /* The ids that the service has, but cannot give. */
-    json_t *orphans; /* By name: the time of matches that only the archive has. */
+        staged;         /* A folder for the run, and in it those for downloads and for the day being made. */
+    json_t *days;       /* By name: the ids that the service files there. */
+    json_t *reports;    /* By name: the service's figures. */
+    json_t *served;     /* By id: the row that the service's list gives, or null outside the range. */
+    json_t *damaged;    /* The ids that the service has, but cannot give. */
+    json_t *unreadable; /* Those of them that it lists as sound. They outlast a pass. */
+    json_t *orphans;    /* By name: the time of matches that only the archive has. */
     int64_t downloads, rewritten;
 };
 

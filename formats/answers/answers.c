@@ -23,7 +23,7 @@ const char *tl_phase_name(enum tl_phase phase)
     return phase == TL_LOBBY ? "lobby" : phase == TL_PLAY ? "play" : "post";
 }
 
-const char *tl_stored_event_name(enum tl_event event)
+static const char *stored_event_name(enum tl_event event)
 {
     return event != TL_NO_EVENT ? tl_event_name(event) : "hud";
 }
@@ -74,7 +74,7 @@ json_t *tl_json_event(const struct tl_stored_event *event)
 {
     json_t *object = tl_json_position(&event->at);
     put_number(object, "number", event->number);
-    put(object, "event", json_string(tl_stored_event_name(event->event)));
+    put(object, "event", json_string(stored_event_name(event->event)));
     put(object, "label", tl_json_text(event->label));
     return object;
 }

@@ -52,7 +52,6 @@ unsigned tl_status_of(enum tl_code code);
 bool tl_write_entry(const struct tl_entry *entry, tl_bytes *out);
 
 const char *tl_phase_name(enum tl_phase phase);
-const char *tl_stored_event_name(enum tl_event event);
 /* NULL for none. */
 const char *tl_outcome_name(enum tl_outcome outcome);
 json_t *tl_json_tags(tl_bytes tags);

@@ -9,7 +9,6 @@
 #include "timeline/model/stretches.h"
 
 enum { STAMP = sizeof "03/01/2026 - 21:00:00" - 1, STAMPED_WITHIN_LINES = 20 };
-static const int64_t DISORDER_US = 2 * TL_SECOND_US;
 
 /* "L 03/01/2026 - 21:00:00: text". Some hosts drop the L, and a log sent over HTTP has "21:00:00.250 - text". */
 static bool split_line(struct tl_slice line, struct tl_slice *stamp, struct tl_slice *text)
@@ -59,7 +58,7 @@ static bool open_epoch(struct tl_server_log *log)
 /* The server's wall clock is all that a log has. Where that is set back, the match goes on in a new epoch. */
 static bool come_to(struct tl_server_log *log, int64_t utc_us)
 {
-    bool steps_back = log->match.is_open && utc_us < log->now_us - DISORDER_US;
+    bool steps_back = log->match.is_open && utc_us < log->now_us - TL_DISORDER_US;
     if (steps_back) {
         TL_LOG_WARNING(log, "clock_stepped",
                        "the server's clock goes back by %s, so the time between this line and the last is lost; if "

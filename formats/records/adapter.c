@@ -5,11 +5,6 @@
 #include "base/error.h"
 #include "timeline/ingest/rules.h"
 
-static bool has_unit(const struct tl_log_options *options, const struct tl_field *field)
-{
-    return options->has_unit & 1U << field->id;
-}
-
 /* `is_local` says that the time still needs its zone. */
 static bool read_date(const struct tl_log_options *options, int form, struct tl_slice text, int64_t *us, bool *is_local,
                       struct tl_error *error)
@@ -40,9 +35,9 @@ static bool read_time(struct tl_adapter *adapter, const struct tl_field *field, 
                       struct tl_error *error)
 {
     const struct tl_log_options *options = &adapter->options;
-    int form = has_unit(options, field) ? options->units[field->id] : field->form;
+    int form = tl_has_unit(options, field) ? options->units[field->id] : field->form;
     bool is_local;
-    if (has_unit(options, field) && field->form < TL_AS_CLOCK && field->form != form)
+    if (tl_has_unit(options, field) && field->form < TL_AS_CLOCK && field->form != form)
         return tl_fail(error, TL_BAD_RECORD,
                        "its name has another unit than --unit gives; map it to the bare name with --column");
     if (field->id == TL_FIELD_DELTA && form != TL_AS_CLOCK)
@@ -90,7 +85,7 @@ bool tl_adapt_text(struct tl_adapter *adapter, struct tl_fields *fields, const s
         return true;
     if (field->id == TL_FIELD_EVENT)
         return read_event(&adapter->options, fields, field, text, any_case, error);
-    if (field->form != TL_AS_RFC_3339 && field->id != TL_FIELD_DELTA && !has_unit(&adapter->options, field))
+    if (field->form != TL_AS_RFC_3339 && field->id != TL_FIELD_DELTA && !tl_has_unit(&adapter->options, field))
         return tl_set_text(fields, field, text, any_case, error);
     return read_time(adapter, field, text, &value, error) ? tl_set_value(fields, field, value, error)
                                                           : tl_fail_within(error, "%s", field->name);

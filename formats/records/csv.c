@@ -112,7 +112,7 @@ static bool read_cell(const struct table *table, const struct tl_field *field, s
 {
     char buffer[TL_CELL_BYTES];
     struct tl_slice text = field->form == TL_AS_LABEL ? tl_cell_text(cell, buffer, sizeof buffer) : tl_trim(cell.text);
-    bool is_date = field->form == TL_AS_RFC_3339 && !(table->reading->adapter.options.has_unit & 1U << field->id);
+    bool is_date = field->form == TL_AS_RFC_3339 && !tl_has_unit(&table->reading->adapter.options, field);
     if (!cell.quoted && tl_says_absent(text))
         return true;
     bool is_whole = field->form <= 0 || field->form == TL_AS_WHOLE;

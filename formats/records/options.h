@@ -51,3 +51,8 @@ struct tl_log_options {
 bool tl_set_log_option(struct tl_log_options *options, const char *name, const char *value, struct tl_error *error);
 bool tl_is_log_option(const char *name);
 void tl_log_options_release(struct tl_log_options *options);
+
+static inline bool tl_has_unit(const struct tl_log_options *options, const struct tl_field *field)
+{
+    return options->has_unit & 1U << field->id;
+}

@@ -2,9 +2,9 @@
 #include "base/error.h"
 #include "formats/records/reading.h"
 #include "formats/text/media_types.h"
-#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
+#include "timeline/tkl/tags.h"
 
 static bool begins(struct tl_slice start)
 {

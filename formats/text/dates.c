@@ -10,8 +10,6 @@
 #include "base/error.h"
 
 enum { MOST_TEXT_BYTES = 127 };
-/* Rows that are written by several threads are out of order by less than this. */
-static const int64_t DISORDER_US = 2 * TL_SECOND_US;
 
 bool tl_to_utc(struct tl_calendar *calendar, int64_t local_us, int64_t *utc_us, struct tl_error *error)
 {
@@ -29,7 +27,7 @@ bool tl_to_utc(struct tl_calendar *calendar, int64_t local_us, int64_t *utc_us, 
                        "%.19s never was in that zone, whose clocks jumped past it; check the zone",
                        tl_format_utc((struct tl_utc){local_us}).text);
     bool comes_twice = first_is_real && second_is_real && first != second;
-    bool goes_back = first < calendar->latest_us - DISORDER_US;
+    bool goes_back = first < calendar->latest_us - TL_DISORDER_US;
     calendar->is_unsure = comes_twice ? !goes_back : calendar->is_unsure;
     *utc_us = calendar->latest_us = first_is_real && !(comes_twice && goes_back) ? first : second;
     return true;

@@ -20,3 +20,6 @@ bool tl_read_formatted_time(struct tl_slice text, const char *format, int64_t *u
 /* Counts of 100 ns since the year 1, and of days since the end of 1899. Neither has a zone. */
 bool tl_read_dotnet_ticks(struct tl_slice text, int64_t *us, struct tl_error *error);
 bool tl_read_spreadsheet_date(struct tl_slice text, int64_t *us, struct tl_error *error);
+
+/* Rows that are written by several threads are out of order by less than this. */
+#define TL_DISORDER_US (2 * TL_SECOND_US)

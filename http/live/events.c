@@ -19,7 +19,6 @@ static json_t *json_cues(const struct tl_live_state *state, bool idle)
 
 static bool put_event(struct tl_live_state state, enum tl_outcome outcome, struct tl_told *told, tl_bytes *out)
 {
-    static const char OPENING[] = "data: ";
     const struct tl_snapshot *snapshot = &state.snapshot;
     /* A client drops a snapshot that is no later than the last. */
     told->server_us = tl_max(snapshot->server.us + told->idle, told->server_us + 1);
@@ -31,7 +30,7 @@ static bool put_event(struct tl_live_state state, enum tl_outcome outcome, struc
                   tl_phase_name(state.phase), "outcome", state.phase == TL_POST ? tl_outcome_name(outcome) : NULL,
                   "label", state.label, "idle", told->idle, "recording_epoch", (json_int_t)state.recording_epoch);
     json_object_update_new(event, json_cues(&state, told->idle));
-    bool ok = TL_APPEND(*out, OPENING, sizeof OPENING - 1);
+    bool ok = tl_append_text(out, "data: ");
     return tl_json_write(event, out) && ok && TL_APPEND(*out, "\n\n", 2);
 }
 

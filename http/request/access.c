@@ -30,7 +30,7 @@ static struct tl_slice bearer_token(const struct tl_request *request)
     return tl_trim(tl_slice_of(is_bearer ? header + sizeof SCHEME - 1 : ""));
 }
 
-/* A signed token is held to its scope and its dates even on a route that needs no token. */
+/* A signed token is held to its scope and its dates even where reads need no token. */
 static bool read_grant(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_server_options *options = request->server->options;

@@ -5,21 +5,16 @@
 #include "formats/text/media_types.h"
 #include "http/request/reply.h"
 
-static bool append_text(tl_bytes *out, const char *text)
-{
-    return TL_APPEND(*out, text, strlen(text));
-}
-
 bool tl_end_json_array(json_t *more_fields, tl_bytes *out)
 {
     if (more_fields == NULL)
-        return append_text(out, "]}\n");
+        return tl_append_text(out, "]}\n");
     size_t brace = out->count + 1;
-    bool ok = append_text(out, "]");
+    bool ok = tl_append_text(out, "]");
     if (!tl_json_write(more_fields, out) || !ok)
         return false;
     out->items[brace] = ','; /* So the two objects become one. */
-    return append_text(out, "\n");
+    return tl_append_text(out, "\n");
 }
 
 static bool end_list(struct tl_list *list, tl_bytes *out)
@@ -32,11 +27,11 @@ static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
     struct tl_list *list = (struct tl_list *)stream;
     bool first = !list->begun;
     list->begun = true;
-    if (first && !(append_text(out, "{\"") && append_text(out, list->key) && append_text(out, "\":[")))
+    if (first && !(tl_append_text(out, "{\"") && tl_append_text(out, list->key) && tl_append_text(out, "\":[")))
         return tl_no_memory(list->lookup.error);
     json_t *item = list->next(list);
     stream->done = item == NULL;
-    bool ok = stream->done ? end_list(list, out) : append_text(out, first ? "" : ",");
+    bool ok = stream->done ? end_list(list, out) : tl_append_text(out, first ? "" : ",");
     ok &= stream->done || tl_json_write_exactly(item, out);
     return !list->lookup.failed && (ok || tl_no_memory(list->lookup.error));
 }

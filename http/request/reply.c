@@ -49,6 +49,8 @@ bool tl_reply_stream(struct tl_request *request, const char *type, struct tl_str
 
 void tl_release_reply(struct tl_reply *reply)
 {
+    free(reply->link);
+    reply->link = NULL;
     if (reply->stream != NULL)
         reply->stream->close(reply->stream);
     reply->stream = NULL;

@@ -39,8 +39,8 @@ struct tl_reply {
     const char *const *headers; /* More of them: names and values in turn, and then NULL. */
     bool is_gzipped;
     char allow[48];
-    char etag[64];   /* Without its quotes. */
-    char link[1024]; /* To a list's next page. */
+    char etag[64]; /* Without its quotes. */
+    char *link;    /* To a list's next page, or NULL. */
 };
 
 struct tl_argument {

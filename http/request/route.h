@@ -23,7 +23,8 @@ struct tl_route {
     bool (*on_loop)(struct tl_request *request, struct tl_error *error);
     /* The same, with `match` loaded. If that is not in memory, a reader runs it instead. */
     bool (*on_loop_with_match)(struct tl_request *request, struct tl_error *error);
-    /* One of the reader threads, with `match` loaded. For what may take long, and for every streamed reply. */
+    /* One of the reader threads, with `match` loaded. For what may take long, and for every streamed reply but an event
+     * stream. */
     bool (*on_reader)(struct tl_request *request, struct tl_error *error);
     /* One of the lister threads, for questions about many matches, or about none. */
     bool (*on_lister)(struct tl_request *request, struct tl_error *error);
@@ -43,6 +44,7 @@ struct tl_route {
     /* A route without {id} is refused to a token that covers only some matches, unless it has this. It then keeps to
      * the request's `grant.scope` by itself, or tells of no match. */
     bool keeps_scope;
+    bool is_heavy;      /* Its job takes long whatever its body, and so counts as the largest. */
     bool takes_damaged; /* As in struct tl_job. */
 };
 

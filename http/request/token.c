@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/arithmetic.h"
-#include "base/utf8.h"
 #include "formats/text/cells.h"
 #include "system/clocks.h"
 

@@ -199,10 +199,9 @@ static bool write_next(struct page *page, int64_t place, tl_bytes *out)
 
 static bool next_piece(struct tl_stream *stream, tl_bytes *out)
 {
-    static const char OPENING[] = "{\"annotations\":[";
     struct page *page = (struct page *)stream;
     int64_t place = find_next(page);
-    bool ok = page->as_lines || page->written > 0 || TL_APPEND(*out, OPENING, sizeof OPENING - 1);
+    bool ok = page->as_lines || page->written > 0 || tl_append_text(out, "{\"annotations\":[");
     stream->done = place == TL_UNKNOWN || page->written == page->limit;
     if (!stream->done)
         ok = ok && write_next(page, place, out);

@@ -58,8 +58,7 @@ static bool write_result(const struct part *part, tl_bytes *out)
 
 static bool write_results(const struct parcel *parcel, tl_bytes *out)
 {
-    static const char OPENING[] = "{\"results\":[";
-    bool ok = TL_APPEND(*out, OPENING, sizeof OPENING - 1);
+    bool ok = tl_append_text(out, "{\"results\":[");
     for (size_t i = 0; ok && i < parcel->count; i++)
         ok = (i == 0 || TL_APPEND(*out, ",", 1)) && write_result(&parcel->parts[i], out);
     return ok && TL_APPEND(*out, "]}\n", 3);

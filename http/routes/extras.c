@@ -1,5 +1,5 @@
 /* What users attach to a match: tags and videos. Each video is a document of the match. One more document has what a
- * summary shows of them all: the tags, and the digest of each video and of each set of annotations.
+ * summary shows of them all: the tags, the digest of each video and of each set of annotations, and any thinning.
  */
 #include <stdio.h>
 

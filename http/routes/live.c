@@ -1,7 +1,5 @@
 /* Live clocks for broadcast tools: the service's time, and a match's stream of snapshots. */
 #include "base/error.h"
-#include "formats/answers/question.h"
-#include "formats/text/fields.h"
 #include "http/live/hub.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"

@@ -17,14 +17,9 @@
 
 enum { MOST_RECORDS = 5000000 };
 
-static bool write_text(tl_bytes *out, const char *text)
-{
-    return TL_APPEND(*out, text, strlen(text));
-}
-
 static bool write_field(tl_bytes *out, const char *opening, json_t *value)
 {
-    return write_text(out, opening) && (value != NULL ? tl_json_write(value, out) : write_text(out, "[]"));
+    return tl_append_text(out, opening) && (value != NULL ? tl_json_write(value, out) : tl_append_text(out, "[]"));
 }
 
 /* A node writes tens of thousands a second, so the usual one is not built as JSON values first. */
@@ -40,10 +35,11 @@ bool tl_write_receipt(const struct tl_match *match, const struct tl_reading *rea
              batch->records, batch->skipped, batch->clamped, duplicate ? "true" : "false", match->next_seq,
              summary.stored, summary.digest);
     json_t *original = tl_json_original(match);
-    bool ok = write_text(out, text) &&
+    bool ok = tl_append_text(out, text) &&
               write_field(out, ",\"ignored\":", reading->ignored != NULL ? tl_json_ignored(reading) : NULL) &&
               write_field(out, ",\"warnings\":", json_incref(reading->warnings)) &&
-              (original == NULL || write_field(out, ",\"original\":", json_incref(original))) && write_text(out, "}");
+              (original == NULL || write_field(out, ",\"original\":", json_incref(original))) &&
+              tl_append_text(out, "}");
     json_decref(original);
     return ok;
 }
@@ -53,7 +49,7 @@ static bool acknowledge(struct tl_request *request, const struct tl_match *match
 {
     request->reply.type = TL_JSON_TYPE;
     return (tl_write_receipt(match, reading, duplicate, &request->reply.body) &&
-            write_text(&request->reply.body, "\n")) ||
+            tl_append_text(&request->reply.body, "\n")) ||
            tl_no_memory(error);
 }
 

@@ -102,13 +102,12 @@ static bool write_answer(struct bulk *bulk, const struct element *element, tl_by
 
 static bool next_answer(struct tl_stream *stream, tl_bytes *out)
 {
-    static const char OPENING[] = "{\"answers\":[";
     struct bulk *bulk = (struct bulk *)stream;
     struct tl_error *error = bulk->seeker.lookup.error;
     struct element element;
     if (!next_element(&bulk->input, ++bulk->number, &element, &stream->done, error))
         return false;
-    bool ok = (bulk->number > 1 || TL_APPEND(*out, OPENING, sizeof OPENING - 1)) &&
+    bool ok = (bulk->number > 1 || tl_append_text(out, "{\"answers\":[")) &&
               (stream->done ? TL_APPEND(*out, "]}\n", 3)
                             : TL_APPEND(*out, ",", bulk->number > 1) && write_answer(bulk, &element, out));
     json_decref(element.object);

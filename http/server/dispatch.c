@@ -22,7 +22,7 @@ static enum tl_action edit(struct tl_job *job, struct tl_match *draft)
     tl_release_reply(&request->reply);
     bool is_met = tl_check_change_conditions(request, draft, &unmet);
     enum tl_action action = request->route->on_editor(request, draft, &job->error);
-    if (!is_met && (action == TL_WRITE || action == TL_DELETE)) {
+    if (!is_met && tl_writes(action)) {
         job->error = unmet;
         return TL_REFUSE;
     }
@@ -37,7 +37,7 @@ static void edited(struct tl_job *job)
 static void submit(struct tl_request *request)
 {
     request->job = (struct tl_job){.id = request->id,
-                                   .weight = tl_body_weight(request),
+                                   .weight = request->route->is_heavy ? TL_MAX_BODY : tl_body_weight(request),
                                    .takes_damaged = request->route->takes_damaged,
                                    .edit = edit,
                                    .done = edited};

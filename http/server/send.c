@@ -1,7 +1,5 @@
 #include "http/server/send.h"
 
-#include <stdio.h>
-
 #include "formats/answers/answers.h"
 #include "http/request/access.h"
 #include "http/request/reply.h"
@@ -67,7 +65,7 @@ static void add_headers(const struct tl_request *request, struct MHD_Response *r
     }
     for (const char *const *header = reply->headers; header != NULL && *header != NULL; header += 2)
         MHD_add_response_header(response, header[0], header[1]);
-    if (*reply->link != '\0' && !request->refused)
+    if (reply->link != NULL && !request->refused)
         MHD_add_response_header(response, MHD_HTTP_HEADER_LINK, reply->link);
     MHD_add_response_header(response, MHD_HTTP_HEADER_VARY, "Accept, Accept-Encoding");
     if (reply->type != NULL && reply->status != MHD_HTTP_NOT_MODIFIED)

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <stdio.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "http/live/hub.h"

@@ -294,7 +294,8 @@ struct tl_columns {
 };
 
 /* Seeks each of `values` on one clock, several times as fast as a call for each. `epochs` may be NULL, or have an epoch
- * or TL_ANY_EPOCH for each. It fails only if the file cannot be read. */
+ * or TL_ANY_EPOCH for each. A value that is not found is no failure. It fails if the file cannot be read, if the clock
+ * is unknown, or if `epochs` comes with another clock than frame or session. */
 #define tl_map(timeline, clock, values, epochs, count, flags, columns, error) \
     tl_map_sized(timeline, clock, values, epochs, count, flags, columns, sizeof *(columns), error)
 bool tl_map_sized(const struct tl_timeline *timeline, enum tl_clock clock, const int64_t *values, const int64_t *epochs,
@@ -417,7 +418,7 @@ enum tl_edit_kind { TL_EDIT_DROP = 1, TL_EDIT_RELABEL, TL_EDIT_MOVE, TL_EDIT_ADD
 struct tl_edit {
     enum tl_edit_kind kind;
     int64_t number;                 /* The event to drop, relabel or move, as it was before any of the edits. */
-    const char *label;              /* Its new one, or NULL for none. */
+    const char *label;              /* Its new one, or NULL: for an event none, for a setting that before it. */
     struct tl_instant instant;      /* Where to move it, or to add the record. */
     const struct tl_record *record; /* An event or a HUD setting, with no time, frame, anchor or rate. */
 };

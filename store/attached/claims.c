@@ -5,8 +5,6 @@
 
 #include "store/matches/state.h"
 
-#include <stdio.h>
-
 #include "store/matches/attachments.h"
 #include "store/matches/row.h"
 

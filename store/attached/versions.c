@@ -4,13 +4,14 @@
 #include "formats/answers/answers.h"
 #include "formats/text/json.h"
 #include "store/matches/attachments.h"
+#include "store/matches/chunks.h"
 #include "store/matches/row.h"
 #include "store/matches/state.h"
 #include "timeline/model/stored.h"
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"
 
-/* The parts of a version. The first two are written when it is replaced, and the third when it is made. */
+/* The parts of a version. ACCOUNT is written when it is made, and RECORDS and FIGURES when it is replaced. */
 #define RECORDS "records" /* Its next_seq, the length of its log, its log and its head. */
 #define WHOLE "whole"     /* In place of that, once the match is thinned: its next_seq, and a .tkl. */
 #define FIGURES "figures"
@@ -160,9 +161,10 @@ static bool turn_back(struct tl_store *store, struct tl_match *copy, int64_t ver
 {
     tl_bytes bytes = {0};
     int64_t whole_versions = 0;
-    tl_get_numbers(tl_match_document(copy, TL_THINNED), &whole_versions, 1);
+    bool is_thinned = tl_get_numbers(tl_match_document(copy, TL_THINNED), &whole_versions, 1);
     bool is_whole = version < whole_versions;
-    bool ok = read_part(store, copy, is_whole ? WHOLE : RECORDS, version, &bytes, error);
+    bool ok = read_part(store, copy, is_whole ? WHOLE : RECORDS, version, &bytes, error) ||
+              (!is_thinned && tl_fail_if_thinned_since(store, copy->incarnation, error));
     struct tl_wire rest = tl_wire_over(bytes.items, bytes.count);
     copy->version = version;
     copy->next_seq = tl_get_signed(&rest);

@@ -1,5 +1,5 @@
-/* A match's versions. A correction changes no frame, so all versions share the match's chunks. When one is replaced,
- * its log and its head are attached to the match, and so is the account of the correction.
+/* A match's versions. A correction changes no frame, so all versions share the match's chunks, until it is thinned.
+ * When one is replaced, its log and its head are attached to the match, and so is the account of the correction.
  */
 #pragma once
 
@@ -31,8 +31,9 @@ bool tl_extend_original(struct tl_match *draft, struct tl_cursor from, struct tl
 /* False if the match has never been corrected. */
 bool tl_original_of(const struct tl_match *match, struct tl_prefix *original);
 
-/* For thinning, which takes away the chunks that earlier versions share. The first drops their logs, and the second
- * keeps one as a file with its own frames. The draft's TL_THINNED has how many there are. False if memory runs out. */
+/* For thinning, which takes away the chunks that earlier versions share. The first drops their logs, and is false if
+ * memory runs out. The second keeps one as a file with its own frames. The draft's TL_THINNED has how many of those
+ * there are. */
 bool tl_match_drop_logs(struct tl_match *draft);
 bool tl_match_keep_whole(struct tl_match *draft, const struct tl_match *earlier, const struct tl_timeline *thinned,
                          struct tl_error *error);

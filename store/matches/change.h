@@ -34,8 +34,3 @@ void tl_change_send_rest(struct tl_connection *connection, const struct tl_chang
 
 void tl_send_day_part(struct tl_connection *connection, int64_t incarnation, const struct tl_day_part *part);
 void tl_send_tags(struct tl_connection *connection, const struct tl_match *match, struct json_t *extras);
-
-static inline bool tl_writes(enum tl_action action)
-{
-    return action == TL_WRITE || action == TL_DELETE;
-}

@@ -79,14 +79,13 @@ static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const stru
     return ok;
 }
 
-/* A reader that had the match before it was thinned finds other chunks, or none, and that is no damage. */
-static bool explain_failure(const struct chunk_source *self, struct tl_error *error)
+bool tl_fail_if_thinned_since(struct tl_store *store, int64_t incarnation, struct tl_error *error)
 {
     int64_t is_thinned = 0;
-    if (!self->is_thinned && error != NULL && error->code == TL_BAD_FILE)
-        tl_database_read(&self->store->database, error,
+    if (error != NULL && error->code == TL_BAD_FILE)
+        tl_database_read(&store->database, error,
                          "SELECT 1 FROM documents WHERE incarnation = $1 AND name = '" TL_THINNED "'",
-                         TL_PARAMETERS(tl_sql_integer(self->incarnation)), tl_sql_keep_integer, &is_thinned);
+                         TL_PARAMETERS(tl_sql_integer(incarnation)), tl_sql_keep_integer, &is_thinned);
     return is_thinned && tl_fail(error, TL_UNAVAILABLE, "the match was thinned as it was read; ask again");
 }
 
@@ -104,7 +103,7 @@ static bool read_chunk(struct tl_source *source, size_t index, const struct tl_c
         return true;
     }
     if (!fetch_chunk(self->store, key, chunk, records, error))
-        return explain_failure(self, error);
+        return !self->is_thinned && tl_fail_if_thinned_since(self->store, self->incarnation, error);
     offer_chunk(&self->store->cache, key, *records, ticket);
     return true;
 }

@@ -25,3 +25,8 @@ struct tl_job {
     bool ok;
     struct tl_error error;
 };
+
+static inline bool tl_writes(enum tl_action action)
+{
+    return action == TL_WRITE || action == TL_DELETE;
+}

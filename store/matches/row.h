@@ -31,8 +31,6 @@ struct tl_match_row {
     TL_EACH_COLUMN(TL_COLUMN_FIELD)
 };
 
-enum { TL_ROW_WIDTH = sizeof(struct tl_match_row) / sizeof(int64_t) };
-
 /* What a row's checksums are set to, so as to mark its match as damaged. No true one is negative. */
 #define TL_NO_CHECKSUM "-1"
 

@@ -1,7 +1,5 @@
 #include "store/queries/lists.h"
 
-#include <stdio.h>
-
 #include "store/matches/row.h"
 #include "store/queries/view.h"
 

@@ -1,7 +1,7 @@
 """Corrections and annotations from the command line, and what they mean to push and to the archive."""
 import json
 
-from tests.service import LINES, SECOND, TICKLINE, Case, lines
+from tests.service import LINES, ROOT, SECOND, TICKLINE, Case, lines
 
 LOG = lines(
     {"frame": 0, "session_s": 0, "tick_rate": 10, "utc": "2026-03-01T23:50:00Z", "event": "start"},
@@ -29,6 +29,15 @@ class Commands(Case):
         self.service = self.serve()
         self.url = f"{self.service.url}/v1/matches/m"
         self.tickline("push", self.write("m.jsonl", LOG), self.url)
+
+    def test_a_corrected_file_keeps_its_tags(self):
+        self.tickline(
+            "correct", ROOT / "fixtures/match.log", "--reason", "why", "--relabel", "0", "--label", "x", "-o", "c.tkl"
+        )
+        tags = [
+            json.loads(self.tickline("info", file, "--json"))["tags"] for file in (ROOT / "fixtures/match.log", "c.tkl")
+        ]
+        self.assertTrue(tags[0] == tags[1] != {})
 
     def test_a_file_and_a_url_are_corrected_alike(self):
         self.assertRegex(self.tickline("events", "m.jsonl"), r"\n +1  pause +1:00 .*  tactical\W\[2J\n")

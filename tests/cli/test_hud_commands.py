@@ -87,3 +87,10 @@ class Doubts(Case):
         self.assertEqual(found["clocks_part"]["at"]["match_us"] // 100_000, 110)
         self.assertIn("higher speed", self.stderr)
         self.assertNotIn("overloaded", self.stderr)
+
+
+class Periods(Case):
+    def test_a_period_begins_at_the_clock_that_a_start_at_its_instant_sets(self):
+        self.write("m.csv", "session,event,label,match\n0,period,r5,\n0,start,,10:00\n60,end,,\n")
+        found = json.loads(self.tickline("seek", "m.csv", "--period", "r5", "--elapsed", "5", "--json"))
+        self.assertHas(found, match_us=605_000_000, elapsed_us=5_000_000)

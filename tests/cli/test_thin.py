@@ -63,6 +63,7 @@ class Thin(Case):
     def test_only_old_matches_that_are_over_are_thinned(self):
         self.service.append("new", ticks(4000, day="2026-03-02"))
         self.service.append("live", ticks(4000).rsplit("{", 1)[0])
+        self.assertHas(self.thin("--zone", "Asia/Tokyo"), thinned=0)
         self.assertHas(self.thin("--within", "2ms"), thinned=1, live=1)
         self.assertEqual(self.reader.get("m").json["thinned"]["within_us"], 2000)
         self.assertHas(self.reader.get("new"), thinned=None, frames=4000)

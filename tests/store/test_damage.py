@@ -141,6 +141,22 @@ class Pages(Case):
         self.assertIn('"m" is damaged', self.stderr)
         self.assertEqual(sorted(path.name for path in self.folder.glob("a/*/*.tkl")), ["m.tkl", "other.tkl"])
 
+    def test_archiving_and_thinning_go_past_a_damaged_chunk(self):
+        service = self.serve(store=self.write("chunks.db", ""))
+        for match in "abc":
+            service.append(match, GOLDEN.read_bytes(), TKL)
+        service.stop()
+        with contextlib.closing(sqlite3.connect(self.folder / "chunks.db", isolation_level=None)) as database:
+            database.execute(
+                "UPDATE chunks SET checksum = 1 WHERE incarnation IN (SELECT incarnation FROM matches WHERE id = 'b')"
+            )
+        url = self.serve(store="chunks.db").url
+        self.tickline("archive", url, "archive", status=1)
+        self.assertIn('"b" is damaged', self.stderr)
+        self.assertEqual(sorted(path.name for path in self.folder.glob("archive/*/*.tkl")), ["a.tkl", "c.tkl"])
+        self.assertIn("Thinned 2 matches", self.tickline("thin", url, "--before", "2027-01-01"))
+        self.assertIn("b is damaged", self.stderr)
+
     def test_a_stopped_store_on_a_full_disk_is_read_and_backed_up(self):
         disk = self.folder / "disk"
         disk.mkdir()

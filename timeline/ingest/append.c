@@ -182,7 +182,6 @@ static bool add(struct tl_batch *batch, const struct tl_record *record, struct t
 /* A frame that the record itself brings to its epoch may be needed to place the target, so it goes in first. */
 static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
 {
-    static const unsigned WHEN = TL_HAS_EPOCH | TL_HAS_SESSION | TL_HAS_FRAME | TL_HAS_UTC | TL_HAS_TICK_RATE;
     struct tl_plan plan = {.timeline = batch->draft, .record = record};
     struct tl_record restore = *record;
     struct tl_batch part = {.draft = batch->draft,
@@ -190,12 +189,12 @@ static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *rec
                                 batch->backwards == TL_BACKWARDS_CLAMP ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_REFUSE};
     if (!tl_begin_plan(&plan, error))
         return false;
-    if (!plan.opens_epoch && tl_has(record, WHEN)) {
+    if (!plan.opens_epoch && tl_has(record, TL_HAS_EVIDENCE)) {
         struct tl_record when = *record;
-        when.has &= WHEN;
+        when.has &= TL_HAS_EVIDENCE;
         when.event = TL_NO_EVENT;
         when.to_period = NULL;
-        restore.has &= ~WHEN;
+        restore.has &= ~TL_HAS_EVIDENCE;
         plan.record = &when;
         if (!add_at_its_time(&part, plan, error))
             return false;

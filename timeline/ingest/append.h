@@ -1,6 +1,4 @@
-/* Turns records into entries, and adds those to a timeline. Each record is planned and checked in full first, so one
- * that is refused changes nothing.
- */
+/* Turns records into entries, and adds those to a timeline. */
 #pragma once
 
 #include "timeline/ingest/timing.h"

@@ -99,6 +99,8 @@ bool tl_correct(const struct tl_timeline *timeline, const struct tl_edit *edits,
               tl_update_stretches(&corrected->timeline, error);
     /* If the match goes on again, its records may lack a time as they did before. */
     corrected->timeline.timing = timeline->timing;
+    corrected->timeline.tags = timeline->tags;
+    tl_array_share(timeline->tags.untyped);
     tl_script_release(&replay.script);
     return ok;
 }

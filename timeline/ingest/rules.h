@@ -54,3 +54,6 @@ bool tl_is_paused_after(const struct tl_record *record, bool paused);
  */
 bool tl_change_of_state(const struct tl_record *record, const struct tl_state *state, const char *state_label,
                         struct tl_entry *change);
+
+/* The fields of a record that say when it is, as opposed to what happened. */
+#define TL_HAS_EVIDENCE ((unsigned)(TL_HAS_EPOCH | TL_HAS_SESSION | TL_HAS_FRAME | TL_HAS_UTC | TL_HAS_TICK_RATE))

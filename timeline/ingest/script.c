@@ -66,11 +66,10 @@ static bool find_place(const struct tl_timeline *timeline, struct tl_instant ins
 static bool add(const struct tl_timeline *timeline, const struct tl_edit *edit, int64_t line, struct tl_script *script,
                 struct tl_error *error)
 {
-    static const unsigned EVIDENCE = TL_HAS_EPOCH | TL_HAS_SESSION | TL_HAS_FRAME | TL_HAS_UTC | TL_HAS_TICK_RATE;
     const struct tl_record *record = edit->record;
     if (record == NULL || (record->event == TL_NO_EVENT && !tl_has(record, TL_HAS_HUD | TL_HAS_PAUSED)))
         return tl_fail(error, TL_BAD_RECORD, "there is nothing to add; give an event or hud");
-    if (tl_has(record, EVIDENCE))
+    if (tl_has(record, TL_HAS_EVIDENCE))
         return tl_fail(
             error, TL_BAD_RECORD,
             "an added record has no epoch, time, frame, utc or tick_rate of its own; say where it goes with at");

@@ -86,9 +86,7 @@ static struct tl_frame record_at(struct tl_lookup *lookup, int64_t number)
     const struct tl_timeline *timeline = lookup->timeline;
     int64_t offset = number - tl_chunk_row(timeline, lookup->chunk)->records_before;
     if (offset < 0 || offset >= (int64_t)lookup->records.count) {
-        bool in_tail = number >= timeline->frame_records - timeline->open_chunk.records;
-        if (!tl_lookup_load(lookup,
-                            in_tail ? timeline->chunks.count : TL_RANK(timeline->chunks, records_before, number) - 1))
+        if (!tl_lookup_load(lookup, tl_chunk_of_record(timeline, number)))
             return (struct tl_frame){0};
         offset = number - tl_chunk_row(timeline, lookup->chunk)->records_before;
     }

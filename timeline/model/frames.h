@@ -49,6 +49,13 @@ static inline const struct tl_chunk *tl_chunk_row(const struct tl_timeline *time
     return index < timeline->chunks.count ? &timeline->chunks.items[index] : &timeline->open_chunk;
 }
 
+/* The index of the chunk, or of the tail, that has the frame record with this number. */
+static inline size_t tl_chunk_of_record(const struct tl_timeline *timeline, int64_t number)
+{
+    bool in_tail = number >= timeline->frame_records - timeline->open_chunk.records;
+    return in_tail ? timeline->chunks.count : TL_RANK(timeline->chunks, records_before, number) - 1;
+}
+
 /* A chunk that the timeline holds itself, as it is packed. */
 struct tl_wire tl_packed_chunk(const struct tl_timeline *timeline, size_t index);
 

@@ -59,8 +59,7 @@ static bool next_frame(struct tl_walk *walk, struct tl_entry *entry)
         if (walk->lookup.failed)
             return false;
     } else if (index >= walk->chunk_to) {
-        bool in_tail = index >= timeline->frame_records - timeline->open_chunk.records;
-        size_t chunk = in_tail ? timeline->chunks.count : TL_RANK(timeline->chunks, records_before, index) - 1;
+        size_t chunk = tl_chunk_of_record(timeline, index);
         if (!tl_lookup_load(&walk->lookup, chunk))
             return false;
         walk->chunk_from = tl_chunk_row(timeline, chunk)->records_before;

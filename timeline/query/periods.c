@@ -6,6 +6,7 @@
 #include "timeline/model/cues.h"
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
+#include "timeline/query/position.h"
 #include "timeline/query/seek.h"
 #include "timeline/query/spans.h"
 
@@ -30,8 +31,7 @@ static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
 {
     if (index == timeline->periods.count)
         return match_time_at(timeline, tl_last_place(&timeline->epoch));
-    const struct tl_moment *row = &timeline->periods.items[index];
-    return row->clock_us != TL_UNKNOWN ? row->clock_us : match_time_at(timeline, row->place);
+    return tl_match_time_of_moment(timeline, &timeline->periods.items[index]);
 }
 
 /* Programs find `played_logic_us` after a position of this size. A longer one needs a new version of tl_each_period. */

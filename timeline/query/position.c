@@ -7,7 +7,8 @@
 
 int64_t tl_match_time_of_moment(const struct tl_timeline *timeline, const struct tl_moment *moment)
 {
-    return moment->clock_us != TL_UNKNOWN ? moment->clock_us : moment->wait_us - timeline->lobby_wait_us;
+    return moment->clock_us != TL_UNKNOWN ? moment->clock_us
+                                          : tl_match_at(timeline, tl_state_at(timeline, moment->place), moment->place);
 }
 
 static void add_cues(struct tl_lookup *lookup, int64_t place, struct tl_position *position)

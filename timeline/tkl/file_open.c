@@ -4,9 +4,9 @@
 #include "system/disk.h"
 #include "timeline/model/frames.h"
 #include "timeline/model/stored.h"
-#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
+#include "timeline/tkl/tags.h"
 
 struct file_source {
     struct tl_source source;

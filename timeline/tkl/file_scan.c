@@ -3,8 +3,8 @@
 #include "system/disk.h"
 #include "timeline/model/load.h"
 #include "timeline/model/stretches.h"
-#include "timeline/tkl/tags.h"
 #include "timeline/tkl/block.h"
+#include "timeline/tkl/tags.h"
 
 struct scanner {
     struct tl_scan *scan;

@@ -48,7 +48,7 @@ bool tl_next_tag(tl_bytes tags, size_t *at, struct tl_tag *tag)
     struct tl_wire rest = tl_wire_over(tags.items + *at, tags.count - *at);
     *tag = take_tag(&rest);
     *at = tags.count - rest.left;
-    return true;
+    return tag->name != NULL && tag->value != NULL;
 }
 
 static bool put_tag(tl_bytes *out, struct tl_tag tag)

@@ -1,6 +1,5 @@
 #include <stdio.h>
 
-#include "cli/progress.h"
 #include "cli/source.h"
 #include "formats/answers/answers.h"
 

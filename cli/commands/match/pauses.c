@@ -1,4 +1,3 @@
-#include "cli/progress.h"
 #include "cli/source.h"
 #include "formats/answers/answers.h"
 

@@ -10,12 +10,12 @@
 #include "formats/answers/answers.h"
 
 static const struct cli_option OPTIONS[] = {
-    {"before", "DAY", .help = "at a service, the matches filed before this UTC day, like 2026-03-01"},
+    {"before", "DAY", .help = "at a service, the matches filed before this day, in UTC or in --zone"},
     CLI_WHOSE_OPTIONS,
     {"within", "T", .help = "how far a frame's time may move, like 2ms or 0.5s (half a tick)"},
     {"dry-run", .help = "say what would be kept, and change nothing"},
     {"output", "OUT.tkl", "where a thinned file goes", 'o', false},
-    CLI_JSON_OPTION,
+    {"json", .help = "print the counts as JSON"},
     CLI_LOG_OPTIONS,
     {0}};
 
@@ -24,19 +24,9 @@ struct run {
     int64_t within_us;
     bool is_dry;
     struct tl_client client;
+    json_t *damaged; /* As a listing has it. */
     int64_t thinned, already, live, frames_before, frames;
 };
-
-static bool read_within(const char *text, int64_t *within_us, struct tl_error *error)
-{
-    struct tl_slice number = {text, strspn(text, "0123456789.")};
-    const char *unit = text + number.length + strspn(text + number.length, " ");
-    int power = strcmp(unit, "s") == 0 ? 6 : strcmp(unit, "ms") == 0 ? 3 : strcmp(unit, "us") == 0 ? 0 : -1;
-    bool ok = power >= 0 ? tl_read_decimal(number, power, within_us, NULL)
-                         : tl_read_clock(tl_slice_of(text), within_us, NULL);
-    return (ok && *within_us > 0) ||
-           tl_fail(error, TL_BAD_REQUEST, "--within is \"%.48s\"; give a length like 2ms or 0.5s", text);
-}
 
 /* It releases the answer. */
 static void count(struct run *run, json_t *answer)
@@ -81,8 +71,11 @@ static bool thin_listed(void *context, json_t *match, struct tl_error *error)
         count(run, json_incref(answer));
     json_decref(answer);
     cli_progress_at(run->thinned);
+    if (!ok && error->code == TL_BAD_FILE)
+        json_object_set_new(run->damaged, id, json_true());
     run->live += !ok && error->code == TL_MATCH_LIVE;
-    return ok || error->code == TL_MATCH_LIVE || error->code == TL_NO_SUCH_MATCH || tl_fail_within(error, "%s", id);
+    return ok || error->code == TL_BAD_FILE || error->code == TL_MATCH_LIVE || error->code == TL_NO_SUCH_MATCH ||
+           tl_fail_within(error, "%s", id);
 }
 
 static bool thin_service(struct run *run, struct tl_error *error)
@@ -93,7 +86,9 @@ static bool thin_service(struct run *run, struct tl_error *error)
         return tl_fail(error, TL_BAD_REQUEST, "say which matches, with --before and a day like 2026-03-01");
 
     struct cli_path path = {"/v1/matches"};
-    struct cli_listing listing = {.visit = thin_listed, .context = run, .damaged = json_object()};
+    run->damaged = json_object();
+    struct cli_listing listing = {.visit = thin_listed, .context = run, .damaged = run->damaged};
+    cli_add_argument(&path, "zone", cli_option(run->arguments, "zone"));
     cli_add_argument(&path, "to", tl_format_day(day - 1).text);
     cli_add_options(&path, OPTIONS, run->arguments);
     cli_progress_step("thinning", 0);
@@ -150,9 +145,8 @@ static void report(const struct run *run)
                                  (json_int_t)run->frames_before, "frames", (json_int_t)run->frames));
         return;
     }
-    printf("%s %s match%s, keeping %s of %s frames.\n", run->is_dry ? "Would thin" : "Thinned",
-           cli_count(run->thinned).text, run->thinned == 1 ? "" : "es", cli_count(run->frames).text,
-           cli_count(run->frames_before).text);
+    printf("%s %s, keeping %s of %s frames.\n", run->is_dry ? "Would thin" : "Thinned", cli_matches(run->thinned).text,
+           cli_count(run->frames).text, cli_count(run->frames_before).text);
     if (run->already + run->live > 0)
         printf("Left alone: %s thinned already, and %s not over.\n", cli_count(run->already).text,
                cli_count(run->live).text);
@@ -164,7 +158,7 @@ static bool thin(const struct cli_arguments *arguments, struct tl_error *error)
     const char *within = cli_option(arguments, "within");
     bool is_service = cli_is_url(target) && strstr(target, "/v1/matches/") == NULL;
     struct run run = {arguments, TL_UNKNOWN, cli_option(arguments, "dry-run") != NULL};
-    if (within != NULL && !read_within(within, &run.within_us, error))
+    if (within != NULL && !tl_read_argument("--within", tl_slice_of(within), TL_AS_CLOCK, &run.within_us, error))
         return false;
     if (!is_service && (cli_option(arguments, "before") != NULL || cli_option(arguments, "prefix") != NULL ||
                         cli_option(arguments, "tag") != NULL))

@@ -20,6 +20,8 @@ static bool note_match(void *context, json_t *summary, struct tl_error *error)
     if (!tl_check_id(tl_slice_of(id), "match id", error) ||
         (*day != '\0' && !tl_read_day(tl_slice_of(day), &(int64_t){0}, error)))
         return tl_fail_as(error, TL_BAD_RECORD);
+    if (json_object_get(archive->unreadable, id) != NULL)
+        return json_object_set_new(archive->damaged, id, json_true()) == 0 || tl_no_memory(error);
     day = *day != '\0' ? day : CLI_NO_DAY;
     json_object_set_new(archive->served, id, is_wanted(archive, day) ? cli_archive_row(summary) : json_null());
     if (is_wanted(archive, day))
@@ -74,16 +76,19 @@ static bool update(struct archive *archive, struct tl_error *error)
     return ok;
 }
 
-/* A match that is deleted or corrected meanwhile changes its days' figures too, so the service is listed again. What is
- * done stays done. */
+/* A match that is deleted or corrected meanwhile changes its days' figures too, so the service is listed again. So it
+ * is for one that turns out to be damaged. What is done stays done. */
 static bool update_until_steady(struct archive *archive, struct tl_error *error)
 {
     enum { MOST_PASSES = 100 };
-    for (int pass = 1; !update(archive, error); pass++) {
+    for (size_t passes = 1, unreadable = 0; !update(archive, error);
+         unreadable = json_object_size(archive->unreadable)) {
+        if (json_object_size(archive->unreadable) > unreadable)
+            continue;
         if (error->code != TL_NO_SUCH_MATCH && error->code != TL_NO_SUCH_VIDEO && error->code != TL_NO_SUCH_SET &&
             error->code != TL_WRONG_VERSION)
             return false;
-        if (pass == MOST_PASSES)
+        if (passes++ == MOST_PASSES)
             return tl_fail_within(error,
                                   "matches keep being deleted or corrected during the run, so run it again later");
     }
@@ -136,17 +141,18 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
                               cli_option(arguments, "to"), cli_option(arguments, "prune") != NULL,
                               .days = json_object(),       .reports = json_object(),
                               .served = json_object(),     .damaged = json_object(),
-                              .orphans = json_object()};
+                              .unreadable = json_object(), .orphans = json_object()};
     cli_progress_step("listing", 0);
     bool ok = check_day(archive.from, error) && check_day(archive.to, error) &&
               cli_connect(&archive.client, arguments->operands[0], error) && update_in_workspace(&archive, error);
     cli_progress_end();
     if (ok)
-        printf("Fetched %s match%s, and rewrote %s day%s.\n", cli_count(archive.downloads).text,
-               archive.downloads == 1 ? "" : "es", cli_count(archive.rewritten).text, cli_plural(archive.rewritten));
+        printf("Fetched %s, and rewrote %s day%s.\n", cli_matches(archive.downloads).text,
+               cli_count(archive.rewritten).text, cli_plural(archive.rewritten));
     json_decref(archive.days);
     json_decref(archive.reports);
     json_decref(archive.served);
+    json_decref(archive.unreadable);
     json_decref(archive.orphans);
     json_decref(archive.damaged);
     tl_client_close(&archive.client);

@@ -110,7 +110,8 @@ static bool pass_on(struct follower *follower, const json_t *page, struct tl_err
  * request had to be made again. */
 static bool ask(struct follower *follower, bool follows, json_t **page, struct tl_error *error)
 {
-    struct cli_path path = {"/v1/changes?limit=100"};
+    struct cli_path path;
+    snprintf(path.text, sizeof path.text, "/v1/changes?limit=%d", PAGE);
     cli_add_argument(&path, "after", *follower->cursor != '\0' ? follower->cursor : NULL);
     cli_add_argument(&path, "wait", follows && *follower->cursor == 'c' ? "20" : NULL);
     cli_add_options(&path, OPTIONS, follower->arguments);

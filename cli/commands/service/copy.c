@@ -16,8 +16,8 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     if (!tl_store_copy(arguments->operands[0], arguments->operands[1], &copying, error))
         return false;
     cli_progress_end();
-    printf("Copied %s of %s match%s, and verified that the stores are equal.\n", cli_count(copying.copied).text,
-           cli_count(copying.matches).text, copying.matches == 1 ? "" : "es");
+    printf("Copied %s of %s, and verified that the stores are equal.\n", cli_count(copying.copied).text,
+           cli_matches(copying.matches).text);
     return true;
 }
 

@@ -63,8 +63,8 @@ static bool send_all(struct sending *sending, tl_ids ids, struct tl_error *error
         failed++;
     }
     int64_t sent = (int64_t)ids.count - failed;
-    printf("Sent %s record%s; the service has all of %s match%s.\n", cli_count(sending->records).text,
-           cli_plural(sending->records), cli_count(sent).text, sent == 1 ? "" : "es");
+    printf("Sent %s record%s; the service has all of %s.\n", cli_count(sending->records).text,
+           cli_plural(sending->records), cli_matches(sent).text);
     return failed == 0 || tl_fail(error, TL_CONFLICT, "%s of the folder's matches could not be sent, and stay there",
                                   cli_count(failed).text);
 }

@@ -129,7 +129,11 @@ bool cli_push_server_log(const struct cli_arguments *arguments, struct tl_error 
     tl_begin_reading(&tail.reading);
     tail.reading.adapter.calendar.assumed_utc = tail.reading.adapter.options.zone == NULL;
     tl_warn_of_whole(&tail.reading);
-    ok = ok && (cli_option(arguments, "each") != NULL ? send_each : send_match)(&tail, arguments->operands[1], error);
+    struct cli_path url;
+    size_t length = strlen(arguments->operands[1]);
+    snprintf(url.text, sizeof url.text, "%.*s", (int)length - (length > 0 && arguments->operands[1][length - 1] == '/'),
+             arguments->operands[1]);
+    ok = ok && (cli_option(arguments, "each") != NULL ? send_each : send_match)(&tail, url.text, error);
     cli_stream_close(&tail.stream);
     tl_disk_close(&tail.file);
     tl_reading_release(&tail.reading);

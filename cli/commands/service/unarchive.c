@@ -28,7 +28,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
                       error);
     cli_progress_end();
     if (ok)
-        printf("The service has the archive's %s match%s.\n", cli_count(sent).text, sent == 1 ? "" : "es");
+        printf("The service has the archive's %s.\n", cli_matches(sent).text);
     json_decref(days);
     tl_client_close(&client);
     return ok;

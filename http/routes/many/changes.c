@@ -55,8 +55,7 @@ static bool read_cursor(struct tl_request *request, int64_t *serial, struct tl_e
 static bool begin_wait(struct tl_request *request, struct tl_error *error)
 {
     int64_t wait_s = 0;
-    if (!tl_integer_argument(request, "wait", 0, MOST_WAIT_S, &wait_s, error) ||
-        (wait_s > 0 && !tl_hub_check_room(request, error)))
+    if (!tl_integer_argument(request, "wait", 0, MOST_WAIT_S, &wait_s, error))
         return false;
     request->wait.until_us = request->began_us + wait_s * TL_SECOND_US;
     if (request->grant.expires_us != 0)
@@ -86,8 +85,9 @@ bool tl_get_changes(struct tl_request *request, struct tl_error *error)
     wait->mark = tl_hub_waiting(request->server->hub)->mark;
     bool ok = tl_has_expired(&request->grant, tl_calendar_us()) ||
               tl_store_changes(request->server->store, &following, &wait->serial, add_change, changes, error);
-    wait->is_due = ok && json_array_size(changes) == 0 && tl_monotonic_us() < wait->until_us;
-    ok = ok && !wait->is_due &&
+    bool has_nothing_yet = ok && json_array_size(changes) == 0 && tl_monotonic_us() < wait->until_us;
+    wait->is_due = has_nothing_yet && tl_hub_check_room(request, error);
+    ok = ok && !has_nothing_yet &&
          tl_reply_json(request, json_pack("{sO so}", "changes", changes, "next", json_cursor(wait->serial)), error);
     json_decref(changes);
     return ok;

@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "base/utf8.h"
 #include "formats/answers/answers.h"
-#include "formats/answers/question.h"
-#include "formats/text/fields.h"
 #include "http/request/target.h"
 #include "system/clocks.h"
 

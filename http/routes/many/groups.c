@@ -1,9 +1,7 @@
 #include "http/routes/many/groups.h"
 
-#include <stdio.h>
 #include <string.h>
 
-#include "base/arithmetic.h"
 #include "formats/answers/answers.h"
 #include "formats/text/json.h"
 #include "store/sql/hashing.h"

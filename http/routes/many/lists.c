@@ -2,11 +2,9 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "base/utf8.h"
 #include "formats/answers/table.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
-#include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"
@@ -14,7 +12,6 @@
 #include "http/routes/handlers.h"
 #include "http/routes/many/filter.h"
 #include "http/routes/many/rows.h"
-#include "store/queries/days.h"
 
 /* Rows are written as they are read, so that a page is never held as JSON values. */
 struct page {
@@ -50,11 +47,12 @@ static void add_match(void *context, const struct tl_listed *match)
 }
 
 /* CSV has no place for `next`, so the next page is also in a header: the same query with another `after`. */
-static void link_next(struct tl_request *request, const char *after)
+static bool link_next(struct tl_request *request, const char *after)
 {
-    FILE *link = fmemopen(request->reply.link, sizeof request->reply.link, "w");
+    size_t length;
+    FILE *link = open_memstream(&request->reply.link, &length);
     if (link == NULL)
-        return;
+        return false;
     fprintf(link, "<?after=%s", after);
     for (const struct tl_argument *argument = request->arguments;
          argument < request->arguments + request->argument_count; argument++) {
@@ -64,8 +62,7 @@ static void link_next(struct tl_request *request, const char *after)
         tl_print_percent_encoded(link, argument->value);
     }
     fputs(">; rel=\"next\"", link);
-    if (fclose(link) != 0 || strchr(request->reply.link, '>') == NULL)
-        *request->reply.link = '\0';
+    return fclose(link) == 0;
 }
 
 static bool end_page(const struct page *page, struct tl_error *error)
@@ -78,7 +75,6 @@ static bool end_page(const struct page *page, struct tl_error *error)
 
 bool tl_get_matches(struct tl_request *request, struct tl_error *error)
 {
-    static const char OPENING[] = "{\"matches\":[";
 
     struct tl_filter filter;
     if (!tl_read_filter(request, &filter, error) || !tl_read_paging(request, &filter, error))
@@ -88,10 +84,10 @@ bool tl_get_matches(struct tl_request *request, struct tl_error *error)
     request->reply.type = page.as_csv ? TL_CSV_REPLY_TYPE : TL_JSON_TYPE;
     page.ok = page.as_csv ? tl_write_flat(tl_json_brief("", 0, &(struct tl_summary){0}, &(struct tl_durations){0}),
                                           tl_flat_match, true, page.out)
-                          : TL_APPEND(*page.out, OPENING, sizeof OPENING - 1);
+                          : tl_append_text(page.out, "{\"matches\":[");
     bool listed = tl_store_list(request->server->store, &filter, add_match, &page, error);
     if (page.next != NULL)
-        link_next(request, json_string_value(page.next));
+        page.ok &= link_next(request, json_string_value(page.next));
     bool ok = listed && (page.ok || tl_no_memory(error)) && end_page(&page, error);
     json_decref(page.after);
     json_decref(page.damaged);

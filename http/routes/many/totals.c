@@ -58,9 +58,8 @@ static bool reply_as_csv(struct tl_request *request, struct tl_groups *groups, s
 
 static bool reply_with_groups(struct tl_request *request, struct totals *totals, struct tl_error *error)
 {
-    static const char OPENING[] = "{\"groups\":[";
     tl_bytes *out = &request->reply.body;
-    bool ok = TL_APPEND(*out, OPENING, sizeof OPENING - 1);
+    bool ok = tl_append_text(out, "{\"groups\":[");
     while (ok && totals->groups.table != NULL)
         ok = tl_json_write(tl_take_group(&totals->groups), out) && TL_APPEND(*out, ",", totals->groups.table != NULL);
     request->reply.type = TL_JSON_TYPE;

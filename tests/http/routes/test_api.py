@@ -39,6 +39,20 @@ class Api(Case):
         self.assertHas(self.service.get("m"), stored=len(rows), digest=copy.json["digest"])
         self.assertEqual(len(self.service.get("copy/marks").json["marks"]), 900)
 
+    def test_an_export_can_begin_after_any_record(self):
+        self.service.append("m", GOLDEN.read_bytes(), TKL)
+        records = self.service.get("m/records").body.splitlines()
+        for after in [*range(12), 1023, 1030, *range(1705, 1720)]:
+            self.assertEqual(self.service.get(f"m/records?after={after}").body.splitlines(), records[after:], after)
+        self.assertRefused(self.service.get("m/records?after=1", Accept=TKL), 400, "bad_request")
+
+    def test_a_body_is_inspected_as_a_file_is_and_not_stored(self):
+        reply = self.service.request("POST", "/v1/inspect", GOLDEN.read_bytes(), Content_Type=TKL)
+        self.assertEqual(reply.json["summary"], json.loads(self.tickline("info", GOLDEN, "--json")))
+        reply = self.service.request("POST", "/v1/inspect", "Tick,Millis\n1,2\n", Content_Type="text/csv")
+        self.assertRefused(reply, 400, "bad_record", ignored=["Tick", "Millis"])
+        self.assertEqual(self.service.get("/v1/changes").json["changes"], [])
+
     def test_racing_retries_store_a_batch_once(self):
         with ThreadPoolExecutor(8) as pool:
             replies = list(pool.map(lambda _: self.service.append("m", OPENING, query="?seq=0").json, range(24)))

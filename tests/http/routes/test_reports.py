@@ -166,6 +166,29 @@ class Reports(Case):
         counts = [self.ask("durations", {"tag": "mode:duel", "day": f"2026-03-0{day}"}).json["count"] for day in (1, 2)]
         self.assertEqual(counts, [0, 1])
 
+    def test_live_matches_are_told_from_idle_ones_though_their_rows_are_behind(self):
+        """On SQLite these frames go to the journal, and leave their matches' rows as they were."""
+        self.service = self.serve()
+        for match in "abcd":
+            self.service.append(match, lines({"session_us": 0, "event": "start", "utc": FIRST.isoformat()}))
+        self.service.append("a", lines({"frame": 1, "session_us": SECOND}))
+        self.wait_until(lambda: len(self.ask("matches", {"idle_for": 3}).json["matches"]) == 4)
+        self.service.append("c", lines({"frame": 1, "session_us": 5 * SECOND}))
+        self.service.append("d", lines({"event": "end"}))
+        live = {"active_within": 3}
+        self.assertEqual([match["id"] for match in self.ask("matches", live | {"limit": 1}).json["matches"]], ["c"])
+        self.assertHas(self.ask("days/2026-03-06", live), matches=1, played_us=5 * SECOND)
+
+    def test_a_csv_list_links_to_its_next_page_however_long_its_filter(self):
+        self.service = self.serve()
+        tags = {name: "é" * 128 for name in "abcdefgh"}
+        for match in "mn":
+            self.service.append(match, lines({"session_us": 0}))
+            self.service.put(f"{match}/tags", tags)
+        first = self.ask("matches", {"limit": 1, "tag": [f"{name}:{tags[name]}" for name in tags]}, Accept="text/csv")
+        second = self.service.get("/v1/matches" + first.headers["Link"][1:].split(">")[0])
+        self.assertEqual([match["id"] for match in second.json["matches"]], ["n"])
+
     def test_bad_arguments_are_refused(self):
         self.service = self.serve()
         wrong = ["", "mode", "tag:", "day,day", "day,", "day,outcome,tag:a,tag:b", "tag:a:b"]
