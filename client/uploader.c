@@ -8,6 +8,7 @@
 #include "base/id.h"
 #include "client/client.h"
 #include "system/clocks.h"
+#include "timeline/ingest/thin.h"
 #include "timeline/model/skeleton.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_write.h"
@@ -129,11 +130,14 @@ static bool find_held(struct tl_uploader *uploader, const struct tl_timeline *ti
     return found || found_corrected || holds_another(error);
 }
 
-/* The service had all of this timeline, and has dropped most of its frames since. */
+/* The service has, or had, just these records, and one side has dropped most of the frames since. */
 static bool was_thinned(const struct tl_timeline *timeline, const json_t *summary)
 {
-    const char *digest = json_string_value(json_object_get(json_object_get(summary, "thinned"), "digest"));
-    return digest != NULL && strtoull(digest, NULL, 16) == tl_digest_of(timeline);
+    const char *held = json_string_value(json_object_get(summary, "digest"));
+    const char *before = json_string_value(json_object_get(json_object_get(summary, "thinned"), "digest"));
+    struct tl_thinning own;
+    return (before != NULL && strtoull(before, NULL, 16) == tl_digest_of(timeline)) ||
+           (held != NULL && tl_thinning_of(timeline, &own) && strtoull(held, NULL, 16) == own.digest);
 }
 
 static bool take_as_held(struct tl_uploader *uploader, const struct tl_timeline *timeline, json_t *summary)

@@ -1,7 +1,7 @@
 /** A match's events and versions, and the correction that an admin puts together from them. */
 /** @import {Cursor} from "./cursor.js" */
 /** @import {Child} from "./dom.js" */
-/** @import {Corrected, Durations, Edit, Instant, Match, StoredEvent, Summary, Version} from "./tickline.js" */
+/** @import {Corrected, Durations, Edit, Instant, Match, Query, StoredEvent, Summary, Version} from "./tickline.js" */
 import { button, field, fill, form, h, select, table } from "./dom.js";
 import { calendar, clock } from "./format.js";
 import { address, causeOf, problem } from "./parts.js";
@@ -9,6 +9,8 @@ import { isGuest, withToken } from "./session.js";
 import { listing } from "./tables.js";
 import { Problem } from "./tickline.js";
 
+const REOPENS =
+  ". Unless you add another end now, the match goes on again, and can then only be reverted or ended by its server";
 const ADDED = ["pause", "resume", "mark", "period", "start", "restore", "end", "abandon"];
 
 /** @type {[key: keyof Durations, name: string][]} */
@@ -21,16 +23,29 @@ const COMPARED = [
   ["post_us", "After the end"],
 ];
 
+/** @type {(at: Instant) => string} Match time alone stands still in a pause. */
+const timeOf = ({ match_us, session_us }) => `${clock(match_us)} (session ${clock(session_us, 3)})`;
+
 /** @type {(event: StoredEvent) => string} */
-const nameOf = ({ event, match_us }) => `the ${event === "hud" ? "HUD setting" : event} at ${clock(match_us)}`;
+const nameOf = (at) => `the ${at.event === "hud" ? "HUD setting" : at.event} at ${timeOf(at)}`;
+
+/** @type {(seek?: Query) => string} */
+const seekOf = (seek = {}) =>
+  Object.entries(seek)
+    .map(([name, value]) =>
+      name.endsWith("_us") ? `${name.slice(0, -3)} ${clock(Number(value), 3)}` : `${name} ${value}`,
+    )
+    .join(", ");
 
 /** @type {(version: Version) => string} A version's events are numbered as in the one before it. */
 function changesOf({ edits, revert }) {
   /** @type {(edit: Edit) => string} */
-  const tell = ({ drop, relabel, move, add }) =>
+  const tell = ({ drop, relabel, move, to, add, at }) =>
     add
-      ? `added ${add.event ?? "a HUD setting"}`
-      : `${drop !== undefined ? "removed" : move !== undefined ? "moved" : "relabelled"} event ${drop ?? move ?? relabel}`;
+      ? `added ${add.event ?? "a HUD setting"} at ${seekOf(at)}`
+      : move !== undefined
+        ? `moved event ${move} to ${seekOf(to)}`
+        : `${drop !== undefined ? "removed" : "relabelled"} event ${drop ?? relabel}`;
   return revert !== null
     ? `back to version ${revert}`
     : edits.slice(0, 5).map(tell).join(", ") + (edits.length > 5 ? " …" : "");
@@ -77,6 +92,7 @@ class Draft {
   constructor(match, onStored) {
     this.match = match;
     this.onStored = onStored;
+    addEventListener("beforeunload", (event) => this.#edits.length > 0 && event.preventDefault());
   }
 
   /** @type {(version: number, edit: Edit, text: string) => void} `version` is the one that the event's number is from. */
@@ -236,7 +252,7 @@ export class Corrections {
     this.#editor.querySelector("input")?.focus({ preventScroll: true });
   }
 
-  #here = () => `${clock(this.cursor.instant?.match_us ?? null, 3)} (frame ${this.cursor.instant?.frame ?? "–"})`;
+  #here = () => (this.cursor.instant ? timeOf(this.cursor.instant) : "the cursor");
 
   /** @param {StoredEvent} event */
   #openEditing(event) {
@@ -252,7 +268,12 @@ export class Corrections {
         field("Label", label),
         h("button", {}, "Relabel"),
         button("Move to the cursor", move),
-        button("Remove", () => this.#take({ drop: number }, `Remove ${nameOf(event)}`)),
+        button("Remove", () =>
+          this.#take(
+            { drop: number },
+            `Remove ${nameOf(event)}${["end", "abandon"].includes(event.event) ? REOPENS : ""}`,
+          ),
+        ),
       ),
     );
   }

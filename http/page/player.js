@@ -29,6 +29,7 @@ export class Player {
         () => cursor.refresh(),
         () => null,
       );
+    this.#video.onloadedmetadata = () => this.show("page");
     this.#video.ontimeupdate = () => this.#lead();
     this.#video.onerror = () => fill(this.#note, ["This browser cannot play the video. Try its link."]);
   }
@@ -81,10 +82,13 @@ export class Player {
           : h("button", { disabled: true }, position ? "Not in the video" : "Open the video")),
     ]);
     if (!position || this.element.hidden || this.#video.error) return;
-    fill(this.#note, [video_us === null && "The video does not show this moment."]);
+    // Without a `length`, the service takes a video to go on for ever.
+    const isShown = video_us !== null && !(video_us / 1e6 > this.#video.duration);
     const leads = cause === "video" || (cause === "page" && !this.#video.paused);
-    if (video_us === null) this.#video.pause();
-    else if (!leads) this.#video.currentTime = video_us / 1e6;
-    if (!leads) this.#set_s = video_us === null ? this.#video.currentTime : video_us / 1e6;
+    fill(this.#note, [!isShown && "The video does not show this moment."]);
+    if (leads || this.#video.readyState === 0) return;
+    if (isShown) this.#video.currentTime = video_us / 1e6;
+    else this.#video.pause();
+    this.#set_s = this.#video.currentTime;
   }
 }

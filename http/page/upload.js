@@ -1,10 +1,10 @@
 /** Files that are dropped on the page, or chosen. Each is read first, and becomes a new match once nothing is in doubt. */
-/** @import {Inspection, Query, Receipt, Summary, Tickline} from "./tickline.js" */
+/** @import {Brief, Inspection, Query, Receipt, Summary, Tickline} from "./tickline.js" */
 import { button, field, fill, form, h } from "./dom.js";
 import { counted } from "./format.js";
 import { address, causeOf, problem } from "./parts.js";
 import { doubtsOf, readingForm, remedyFor } from "./reading.js";
-import { withToken } from "./session.js";
+import { reader, withToken } from "./session.js";
 import { Problem, hasCode } from "./tickline.js";
 
 const MOST_BYTES = 32 << 20;
@@ -64,6 +64,20 @@ function success(id, receipt) {
     warnings.length > 0 && ` Warning${warnings[0].line ? `, line ${warnings[0].line}` : ""}: ${causeOf(warnings[0])}.`,
     warnings.length > 1 && ` There are ${warnings.length - 1} more.`,
   );
+}
+
+/** @type {(there: Brief & Partial<Summary>, digest: string) => boolean} */
+const hasRecords = (there, digest) => [there.digest, there.original?.digest, there.thinned?.digest].includes(digest);
+
+/** @type {(summary: Summary) => Promise<?string>} The id under which the file is here already, among its day's matches. */
+async function findTwin({ day, digest }) {
+  for (let after = /** @type {?string} */ (""); day && after !== null;) {
+    const { matches, next } = await reader.matches({ day, after, limit: 1000 });
+    const twin = matches.find((match) => hasRecords(match, digest));
+    if (twin) return twin.id;
+    after = next;
+  }
+  return null;
 }
 
 /** One file on its way. */
@@ -135,11 +149,11 @@ class Upload {
    * With `seq` 0 a file can never be added to a match that is there already.
    * @param {Inspection} inspection
    */
-  async #store({ summary: { digest } }) {
-    const { file } = this;
+  async #store({ summary }) {
+    const [{ file }, { digest }] = [this, summary];
+    const twin = await findTwin(summary).catch(() => null);
+    if (twin) return this.#settle(success(twin, null));
     const id = this.#id || idFor(file, digest, this.#options.pick);
-    /** @type {(there: Summary) => boolean} */
-    const isSame = (there) => [there.digest, there.original?.digest, there.thinned?.digest].includes(digest);
     /** @type {(service: Tickline) => Promise<?Receipt>} */
     const send = (service) =>
       service
@@ -149,7 +163,7 @@ class Upload {
           if (hasCode(error, "forbidden"))
             throw new Problem({ code: "bad_id", detail: `The token does not cover ${id}.` });
           if (!hasCode(error, "wrong_seq")) throw error;
-          if (isSame(await service.match(id).summary())) return null;
+          if (hasRecords(await service.match(id).summary(), digest)) return null;
           throw new Problem({ code: "bad_id", detail: `Another match is called ${id}.` });
         });
     this.#id = id;

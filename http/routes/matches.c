@@ -10,6 +10,7 @@
 #include "http/routes/extras.h"
 #include "http/routes/handlers.h"
 #include "store/attached/sets.h"
+#include "timeline/ingest/thin.h"
 #include "timeline/query/periods.h"
 #include "timeline/query/spans.h"
 
@@ -134,11 +135,13 @@ bool tl_get_intervals(struct tl_request *request, struct tl_error *error)
     if (self == NULL)
         return tl_no_memory(error);
     *self = (struct interval_stream){{.next = next_of_intervals, .close = close_intervals}};
-    return tl_reply_stream(request, TL_JSON_TYPE, &self->stream, error) &&
-           tl_integer_argument(request, "buckets", 1, MOST_BUCKETS, &count, error) &&
-           tl_integer_argument(request, "from_us", 0, TL_MAX_VALUE, &from_us, error) &&
-           tl_integer_argument(request, "to_us", from_us, TL_MAX_VALUE, &to_us, error) &&
-           tl_intervals_begin(&self->intervals, timeline, from_us, to_us, count, error);
+    bool ok = tl_reply_stream(request, TL_JSON_TYPE, &self->stream, error) &&
+              tl_integer_argument(request, "buckets", 1, MOST_BUCKETS, &count, error) &&
+              tl_integer_argument(request, "from_us", 0, TL_MAX_VALUE, &from_us, error) &&
+              tl_integer_argument(request, "to_us", from_us, TL_MAX_VALUE, &to_us, error) &&
+              tl_intervals_begin(&self->intervals, timeline, from_us, to_us, count, error);
+    self->intervals.spreads = tl_thinning_of(timeline, &(struct tl_thinning){0});
+    return ok;
 }
 
 struct chapter_stream {

@@ -42,7 +42,8 @@ class Thin(Case):
         self.service.correct("m", {"move": 3, "to": {"frame": 9000}})
         self.service.correct("m", {"drop": 3})
         before = self.answers([0, 1, 2])
-        summary = self.reader.get("m").json
+        summary, plot = self.reader.get("m").json, "m/intervals?buckets=50&from_us=10000000"
+        buckets = self.reader.get(plot).json["buckets"]
         self.assertHas(self.thin("--dry-run"), thinned=1, frames_before=20000)
         self.assertEqual(self.reader.get("m").json, summary)
 
@@ -53,6 +54,8 @@ class Thin(Case):
         self.assertHas(self.reader.get("m"), thinned=thinned, frames=kept, warnings=summary["warnings"])
         self.assertHas(self.reader.get("/v1/matches").json["matches"][0], thinned=thinned)
         self.assertGreater(self.reader.get("m/intervals?buckets=1").json["buckets"][0]["max_us"], 200_000)
+        for got, full in zip(self.reader.get(plot).json["buckets"], buckets, strict=True):
+            self.assertAlmostEqual(got["count"], full["count"], delta=1)
         self.assertHas(self.thin(), thinned=0, already=1)
 
         self.assertEqual(self.service.correct("m", revert=0).status, 200)
@@ -70,11 +73,15 @@ class Thin(Case):
         self.assertRefused(self.service.request("POST", "/v1/matches/live/thin"), 409, "match_live")
         self.assertRefused(self.service.request("POST", "/v1/matches/none/thin"), 404, "no_such_match")
         self.assertRefused(self.service.request("POST", "/v1/matches/new/thin?within=0"), 400, "bad_request")
+        self.service.append("undated", ticks(4000).replace('"utc"', '"note"'))
+        self.assertHas(self.thin(), thinned=0)
+        self.assertHas(self.thin("--undated"), thinned=1, already=1, live=1)
         self.tickline("thin", self.service.url, status=2)
         self.tickline("thin", "m.tkl", "-o", "m.tkl", status=2)
 
     def test_a_file_is_thinned_as_the_service_does_and_either_can_be_pushed_again(self):
         self.tickline("thin", "m.tkl", "-o", "thin.tkl")
+        self.assertIn("Sent 0", self.tickline("push", "thin.tkl", self.url))
         self.tickline("thin", self.url)
         self.assertIn("Thinned from 20,000 frames", self.tickline("info", "thin.tkl"))
         self.tickline("push", "thin.tkl", self.url + "2")

@@ -19,26 +19,53 @@ static bool touches_pause(struct tl_intervals *intervals, int64_t from, int64_t 
     return paused;
 }
 
+/* Of the frames from one record to before the next, how many begin less than `after_us` after the first. */
+static int64_t first_share_from(struct tl_frame from, struct tl_frame to, int64_t after_us)
+{
+    int64_t frames = to.frame - from.frame;
+    int64_t length_us = to.session_us - from.session_us;
+    return after_us <= 0           ? 0
+           : after_us >= length_us ? frames
+                                   : tl_min(tl_scale_down(frames, after_us - 1, length_us) + 1, frames);
+}
+
+static void add_to_bucket(struct tl_intervals *intervals, struct tl_bucket *bucket, int64_t frame, int64_t frames,
+                          int64_t length_us)
+{
+    int64_t each_us = length_us / frames;
+    bucket->min_us = bucket->count == 0 ? each_us : tl_min(bucket->min_us, each_us);
+    if (bucket->count == 0 || each_us > bucket->max_us) {
+        bucket->max_us = each_us;
+        bucket->max_epoch = intervals->epoch->number;
+        bucket->max_frame = frame;
+    }
+    bucket->count = tl_min(bucket->count + frames, TL_MAX_VALUE);
+    bucket->total_us += length_us;
+}
+
 static void add_interval(struct tl_intervals *intervals, struct tl_frame from, struct tl_frame to)
 {
     const struct tl_epoch_row *epoch = intervals->epoch;
     int64_t begins_us = recorded_at(epoch, from.session_us);
-    if (begins_us < intervals->from_us || begins_us >= intervals->to_us ||
+    int64_t frames = to.frame - from.frame;
+    int64_t length_us = to.session_us - from.session_us;
+    int64_t last_us = intervals->spreads ? begins_us + length_us : begins_us;
+    if (last_us < intervals->from_us || begins_us >= intervals->to_us ||
         touches_pause(intervals, tl_place_of(epoch, from.session_us), tl_place_of(epoch, to.session_us)))
         return;
+
     struct tl_bucket *bucket = &intervals->buckets.items[intervals->bucket];
     for (; begins_us >= bucket->recorded_us + bucket->length_us; bucket++)
         intervals->bucket++;
-    int64_t frames = to.frame - from.frame;
-    int64_t each_us = (to.session_us - from.session_us) / frames;
-    bucket->min_us = bucket->count == 0 ? each_us : tl_min(bucket->min_us, each_us);
-    if (bucket->count == 0 || each_us > bucket->max_us) {
-        bucket->max_us = each_us;
-        bucket->max_epoch = epoch->number;
-        bucket->max_frame = from.frame;
+    for (; bucket <= TL_LAST(intervals->buckets) && bucket->recorded_us <= last_us; bucket++) {
+        int64_t first = first_share_from(from, to, bucket->recorded_us - begins_us);
+        int64_t end = intervals->spreads
+                          ? first_share_from(from, to, bucket->recorded_us + bucket->length_us - begins_us)
+                          : frames;
+        if (end > first)
+            add_to_bucket(intervals, bucket, from.frame + first, end - first,
+                          tl_scale_down(length_us, end - first, frames));
     }
-    bucket->count = tl_min(bucket->count + frames, TL_MAX_VALUE);
-    bucket->total_us += to.session_us - from.session_us;
 }
 
 static void add_chunk(struct tl_intervals *intervals, size_t index)
@@ -76,7 +103,8 @@ bool tl_intervals_step(struct tl_intervals *intervals)
     if (recorded_at(intervals->epoch, open_us != TL_UNKNOWN ? open_us : chunk->first.session_us) >= intervals->to_us)
         return false;
     if (recorded_at(intervals->epoch, chunk->last.session_us) < intervals->from_us)
-        intervals->previous.frame = chunk->last.frame;
+        intervals->previous =
+            (struct tl_frame){chunk->last.frame, intervals->spreads ? chunk->last.session_us : TL_UNKNOWN};
     else
         add_chunk(intervals, intervals->chunk);
     intervals->chunk++;

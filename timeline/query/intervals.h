@@ -18,6 +18,8 @@ typedef TL_ARRAY(struct tl_bucket) tl_buckets;
 struct tl_intervals {
     tl_buckets buckets;
 
+    /* The caller may set it. Each skipped frame then goes to its own bucket, as a thinned match needs. */
+    bool spreads;
     struct tl_lookup lookup;
     int64_t from_us, to_us;
     size_t chunk, bucket;

@@ -11,6 +11,7 @@
 
 static const struct cli_option OPTIONS[] = {
     {"before", "DAY", .help = "at a service, the matches filed before this day, in UTC or in --zone"},
+    {"undated", .help = "and those that have no day, which are otherwise left alone"},
     CLI_WHOSE_OPTIONS,
     {"within", "T", .help = "how far a frame's time may move, like 2ms or 0.5s (half a tick)"},
     {"dry-run", .help = "say what would be kept, and change nothing"},
@@ -57,6 +58,10 @@ static bool thin_listed(void *context, json_t *match, struct tl_error *error)
 {
     struct run *run = context;
     const char *id = cli_text_at(match, "id");
+    const char *day = cli_text_at(match, "day");
+    if (day != NULL && strcmp(day, cli_option(run->arguments, "before")) >= 0)
+        return true;
+
     bool is_live = !json_is_string(json_object_get(match, "outcome"));
     bool was_already = json_is_object(json_object_get(match, "thinned"));
     run->live += is_live;
@@ -89,7 +94,8 @@ static bool thin_service(struct run *run, struct tl_error *error)
     run->damaged = json_object();
     struct cli_listing listing = {.visit = thin_listed, .context = run, .damaged = run->damaged};
     cli_add_argument(&path, "zone", cli_option(run->arguments, "zone"));
-    cli_add_argument(&path, "to", tl_format_day(day - 1).text);
+    if (cli_option(run->arguments, "undated") == NULL)
+        cli_add_argument(&path, "to", tl_format_day(day - 1).text);
     cli_add_options(&path, OPTIONS, run->arguments);
     cli_progress_step("thinning", 0);
     bool ok = cli_connect(&run->client, run->arguments->operands[0], error) &&
@@ -180,7 +186,7 @@ const struct cli_command CLI_THIN = {
     .operands = 1,
     .summary = "Keep only the frames that a match's answers need",
     .details = "Durations, events, annotations and hitches stay exact. It cannot be undone, so archive first.\n"
-               "Live matches are passed over. It can be stopped, and run again.\n" CLI_REMOTE_HELP,
+               "A service's live matches are passed over. It can be stopped, and run again.\n" CLI_REMOTE_HELP,
     .example = "tickline thin http://127.0.0.1:8420 --before 2026-03-01 --dry-run",
     .options = OPTIONS,
     .run = thin,

@@ -66,10 +66,13 @@ class Home(BrowserCase):
         self.browser.get(service.url)
         self.choose("semi.csv", SHORT % 9)
         self.expect(".uploads", "Here already, as semi")
+        self.tickline("push", ROOT / "fixtures/final.jsonl", f"{service.url}/v1/matches/other")
+        self.choose("final.jsonl", (ROOT / "fixtures/final.jsonl").read_bytes())
+        self.expect(".uploads", "Here already, as other")
         for minutes, name in enumerate(["决赛.csv", "半决赛.csv", "Finále (1).csv"], 1):
             self.choose(name, SHORT % minutes)
-        self.wait_until(lambda: len(self.all(".id")) == 4)
-        self.assertRegex(" ".join(sorted(self.texts(".id"))), r"^Finale-1( match-[0-9a-f]{8}){2} semi$")
+        self.wait_until(lambda: len(self.all(".id")) == 5)
+        self.assertRegex(" ".join(sorted(self.texts(".id"))), r"^Finale-1( match-[0-9a-f]{8}){2} other semi$")
 
     def test_a_log_is_asked_about_before_it_is_stored(self):
         service = self.serve()

@@ -278,7 +278,9 @@ class MatchPage(BrowserCase):
         self.assertHas(self.service.get("sample"), version=0)
         self.enter("reason", "The timeout was lifted early")
         self.expect(
-            "main", "Official duration 33:26.5", "Version 1 The timeout was lifted early moved event 4, added mark"
+            "main",
+            "Official duration 33:26.5",
+            "Version 1 The timeout was lifted early moved event 4 to epoch 0, session 10:45",
         )
         self.press("Revert")
         self.expect(".draft", "Official duration 33:26.5 32:41.5")
@@ -292,6 +294,9 @@ class MatchPage(BrowserCase):
         self.press("Correct")
         self.enter("label", "kick-off")
         self.find("[name=reason]")
+        self.assertFalse(
+            self.browser.execute_script("return dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+        )
         self.service.correct("sample", {"drop": 1})
         self.enter("reason", "Too late")
         self.expect(".problem", "Somebody else has corrected")
@@ -315,3 +320,11 @@ class MatchPage(BrowserCase):
         self.expect(EXACT, "Match time 0:31.")
         video("video.pause(); video.currentTime = 58")
         self.expect(".player", "outside the recording")
+        self.service.put(
+            "m/videos/v", {"url": video("return video.src"), "points": [{"video": "0:30", "match": "0:00"}]}
+        )
+        self.open_match("m")
+        self.wait_until(lambda: video("return video.currentTime") == 30)
+        self.seek("match", "0:45")
+        self.expect(".player", "does not show this moment")
+        self.assertEqual(video("return video.currentTime"), 30)
