@@ -418,18 +418,22 @@ bool tl_parse_utc(const char *text, struct tl_utc *utc, struct tl_error *error)
     return true;
 }
 
+static char *put_after(char *out, char mark, int64_t value, int width)
+{
+    *out = mark;
+    return tl_put_digits(out + 1, value, width);
+}
+
 struct tl_text tl_format_clock(int64_t us, int decimals)
 {
     struct tl_text out;
     uint64_t size = us < 0 ? 0 - (uint64_t)us : (uint64_t)us;
-    uint64_t seconds = size / TL_SECOND_US;
-    unsigned minute = (unsigned)(seconds / 60 % 60);
-    const char *sign = us < 0 ? "-" : "";
-    int length = seconds < 3600
-                     ? snprintf(out.text, sizeof out.text, "%s%u", sign, minute)
-                     : snprintf(out.text, sizeof out.text, "%s%" PRIu64 ":%02u", sign, seconds / 3600, minute);
-    char *end = out.text + length;
-    end += snprintf(end, 16, ":%02u.%06u", (unsigned)(seconds % 60), (unsigned)(size % TL_SECOND_US));
+    int64_t seconds = (int64_t)(size / TL_SECOND_US);
+    char *end = out.text + (us < 0);
+    *out.text = '-';
+    end = seconds < 3600 ? tl_put_digits(end, seconds / 60, 1)
+                         : put_after(tl_put_digits(end, seconds / 3600, 1), ':', seconds / 60 % 60, 2);
+    end = put_after(put_after(end, ':', seconds % 60, 2), '.', (int64_t)(size % TL_SECOND_US), 6);
     end -= 6 - tl_max(0, tl_min(decimals, 6));
     while (end[-1] == '0')
         end--;
@@ -454,12 +458,6 @@ char *tl_put_digits(char *out, int64_t value, int width)
     if (at > out)
         *out = (char)('0' + rest);
     return end;
-}
-
-static char *put_after(char *out, char mark, int64_t value, int width)
-{
-    *out = mark;
-    return tl_put_digits(out + 1, value, width);
 }
 
 static char *put_day(char *out, int64_t day)

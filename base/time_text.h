@@ -48,6 +48,13 @@ bool tl_read_bounded(const char *name, const char *text, int64_t least, int64_t 
 /* For counts and the finest units, in which "12.000" more likely means 12,000 than 12. */
 bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error);
 
+/* As stpcpy, but a compiler turns it into a few stores where the text is a literal. */
+static inline char *tl_put_text(char *out, const char *text)
+{
+    size_t length = strlen(text);
+    return (char *)memcpy(out, text, length + 1) + length;
+}
+
 /* Writes a value that is not negative, with zeros in front up to `width`, and gives the end. */
 char *tl_put_digits(char *out, int64_t value, int width);
 /* The same for any value but INT64_MIN, with its sign. */

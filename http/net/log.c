@@ -8,12 +8,13 @@
 #include <unistd.h>
 
 #include "base/arithmetic.h"
+#include "base/time_text.h"
 #include "system/clocks.h"
 
-enum { MOST_BUFFERED = 4 << 20, MOST_METHOD = 16, MOST_TARGET = 512 };
+enum { MOST_BUFFERED = 4 << 20, MOST_METHOD = 16, MOST_TARGET = 512, MOST_FAULT = 2048 };
 
 /* Request text stays one word of printable ASCII, so it can forge neither a field nor a line. */
-static void escape(const char *text, size_t length, char *out, size_t size)
+static char *put_escaped(char *out, const char *text, size_t length, size_t size)
 {
     size_t at = 0;
     for (size_t i = 0; i < length && at + sizeof "%00" <= size; i++) {
@@ -23,26 +24,27 @@ static void escape(const char *text, size_t length, char *out, size_t size)
         else
             at += (size_t)snprintf(out + at, size - at, "%%%02X", byte);
     }
-    out[at] = '\0';
+    return out + at;
 }
 
 void tl_log_request(struct tl_log *log, const struct tl_log_line *line)
 {
     if (log->file < 0)
         return;
-    char method[MOST_METHOD];
-    char target[MOST_TARGET];
-    char holder[MOST_TARGET];
     char text[PIPE_BUF];
-    escape(line->holder, strlen(line->holder), holder, sizeof holder);
-    escape(line->method, strlen(line->method), method, sizeof method);
-    escape(line->target, line->target_length, target, sizeof target);
-    int length = snprintf(text, sizeof text, "%s %s %s %s %u %" PRId64 "us%s%s%s%s\n",
-                          tl_format_utc((struct tl_utc){tl_calendar_us()}).text, line->peer, method, target,
-                          line->status, line->took_us, *holder != '\0' ? " sub=" : "", holder,
-                          line->fault != NULL ? " " : "", line->fault != NULL ? line->fault : "");
+    char *end = tl_put_text(text, tl_format_utc((struct tl_utc){tl_calendar_us()}).text);
+    end = tl_put_text(tl_put_text(end, " "), line->peer);
+    end = put_escaped(tl_put_text(end, " "), line->method, strlen(line->method), MOST_METHOD);
+    end = put_escaped(tl_put_text(end, " "), line->target, line->target_length, MOST_TARGET);
+    end = tl_put_integer(tl_put_text(end, " "), line->status);
+    end = tl_put_text(tl_put_integer(tl_put_text(end, " "), line->took_us), "us");
+    if (*line->holder != '\0')
+        end = put_escaped(tl_put_text(end, " sub="), line->holder, strlen(line->holder), MOST_TARGET);
+    if (line->fault != NULL)
+        end += snprintf(end, MOST_FAULT + 2, " %.*s", MOST_FAULT, line->fault);
+    *end++ = '\n';
     pthread_mutex_lock(&log->lock);
-    if (log->filling.count > MOST_BUFFERED || !TL_APPEND(log->filling, text, (size_t)length))
+    if (log->filling.count > MOST_BUFFERED || !TL_APPEND(log->filling, text, (size_t)(end - text)))
         log->dropped++;
     pthread_mutex_unlock(&log->lock);
 }

@@ -12,17 +12,18 @@
 #include "base/error.h"
 #include "http/request/headers.h"
 
-static size_t write_state(char *out, size_t size, uint64_t identity, int64_t revision)
+static char *put_state(char *out, uint64_t identity, int64_t revision)
 {
-    return (size_t)snprintf(out, size, "%" PRIx64 "-%" PRId64 "-", identity, revision);
+    for (int shift = (63 - __builtin_clzll(identity | 1)) / 4 * 4; shift >= 0; shift -= 4)
+        *out++ = "0123456789abcdef"[identity >> shift & 0xF];
+    return tl_put_text(tl_put_integer(tl_put_text(out, "-"), revision), "-");
 }
 
 void tl_tag_reply(struct tl_request *request, uint64_t identity, int64_t revision)
 {
     struct tl_reply *reply = &request->reply;
     uint64_t view = tl_hash_bytes(tl_hash_bytes(0, TL_VERSION, sizeof TL_VERSION), reply->type, strlen(reply->type));
-    size_t length = write_state(reply->etag, sizeof reply->etag, identity, revision);
-    *tl_put_digits(reply->etag + length, (uint32_t)view, 1) = '\0';
+    *tl_put_digits(put_state(reply->etag, identity, revision), (uint32_t)view, 1) = '\0';
 }
 
 /* Whether the header is * and the thing exists, or has a tag that begins so. */
@@ -61,7 +62,7 @@ bool tl_check_change_conditions(const struct tl_request *request, const struct t
     char state[sizeof request->reply.etag];
     bool exists =
         match->revision > 0 && (request->route->has_part == NULL || request->route->has_part(match, request->name));
-    write_state(state, sizeof state, (uint64_t)match->incarnation, match->revision);
+    put_state(state, (uint64_t)match->incarnation, match->revision);
     if (wanted != NULL && !matches(wanted, exists, state))
         return has_changed(error);
     return unwanted == NULL || !matches(unwanted, exists, state) ||

@@ -71,6 +71,10 @@ static inline size_t rank_among(tl_frames records, const struct tl_chunk *chunk,
 {
     enum { MARGIN = 2 };
     size_t last = records.count - 1;
+    bool has_each_frame_once =
+        chunk->new_frames == chunk->records && chunk->last.frame - chunk->first.frame == (int64_t)last;
+    if (key == BY_FRAME && has_each_frame_once)
+        return (size_t)(value - chunk->first.frame) + 1;
     size_t guess = guess_among(key_of(chunk->first, key), key_of(chunk->last, key), last, value);
     if (guess < last && key_of(records.items[guess], key) <= value && value < key_of(records.items[guess + 1], key))
         return guess + 1;
