@@ -3,7 +3,7 @@ import json
 import random
 import unittest
 
-from tests.service import POSTGRES_URL, Case, lines
+from tests.service import POSTGRES_URL, ROOT, Case, lines
 
 TICK = 15625
 
@@ -91,6 +91,12 @@ class Thin(Case):
         first, second = self.reader.get("/v1/matches").json["matches"]
         self.assertEqual(first | {"id": "m2"}, second)
         self.assertEqual(first["digest"], json.loads(self.tickline("info", "thin.tkl", "--json"))["digest"])
+
+    def test_the_golden_file_says_what_it_was_thinned_from(self):
+        full = json.loads((ROOT / "fixtures/golden.json").read_text())
+        thinned = {"within_us": TICK // 2, "frames": full["frames"], "digest": full["digest"]}
+        summary = json.loads(self.tickline("info", ROOT / "fixtures/golden-v2-thinned.tkl", "--json"))
+        self.assertHas(summary, thinned=thinned, frames=16, durations=full["durations"])
 
     def test_an_archive_keeps_its_full_copy(self):
         def archived():
