@@ -12,8 +12,8 @@ from tests.service import GOLDEN, MARK, TKL, Case, cpu_seconds, lines
 
 class Fairness(Case):
     def assertRests(self, service):
-        """Waits for half a second in which it uses under a fifth of a core."""
-        for _ in range(10):
+        """Waits for half a second in which it uses under a fifth of a core. A sanitizer makes that take seconds."""
+        for _ in range(60):
             before = cpu_seconds(service.process.pid)
             time.sleep(0.5)
             if cpu_seconds(service.process.pid) - before < 0.1:
