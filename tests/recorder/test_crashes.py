@@ -30,7 +30,10 @@ class LossyProxy(http.server.BaseHTTPRequestHandler):
             reply = upstream.getresponse()
             answer = reply.read()
         if fate == "deliver":
-            self.wfile.write(b"HTTP/1.0 %d X\r\nContent-Length: %d\r\n\r\n%s" % (reply.status, len(answer), answer))
+            # The summary of a match with many epochs is long enough to come gzipped.
+            head = f"HTTP/1.0 {reply.status} X\r\nContent-Length: {len(answer)}\r\n"
+            head += "Content-Encoding: gzip\r\n" * ("Content-Encoding" in reply.headers)
+            self.wfile.write(f"{head}\r\n".encode() + answer)
 
     do_GET = do_POST = relay
 
