@@ -198,4 +198,5 @@ class Archive(Case):
             ],
         )
         row = json.loads(gzip.decompress(self.files()["day=2026-03-05/matches.jsonl.gz"]))
-        self.assertEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, "version", "day"])
+        optional = ["version", "annotations", "thinned_from"]
+        self.assertEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, *optional, "day"])
