@@ -69,7 +69,7 @@ struct tl_request {
     struct MHD_Connection *connection;
     struct tl_watched *watched;
     enum { TL_NEW, TL_RECEIVING, TL_WAITING, TL_ANSWERED } stage;
-    bool refused, has_job, has_reply, keeps_body;
+    bool refused, was_handed_over, has_job, has_reply, keeps_body;
     bool is_stale; /* Its route failed only because `match` has changed since, and is to run again. */
     int64_t began_us;
     int64_t patience_us; /* While it waits for another thread, the time that its client had left. */

@@ -38,6 +38,8 @@ struct tl_server {
     struct tl_hub *hub;
     atomic_size_t body_bytes; /* Held by all requests together. */
     atomic_bool stopping;
-    atomic_uint suspended, unanswered; /* Requests that wait for another thread, and changes not yet answered. */
+    atomic_uint suspended;  /* Requests that wait for another thread. */
+    atomic_uint unanswered; /* Those that were handed to one, until their reply is sent. A stop waits for them. */
+    atomic_uint changes;    /* Those of the unanswered that have a job for the store. */
     char url[352];
 };

@@ -11,5 +11,5 @@ void tl_resume(struct tl_request *request, bool ok);
 
 static inline bool tl_refuse_as_stopping(struct tl_error *error)
 {
-    return tl_fail(error, TL_UNAVAILABLE, "the service is stopping; retry with the same seq");
+    return tl_fail(error, TL_UNAVAILABLE, "the service is stopping; send the same request again");
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "http/live/hub.h"
+#include "http/live/waiting.h"
 #include "http/request/metrics.h"
 #include "http/request/reply.h"
 #include "http/routes/handlers.h"
@@ -20,9 +21,10 @@ bool tl_get_metrics(struct tl_request *request, struct tl_error *error)
     tl_print_request_metrics(out, server);
     tl_print_metric(out, "connections", "Open connections.", server->watchdog.connections);
     tl_print_metric(out, "live_streams", "Open event streams.", tl_hub_streams(server->hub));
+    tl_print_metric(out, "waiting_reads", "Requests that wait on the change feed.", tl_hub_waiting(server->hub)->count);
     tl_print_metric(out, "body_bytes", "Request bodies held in memory.", server->body_bytes);
     tl_print_metric(out, "waiting_changes", "Changes that wait for a commit, or for their reply to be sent.",
-                    server->unanswered);
+                    server->changes);
     tl_print_metric(out, "commits_total", "Transactions committed.", store.commits);
     tl_print_metric(out, "failed_commits_total", "Transactions that failed.", store.failed_commits);
     tl_print_metric(out, "repairs_total", "Repairs after damage to the store's file.", store.repairs);

@@ -172,8 +172,10 @@ bool tl_dispatch(struct tl_request *request)
         return true;
     }
 
+    request->was_handed_over = true;
+    request->server->unanswered++;
     request->has_job = route->on_editor != NULL || route->submits_jobs != NULL;
-    request->server->unanswered += request->has_job;
+    request->server->changes += request->has_job;
     if (!tl_suspend(request)) {
         request->refused = true;
         return true;

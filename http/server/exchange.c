@@ -213,8 +213,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     tl_match_release(request->match);
     TL_RELEASE(request->prepared.annotations.packed);
     json_decref(request->prepared.ignored);
-    if (request->has_job)
-        server->unanswered--;
+    server->changes -= request->has_job;
+    server->unanswered -= request->was_handed_over;
     free(request);
     *state = NULL;
 }

@@ -74,8 +74,7 @@ class Changes(Case):
             self.assertHas(self.changes(wrong), code="bad_request")
         with concurrent.futures.ThreadPoolExecutor() as pool:
             wait = pool.submit(self.changes, "wait=60")
-            self.wait_until(lambda: b"\ntickline_connections 2\n" in self.service.get("/metrics").body)
-            self.changes("wait=1")
+            self.wait_until(lambda: b"\ntickline_waiting_reads 1\n" in self.service.get("/metrics").body)
             self.service.stop()
             self.assertHas(wait.result(30), code="unavailable")
 

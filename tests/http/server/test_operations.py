@@ -91,6 +91,18 @@ class Operations(Case):
             {match: count.result() for match, count in counts.items()},
         )
 
+    def test_sigterm_answers_every_read_that_waits(self):
+        for _ in range(5):
+            service = self.serve()
+            clients = [self.connect(service) for _ in range(300)]
+            for client in clients:
+                client.sendall(b"GET /v1/changes?wait=60 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            self.wait_until(lambda: b"\ntickline_waiting_reads 300\n" in service.get("/metrics").body)
+            service.stop()
+            self.assertEqual({client.recv(12) for client in clients}, {b"HTTP/1.1 503"})
+            for client in clients:
+                client.close()
+
     def test_a_store_has_one_server_and_is_backed_up_while_served(self):
         self.serve().append("m", GOLDEN.read_bytes(), TKL)
         self.tickline("serve", "--listen", "127.0.0.1:0", "--store", "store.db", status=1)
