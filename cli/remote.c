@@ -135,6 +135,14 @@ void cli_note_damaged(json_t *damaged)
     json_object_foreach(damaged, id, unused) cli_note("the match %s is damaged, and is left out", id);
 }
 
+bool cli_check_undamaged(json_t *damaged, const char *done, struct tl_error *error)
+{
+    return json_object_size(damaged) == 0 ||
+           tl_fail(error, TL_BAD_FILE,
+                   "all else is %s, but the service's match \"%s\" is damaged; delete it, and push its file again",
+                   done, json_object_iter_key(json_object_iter(damaged)));
+}
+
 bool cli_each_match(struct tl_client *client, const struct cli_path *list, struct cli_listing *listing,
                     struct tl_error *error)
 {

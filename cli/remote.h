@@ -53,6 +53,8 @@ struct cli_listing {
 
 /* Says which matches were left out. It takes a listing's `damaged`. */
 void cli_note_damaged(json_t *damaged);
+/* For a job that went past damaged matches, and so must not report success. `done` is like "archived". */
+bool cli_check_undamaged(json_t *damaged, const char *done, struct tl_error *error);
 
 /* clang-format off */
 #define CLI_WHOSE_OPTIONS \

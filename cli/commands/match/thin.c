@@ -91,7 +91,6 @@ static bool thin_service(struct run *run, struct tl_error *error)
         return tl_fail(error, TL_BAD_REQUEST, "say which matches, with --before and a day like 2026-03-01");
 
     struct cli_path path = {"/v1/matches"};
-    run->damaged = json_object();
     struct cli_listing listing = {.visit = thin_listed, .context = run, .damaged = run->damaged};
     cli_add_argument(&path, "zone", cli_option(run->arguments, "zone"));
     if (cli_option(run->arguments, "undated") == NULL)
@@ -102,7 +101,6 @@ static bool thin_service(struct run *run, struct tl_error *error)
               cli_each_match(&run->client, &path, &listing, error);
     cli_note_damaged(listing.damaged);
     json_decref(listing.next);
-    json_decref(listing.damaged);
     tl_client_close(&run->client);
     return ok;
 }
@@ -174,9 +172,12 @@ static bool thin(const struct cli_arguments *arguments, struct tl_error *error)
         return tl_fail(error, TL_BAD_REQUEST,
                        "a match at a URL is thinned there; leave out -o, or import it to a file first");
 
+    run.damaged = json_object();
     bool ok = (is_service ? thin_service : cli_is_url(target) ? thin_served : thin_file)(&run, error);
     if (ok)
         report(&run);
+    ok = ok && cli_check_undamaged(run.damaged, run.is_dry ? "counted" : "thinned", error);
+    json_decref(run.damaged);
     return ok;
 }
 

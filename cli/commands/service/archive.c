@@ -92,11 +92,7 @@ static bool update_until_steady(struct archive *archive, struct tl_error *error)
             return tl_fail_within(error,
                                   "matches keep being deleted or corrected during the run, so run it again later");
     }
-    return json_object_size(archive->damaged) == 0 ||
-           tl_fail(
-               error, TL_BAD_FILE,
-               "all else is archived, but the service's match \"%s\" is damaged; delete it, and push its file again",
-               json_object_iter_key(json_object_iter(archive->damaged)));
+    return cli_check_undamaged(archive->damaged, "archived", error);
 }
 
 /* A run that was killed may have left one with the user's files still in it. */
