@@ -1,6 +1,7 @@
 #include "base/array.h"
 
 #include "base/arithmetic.h"
+#include "base/wire.h"
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,12 @@ size_t tl_array_weight(struct tl_array array)
 bool tl_append_text(tl_bytes *out, const char *text)
 {
     return TL_APPEND(*out, text, strlen(text));
+}
+
+bool tl_append_varint(tl_bytes *out, uint64_t value)
+{
+    uint8_t bytes[TL_VARINT_MAX];
+    return TL_APPEND(*out, bytes, (size_t)(tl_put_varint(bytes, value) - bytes));
 }
 
 int tl_by_first_field(const void *a, const void *b)

@@ -45,6 +45,7 @@ size_t tl_array_weight(struct tl_array array);
     ((array).count > 1 ? qsort((array).items, (array).count, sizeof *(array).items, order) : (void)0)
 /* Without its NUL. */
 bool tl_append_text(tl_bytes *out, const char *text);
+bool tl_append_varint(tl_bytes *out, uint64_t value);
 /* An order for structs that begin with an int64_t. */
 int tl_by_first_field(const void *a, const void *b);
 #define TL_LAST(array) (&(array).items[(array).count - 1])
@@ -71,5 +72,17 @@ static inline size_t tl_rank(const void *items, size_t size, size_t key_offset, 
 #define TL_RANK_IN(array, from, to, key, value) \
     tl_rank((array).items, sizeof *(array).items, TL_KEY_OFFSET(array, key), from, to, value)
 #define TL_RANK(array, key, value) TL_RANK_IN(array, 0, (array).count, key, value)
+
+static inline void *tl_item_with(void *items, size_t size, size_t key_offset, size_t count, int64_t value)
+{
+    size_t rank = tl_rank(items, size, key_offset, 0, count, value);
+    char *item = rank > 0 ? (char *)items + (rank - 1) * size : NULL;
+    return item != NULL && *(const int64_t *)(void *)(item + key_offset) == value ? item : NULL;
+}
+
+/* The item whose key is just this value, or NULL, in an array that is sorted by that key. */
+#define TL_FIND(array, key, value) \
+    ((__typeof__((array).items))tl_item_with((array).items, sizeof *(array).items, TL_KEY_OFFSET(array, key), \
+                                             (array).count, value))
 
 #define TL_COUNT(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))

@@ -16,9 +16,24 @@ static inline struct tl_slice tl_slice_of(const char *text)
     return (struct tl_slice){text, strlen(text)};
 }
 
+static inline bool tl_slices_equal(struct tl_slice a, struct tl_slice b)
+{
+    return a.length == b.length && memcmp(a.at, b.at, a.length) == 0;
+}
+
 static inline bool tl_slice_is(struct tl_slice slice, const char *text)
 {
-    return slice.length == strlen(text) && memcmp(slice.at, text, slice.length) == 0;
+    return tl_slices_equal(slice, tl_slice_of(text));
+}
+
+/* If the text has this beginning, it passes over that. */
+static inline bool tl_accept(struct tl_slice *text, const char *beginning)
+{
+    size_t length = strlen(beginning);
+    if (text->length < length || memcmp(text->at, beginning, length) != 0)
+        return false;
+    *text = (struct tl_slice){text->at + length, text->length - length};
+    return true;
 }
 
 /* The arguments for "%.*s" that quote the start of a slice in a message. */

@@ -45,8 +45,7 @@ bool tl_scan_plain_query(struct tl_slice text, struct tl_plain_query *query)
         if (!accept_name(&rest, &query->names[query->count]) || !accept_number(&rest, &query->values[query->count]))
             return false;
     }
-    bool repeats = query->count == 2 && names[0].length == names[1].length &&
-                   memcmp(names[0].at, names[1].at, names[0].length) == 0;
+    bool repeats = query->count == 2 && tl_slices_equal(names[0], names[1]);
     bool ok = query->count > 0 && !repeats && accept(&rest, '}');
     query->length = (size_t)(rest.at - text.at);
     return ok;

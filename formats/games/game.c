@@ -42,15 +42,6 @@ bool tl_end_game(struct tl_reading *reading, bool is_cut)
     return true;
 }
 
-bool tl_accept(struct tl_slice *text, const char *beginning)
-{
-    size_t length = strlen(beginning);
-    if (text->length < length || memcmp(text->at, beginning, length) != 0)
-        return false;
-    *text = (struct tl_slice){text->at + length, text->length - length};
-    return true;
-}
-
 struct tl_slice tl_take_until(struct tl_slice *text, char end)
 {
     const char *found = text->length > 0 ? memchr(text->at, end, text->length) : NULL;

@@ -22,7 +22,6 @@ bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t afte
 bool tl_end_game(struct tl_reading *reading, bool is_cut);
 
 /* Each of these passes what it finds at the start of the text. */
-bool tl_accept(struct tl_slice *text, const char *beginning);
 /* Up to `end`, which is passed too, or else all. */
 struct tl_slice tl_take_until(struct tl_slice *text, char end);
 /* Up to and including `part`, wherever that is. */

@@ -12,9 +12,7 @@
 
 static bool put_sized(const void *bytes, size_t length, tl_bytes *out)
 {
-    uint8_t size[TL_VARINT_MAX];
-    return TL_APPEND(*out, size, (size_t)(tl_put_varint(size, length) - size)) &&
-           (length == 0 || TL_APPEND(*out, bytes, length));
+    return tl_append_varint(out, length) && (length == 0 || TL_APPEND(*out, bytes, length));
 }
 
 bool tl_check_data_length(size_t length, struct tl_error *error)

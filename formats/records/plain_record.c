@@ -17,11 +17,8 @@ static void skip_spaces(struct tl_slice *text)
 
 static inline bool accept(struct tl_slice *text, const char *token)
 {
-    size_t length = strlen(token);
     skip_spaces(text);
-    bool found = text->length >= length && memcmp(text->at, token, length) == 0;
-    skip(text, found ? length : 0);
-    return found;
+    return tl_accept(text, token);
 }
 
 static bool accept_number(struct tl_slice *text, int64_t *value)

@@ -71,11 +71,10 @@ const struct tl_field *tl_column_field_named(struct tl_slice name)
 bool tl_is_time_name(struct tl_slice name, const char *base, int *form)
 {
     static const struct tl_field UNITS[] = {TIME_FIELD("", TL_NO_FIELD, TL_AS_CLOCK)};
-    size_t length = strlen(base);
-    if (name.length < length || memcmp(name.at, base, length) != 0)
+    if (!tl_accept(&name, base))
         return false;
     for (size_t i = 0; i < TL_COUNT(UNITS); i++) {
-        if (tl_slice_is((struct tl_slice){name.at + length, name.length - length}, UNITS[i].name)) {
+        if (tl_slice_is(name, UNITS[i].name)) {
             *form = UNITS[i].form == TL_AS_CLOCK && strcmp(base, "utc") == 0 ? TL_AS_RFC_3339 : UNITS[i].form;
             return true;
         }

@@ -46,7 +46,8 @@ static inline bool tl_fail_as_bad_gzip(struct tl_error *error)
 
 static inline bool tl_input_starts_with(const struct tl_input *input, const char *text)
 {
-    return input->window.length >= strlen(text) && memcmp(input->window.at, text, strlen(text)) == 0;
+    struct tl_slice window = input->window;
+    return tl_accept(&window, text);
 }
 
 /* Passes a UTF-8 byte-order mark. */

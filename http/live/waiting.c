@@ -6,9 +6,9 @@
 #include "store/queries/feed.h"
 #include "system/clocks.h"
 
-/* Live matches move the mark all the time. With this bound, any number of followers leave the listers time for lists.
+/* Live matches move the pulse all the time. With this bound, any number of followers leave the listers time for lists.
  */
-enum { MOST_WOKEN_BY_MARK = 200 };
+enum { MOST_WOKEN_BY_PULSE = 200 };
 
 static void hand_back(struct tl_request *request)
 {
@@ -31,13 +31,13 @@ void tl_waiting_add(struct tl_waiting *waiting, struct tl_request *request)
 static void wake(struct tl_waiting *waiting)
 {
     int64_t now_us = tl_monotonic_us();
-    int room = MOST_WOKEN_BY_MARK;
+    int room = MOST_WOKEN_BY_PULSE;
     pthread_mutex_lock(&waiting->lock);
     for (struct tl_work *work = waiting->works, *next; work != NULL; work = next) {
         struct tl_request *request = work->context;
         next = work->next;
         if (waiting->is_closed || now_us >= request->wait.until_us ||
-            (request->wait.mark != waiting->mark && room-- > 0)) {
+            (request->wait.pulse != waiting->pulse && room-- > 0)) {
             DL_DELETE(waiting->works, work);
             waiting->count--;
             hand_back(request);
@@ -49,9 +49,9 @@ static void wake(struct tl_waiting *waiting)
 /* While the store is away, requests wait out their time. */
 void tl_waiting_look(struct tl_waiting *waiting, struct tl_store *store)
 {
-    int64_t mark;
-    if (waiting->count > 0 && tl_store_mark(store, &mark, &(struct tl_error){0}))
-        waiting->mark = mark;
+    int64_t pulse;
+    if (waiting->count > 0 && tl_store_pulse(store, &pulse, &(struct tl_error){0}))
+        waiting->pulse = pulse;
     wake(waiting);
 }
 

@@ -1,7 +1,7 @@
 /* Requests that wait for a change to any match. They stay suspended, and hold no thread.
  *
- * The hub's thread looks at the store's mark a few times a second, and hands back to the listers each request that has
- * not seen that mark, or whose time is up. Its route then runs again. So a change through another node is seen too. */
+ * The hub's thread looks at the store's pulse a few times a second, and hands back to the listers each request that has
+ * not seen that pulse, or whose time is up. Its route then runs again. So a change through another node is seen too. */
 #pragma once
 
 #include <pthread.h>
@@ -14,7 +14,7 @@ struct tl_waiting {
     struct tl_work *works; /* Those of the requests, the longest waiting first. */
     bool is_closed;
     atomic_size_t count;
-    _Atomic int64_t mark; /* As it was last seen. A route notes it before it reads. */
+    _Atomic int64_t pulse; /* As it was last seen. A route notes it before it reads. */
 };
 
 /* For the lister that has the request. That may be gone when this returns. */

@@ -2,6 +2,7 @@
 
 #include "formats/text/cells.h"
 #include "formats/text/fields.h"
+#include "formats/text/media_types.h"
 
 const char *tl_header(const struct tl_request *request, const char *name)
 {
@@ -70,4 +71,9 @@ bool tl_prefers(const struct tl_request *request, const char *header, const char
     MHD_get_connection_values(request->connection, MHD_HEADER_KIND, take_line, &found);
     return found.other.quality > found.usual.quality ||
            (found.other.named == BY_NAME && found.other.quality > 0 && found.other.quality == found.usual.quality);
+}
+
+bool tl_wants_csv(const struct tl_request *request)
+{
+    return tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE, TL_JSON_TYPE);
 }

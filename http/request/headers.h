@@ -9,3 +9,5 @@ const char *tl_header(const struct tl_request *request, const char *name);
 bool tl_header_is(const struct tl_request *request, const char *name, const char *word);
 /* Whether a list such as Accept prefers `other` to `usual`. If it names `other`, a tie is enough. */
 bool tl_prefers(const struct tl_request *request, const char *header, const char *other, const char *usual);
+/* Whether it prefers CSV to JSON. */
+bool tl_wants_csv(const struct tl_request *request);

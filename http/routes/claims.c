@@ -173,9 +173,7 @@ bool tl_get_claims(struct tl_request *request, struct tl_error *error)
     struct evidence *evidence = malloc(sizeof *evidence);
     if (evidence == NULL)
         return tl_no_memory(error);
-    *evidence = (struct evidence){{.next = next_claim, .close = close_evidence},
-                                  reader,
-                                  tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE, TL_JSON_TYPE)};
+    *evidence = (struct evidence){{.next = next_claim, .close = close_evidence}, reader, tl_wants_csv(request)};
     return tl_reply_stream(request, evidence->as_csv ? TL_CSV_TYPE : TL_JSON_TYPE, &evidence->stream, error);
 }
 

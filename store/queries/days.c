@@ -42,10 +42,9 @@ static bool keep_part(void *parts, const struct tl_unfolded *unfolded)
 static void add_parts(tl_days days, tl_day_parts parts)
 {
     for (size_t i = 0; i < parts.count; i++) {
-        const struct tl_day_part *part = &parts.items[i];
-        size_t rank = TL_RANK(days, sum.day, part->day);
-        if (rank > 0 && days.items[rank - 1].sum.day == part->day)
-            tl_day_part_add(&days.items[rank - 1].sum, part);
+        struct tl_day *day = TL_FIND(days, sum.day, parts.items[i].day);
+        if (day != NULL)
+            tl_day_part_add(&day->sum, &parts.items[i]);
     }
 }
 
@@ -99,10 +98,7 @@ static bool close_day(struct summing *summing)
 static bool on_part(void *context, const struct tl_value *row)
 {
     struct summing *summing = context;
-    size_t rank = TL_RANK(summing->lacking, incarnation, row[7].integer);
-    const struct lacking *lacking = rank > 0 && summing->lacking.items[rank - 1].incarnation == row[7].integer
-                                        ? &summing->lacking.items[rank - 1]
-                                        : NULL;
+    const struct lacking *lacking = TL_FIND(summing->lacking, incarnation, row[7].integer);
     if (lacking != NULL && !lacking->fits)
         return true;
 
@@ -117,6 +113,15 @@ static bool on_part(void *context, const struct tl_value *row)
     return part.timed == 0 || TL_PUSH(summing->lengths, row[4].integer);
 }
 
+static int64_t count_parts(struct tl_view *view, int64_t from, int64_t to)
+{
+    int64_t rows = 0;
+    tl_sql_send(view->connection, "SELECT count(*) FROM days WHERE day BETWEEN $1 AND $2",
+                TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to)), tl_sql_keep_integer, &rows);
+    tl_view_wait(view);
+    return rows;
+}
+
 /* It goes through the matches or through the days' rows, whichever are fewer. */
 static void ask_for_parts(struct tl_view *view, const struct tl_filter *whose, int64_t from, int64_t to,
                           struct summing *summing)
@@ -124,13 +129,10 @@ static void ask_for_parts(struct tl_view *view, const struct tl_filter *whose, i
     struct tl_sql_query query = {
         "SELECT day, matches, ended, timed, match_us, played_us, paused_us, incarnation FROM days WHERE "};
     struct tl_selection selection;
-    int64_t rows = 0;
-    tl_sql_send(view->connection, "SELECT count(*) FROM days WHERE day BETWEEN $1 AND $2",
-                TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to)), tl_sql_keep_integer, &rows);
-    tl_view_wait(view);
     tl_select(view, whose, &selection);
 
-    bool has_few = whose->active_since_us != TL_UNKNOWN || tl_selection_is_under(view, &selection, rows);
+    bool has_few =
+        whose->active_since_us != TL_UNKNOWN || tl_selection_is_under(view, &selection, count_parts(view, from, to));
     tl_query_bind(&query, has_few ? "day + 0 BETWEEN @" : "day BETWEEN @", tl_sql_integer(from));
     tl_query_bind(&query, " AND @", tl_sql_integer(to));
     if (has_few) {

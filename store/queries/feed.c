@@ -82,11 +82,11 @@ bool tl_store_last_serial(struct tl_store *store, int64_t *serial, struct tl_err
     return ok;
 }
 
-bool tl_store_mark(struct tl_store *store, int64_t *mark, struct tl_error *error)
+bool tl_store_pulse(struct tl_store *store, int64_t *pulse, struct tl_error *error)
 {
-    const char *sql = store->database.driver->mark;
-    *mark = (int64_t)store->commits;
-    return sql == NULL || tl_database_read(&store->database, error, sql, .on_row = tl_sql_keep_integer, mark);
+    const char *sql = store->database.driver->pulse;
+    *pulse = (int64_t)store->commits;
+    return sql == NULL || tl_database_read(&store->database, error, sql, .on_row = tl_sql_keep_integer, pulse);
 }
 
 #define CHANGE_COLUMNS "incarnation, deleted, day, old_day, id FROM changes"
@@ -136,29 +136,31 @@ static void ask_for_changes(struct tl_connection *connection, struct reading *re
     }
 }
 
-static bool on_result(void *context, const struct tl_value *values)
+static struct tl_result result_of(const struct tl_listed *match)
+{
+    return (struct tl_result){!match->is_damaged, match->summary.phase, match->summary.outcome, match->version,
+                              match->durations.match_us};
+}
+
+static bool on_result(void *result, const struct tl_value *values)
 {
     struct tl_listed match = tl_read_listed(values);
-    *(struct tl_result *)context = (struct tl_result){!match.is_damaged, match.summary.phase, match.summary.outcome,
-                                                      match.version, match.durations.match_us};
+    *(struct tl_result *)result = result_of(&match);
     return true;
 }
 
 static void ask_for_result(struct tl_connection *connection, const struct reading *reading, struct tl_changed *change)
 {
-    size_t rank = TL_RANK(reading->journaled, serial, change->serial);
-    if (rank == 0 || reading->journaled.items[rank - 1].serial != change->serial) {
+    const struct item *journaled = TL_FIND(reading->journaled, serial, change->serial);
+    if (journaled == NULL) {
         tl_sql_send(connection, TL_LISTED " WHERE id = $1 AND incarnation = $2",
                     TL_PARAMETERS(tl_sql_text(change->id), tl_sql_integer(change->incarnation)), on_result,
                     &change->result);
         return;
     }
-    const struct tl_match *match = reading->journaled.items[rank - 1].match;
-    struct tl_summary summary;
-    struct tl_durations durations;
-    tl_summary_of(&match->timeline, &summary);
-    tl_durations_of(&match->timeline, &durations);
-    change->result = (struct tl_result){true, summary.phase, summary.outcome, match->version, durations.match_us};
+    struct tl_listed match = {0};
+    tl_catch_up(&match, journaled->match);
+    change->result = result_of(&match);
 }
 
 /* A day that a match has left keeps its row, with zeros, so that a follower can learn of it however late. */

@@ -46,7 +46,7 @@ bool tl_store_changes(struct tl_store *store, const struct tl_following *followi
 /* The serial after which only changes from now on come. */
 bool tl_store_last_serial(struct tl_store *store, int64_t *serial, struct tl_error *error);
 /* A number that is cheap to get, and that is another after every change. */
-bool tl_store_mark(struct tl_store *store, int64_t *mark, struct tl_error *error);
+bool tl_store_pulse(struct tl_store *store, int64_t *pulse, struct tl_error *error);
 
 #define TL_LAST_SERIAL "SELECT coalesce(max(stamp), 0) FROM changes"
 

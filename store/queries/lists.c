@@ -25,19 +25,12 @@ static bool keep_ahead(void *context, const struct tl_unfolded *unfolded)
     return TL_PUSH(listing->ahead, (struct ahead){unfolded->incarnation, tl_match_share(unfolded->match)});
 }
 
-/* False if the match then no longer passes the filter. */
-static bool catch_up(const struct listing *listing, struct tl_listed *listed)
+void tl_catch_up(struct tl_listed *listed, const struct tl_match *match)
 {
-    int64_t incarnation = listed->incarnation;
-    size_t rank = TL_RANK(listing->ahead, incarnation, incarnation);
-    if (rank == 0 || listing->ahead.items[rank - 1].incarnation != incarnation)
-        return true;
-    const struct tl_match *match = listing->ahead.items[rank - 1].match;
     listed->next_seq = match->next_seq;
     listed->version = match->version;
     tl_summary_of(&match->timeline, &listed->summary);
     tl_durations_of(&match->timeline, &listed->durations);
-    return tl_fits_arrival(listing->filter, match);
 }
 
 struct tl_listed tl_read_listed(const struct tl_value *values)
@@ -58,8 +51,11 @@ static bool on_listed(void *context, const struct tl_value *values)
 {
     struct listing *listing = context;
     struct tl_listed match = tl_read_listed(values);
-    if (!catch_up(listing, &match) || listing->room-- <= 0)
+    const struct ahead *ahead = TL_FIND(listing->ahead, incarnation, match.incarnation);
+    if ((ahead != NULL && !tl_fits_arrival(listing->filter, ahead->match)) || listing->room-- <= 0)
         return true;
+    if (ahead != NULL)
+        tl_catch_up(&match, ahead->match);
     if (match.summary.start_utc.us != TL_UNKNOWN && !match.is_damaged)
         match.summary.day = tl_zone_day(listing->filter->zone, match.summary.start_utc.us);
     listing->visit(listing->context, &match);

@@ -22,6 +22,8 @@ struct tl_listed {
 #define TL_LISTED "SELECT id, " TL_RANK_OF_ROW ", " TL_EXTRAS_OF_ROW ", " TL_ROW_COLUMNS " FROM matches AS m"
 /* From a row of that statement, and good for as long. */
 struct tl_listed tl_read_listed(const struct tl_value *values);
+/* Takes the figures from the match itself, which has batches in the journal that its row lacks. */
+void tl_catch_up(struct tl_listed *listed, const struct tl_match *match);
 
 /* Calls `visit` for each match. With a limit, they come by id in byte order, unless the newest are to come first. */
 bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,

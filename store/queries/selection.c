@@ -103,14 +103,12 @@ static void add_tags(struct tl_sql_query *query, const struct tl_filter *filter,
 }
 
 /* A match without a start has no local time, and keeps its UTC day. */
-static void add_local_days(struct tl_sql_query *query, const struct tl_filter *filter)
+static void add_local_days(struct tl_sql_query *query, const struct tl_selection *selection)
 {
-    int64_t from = filter->from_day != TL_UNKNOWN ? filter->from_day : 0;
-    int64_t to = filter->to_day != TL_UNKNOWN ? filter->to_day : TL_MAX_VALUE / TL_DAY_US;
-    tl_query_bind(query, " AND coalesce(start_utc BETWEEN @", tl_sql_integer(tl_zone_midnight_us(filter->zone, from)));
-    tl_query_bind(query, " AND @", tl_sql_integer(tl_zone_midnight_us(filter->zone, to + 1) - 1));
-    tl_query_bind(query, ", day BETWEEN @", tl_sql_integer(from));
-    tl_query_bind(query, " AND @)", tl_sql_integer(to));
+    tl_query_bind(query, " AND coalesce(start_utc BETWEEN @", tl_sql_integer(selection->from_start_us));
+    tl_query_bind(query, " AND @", tl_sql_integer(selection->to_start_us));
+    tl_query_bind(query, ", day BETWEEN @", tl_sql_integer(selection->from_day));
+    tl_query_bind(query, " AND @)", tl_sql_integer(selection->to_day));
 }
 
 /* What only the match's own row can tell. The same text serves all values, since each text is prepared and kept. */
@@ -132,7 +130,7 @@ static void add_row(struct tl_sql_query *query, const struct tl_selection *selec
                                 : ")");
     }
     if (has_local_days)
-        add_local_days(query, filter);
+        add_local_days(query, selection);
     tl_query_add(query, lead.of == TL_TAGGED ? " FROM matches WHERE id = m.id)" : "");
 }
 
@@ -241,31 +239,40 @@ static bool fills_page_within(struct tl_view *view, const struct tl_selection *s
     return ask(view, &query) == filter->limit;
 }
 
-/* Those that leave out some matches, or that give a page in its order. The more likely to be short come first. */
-static size_t list_leads(const struct tl_selection *selection, struct tl_lead *leads)
+struct leads {
+    struct tl_lead items[MOST_LEADS];
+    size_t count;
+};
+
+/* These matches have an index by id and one by rank. One is worth trying if it leaves some out, or gives a page in its
+ * order. */
+static void add_orders(struct leads *leads, const struct tl_selection *selection, struct tl_lead lead)
 {
     const struct tl_filter *filter = selection->filter;
     bool is_page = filter->limit != TL_UNKNOWN;
     bool by_rank = limits_ranks(filter) || (is_page && filter->newest_first);
     bool by_id = !by_rank || !tl_ids_are_all(&selection->ids) || (is_page && !filter->newest_first);
-    size_t count = 0;
+    /* The matches that go on are indexed by id too, and are fewer than all. */
+    if (by_id && (lead.of != TL_ALL_MATCHES || leads->count == 0))
+        leads->items[leads->count++] = lead;
+    if (by_rank)
+        leads->items[leads->count++] = (struct tl_lead){lead.of, lead.tag, .by_rank = true};
+}
+
+/* The more likely to be short come first. */
+static struct leads list_leads(const struct tl_selection *selection)
+{
+    const struct tl_filter *filter = selection->filter;
+    struct leads leads = {0};
     if (filter->phase == TL_LOBBY || filter->phase == TL_PLAY || asks_about_arrival(filter))
-        leads[count++] = (struct tl_lead){TL_GOING_ON};
-    /* Each tag has both indexes, and so have the abandoned matches. Those of all matches serve only if none of these
-     * does. */
-    for (size_t i = 0; i <= filter->tag_count; i++) {
-        struct tl_lead lead = {i < filter->tag_count             ? TL_TAGGED
-                               : filter->outcome == TL_ABANDONED ? TL_ABANDONED_MATCHES
-                                                                 : TL_ALL_MATCHES,
-                               i};
-        bool is_needed = lead.of != TL_ALL_MATCHES || filter->tag_count == 0;
-        if (is_needed && by_id && (lead.of != TL_ALL_MATCHES || count == 0))
-            leads[count++] = lead;
-        lead.by_rank = true;
-        if (is_needed && by_rank)
-            leads[count++] = lead;
-    }
-    return count;
+        leads.items[leads.count++] = (struct tl_lead){TL_GOING_ON};
+    for (size_t i = 0; i < filter->tag_count; i++)
+        add_orders(&leads, selection, (struct tl_lead){TL_TAGGED, i});
+    if (filter->outcome == TL_ABANDONED)
+        add_orders(&leads, selection, (struct tl_lead){TL_ABANDONED_MATCHES});
+    else if (filter->tag_count == 0)
+        add_orders(&leads, selection, (struct tl_lead){TL_ALL_MATCHES});
+    return leads;
 }
 
 /* Every lead gets the same number of rows, and then more and more, until one has filled the page or come to its end.
@@ -274,24 +281,24 @@ static size_t list_leads(const struct tl_selection *selection, struct tl_lead *l
 static struct tl_lead race(struct tl_view *view, const struct tl_selection *selection)
 {
     enum { FIRST_ROWS = 2000, GROWTH = 3, COUNTED_PER_TRIED = 3 };
-    struct tl_lead leads[MOST_LEADS];
-    size_t count = list_leads(selection, leads);
-    for (int64_t rows = FIRST_ROWS; count > 1; rows *= GROWTH) {
+    struct leads leads = list_leads(selection);
+    const struct tl_lead *end = leads.items + leads.count;
+    for (int64_t rows = FIRST_ROWS; leads.count > 1; rows *= GROWTH) {
         int64_t fewest = rows * COUNTED_PER_TRIED;
         const struct tl_lead *shortest = NULL;
-        for (size_t i = 0; i < count; i++) {
-            int64_t length = count_up_to(view, selection, leads[i], fewest);
-            shortest = length < fewest ? &leads[i] : shortest;
+        for (const struct tl_lead *lead = leads.items; lead < end; lead++) {
+            int64_t length = count_up_to(view, selection, *lead, fewest);
+            shortest = length < fewest ? lead : shortest;
             fewest = length;
         }
-        for (size_t i = 0; i < count && fewest > FIRST_ROWS; i++) {
-            if (fills_page_within(view, selection, leads[i], rows))
-                return leads[i];
+        for (const struct tl_lead *lead = leads.items; lead < end && fewest > FIRST_ROWS; lead++) {
+            if (fills_page_within(view, selection, *lead, rows))
+                return *lead;
         }
         if (shortest != NULL)
             return *shortest;
     }
-    return leads[0];
+    return leads.items[0];
 }
 
 static bool keep_ids(void *context, const struct tl_value *row)
@@ -319,6 +326,15 @@ static void narrow_ids_to_days(struct tl_view *view, struct tl_selection *select
     tl_view_wait(view);
 }
 
+static void set_days(struct tl_selection *selection)
+{
+    const struct tl_filter *filter = selection->filter;
+    selection->from_day = filter->from_day != TL_UNKNOWN ? filter->from_day : 0;
+    selection->to_day = filter->to_day != TL_UNKNOWN ? filter->to_day : TL_MAX_VALUE / TL_DAY_US;
+    selection->from_start_us = tl_zone_midnight_us(filter->zone, selection->from_day);
+    selection->to_start_us = tl_zone_midnight_us(filter->zone, selection->to_day + 1) - 1;
+}
+
 /* A rank lies in its match's day, which may be that of the zone or of UTC. One of 0 has no day. */
 static void set_ranks(struct tl_selection *selection)
 {
@@ -326,17 +342,16 @@ static void set_ranks(struct tl_selection *selection)
     selection->from_rank = has_days(filter);
     selection->to_rank = filter->newest_first && filter->after != NULL ? filter->after_rank : TL_MAX_VALUE;
     if (filter->from_day != TL_UNKNOWN)
-        selection->from_rank =
-            tl_max(1, tl_min(tl_zone_midnight_us(filter->zone, filter->from_day), filter->from_day * TL_DAY_US));
+        selection->from_rank = tl_max(1, tl_min(selection->from_start_us, filter->from_day * TL_DAY_US));
     if (filter->to_day != TL_UNKNOWN)
         selection->to_rank =
-            tl_min(selection->to_rank,
-                   tl_max(tl_zone_midnight_us(filter->zone, filter->to_day + 1), (filter->to_day + 1) * TL_DAY_US) - 1);
+            tl_min(selection->to_rank, tl_max(selection->to_start_us, (filter->to_day + 1) * TL_DAY_US - 1));
 }
 
 void tl_select(struct tl_view *view, const struct tl_filter *filter, struct tl_selection *selection)
 {
     *selection = (struct tl_selection){filter, filter->ids, .has_journal = view->connection->driver->journal != NULL};
+    set_days(selection);
     set_ranks(selection);
     if (filter->after != NULL && !filter->newest_first) {
         struct tl_ids rest = tl_ids_after(filter->after);

@@ -64,7 +64,9 @@ struct tl_lead {
 struct tl_selection {
     const struct tl_filter *filter;
     struct tl_ids ids;
-    int64_t from_rank, to_rank; /* Both included. */
+    int64_t from_day, to_day;           /* The filter's, or where it has none, the first and the last there can be. */
+    int64_t from_start_us, to_start_us; /* Those days in the filter's zone. */
+    int64_t from_rank, to_rank;         /* Each pair includes both of its ends. */
     struct tl_lead lead;
     bool has_journal;
 };

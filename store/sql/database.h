@@ -80,7 +80,7 @@ struct tl_driver {
      * third does so for ends alone, and the last counts the changes that lack one. */
     const char *lock_feed, *number_changes, *number_ends, *count_due;
     /* For a shared database: a number that is another after every commit, whichever node made it. */
-    const char *mark;
+    const char *pulse;
     struct tl_connection *(*connect)(const char *location, enum tl_use use, struct tl_error *error);
     /* Optional. Whether the server has closed a connection that was idle. */
     bool (*was_dropped)(struct tl_connection *connection);

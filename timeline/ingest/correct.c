@@ -97,10 +97,7 @@ bool tl_correct(const struct tl_timeline *timeline, const struct tl_edit *edits,
     struct replay replay = {timeline, .batch = {.draft = &corrected->timeline}, .corrected = corrected};
     bool ok = tl_write_script(timeline, edits, count, &replay.script, error) && play_all(&replay, error) &&
               tl_update_stretches(&corrected->timeline, error);
-    /* If the match goes on again, its records may lack a time as they did before. */
-    corrected->timeline.timing = timeline->timing;
-    corrected->timeline.tags = timeline->tags;
-    tl_array_share(timeline->tags.untyped);
+    tl_timeline_inherit(&corrected->timeline, timeline);
     tl_script_release(&replay.script);
     return ok;
 }

@@ -260,9 +260,7 @@ bool tl_apply_thinning(const struct tl_thinner *thinner, const struct tl_timelin
         ok = tl_load_entry(thinned, &entry, error) &&
              (walk.at.entries > 1 || add_note(&thinner->thinning, thinned, error));
     }
-    thinned->timing = timeline->timing;
-    thinned->tags = timeline->tags;
-    tl_array_share(thinned->tags.untyped);
+    tl_timeline_inherit(thinned, timeline);
     return tl_walk_end(&walk) && ok && tl_update_stretches(thinned, error);
 }
 

@@ -198,6 +198,9 @@ struct tl_timeline {
 
 struct tl_timeline tl_timeline_empty(void);
 struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline);
+/* Gives a timeline that was replayed from another's entries what entries do not hold: the tags, and the timing, so that
+ * records may go on lacking a time as they did before. */
+void tl_timeline_inherit(struct tl_timeline *replayed, const struct tl_timeline *original);
 void tl_timeline_release(struct tl_timeline *timeline);
 /* Ends an edit: `timeline` becomes `draft` if `keep`, and the other is released. Returns `keep`. */
 bool tl_timeline_adopt(struct tl_timeline *timeline, struct tl_timeline *draft, bool keep);

@@ -25,7 +25,6 @@ struct tl_timeline tl_timeline_empty(void)
 
 struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline)
 {
-
     for (size_t i = 0; i < ARRAYS; i++)
         tl_array_share(array_of(timeline, i));
     if (timeline->source != NULL)
@@ -35,9 +34,15 @@ struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline)
     return copy;
 }
 
+void tl_timeline_inherit(struct tl_timeline *replayed, const struct tl_timeline *original)
+{
+    replayed->timing = original->timing;
+    replayed->tags = original->tags;
+    tl_array_share(original->tags.untyped);
+}
+
 void tl_timeline_release(struct tl_timeline *timeline)
 {
-
     for (size_t i = 0; i < ARRAYS; i++) {
         struct tl_array array = array_of(timeline, i);
         tl_array_release(&array);
@@ -65,7 +70,6 @@ bool tl_timeline_adopt(struct tl_timeline *timeline, struct tl_timeline *draft, 
 
 size_t tl_timeline_weight(const struct tl_timeline *timeline)
 {
-
     size_t weight = sizeof *timeline;
     for (size_t i = 0; i < ARRAYS; i++)
         weight += tl_array_weight(array_of(timeline, i));

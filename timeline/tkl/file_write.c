@@ -53,12 +53,6 @@ bool tl_write_records(struct tl_walk *walk, size_t most_frames, tl_bytes *out, s
     return !walk->lookup.failed && (ok || tl_no_memory(error));
 }
 
-static bool put_varint(tl_bytes *out, uint64_t value)
-{
-    uint8_t bytes[TL_VARINT_MAX];
-    return TL_APPEND(*out, bytes, (size_t)(tl_put_varint(bytes, value) - bytes));
-}
-
 static bool put_word(tl_bytes *out, uint64_t value)
 {
     uint8_t bytes[8];
@@ -71,8 +65,8 @@ static bool put_index_and_footer(const struct tl_file_writer *writer, int64_t of
     const struct tl_timeline *timeline = writer->walk.lookup.timeline;
     size_t start;
     return tl_block_begin(out, &start) && put_word(out, timeline->digest) &&
-           put_word(out, (uint64_t)timeline->epoch.to_us) && put_varint(out, timeline->open_chunk.records) &&
-           put_varint(out, timeline->log.count) && TL_APPEND(*out, timeline->log.items, timeline->log.count) &&
+           put_word(out, (uint64_t)timeline->epoch.to_us) && tl_append_varint(out, timeline->open_chunk.records) &&
+           tl_append_varint(out, timeline->log.count) && TL_APPEND(*out, timeline->log.items, timeline->log.count) &&
            TL_APPEND(*out, writer->sizes.items, writer->sizes.count) && tl_block_end(out, start, TL_BLOCK_INDEX) &&
            (timeline->tags.count == 0 || tl_put_block(out, TL_BLOCK_TAGS, timeline->tags)) &&
            tl_block_begin(out, &start) && put_word(out, (uint64_t)offset) && tl_block_end(out, start, TL_BLOCK_FOOTER);
@@ -99,7 +93,8 @@ bool tl_file_writer_next(struct tl_file_writer *writer, tl_bytes *out)
     size_t size = out->count - before;
     writer->offset += (int64_t)size;
     writer->done = size == 0;
-    return (writer->done ? put_index_and_footer(writer, writer->offset, out) : put_varint(&writer->sizes, size)) ||
+    return (writer->done ? put_index_and_footer(writer, writer->offset, out)
+                         : tl_append_varint(&writer->sizes, size)) ||
            tl_no_memory(error);
 }
 

@@ -38,10 +38,8 @@ static void set_deadline(struct watch *watch, struct tl_client *client, int64_t 
 
 static void take_line(struct watch *watch, struct tl_slice line)
 {
-    static const char DATA[] = "data:";
-    size_t skipped = sizeof DATA - 1;
-    if (line.length > skipped && memcmp(line.at, DATA, skipped) == 0)
-        cli_viewer_hold(&watch->viewer, json_loadb(line.at + skipped, line.length - skipped, 0, NULL));
+    if (tl_accept(&line, "data:") && line.length > 0)
+        cli_viewer_hold(&watch->viewer, json_loadb(line.at, line.length, 0, NULL));
     else if (tl_slice_is(line, "event: deleted"))
         tl_error_set(&watch->trouble, TL_NO_SUCH_MATCH, "the match was deleted");
 }

@@ -82,7 +82,7 @@ bool tl_get_changes(struct tl_request *request, struct tl_error *error)
         return false;
 
     json_t *changes = json_array();
-    wait->mark = tl_hub_waiting(request->server->hub)->mark;
+    wait->pulse = tl_hub_waiting(request->server->hub)->pulse;
     bool ok = tl_has_expired(&request->grant, tl_calendar_us()) ||
               tl_store_changes(request->server->store, &following, &wait->serial, add_change, changes, error);
     bool has_nothing_yet = ok && json_array_size(changes) == 0 && tl_monotonic_us() < wait->until_us;

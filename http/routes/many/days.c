@@ -3,6 +3,7 @@
 
 #include "formats/answers/answers.h"
 #include "formats/answers/table.h"
+#include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
 #include "http/routes/handlers.h"

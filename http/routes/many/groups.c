@@ -20,14 +20,13 @@ struct tl_group {
 
 static bool read_grouping(struct tl_slice name, struct tl_grouping *grouping, struct tl_error *error)
 {
-    static const char TAG[] = "tag:";
-    size_t skipped = sizeof TAG - 1;
+    struct tl_slice tag = name;
     grouping->by = tl_slice_is(name, "day") ? TL_BY_DAY : tl_slice_is(name, "outcome") ? TL_BY_OUTCOME : TL_BY_TAG;
     if (grouping->by != TL_BY_TAG)
         return true;
-    if (name.length <= skipped || memcmp(name.at, TAG, skipped) != 0 || name.length - skipped > TL_MAX_TAG_NAME)
+    if (!tl_accept(&tag, "tag:") || tag.length == 0 || tag.length > TL_MAX_TAG_NAME)
         return tl_fail(error, TL_BAD_REQUEST, "group_by has \"%.*s\"; use day, outcome or tag:NAME", TL_QUOTE(name));
-    memcpy(grouping->tag, name.at + skipped, name.length - skipped);
+    memcpy(grouping->tag, tag.at, tag.length);
     return tl_check_tag((struct tl_tag){grouping->tag, ""}, error) || tl_fail_as(error, TL_BAD_REQUEST);
 }
 
@@ -48,7 +47,7 @@ bool tl_group_by(struct tl_groups *groups, struct tl_slice name, struct tl_error
     return ok || tl_no_memory(error);
 }
 
-/* Passes a JSON string and the mark after it. */
+/* Passes a JSON string and the colon or comma after it. */
 static struct tl_slice take_string(const char **at, const char *end)
 {
     const char *from = *at;
@@ -71,7 +70,7 @@ static struct tl_slice find_tag(struct tl_slice extras, tl_bytes quoted_name)
     for (at += sizeof OPENING - 1; at < end && *at == '"';) {
         struct tl_slice name = take_string(&at, end);
         struct tl_slice value = at < end ? take_string(&at, end) : tl_slice_of("");
-        if (name.length == quoted_name.count && memcmp(name.at, quoted_name.items, name.length) == 0)
+        if (tl_slices_equal(name, (struct tl_slice){(const char *)quoted_name.items, quoted_name.count}))
             return value;
     }
     return tl_slice_of("");

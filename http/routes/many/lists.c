@@ -5,6 +5,7 @@
 #include "formats/answers/table.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"

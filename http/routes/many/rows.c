@@ -6,11 +6,6 @@
 #include "formats/text/media_types.h"
 #include "http/request/headers.h"
 
-bool tl_wants_csv(const struct tl_request *request)
-{
-    return tl_prefers(request, MHD_HTTP_HEADER_ACCEPT, TL_CSV_TYPE, TL_JSON_TYPE);
-}
-
 bool tl_write_flat(json_t *answer, json_t *(*flatten)(json_t *answer), bool is_header, tl_bytes *out)
 {
     json_t *row = flatten(answer);

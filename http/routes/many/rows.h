@@ -6,7 +6,6 @@
 
 #define TL_CSV_REPLY_TYPE TL_CSV_TYPE "; charset=utf-8"
 
-bool tl_wants_csv(const struct tl_request *request);
 /* Appends the answer's header or its row. It releases the answer. */
 bool tl_write_flat(json_t *answer, json_t *(*flatten)(json_t *answer), bool is_header, tl_bytes *out);
 

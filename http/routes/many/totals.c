@@ -3,6 +3,7 @@
 #include "formats/text/cells.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
 #include "http/routes/handlers.h"
