@@ -7,7 +7,7 @@
 #include "base/error.h"
 
 /* The calendar repeats every 400 years. Counting from March puts the leap day last. */
-enum { DAYS_IN_400_YEARS = 146097, DAYS_FROM_MARCH_0000_TO_1970 = 719468 };
+enum { DAYS_IN_4_YEARS = 1461, DAYS_IN_400_YEARS = 146097, DAYS_FROM_MARCH_0000_TO_1970 = 719468 };
 
 struct date {
     int64_t year, month, day;
@@ -143,6 +143,11 @@ bool tl_check_ungrouped(struct tl_slice text, struct tl_error *error)
 
 bool tl_read_integer(struct tl_slice text, int64_t *value, struct tl_error *error)
 {
+    struct tl_slice rest = text;
+    if (accept_digits(&rest).length > 0 && rest.length == 0) { /* Most are digits alone, and need no rounding. */
+        *value = value_of(text);
+        return check_range(text, *value, error);
+    }
     bool exact;
     return read_number(text, 0, value, &exact, error) &&
            (exact || tl_fail(error, TL_BAD_RECORD, "\"%.*s\" has a fraction; give a whole number", TL_QUOTE(text)));
@@ -282,13 +287,15 @@ static int64_t day_of(struct date date)
            1 - DAYS_FROM_MARCH_0000_TO_1970;
 }
 
+/* A century lasts a quarter of the 400 years, and a year a quarter of four. Counted in quarter days, both divide
+ * evenly. */
 static struct date date_of(int64_t day)
 {
-    day += DAYS_FROM_MARCH_0000_TO_1970;
-    int64_t year = tl_floor_div(day * 400, DAYS_IN_400_YEARS) + 1;
-    while (days_before_march_of(year) > day)
-        year--;
-    day -= days_before_march_of(year);
+    int64_t quarters = (day + DAYS_FROM_MARCH_0000_TO_1970) * 4 + 3;
+    int64_t century = tl_floor_div(quarters, DAYS_IN_400_YEARS);
+    unsigned in_century = (unsigned)(quarters - century * DAYS_IN_400_YEARS) | 3;
+    int64_t year = century * 100 + in_century / DAYS_IN_4_YEARS;
+    day = in_century % DAYS_IN_4_YEARS / 4;
     int64_t month = (5 * day + 2) / 153;
     return (struct date){year + (month >= 10), (month + 2) % 12 + 1, day - days_before_month(month) + 1};
 }
@@ -418,52 +425,62 @@ bool tl_parse_utc(const char *text, struct tl_utc *utc, struct tl_error *error)
     return true;
 }
 
-static char *put_after(char *out, char mark, int64_t value, int width)
+/* Writes the value's last digits, two at a time and from the end, since answers are mostly digits. */
+static inline char *put_exactly(char *out, uint64_t value, int count)
 {
-    *out = mark;
-    return tl_put_digits(out + 1, value, width);
+#define TENS(tens) tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+    static const char PAIRS[] =
+        TENS("0") TENS("1") TENS("2") TENS("3") TENS("4") TENS("5") TENS("6") TENS("7") TENS("8") TENS("9");
+    int left = count;
+    for (; left >= 2; left -= 2, value /= 100)
+        memcpy(out + left - 2, PAIRS + value % 100 * 2, 2);
+    if (left > 0)
+        *out = (char)('0' + value % 10);
+    return out + count;
 }
 
-struct tl_text tl_format_clock(int64_t us, int decimals)
+char *tl_put_digits(char *out, int64_t value, int width)
 {
-    struct tl_text out;
+    int count = 0;
+    for (uint64_t bound = 1; bound <= (uint64_t)value; bound *= 10)
+        count++;
+    return put_exactly(out, (uint64_t)value, count > width ? count : width);
+}
+
+/* The value has at most `count` digits. */
+static inline char *put_after(char *out, char sign, int64_t value, int count)
+{
+    *out = sign;
+    return put_exactly(out + 1, (uint64_t)value, count);
+}
+
+char *tl_put_clock(char *out, int64_t us, int decimals)
+{
     uint64_t size = us < 0 ? 0 - (uint64_t)us : (uint64_t)us;
     int64_t seconds = (int64_t)(size / TL_SECOND_US);
-    char *end = out.text + (us < 0);
-    *out.text = '-';
+    char *end = out + (us < 0);
+    *out = '-';
     end = seconds < 3600 ? tl_put_digits(end, seconds / 60, 1)
                          : put_after(tl_put_digits(end, seconds / 3600, 1), ':', seconds / 60 % 60, 2);
     end = put_after(put_after(end, ':', seconds % 60, 2), '.', (int64_t)(size % TL_SECOND_US), 6);
     end -= 6 - tl_max(0, tl_min(decimals, 6));
     while (end[-1] == '0')
         end--;
-    end[end[-1] == '.' ? -1 : 0] = '\0';
-    return out;
+    return end - (end[-1] == '.');
 }
 
-/* Two digits at a time, from the end, since answers are mostly digits. */
-char *tl_put_digits(char *out, int64_t value, int width)
+struct tl_text tl_format_clock(int64_t us, int decimals)
 {
-    uint64_t rest = (uint64_t)value;
-    int count = 0;
-    for (uint64_t bound = 1; bound <= rest; bound *= 10)
-        count++;
-    char *end = out + (count > width ? count : width);
-    char *at = end;
-    for (; at - out >= 2; rest /= 100) {
-        unsigned pair = (unsigned)(rest % 100);
-        *--at = (char)('0' + pair % 10);
-        *--at = (char)('0' + pair / 10);
-    }
-    if (at > out)
-        *out = (char)('0' + rest);
-    return end;
+    struct tl_text out;
+    *tl_put_clock(out.text, us, decimals) = '\0';
+    return out;
 }
 
 static char *put_day(char *out, int64_t day)
 {
     struct date date = date_of(tl_max(INT32_MIN, tl_min(day, INT32_MAX)));
-    out = date.year < 0 ? put_after(out, '-', -date.year, 3) : tl_put_digits(out, date.year, 4);
+    *out = '-';
+    out = date.year < 0 ? tl_put_digits(out + 1, -date.year, 3) : tl_put_digits(out, date.year, 4);
     return put_after(put_after(out, '-', date.month, 2), '-', date.day, 2);
 }
 
@@ -474,13 +491,20 @@ struct tl_text tl_format_day(int64_t day)
     return out;
 }
 
+char *tl_put_utc(char *out, struct tl_utc utc)
+{
+    int64_t us = (utc.us % TL_DAY_US + TL_DAY_US) % TL_DAY_US;
+    int64_t seconds = us / TL_SECOND_US;
+    char *end = put_after(put_day(out, tl_floor_div(utc.us, TL_DAY_US)), 'T', seconds / 3600, 2);
+    end = put_after(put_after(end, ':', seconds / 60 % 60, 2), ':', seconds % 60, 2);
+    end = put_after(end, '.', us % TL_SECOND_US, 6);
+    *end = 'Z';
+    return end + 1;
+}
+
 struct tl_text tl_format_utc(struct tl_utc utc)
 {
     struct tl_text out = {0};
-    int64_t us = (utc.us % TL_DAY_US + TL_DAY_US) % TL_DAY_US;
-    int64_t seconds = us / TL_SECOND_US;
-    char *end = put_after(put_day(out.text, tl_floor_div(utc.us, TL_DAY_US)), 'T', seconds / 3600, 2);
-    end = put_after(put_after(end, ':', seconds / 60 % 60, 2), ':', seconds % 60, 2);
-    *put_after(end, '.', us % TL_SECOND_US, 6) = 'Z';
+    tl_put_utc(out.text, utc);
     return out;
 }

@@ -72,7 +72,11 @@ static inline char *tl_put_text(char *out, const char *text)
 
 /* Writes a value that is not negative, with zeros in front up to `width`, and gives the end. */
 char *tl_put_digits(char *out, int64_t value, int width);
-/* The same for any value but INT64_MIN, with its sign. */
+/* These write what tl_format_clock and tl_format_utc give, without its NUL, and give the end. They need room for a
+ * `struct tl_text`. */
+char *tl_put_clock(char *out, int64_t us, int decimals);
+char *tl_put_utc(char *out, struct tl_utc utc);
+/* As tl_put_digits, for any value but INT64_MIN, with its sign. */
 static inline char *tl_put_integer(char *out, int64_t value)
 {
     *out = '-';

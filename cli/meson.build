@@ -1,4 +1,5 @@
 cli_sources = files(
+  'annotated.c',
   'command.c',
   'progress.c',
   'remote.c',

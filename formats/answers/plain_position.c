@@ -41,7 +41,7 @@ bool tl_write_position(const struct tl_position *position, tl_bytes *out)
     end = put_number(tl_put_text(end, ",\"logic_us\":"), position->logic.us);
     end = position->utc.us == TL_UNKNOWN
               ? tl_put_text(end, ",\"utc\":null")
-              : tl_put_text(tl_put_text(tl_put_text(end, ",\"utc\":\""), tl_format_utc(position->utc).text), "\"");
+              : tl_put_text(tl_put_utc(tl_put_text(end, ",\"utc\":\""), position->utc), "\"");
     end = tl_put_text(tl_put_text(end, ",\"phase\":\""), tl_phase_name(position->phase));
     end = put_flag(tl_put_text(end, "\",\"paused\":"), position->paused);
     end = put_flag(tl_put_text(end, ",\"superseded\":"), position->superseded);

@@ -61,12 +61,12 @@ bool tl_check_seek_columns_found(const struct tl_seek_columns *columns, struct t
     return true;
 }
 
-bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, struct tl_cell cell)
+bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, const struct tl_cell *cell)
 {
     bool is_used = false;
     for (struct tl_seek_column *column = columns->items; column < columns->items + columns->count; column++) {
         if (column->index == index)
-            column->cell = cell;
+            column->cell = *cell;
         else if (index == 0) /* The row may stop short of it. */
             column->cell = (struct tl_cell){{""}};
         is_used |= column->index == index;

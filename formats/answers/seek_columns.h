@@ -32,7 +32,7 @@ void tl_note_header_cell(struct tl_seek_columns *columns, size_t index, struct t
 bool tl_check_seek_columns_found(const struct tl_seek_columns *columns, struct tl_error *error);
 
 /* Give it each cell of a row, from the first on. It says whether the seek uses that cell. */
-bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, struct tl_cell cell);
+bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, const struct tl_cell *cell);
 bool tl_question_of_row(const struct tl_seek_columns *columns, char separator, struct tl_question *question,
                         struct tl_error *error);
 

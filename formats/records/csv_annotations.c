@@ -143,7 +143,7 @@ static bool read_row(struct table *table, struct tl_error *error)
     bool filled = false;
     struct tl_cell cell;
     for (size_t index = 0; ok && !row.over && (ok = tl_next_cell(&row, &cell, error)); index++) {
-        bool is_seek = tl_note_row_cell(&table->self->columns, index, cell);
+        bool is_seek = tl_note_row_cell(&table->self->columns, index, &cell);
         if (tl_trim(cell.text).length == 0)
             continue;
         filled = true;

@@ -58,7 +58,7 @@ struct tl_prepared {
 struct tl_wait {
     bool is_due;      /* The route failed only because it has nothing to tell yet. */
     int64_t until_us; /* On the monotonic clock, or 0 before its first run. */
-    int64_t pulse;     /* The store's, from before its latest run. */
+    int64_t pulse;    /* The store's, from before its latest run. */
     int64_t serial;   /* How far it has read the feed. */
 };
 

@@ -109,6 +109,12 @@ static void the_calendar_agrees_with_the_c_library(void **state)
         require(tl_parse_utc(expected, &utc, NULL));
         assert_number(utc.us, seconds * 1000000 + 7);
     }
+    /* Every day of more than 400 years, on both sides of 1970. */
+    for (int64_t day = -104000; day <= 104000; day++) {
+        char expected[40];
+        strftime(expected, sizeof expected, "%Y-%m-%d", gmtime(&(time_t){day * 86400}));
+        assert_string_equal(tl_format_day(day).text, expected);
+    }
 }
 
 int main(void)

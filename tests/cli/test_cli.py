@@ -140,6 +140,14 @@ class CommandLine(Case):
         self.assertEqual(self.tickline("annotate", GOLDEN, "-", "--by", "frame=f", stdin=b"f\n1\n2,3\n", status=1), "")
         self.tickline("annotate", GOLDEN, "-", "--by", "tick=f", status=2)
 
+    def test_annotate_prints_a_long_table_whole_or_not_at_all(self):
+        words = "annotate", GOLDEN, "-", "--by", "match_us=t"
+        table = "t\n" + "".join(f"{us}\n" for us in range(1, 20_001))
+        rows = self.tickline(*words, stdin=table.encode()).splitlines()[1:]
+        self.assertEqual([row.split(",")[:2] for row in rows], [[str(us)] * 2 for us in range(1, 20_001)])
+        self.assertEqual(self.tickline(*words, stdin=table.encode() + b'"1\n', status=1), "")
+        self.assertIn("line 20002", self.stderr)
+
     def test_the_clock_commands_read_the_fixtures_and_name_a_bad_line(self):
         self.assertHas(json.loads(self.tickline("clock", "audit", ROOT / "fixtures/claims.csv")), verdict="fast")
         trace = (ROOT / "fixtures/trace.csv").read_bytes()

@@ -11,17 +11,11 @@ int64_t tl_match_time_of_moment(const struct tl_timeline *timeline, const struct
                                           : tl_match_at(timeline, tl_state_at(timeline, moment->place), moment->place);
 }
 
-static void add_cues(struct tl_lookup *lookup, int64_t place, struct tl_position *position)
+static int64_t elapsed_in(const struct tl_timeline *timeline, const struct tl_scene *scene, int64_t match_us)
 {
-    const struct tl_timeline *timeline = lookup->timeline;
-    const struct tl_scene *scene = tl_scene_at(timeline, place);
-    const struct tl_setting *setting = tl_setting_of(timeline, scene);
-    position->period = tl_label(timeline, scene->period.label);
-    position->elapsed_us = position->period != NULL && position->match.us != TL_UNKNOWN
-                               ? position->match.us - tl_match_time_of_moment(timeline, &scene->period)
-                               : TL_UNKNOWN;
-    position->hud.us = tl_hud_at(lookup, setting, place);
-    position->hud_label = setting != NULL ? tl_label(timeline, setting->at.label) : NULL;
+    return tl_label(timeline, scene->period.label) != NULL && match_us != TL_UNKNOWN
+               ? match_us - tl_match_time_of_moment(timeline, &scene->period)
+               : TL_UNKNOWN;
 }
 
 struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place, int64_t frame)
@@ -29,25 +23,31 @@ struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place,
     const struct tl_timeline *timeline = lookup->timeline;
     const struct tl_state *state = tl_state_at(timeline, place);
     const struct tl_epoch_row *epoch = tl_epoch_of(timeline, state);
+    const struct tl_scene *scene = tl_scene_at(timeline, place);
+    const struct tl_setting *setting = tl_setting_of(timeline, scene);
     int64_t session_us = tl_session_at(epoch, place);
-    struct tl_position position = {
+    int64_t match_us = tl_match_at(timeline, state, place);
+    bool superseded = tl_is_superseded(timeline, state, place);
+    bool has_logic = state->phase != TL_LOBBY && !superseded && match_us != TL_UNKNOWN;
+    frame = frame != TL_UNKNOWN ? frame : tl_frame_at(lookup, epoch, session_us);
+    struct tl_neighbours near = tl_around_frame(lookup, epoch, frame);
+    return (struct tl_position){
         .instant = {epoch->number, {session_us}},
-        .frame = frame != TL_UNKNOWN ? frame : tl_frame_at(lookup, epoch, session_us),
-        .match = {tl_match_at(timeline, state, place)},
-        .logic = {TL_UNKNOWN},
+        .frame = frame,
+        .match = {match_us},
+        .logic = {has_logic ? tl_logic_at(lookup, place, match_us) : TL_UNKNOWN},
         .utc = {tl_utc_at(timeline, epoch, place)},
         .phase = (enum tl_phase)state->phase,
         .paused = state->paused,
-        .superseded = tl_is_superseded(timeline, state, place),
+        .superseded = superseded,
+        .recorded_frame = near.before.frame,
+        .next_frame = near.after.frame,
         .recorded_us = tl_recorded_before(epoch, place),
+        .period = tl_label(timeline, scene->period.label),
+        .elapsed_us = elapsed_in(timeline, scene, match_us),
+        .hud = {tl_hud_at(lookup, setting, place)},
+        .hud_label = setting != NULL ? tl_label(timeline, setting->at.label) : NULL,
     };
-    struct tl_neighbours near = tl_around_frame(lookup, epoch, position.frame);
-    position.recorded_frame = near.before.frame;
-    position.next_frame = near.after.frame;
-    if (state->phase != TL_LOBBY && !position.superseded && position.match.us != TL_UNKNOWN)
-        position.logic.us = tl_logic_at(lookup, place, position.match.us);
-    add_cues(lookup, place, &position);
-    return position;
 }
 
 struct tl_position tl_describe(struct tl_lookup *lookup, int64_t place)
