@@ -4,7 +4,7 @@
 
 static size_t block_size(size_t level)
 {
-    enum { BITS_A_LEVEL = 6 };
+    enum { BITS_A_LEVEL = 3 };
     return (size_t)1 << BITS_A_LEVEL * level;
 }
 

@@ -1,7 +1,7 @@
 /* Finds, among many ranges of numbers, those that hold a value, without looking at each. The ranges may overlap and
  * come in any order.
  *
- * Level 0 has the ranges as they were added. Each higher level has them again in blocks, 64 times as large as those of
+ * Level 0 has the ranges as they were added. Each higher level has them again in blocks, 8 times as large as those of
  * the level below, and a block is written once it is full. Inside a block the ranges are sorted by `from`, and each
  * `to` is replaced by the greatest so far. One binary search then tells whether any range of the block holds the value.
  * A search passes over the largest blocks that do not, and looks into those that do.
@@ -17,7 +17,7 @@ struct tl_range {
     int64_t from, to;
 };
 
-enum { TL_INDEX_LEVELS = 3 };
+enum { TL_INDEX_LEVELS = 5 };
 
 struct tl_index {
     TL_ARRAY(struct tl_range) levels[TL_INDEX_LEVELS];

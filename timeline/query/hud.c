@@ -99,15 +99,14 @@ static int64_t look_in(struct search *search, const struct piece *piece)
     return piece->last + 1;
 }
 
-/* The longest piece that begins at `first`, and is official throughout or not at all. */
-static struct piece piece_at(const struct tl_timeline *timeline, int64_t first, int64_t limit)
+/* The longest piece that begins at `first`, which is in that scene, and is official throughout or not at all. */
+static struct piece piece_at(const struct tl_timeline *timeline, const struct tl_scene *scene, int64_t first,
+                             int64_t limit)
 {
     const struct tl_state *state = tl_state_at(timeline, first);
-    const struct tl_scene *scene = tl_scene_at(timeline, first);
-    size_t next_scene = TL_RANK(timeline->scenes, place, first);
     int64_t last = state != TL_LAST(timeline->states) ? tl_min(limit, state[1].place - 1) : limit;
-    if (next_scene < timeline->scenes.count)
-        last = tl_min(last, timeline->scenes.items[next_scene].place - 1);
+    if (scene != TL_LAST(timeline->scenes))
+        last = tl_min(last, scene[1].place - 1);
     if (tl_is_running(state) && !tl_is_superseded(timeline, state, first))
         last = tl_min(last, first + (tl_kept_up_to(timeline, first) - tl_clock_at(state, first)));
     return (struct piece){first, last, scene, tl_setting_of(timeline, scene)};
@@ -120,12 +119,16 @@ static bool is_official(const struct tl_timeline *timeline, const struct piece *
            (piece->scene->period.label == 0 || !tl_moment_is_superseded(timeline, &piece->scene->period));
 }
 
+/* `place` is not before the first scene. */
 static void look_between(struct search *search, int64_t place, int64_t last)
 {
     const struct tl_timeline *timeline = search->lookup->timeline;
     last = tl_min(last, timeline->end != TL_UNKNOWN ? timeline->end : tl_last_place(&timeline->epoch));
+    const struct tl_scene *scene = tl_scene_at(timeline, place);
     while (place <= last && search->found->count < TL_MAX_CANDIDATES && !search->lookup->failed) {
-        struct piece piece = piece_at(timeline, place, last);
+        while (scene != TL_LAST(timeline->scenes) && scene[1].place <= place)
+            scene++;
+        struct piece piece = piece_at(timeline, scene, place, last);
         place = piece.last + 1;
         if (piece.setting != NULL && is_official(timeline, &piece)) {
             piece.lead_us = tl_logic_lead_of(search->lookup, piece.setting);
