@@ -174,7 +174,6 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
 static int report(const struct cli_command *command, const struct cli_arguments *arguments,
                   const struct tl_error *error)
 {
-
     cli_note("%s", error->detail);
     if (error->code == TL_BAD_REQUEST) {
         fprintf(stderr, "Try 'tickline %s --help'.\n", command->name);

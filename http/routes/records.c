@@ -77,7 +77,6 @@ bool tl_append_posted(struct tl_match *draft, struct tl_reading *reading, const 
 /* Records are dated by when their request came, however long it then waits for its turn. */
 static bool read_options(const struct tl_request *request, struct tl_reading *reading, struct tl_error *error)
 {
-
     const char *stamp = tl_argument(request, "stamp");
     if (stamp != NULL && strcmp(stamp, "now") != 0)
         return tl_fail(error, TL_BAD_REQUEST, "stamp is \"%.48s\"; use now, or leave it out", stamp);

@@ -77,6 +77,7 @@ bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
         change->after->log_crc =
             (uint32_t)crc32_z(replaces_log(change) ? 0 : change->before->log_crc, log.at, log.left);
     }
+    tl_match_weighed(change->after); /* For the journal. Here it is still in the processor's cache. */
     tl_summary_of(before, &change->old_summary);
     tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))

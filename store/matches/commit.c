@@ -90,6 +90,7 @@ static void tell_cache(struct tl_store *store, const struct tl_change *change, b
     bool exists = committed && change->applied && change->action == TL_WRITE;
     if (exists && !change->is_journaled) {
         tl_timeline_unload(&match->timeline);
+        tl_match_drop_attachments(match);
         tl_match_weighed(match);
     }
     if (!committed || change->applied)

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-static void drop_attachments(struct tl_match *match)
+void tl_match_drop_attachments(struct tl_match *match)
 {
     for (size_t i = 0; i < match->attachments.count; i++)
         TL_RELEASE(match->attachments.items[i].bytes);
@@ -19,7 +19,7 @@ static void destroy(struct tl_cached *cached)
     for (size_t i = 0; i < match->documents.count; i++)
         TL_RELEASE(match->documents.items[i].body);
     TL_RELEASE(match->documents);
-    drop_attachments(match);
+    tl_match_drop_attachments(match);
     free(match);
 }
 
@@ -127,7 +127,6 @@ void tl_match_release(struct tl_match *match)
 
 struct tl_cached *tl_match_weighed(struct tl_match *match)
 {
-    drop_attachments(match);
     match->cached.weight = sizeof *match + tl_timeline_weight(&match->timeline);
     for (size_t i = 0; i < match->documents.count; i++)
         match->cached.weight += sizeof(struct tl_document) + match->documents.items[i].body.count;

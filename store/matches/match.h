@@ -72,6 +72,8 @@ bool tl_match_attach(struct tl_match *draft, enum tl_attached kind, const char *
 
 /* Readies a match for the cache, after its last edit. */
 struct tl_cached *tl_match_weighed(struct tl_match *match);
+/* For once they are written. */
+void tl_match_drop_attachments(struct tl_match *match);
 
 bool tl_no_such_match(const char *id, struct tl_error *error);
 

@@ -1,6 +1,7 @@
 #include "store/matches/queue.h"
 
 #include <assert.h>
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "store/matches/commit.h"
@@ -8,8 +9,9 @@
 #include "store/sql/hashing.h"
 
 enum {
-    EDITORS = 4,           /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
-    MOST_IN_COMMIT = 1024, /* Bounds how long a commit takes. */
+    EDITORS = 4, /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
+    EDITORS_NICENESS = 5,
+    MOST_IN_COMMIT = 4096,    /* Bounds how long a commit takes. */
     RACES_BEFORE_LOCKING = 2, /* Or a node that is busy with a match could keep the others out of it. */
     MOST_LOST_RACES = 32,
     /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
@@ -109,7 +111,6 @@ static void finish(struct tl_queue *queue, struct task *task, bool ok)
         task->met_damage = false;
         enqueue(&queue->to_edit, &queue->can_edit, task);
     } else {
-
         HASH_DELETE(hh, queue->turns, task);
         pthread_cond_signal(&queue->is_idle);
     }
@@ -228,6 +229,9 @@ static void *run_editor(void *queue)
 {
     /* An editor that is woken then lets the thread that woke it finish its round, and finds several jobs waiting. */
     pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0});
+    /* Every change waits for the one writer, so that gets a core before the editors do. On Linux, 0 means this thread.
+     */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + EDITORS_NICENESS);
     for (struct task *task; (task = next_to_edit(queue)) != NULL;)
         edit(queue, task);
     return NULL;

@@ -8,6 +8,11 @@
 
 #include "base/hash.h"
 
+/* A table grows once a chain is this long. At uthash's own 10, a look into a large one misses the processor's cache
+ * several times. */
+#undef HASH_BKT_CAPACITY_THRESH
+#define HASH_BKT_CAPACITY_THRESH 4U
+
 static inline uint64_t tl_random(void)
 {
     uint64_t value = 0;
@@ -17,10 +22,11 @@ static inline uint64_t tl_random(void)
     return value;
 }
 
-/* Clients choose ids, so tables keyed by them take a secret seed, through the _BYHASHVALUE macros. */
+/* Clients choose ids, so tables keyed by them take a secret seed, through the _BYHASHVALUE macros. A table goes by the
+ * low bits. A key's last bytes reach those only in one more round, and numbered ids differ in nothing else. */
 static inline unsigned tl_seeded_hash(uint64_t seed, const void *key, size_t length)
 {
-    return (unsigned)tl_hash_bytes(seed, key, length);
+    return (unsigned)tl_hash_word(tl_hash_bytes(seed, key, length), 0);
 }
 
 /* Whether the latest HASH_ADD of this item found memory. */

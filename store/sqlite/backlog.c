@@ -147,7 +147,6 @@ bool tl_backlog_stage_batch(struct tl_backlog *backlog, struct tl_backlog_item *
     } else {
         return false;
     }
-    tl_match_weighed(change->after);
     stage(backlog, item, next);
     change->is_journaled = true;
     change->applied = 1;

@@ -112,7 +112,6 @@ static void send_journal(struct writing *writing)
 void tl_write_journal(struct tl_store *store, struct tl_connection *connection, struct tl_change *const *changes,
                       size_t count)
 {
-
     int64_t last_serial = 0;
     tl_sql_send(connection, TL_LAST_JOURNALED_SERIAL, .on_row = tl_sql_keep_integer, &last_serial);
     struct writing writing = {store, connection, last_serial, store->backlog->weight};

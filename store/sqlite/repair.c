@@ -134,7 +134,6 @@ bool tl_repair(struct tl_store *store, struct tl_error *error)
 
 bool tl_recover(struct tl_store *store, struct tl_error *error)
 {
-
     bool replayed = tl_journal_replay(store, error) ||
                     (store->database.is_damaged && salvage(&store->database, error) && tl_journal_replay(store, error));
     return replayed && (finish_repair(store, &(struct rebuilt){0}, error) ||

@@ -14,8 +14,9 @@
 
 enum { APPLICATION_ID = 0x544B4C53 /* "TKLS" */, BUSY_TIMEOUT_MS = 5000 };
 
-/* Writes wait for a checkpoint, so each is kept to some milliseconds. */
-enum { CHECKPOINT_PAGES = 2048, LONG_LOG_PAGES = 8 * CHECKPOINT_PAGES };
+/* Writes wait for a checkpoint, so each is kept to some tens of milliseconds. More frequent ones would copy the busiest
+ * pages again and again. */
+enum { CHECKPOINT_PAGES = 8192, LONG_LOG_PAGES = 2 * CHECKPOINT_PAGES };
 
 struct connection {
     struct tl_connection base;

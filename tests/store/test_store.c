@@ -6,9 +6,27 @@
 #include "formats/answers/answers.h"
 #include "store/matches/state.h"
 #include "store/queries/days.h"
+#include "store/sql/hashing.h"
 #include "store/store.h"
 #include "tests/faults.h"
 #include "tests/store/edits.h"
+
+/* Ids often differ only in a number at their end, which falls anywhere in the hash's last word. */
+static void numbered_ids_spread_over_a_table(void **state)
+{
+    (void)state;
+    enum { BUCKETS = 1024 };
+    for (int width = 4; width < 24; width++) {
+        int counts[BUCKETS] = {0};
+        int used = 0;
+        for (int number = 0; number < BUCKETS; number++) {
+            char id[32];
+            int length = snprintf(id, sizeof id, "%0*d", width, number);
+            used += counts[tl_seeded_hash(1, id, (size_t)length) % BUCKETS]++ == 0;
+        }
+        require(used > BUCKETS / 2); /* By chance, 63% are. */
+    }
+}
 
 static void assert_days(struct tl_store *store, const struct tl_timeline *only_match)
 {
@@ -248,6 +266,7 @@ int main(void)
         cmocka_unit_test(the_golden_stores_open_whole),
         cmocka_unit_test(a_foreign_or_newer_store_is_refused_untouched),
         cmocka_unit_test(a_seek_does_not_hold_the_log_past_a_write),
+        cmocka_unit_test(numbered_ids_spread_over_a_table),
         cmocka_unit_test(readers_that_always_overlap_do_not_let_the_log_grow),
         cmocka_unit_test(after_any_fault_a_batch_is_whole_or_absent),
     };

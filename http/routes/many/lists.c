@@ -76,7 +76,6 @@ static bool end_page(const struct page *page, struct tl_error *error)
 
 bool tl_get_matches(struct tl_request *request, struct tl_error *error)
 {
-
     struct tl_filter filter;
     if (!tl_read_filter(request, &filter, error) || !tl_read_paging(request, &filter, error))
         return false;
