@@ -63,20 +63,34 @@ def bulk(bench):
         compare(f"Bulk append, {name}", rates, "`COPY`", copied, " frames/s", at_least=target)
 
 
+def end_told_ms(service, name):
+    """From sending a match's end until a follower that waits for ends alone has it, and nothing else."""
+    cursor = service.get("/v1/changes?after=now").json["next"]
+    with ThreadPoolExecutor(1) as pool:
+        told = pool.submit(service.get, f"/v1/changes?only=ends&wait=30&after={cursor}")
+        time.sleep(1)
+        began = time.perf_counter()
+        service.append(name, lines({"session_s": 0, "event": "start"}, {"session_s": 60, "event": "end"}))
+        assert [change["id"] for change in told.result().json["changes"]] == [name]
+        return (time.perf_counter() - began) * 1000
+
+
 def sustain(bench, service, matches, work):
     """A minute at the pace of play, while a dashboard looks on. Gives the batches sent, with each match's first."""
     questions = {"/v1/matches?phase=play": [], "/v1/days/2026-03-01": [], "/v1/changes": []}
+    ends = []
     with ThreadPoolExecutor(1) as pool:
         load = pool.submit(bench.load, "live", service.port, 256, matches, 60)
         while not load.done():
             for target, times in questions.items():
                 times.append(answer_ms(service, target))
-            time.sleep(1)
+            ends.append(end_told_ms(service, f"ended-{len(ends)}"))
     figures = load.result()
     met = figures["rate"] > 0.99 * matches and figures["p99_ms"] < 100 and peak_mib(service) < 512
     ours = f"{figures['rate']:,} batches/s, p99 {figures['p99_ms']} ms, {peak_mib(service)} MiB"
     row(work, ours, "", "p99 < 100 ms, < 512 MiB", met)
     note("A list, a day and the feed meanwhile", ", ".join(spread(times, " ms") for times in questions.values()))
+    note("An end reaches a follower of ends in", spread(ends, " ms"))
     return matches * 61
 
 

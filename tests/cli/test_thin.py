@@ -1,9 +1,10 @@
 """Thinning at a service and of a file, with the archive and the recorder's own file beside it."""
 import json
 import random
+import threading
 import unittest
 
-from tests.service import POSTGRES_URL, ROOT, Case, lines
+from tests.service import POSTGRES_URL, ROOT, TICKLINE, TKL, Case, lines
 
 TICK = 15625
 
@@ -78,6 +79,29 @@ class Thin(Case):
         self.assertHas(self.thin("--undated"), thinned=1, already=1, live=1)
         self.tickline("thin", self.service.url, status=2)
         self.tickline("thin", "m.tkl", "-o", "m.tkl", status=2)
+
+    def test_a_run_that_is_killed_with_its_service_is_finished_by_the_next(self):
+        def frames():
+            return [match["frames"] for match in self.service.get("/v1/matches").json["matches"]]
+
+        def kill_at_the_fifth(request):
+            if request.path.startswith("/v1/matches/m4/thin"):
+                threading.Timer(0.002, self.service.kill).start()
+
+        for number in range(1, 10):
+            self.service.append(f"m{number}", (self.folder / "m.tkl").read_bytes(), TKL)
+        durations = self.service.get("/v1/durations").json
+        run = self.spawn(TICKLINE, "thin", self.proxy(self.service, kill_at_the_fifth), "--before", "2026-03-02")
+        self.service.process.wait(60)
+        run.kill()
+
+        self.service = self.serve()
+        kept = frames()[0]
+        self.assertEqual((frames()[:4], set(frames()) - {20000}), ([kept] * 4, {kept}))
+        left = frames().count(20000)
+        self.assertHas(self.thin(), thinned=left, already=10 - left)
+        self.assertEqual((frames(), self.service.get("/v1/durations").json), ([kept] * 10, durations))
+        self.assertEqual(len({self.service.get(f"m{number}/records").body for number in range(1, 10)}), 1)
 
     def test_a_file_is_thinned_as_the_service_does_and_either_can_be_pushed_again(self):
         self.tickline("thin", "m.tkl", "-o", "thin.tkl")
