@@ -98,25 +98,29 @@ export class Timeline {
    */
   async refresh(signal) {
     if (!this.remote) throw new TypeError("only a match that was opened by its URL can be refreshed");
-    const { service, path } = this.remote;
-    const [theirs, ours] = [await service.json(path, {}, { signal }), this.summary()];
-    const isNews = theirs.digest !== ours.digest;
+    const theirs = await this.remote.service.json(this.remote.path, {}, { signal });
+    const isNews = theirs.digest !== this.summary().digest;
+    if (isNews) await this.#catchUp(this.remote, theirs, signal);
+    // Only now, or after a failure the old records would pass for those of the new version.
     const { id, tags, version } = theirs;
-    const isSameVersion = version === this.#served.version;
     this.#served = { id, tags, version };
-    if (isNews && isSameVersion && theirs.stored >= ours.stored) {
+    return isNews;
+  }
+
+  /** @type {(remote: Match, theirs: Summary, signal?: AbortSignal) => Promise<void>} */
+  #catchUp = async ({ service, path }, theirs, signal) => {
+    if (theirs.version === this.#served.version && theirs.stored >= this.summary().stored) {
       const rest = await service.request(`${path}/records`, { after: this.#ask("entries") }, { signal });
       const bytes = await bytesOf(rest);
       try {
         this.#read(this.#handle, bytes, { name: "rest.jsonl" });
-        if (this.summary().stored > theirs.stored || this.summary().digest === theirs.digest) return true;
+        if (this.summary().stored > theirs.stored || this.summary().digest === theirs.digest) return;
       } catch {
         // The match was replaced meanwhile, so all of it is fetched.
       }
     }
-    if (isNews) this.#replace(await bytesOf(await service.request(`${path}/records`, {}, { ...AS_FILE, signal })), {});
-    return isNews;
-  }
+    this.#replace(await bytesOf(await service.request(`${path}/records`, {}, { ...AS_FILE, signal })), {});
+  };
 
   /**
    * Keeps up with a live match, and gives its summary at each change, until it is over. It waits out a service that is away.

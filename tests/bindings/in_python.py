@@ -69,6 +69,10 @@ class Package(unittest.TestCase):
         with self.assertRaisesRegex(tickline.Error, "fraction"):
             match.map(frame=[1.5])
 
+    def test_a_huge_unsigned_number_is_no_negative_frame(self):
+        match = tickline.open(b"frame,session_us,event\n-5,0,start\n5,1000,\n")
+        self.assertEqual(match.map(frame=numpy.array([2**64 - 1, 0], "uint64")).match_us.tolist(), [None, 500])
+
     def test_errors_carry_their_code(self):
         for source, code in (b"frame,session_us\n2,5\n3,4\n", "time_backwards"), (
             f"{URL}/v1/matches/no",

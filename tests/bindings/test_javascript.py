@@ -79,6 +79,31 @@ class Package(BrowserCase):
                 service.append("m", lines({"session_us": (second + 1) * SECOND} | more))
         self.assertEqual(follower.wait(30), 0)
 
+    def test_a_refresh_that_fails_keeps_the_version_that_it_has(self):
+        service, downloads = self.serve(), []
+        events = (
+            {"session_s": 0, "event": "start"},
+            {"session_s": 4, "event": "pause"},
+            {"session_s": 9, "event": "end"},
+        )
+        service.append("m", lines(*events))
+
+        def intercept(request):
+            if request.path == "/correct":
+                return service.correct("m", {"drop": 1}).status, b""
+            downloads.append("/records" in request.path)
+            return (503, b"") if downloads[-1] and sum(downloads) == 2 else None
+
+        url = self.proxy(service, intercept)
+        code = f"""import {{ open }} from "tickline";
+            const match = await open("{url}/v1/matches/m");
+            await fetch("{url}/correct");
+            for (let i = 0; i < 2; i++) {{
+                const news = await match.refresh().catch((error) => error.code);
+                console.log(news, match.summary().version, match.durations().match_us);
+            }}"""
+        self.assertEqual(self.node(code).splitlines(), ["unavailable 0 4000000", "true 1 9000000"])
+
     def test_a_video_and_a_match_follow_each_other(self):
         with wave.open(str(self.folder / "film.wav"), "wb") as film:
             film.setparams((1, 1, 8000, 0, "NONE", ""))

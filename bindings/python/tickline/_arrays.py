@@ -59,6 +59,8 @@ def _whole_numbers(name: str, values: Any, absent: int) -> Any:
         if (~mask & (array != numpy.round(array))).any():
             raise _refuse(f"{name} has a fraction; give whole numbers")
         array = numpy.where(mask, 0, array.clip(-(2**62), 2**62))
+    elif array.dtype == numpy.uint64:  # Or the greatest would become -1, which can be a frame.
+        array = array.clip(max=numpy.uint64(2**62))
     array = array.astype("int64", copy=False)
     return numpy.require(numpy.where(mask, absent, array) if mask.any() else array, requirements="C")
 
