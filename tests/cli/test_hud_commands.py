@@ -30,6 +30,21 @@ class Hud(Case):
         self.assertHas(service.get("m/seek?period=round+2&in=v"), video_us=430 * SECOND)
         self.assertEqual([p["played_logic_us"] for p in service.get("m/periods").json["periods"]], [1e8, 95e6])
 
+    def test_a_period_before_the_start_counts_from_the_lobby_even_at_the_same_instant(self):
+        service = self.serve()
+        period, start = {"session_s": 9, "event": "period", "label": "H2"}, {
+            "session_s": 9,
+            "event": "start",
+            "match": 60,
+        }
+        back = {"session_s": 20, "event": "restore", "match": 0}, {"session_s": 30}
+        for match, opening, elapsed_s in ("before", [period, start], 62), ("after", [start, period], 2):
+            service.append(match, lines({"session_s": 0}, *opening, {"session_s": 20}))
+            self.assertHas(service.get(f"{match}/seek?session=11"), elapsed_us=elapsed_s * SECOND)
+            self.assertHas(service.get(f"{match}/seek?period=H2&elapsed=2"), session_us=11 * SECOND)
+            service.append(match, lines(*back))
+        self.assertHas(service.get("before/seek?session=21"), period="H2", elapsed_us=SECOND)
+
     def test_what_is_unused_is_named(self):
         half = {"event": "period", "label": "H2", "match": "45:00"}
         reply = self.serve().append("m", lines(START, {"hud_runs": "down", "hud_label": "a"}, half))
@@ -87,10 +102,3 @@ class Doubts(Case):
         self.assertEqual(found["clocks_part"]["at"]["match_us"] // 100_000, 110)
         self.assertIn("higher speed", self.stderr)
         self.assertNotIn("overloaded", self.stderr)
-
-
-class Periods(Case):
-    def test_a_period_begins_at_the_clock_that_a_start_at_its_instant_sets(self):
-        self.write("m.csv", "session,event,label,match\n0,period,r5,\n0,start,,10:00\n60,end,,\n")
-        found = json.loads(self.tickline("seek", "m.csv", "--period", "r5", "--elapsed", "5", "--json"))
-        self.assertHas(found, match_us=605_000_000, elapsed_us=5_000_000)

@@ -31,7 +31,8 @@ static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
 {
     if (index == timeline->periods.count)
         return match_time_at(timeline, tl_last_place(&timeline->epoch));
-    return tl_match_time_of_moment(timeline, &timeline->periods.items[index]);
+    const struct tl_moment *period = &timeline->periods.items[index];
+    return period->clock_us != TL_UNKNOWN ? period->clock_us : match_time_at(timeline, period->place);
 }
 
 /* Programs find `played_logic_us` after a position of this size. A longer one needs a new version of tl_each_period. */

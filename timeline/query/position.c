@@ -5,17 +5,12 @@
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
 
-int64_t tl_match_time_of_moment(const struct tl_timeline *timeline, const struct tl_moment *moment)
+/* A period goes by the order of records. One of the lobby stays there, even at the instant of the start. */
+static int64_t elapsed_in(const struct tl_timeline *timeline, const struct tl_moment *period, int64_t match_us)
 {
-    return moment->clock_us != TL_UNKNOWN ? moment->clock_us
-                                          : tl_match_at(timeline, tl_state_at(timeline, moment->place), moment->place);
-}
-
-static int64_t elapsed_in(const struct tl_timeline *timeline, const struct tl_scene *scene, int64_t match_us)
-{
-    return tl_label(timeline, scene->period.label) != NULL && match_us != TL_UNKNOWN
-               ? match_us - tl_match_time_of_moment(timeline, &scene->period)
-               : TL_UNKNOWN;
+    if (tl_label(timeline, period->label) == NULL || match_us == TL_UNKNOWN)
+        return TL_UNKNOWN;
+    return match_us - (period->clock_us != TL_UNKNOWN ? period->clock_us : period->wait_us - timeline->lobby_wait_us);
 }
 
 struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place, int64_t frame)
@@ -44,7 +39,7 @@ struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place,
         .next_frame = near.after.frame,
         .recorded_us = tl_recorded_before(epoch, place),
         .period = tl_label(timeline, scene->period.label),
-        .elapsed_us = elapsed_in(timeline, scene, match_us),
+        .elapsed_us = elapsed_in(timeline, &scene->period, match_us),
         .hud = {tl_hud_at(lookup, setting, place)},
         .hud_label = setting != NULL ? tl_label(timeline, setting->at.label) : NULL,
     };

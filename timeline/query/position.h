@@ -7,6 +7,3 @@ struct tl_position tl_describe(struct tl_lookup *lookup, int64_t place);
 /* The same, but with the frame given. Several frames may share an instant, and a seek by frame gives the one asked for.
  */
 struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place, int64_t frame);
-
-/* For a cue of a match that has started. In the lobby it is negative. */
-int64_t tl_match_time_of_moment(const struct tl_timeline *timeline, const struct tl_moment *moment);
