@@ -38,7 +38,8 @@ export class Library {
     };
     // The C library asks for files only to say why it stops.
     const system = new Proxy({}, { get: () => () => -1 });
-    const bytes = Uint8Array.from(atob(BINARY), (letter) => letter.charCodeAt(0));
+    const packed = new Blob([Uint8Array.from(atob(BINARY), (letter) => letter.charCodeAt(0))]);
+    const bytes = await new Response(packed.stream().pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
     const { instance } = await WebAssembly.instantiate(bytes, { tickline: imports, wasi_snapshot_preview1: system });
     this.#exports = instance.exports;
     this.#exports._initialize();
