@@ -13,6 +13,9 @@ static inline bool tl_is_control(const char *text)
     return bytes[0] < 0x20 || bytes[0] == 0x7F || (bytes[0] == 0xC2 && bytes[1] < 0xA0);
 }
 
+/* Whether UTF-8 text has nothing to see: only spaces of any width, and control characters. */
+bool tl_is_blank(const char *text);
+
 /* Copies as many whole characters as fit in `size` bytes with their NUL, with U+FFFD for each byte that is not UTF-8.
  * Gives whether the copy differs.
  */

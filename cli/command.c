@@ -10,7 +10,9 @@
 #include "cli/progress.h"
 #include "formats/answers/answers.h"
 
-enum { MOST_OPTIONS = 48, FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
+#include "formats/records/options.h"
+
+enum { FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
 
 static bool printed_json;
 
@@ -111,20 +113,36 @@ struct cli_label cli_option_usage(const struct cli_option *option)
     return usage;
 }
 
+struct cli_options cli_options_of(const struct cli_command *command, bool and_log)
+{
+    struct cli_options options = {0};
+    struct cli_option *next = options.all;
+    for (const struct cli_option *own = command->options; own->name != NULL; own++)
+        *next++ = *own;
+    for (const struct tl_log_option *log = TL_LOG_OPTIONS; and_log && command->takes_log_options && log->name != NULL;
+         log++)
+        *next++ = (struct cli_option){log->name, log->value, log->help, .repeats = log->repeats};
+    return options;
+}
+
 static void print_help(const struct cli_command *command)
 {
+    bool lists_log_options = strcmp(command->name, CLI_LISTS_LOG_OPTIONS) == 0;
+    struct cli_options options = cli_options_of(command, lists_log_options);
     printf("Usage: tickline %s %s\n\n%s.\n%s\n", command->name, command->synopsis, command->summary, command->details);
     if (command->options->name != NULL)
         puts("\nOptions:");
-    for (const struct cli_option *option = command->options; option->name != NULL; option++)
+    for (const struct cli_option *option = options.all; option->name != NULL; option++)
         printf("  %-25s %s\n", cli_option_usage(option).text, option->help);
+    if (command->takes_log_options && !lists_log_options)
+        puts("\n" CLI_LOG_OPTIONS_HELP);
     printf("\nExample:\n  %s\n", command->example);
 }
 
 /* What getopt_long wants to be told about a command. --help is 'h'. */
 struct grammar {
-    struct option longs[MOST_OPTIONS + 2];
-    char shorts[2 * MOST_OPTIONS + 3];
+    struct option longs[CLI_MOST_OPTIONS + 2];
+    char shorts[2 * CLI_MOST_OPTIONS + 3];
 };
 
 static void describe(const struct cli_option *options, struct grammar *grammar)
@@ -153,9 +171,10 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
                   struct cli_arguments *arguments, struct tl_error *error)
 {
     struct grammar grammar;
-    describe(command->options, &grammar);
+    struct cli_options options = cli_options_of(command, true);
+    describe(options.all, &grammar);
     for (int code; (code = getopt_long(argc, argv, grammar.shorts, grammar.longs, NULL)) != -1;) {
-        const struct cli_option *option = option_for(command->options, code);
+        const struct cli_option *option = option_for(options.all, code);
         arguments->asks_for_help = code == 'h';
         if (arguments->asks_for_help)
             return true;

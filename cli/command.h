@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/text/json.h"
 
 struct cli_option {
     const char *name;
@@ -32,6 +33,7 @@ struct cli_command {
     size_t operands;
     const char *summary, *details, *example;
     const struct cli_option *options; /* Ended by one without a name. */
+    bool takes_log_options;           /* Those of formats/records/options.h too. */
     /* TL_BAD_REQUEST is bad usage. */
     bool (*run)(const struct cli_arguments *arguments, struct tl_error *error);
 };
@@ -62,11 +64,16 @@ struct cli_label {
 struct cli_label cli_label(const char *text);
 /* "-o, --output OUT.tkl" */
 struct cli_label cli_option_usage(const struct cli_option *option);
-/* NULL unless the field is a string. */
-static inline const char *cli_text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
+
+/* The one command whose help lists a log's options. */
+#define CLI_LISTS_LOG_OPTIONS "import"
+#define CLI_LOG_OPTIONS_HELP "It also takes a log's options, which 'tickline " CLI_LISTS_LOG_OPTIONS " --help' lists."
+enum { CLI_MOST_OPTIONS = 48 };
+/* A command's own options, and with `and_log` those of a log too if it takes them. Ended by one without a name. */
+struct cli_options {
+    struct cli_option all[CLI_MOST_OPTIONS + 1];
+};
+struct cli_options cli_options_of(const struct cli_command *command, bool and_log);
 
 /* A field of microseconds as clock text, or "-". */
 struct tl_text cli_clock(const json_t *object, const char *key);

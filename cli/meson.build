@@ -11,7 +11,7 @@ cli_sources = files(
   'archive/folder.c',
   'archive/match.c',
   'archive/report.c',
-  'archive/restore.c',
+  'archive/side_files.c',
   'commands/clock/audit.c',
   'commands/clock/replay.c',
   'commands/match/annotate.c',
@@ -45,6 +45,6 @@ cli_sources = files(
   'commands/table.c',
 )
 
-cli_needs = [http_dep, recorder_inside, dependency('gnutls')]
+cli_needs = [http_dep, recorder_inside, dependency('gnutls'), dependency('glib-2.0', version: '>=2.68', include_type: 'system')]
 cli_dep = declare_dependency(link_with: static_library('cli', cli_sources, dependencies: cli_needs),
                              dependencies: cli_needs)

@@ -3,11 +3,14 @@
 #include "cli/progress.h"
 #include "client/uploader.h"
 #include "formats/answers/question.h"
+#include "formats/beside/trail.h"
+#include "formats/text/media_types.h"
 #include "system/clocks.h"
 #include "timeline/tkl/file_scan.h"
+#include "timeline/tkl/file_write.h"
 
 /* A service that has never answered is more likely a wrong URL than an outage. */
-enum { UNREACHED_PATIENCE_MS = 4000, PATIENCE_MS = 60000 };
+enum { UNREACHED_PATIENCE_MS = 4000, PATIENCE_MS = 60000, HTTP_TOO_LARGE = 413 };
 
 bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline, bool patient, struct tl_error *error)
 {
@@ -30,6 +33,57 @@ bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline
     }
 }
 
+/* For a proxy that takes only small bodies. All that lies beside the records goes with the last batch. */
+static json_t *send_in_batches(struct tl_client *client, const char *id, const struct tl_timeline *file,
+                               struct tl_error *error)
+{
+    struct tl_uploader uploader = {client, id};
+    bool ok = cli_upload(&uploader, file, false, error);
+    TL_RELEASE(uploader.batch.body);
+    int64_t version = tl_version_of(file);
+    return ok ? json_pack("{sI sI sI sI}", "records", (json_int_t)uploader.sent, "stored",
+                          (json_int_t)uploader.held.stored, "version", (json_int_t)tl_max(uploader.version, version),
+                          "file_version", (json_int_t)version)
+              : NULL;
+}
+
+/* Sending the same file again is safe. */
+static bool post_patiently(struct tl_client *client, const struct tl_call *call, json_t **receipt,
+                           struct tl_error *error)
+{
+    int64_t began_ms = tl_system_ms();
+    for (int failures = 0; !tl_client_json(client, call, receipt, error); failures++) {
+        json_decref(*receipt);
+        *receipt = NULL;
+        if (error->code != TL_UNAVAILABLE || client->status == HTTP_TOO_LARGE ||
+            tl_system_ms() - began_ms > (client->has_reached ? PATIENCE_MS : UNREACHED_PATIENCE_MS / 2))
+            return false;
+        if (failures == 0 && client->has_reached)
+            cli_note("retrying: %s", error->detail);
+        cli_back_off(client, (int)tl_min(failures, 4));
+    }
+    return json_is_integer(json_object_get(*receipt, "file_version")) || tl_fail_as_foreign(client->status, error);
+}
+
+json_t *cli_merge(struct tl_client *client, const char *id, const struct tl_timeline *file, struct tl_error *error)
+{
+    struct cli_path path;
+    tl_bytes body = {0};
+    json_t *receipt = NULL;
+    snprintf(path.text, sizeof path.text, "%s%s/merge", id != NULL ? "/v1/matches/" : "", id != NULL ? id : "");
+    bool ok = tl_write_file(file, &body, error) &&
+              post_patiently(client,
+                             &(struct tl_call){"POST", path.text, "Content-Type: " TL_TKL_TYPE, body.items, body.count},
+                             &receipt, error);
+    TL_RELEASE(body);
+    if (!ok && client->status == HTTP_TOO_LARGE && !client->sent_problem)
+        return send_in_batches(client, id, file, error);
+    if (!ok && error->code == TL_NO_SUCH_ROUTE)
+        tl_error_set(error, TL_NO_SUCH_ROUTE,
+                     "the service takes no whole matches at this URL; check the URL, or upgrade the service to 0.3");
+    return tl_json_if(ok, receipt);
+}
+
 void cli_back_off(const struct tl_client *client, int failures)
 {
     int64_t longest_ms = tl_min(INT64_C(500) << tl_min(failures, 8), PATIENCE_MS);
@@ -47,7 +101,7 @@ bool cli_connect(struct tl_client *client, const char *url, struct tl_error *err
     return true;
 }
 
-static bool connect_to_match(struct tl_client *client, const char *url, struct tl_error *error)
+bool cli_connect_to_match(struct tl_client *client, const char *url, struct tl_error *error)
 {
     return tl_client_open(client, url, cli_credentials(), error) && tl_check_match_url(client, error);
 }
@@ -56,7 +110,7 @@ bool cli_call_match(const char *url, const struct tl_call *call, json_t **reply,
 {
     struct tl_client client;
     *reply = NULL;
-    bool ok = connect_to_match(&client, url, error) && tl_client_json(&client, call, reply, error);
+    bool ok = cli_connect_to_match(&client, url, error) && tl_client_json(&client, call, reply, error);
     tl_client_close(&client);
     return ok;
 }
@@ -64,15 +118,6 @@ bool cli_call_match(const char *url, const struct tl_call *call, json_t **reply,
 bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error)
 {
     return cli_call_match(url, &(struct tl_call){.path = path}, reply, error);
-}
-
-bool cli_fetch_from_match(const char *url, const char *path, tl_bytes *reply, struct tl_error *error)
-{
-    struct tl_client client;
-    bool ok =
-        connect_to_match(&client, url, error) && tl_client_call(&client, &(struct tl_call){.path = path}, reply, error);
-    tl_client_close(&client);
-    return ok;
 }
 
 struct tl_timeline *cli_download_from(struct tl_client *client, const char *records_path, struct tl_error *error)
@@ -96,7 +141,7 @@ struct tl_timeline *cli_download(const char *url, struct tl_error *error)
     struct tl_client client;
     cli_progress_step("downloading", 0);
     struct tl_timeline *timeline =
-        connect_to_match(&client, url, error) ? cli_download_from(&client, "/records", error) : NULL;
+        cli_connect_to_match(&client, url, error) ? cli_download_from(&client, "/records", error) : NULL;
     tl_client_close(&client);
     return timeline;
 }

@@ -22,12 +22,12 @@ static inline bool cli_is_url(const char *operand)
 /* Opens a client for a service's own URL, which may also end in /v1 or /v1/matches. Close it whatever the result. */
 bool cli_connect(struct tl_client *client, const char *url, struct tl_error *error);
 
+/* The same for a match's URL. */
+bool cli_connect_to_match(struct tl_client *client, const char *url, struct tl_error *error);
 /* GETs a path under a match's URL. The reply may be the problem, or NULL. */
 bool cli_ask_match(const char *url, const char *path, json_t **reply, struct tl_error *error);
 /* The same for any call. */
 bool cli_call_match(const char *url, const struct tl_call *call, json_t **reply, struct tl_error *error);
-/* The same where the reply is text, which the caller releases. */
-bool cli_fetch_from_match(const char *url, const char *path, tl_bytes *reply, struct tl_error *error);
 
 /* The match at a URL, or the one whose records are at a path under a client. */
 struct tl_timeline *cli_download(const char *url, struct tl_error *error);
@@ -68,6 +68,7 @@ bool cli_check_undamaged(json_t *damaged, const char *done, struct tl_error *err
     {"zone", "ZONE", "take days there, like America/Los_Angeles, in place of UTC", .is_argument = true}, \
     {"phase", "PHASE", "in lobby, play or post", .is_argument = true}, \
     {"outcome", "OUTCOME", "ended or abandoned", .is_argument = true}, \
+    {"doubts", .help = "with doubts that are not settled", .is_argument = true}, \
     {"idle-for", "T", "not over, and silent for this long, like 5:00", .is_argument = true}, \
 {"active-within", "T", "not over, and heard from in this time, like 1:00", .is_argument = true}
 /* clang-format on */
@@ -81,5 +82,9 @@ void cli_back_off(const struct tl_client *client, int failures);
 
 struct tl_uploader;
 
-/* Sends a timeline until the service has all of it. `patient` never gives up on a failure that may pass. */
+/* Sends a match whole, in one request. `id` is NULL if the client's URL is the match's own. It gives the receipt, for
+ * the caller to release, or NULL after an error. */
+json_t *cli_merge(struct tl_client *client, const char *id, const struct tl_timeline *file, struct tl_error *error);
+/* Sends a timeline that may still grow, until the service has all of it. `patient` never gives up on a failure that may
+ * pass. */
 bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline, bool patient, struct tl_error *error);

@@ -14,6 +14,7 @@
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"
+#include "timeline/tkl/parts.h"
 
 bool cli_is_timeline(const char *path)
 {
@@ -37,6 +38,15 @@ bool cli_read_log_options(const struct cli_arguments *arguments, struct tl_log_o
             return false;
     }
     return true;
+}
+
+bool cli_check_options_for_url(const struct cli_arguments *arguments, struct tl_error *error)
+{
+    struct tl_log_options options = {0};
+    bool ok = !cli_is_url(arguments->operands[0]) || (cli_read_log_options(arguments, &options, error) &&
+                                                      tl_check_log_options(&options, TL_TIMELINE_FILE, error));
+    tl_log_options_release(&options);
+    return ok;
 }
 
 static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,
@@ -73,9 +83,9 @@ void cli_note_warnings(const char *name, const char *line_is, const json_t *warn
         const json_t *warning = json_array_get(warnings, i);
         json_int_t line = json_integer_value(json_object_get(warning, "line"));
         if (line > 0)
-            cli_note("%s: warning: %s %lld: %s", name, line_is, line, cli_text_at(warning, "detail"));
+            cli_note("%s: warning: %s %lld: %s", name, line_is, line, tl_text_at(warning, "detail"));
         else
-            cli_note("%s: warning: %s", name, cli_text_at(warning, "detail"));
+            cli_note("%s: warning: %s", name, tl_text_at(warning, "detail"));
     }
 }
 
@@ -89,19 +99,7 @@ void cli_note_video(const struct tl_seeker *seeker)
     }
 }
 
-static void note_unused_options(const char *name, const char *what, const struct cli_arguments *arguments, bool is_game)
-{
-    for (size_t i = 0; i < arguments->given_count; i++) {
-        const char *option = arguments->given[i].name;
-        bool suits_game =
-            strcmp(option, "zone") == 0 || strcmp(option, "pick") == 0 || strcmp(option, "whole-match") == 0;
-        if (tl_is_log_option(option) && !(is_game && suits_game))
-            cli_note("%s: this is %s, so --%s does nothing", name, what, option);
-    }
-}
-
-static void report(const char *name, const struct cli_arguments *arguments, const struct tl_reading *reading,
-                   const struct tl_timeline *timeline)
+static void report(const char *name, const struct tl_reading *reading, const struct tl_timeline *timeline)
 {
     cli_note_ignored(name, reading);
     cli_note_warnings(name, "line", reading->warnings);
@@ -114,10 +112,6 @@ static void report(const char *name, const struct cli_arguments *arguments, cons
     if (timeline->cut_bytes > 0)
         cli_note("%s: the file is cut: its last %s bytes are an unfinished write, and were passed over", name,
                  cli_count(timeline->cut_bytes).text);
-    if (reading->batch.records == 0 && !tl_is_empty(timeline))
-        note_unused_options(name, "a timeline", arguments, false);
-    if (reading->is_game)
-        note_unused_options(name, "a game's own file", arguments, true);
 }
 
 static struct tl_timeline *open_file(const char *path, unsigned how, const struct cli_arguments *arguments,
@@ -125,17 +119,24 @@ static struct tl_timeline *open_file(const char *path, unsigned how, const struc
 {
     bool growing = how & CLI_GROWING;
     struct tl_reading reading = {.unfinished = growing};
+    struct tl_timeline *timeline = NULL;
     if (!cli_read_log_options(arguments, &reading.adapter.options, error)) {
         tl_reading_release(&reading);
         return NULL;
     }
-    bool is_timeline = cli_is_timeline(path);
-    if (is_timeline)
+    if (!cli_is_url(path) && !cli_is_timeline(path)) {
+        timeline = read_stream(path, growing, &reading, error);
+    } else if (tl_check_log_options(&reading.adapter.options, TL_TIMELINE_FILE, error)) {
         cli_progress_step("reading", 0);
-    struct tl_timeline *timeline =
-        is_timeline ? tl_timeline_open(path, error) : read_stream(path, growing, &reading, error);
+        timeline = cli_is_url(path) ? cli_download(path, error) : tl_timeline_open(path, error);
+    }
+    if (timeline != NULL && (how & CLI_TO_KEEP) && !tl_check_storable(&reading, error)) {
+        tl_error_prefix(error, "%s", cli_name_of(path));
+        tl_timeline_free(timeline);
+        timeline = NULL;
+    }
     if (timeline != NULL && !(how & CLI_QUIETLY))
-        report(cli_name_of(path), arguments, &reading, timeline);
+        report(cli_name_of(path), &reading, timeline);
     if (matches != NULL)
         *matches = json_incref(reading.matches);
     tl_reading_release(&reading);
@@ -145,7 +146,17 @@ static struct tl_timeline *open_file(const char *path, unsigned how, const struc
 struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli_arguments *arguments,
                                 struct tl_error *error)
 {
-    return open_file(path, how, arguments, NULL, error);
+    return open_file(path, how | CLI_TO_KEEP, arguments, NULL, error);
+}
+
+static struct tl_timeline *unless_empty(const char *path, struct tl_timeline *timeline, struct tl_error *error)
+{
+    if (timeline == NULL || !tl_is_empty(timeline))
+        return timeline;
+    tl_error_set(error, TL_EMPTY_BATCH, "%s: it has no whole record; wait for its recorder, or use another copy",
+                 cli_name_of(path));
+    tl_timeline_free(timeline);
+    return NULL;
 }
 
 struct tl_timeline *cli_open(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
@@ -156,23 +167,23 @@ struct tl_timeline *cli_open(const char *path, const struct cli_arguments *argum
 struct tl_timeline *cli_open_listing(const char *path, const struct cli_arguments *arguments, json_t **matches,
                                      struct tl_error *error)
 {
-    struct tl_timeline *timeline =
-        cli_is_url(path) ? cli_download(path, error) : open_file(path, 0, arguments, matches, error);
-    if (timeline != NULL && cli_is_url(path))
-        note_unused_options(path, "a timeline", arguments, false);
-    if (timeline == NULL || !tl_is_empty(timeline))
-        return timeline;
-    tl_error_set(error, TL_EMPTY_BATCH, "%s: it has no whole record; wait for its recorder, or use another copy",
-                 cli_name_of(path));
-    tl_timeline_free(timeline);
-    return NULL;
+    return unless_empty(path, open_file(path, 0, arguments, matches, error), error);
+}
+
+struct tl_timeline *cli_open_to_keep(const char *path, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    return unless_empty(path, open_file(path, CLI_TO_KEEP, arguments, NULL, error), error);
 }
 
 bool cli_show_list(const struct cli_arguments *arguments, const char *name, void (*print)(const json_t *answer),
                    struct tl_error *error)
 {
     struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    json_t *answer = timeline != NULL ? tl_json_list(timeline, name, error) : NULL;
+    if (timeline == NULL)
+        return false;
+    struct tl_seeker seeker = cli_seeker(timeline, error);
+    json_t *answer = tl_json_list(&seeker, name);
+    tl_seeker_end(&seeker);
     bool ok = answer != NULL;
     cli_progress_end();
     if (ok && cli_option(arguments, "json") != NULL)
@@ -184,17 +195,13 @@ bool cli_show_list(const struct cli_arguments *arguments, const char *name, void
     return ok;
 }
 
-static json_t *fetch_video(const void *operand, const char *name, struct tl_error *error)
+static json_t *fetch_video(const void *context, const char *name, struct tl_error *error)
 {
+    const struct tl_timeline *timeline = context;
+    if (tl_find_part(timeline->parts, TL_BLOCK_VIDEO, name, &(struct tl_part){0}) ||
+        (strpbrk(name, "./") == NULL && strcmp(name, "-") != 0 && !tl_disk_has(name)))
+        return tl_video_in(timeline, name, error);
     json_t *video = NULL;
-    if (cli_is_url(operand)) {
-        struct cli_path path;
-        snprintf(path.text, sizeof path.text, "/videos/%s", name);
-        if (cli_ask_match(operand, path.text, &video, error))
-            return video;
-        json_decref(video);
-        return NULL;
-    }
     struct cli_stream stream;
     if (cli_stream_open(&stream, name, 0, error)) {
         tl_input_skip_mark(&stream.input);
@@ -206,10 +213,10 @@ static json_t *fetch_video(const void *operand, const char *name, struct tl_erro
     return video;
 }
 
-struct tl_seeker cli_seeker(const char *path, const struct tl_timeline *timeline, struct tl_error *error)
+struct tl_seeker cli_seeker(const struct tl_timeline *timeline, struct tl_error *error)
 {
     return (struct tl_seeker){
-        .lookup = tl_lookup_for_seeks(timeline, error), .fetch_video = fetch_video, .context = path};
+        .lookup = tl_lookup_for_seeks(timeline, error), .fetch_video = fetch_video, .context = timeline};
 }
 
 static bool write_to_stdout(const struct tl_timeline *timeline, struct tl_error *error)

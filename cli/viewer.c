@@ -15,7 +15,7 @@ static bool read_snapshot(json_t *event, struct tl_snapshot *snapshot)
     json_int_t restores = 0;
     json_int_t epoch = 0;
     int paused = 0;
-    bool ok = json_unpack(event, "{sI sI sI s?I sb}", "server_us", &server_us, "match_us", &match_us, "restores",
+    bool ok = json_unpack(event, "{sI sI sI sI sb}", "server_us", &server_us, "match_us", &match_us, "restores",
                           &restores, "recording_epoch", &epoch, "paused", &paused) == 0 &&
               tl_in_range(server_us) && tl_in_range(match_us) && tl_in_range(restores) && tl_in_range(epoch);
     json_t *frame = json_object_get(event, "frame");
@@ -37,7 +37,7 @@ static int64_t number_at(const json_t *event, const char *key)
 /* The labels are shown from the event itself, and so are left out. */
 static struct tl_match_snapshot with_hud(const json_t *event, struct tl_snapshot snapshot)
 {
-    const char *runs = cli_text_at(event, "hud_runs");
+    const char *runs = tl_text_at(event, "hud_runs");
     struct tl_match_snapshot all = {snapshot,
                                     TL_UNKNOWN,
                                     .hud = {number_at(event, "hud_us")},

@@ -1,50 +1,47 @@
 #include "cli/zones.h"
 
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
-#include <time.h>
 
 #include "formats/text/zone.h"
 
-/* The library takes an unknown name for UTC, and a path for a file to open. */
-static bool is_in_database(const char *name)
+/* GLib would also take a rule such as "ABC3" for a name. */
+static bool is_in_tzdata(const char *name)
 {
-    static const char LETTERS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+-/";
-    if (name[strspn(name, LETTERS)] != '\0' || *name == '/' || strstr(name, "//") != NULL)
-        return false;
-    char path[1024];
-    char magic[4];
-    snprintf(path, sizeof path, "%s/%s", getenv("TZDIR") != NULL ? getenv("TZDIR") : "/usr/share/zoneinfo", name);
-    FILE *file = fopen(path, "rbe");
-    bool found = file != NULL && fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "TZif", sizeof magic) == 0;
-    if (file != NULL)
-        fclose(file);
+    const char *folder = g_getenv("TZDIR");
+    char *path = g_build_filename(folder != NULL ? folder : "/usr/share/zoneinfo", name, NULL);
+    bool found = g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_free(path);
     return found;
 }
 
-/* The C library knows one zone at a time, for the whole process. */
-static int32_t ask_system(const char *name, int64_t utc_s)
+/* Each zone is read from its file once, and kept. */
+static GTimeZone *zone_named(const char *name)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct tm local = {.tm_gmtoff = TL_NO_ZONE};
-    pthread_mutex_lock(&lock);
-    const char *current = getenv("TZ");
-    bool is_set = current != NULL && strcmp(current, name) == 0;
-    if (!is_set && is_in_database(name)) {
-        is_set = setenv("TZ", name, 1) == 0;
-        tzset();
-    }
-    if (is_set)
-        localtime_r(&(time_t){utc_s}, &local);
-    pthread_mutex_unlock(&lock);
-    return (int32_t)local.tm_gmtoff;
+    static GMutex lock;
+    static GHashTable *zones;
+    g_mutex_lock(&lock);
+    if (zones == NULL)
+        zones = g_hash_table_new(g_str_hash, g_str_equal);
+    GTimeZone *zone = g_hash_table_lookup(zones, name);
+    if (zone == NULL && is_in_tzdata(name) && (zone = g_time_zone_new_identifier(name)) != NULL)
+        g_hash_table_insert(zones, g_strdup(name), zone);
+    g_mutex_unlock(&lock);
+    return zone;
 }
 
-/* Adding a variable moves the environment under any thread that reads it. Changing one that is there does not. */
+static int32_t ask_system(const char *name, int64_t utc_s)
+{
+    /* GLib misreads Ireland's rule after 2037, which counts winter as the exception. London has had its clocks since
+     * 1971. */
+    bool is_irish = strcmp(name, "Europe/Dublin") == 0 || strcmp(name, "Eire") == 0;
+    GTimeZone *zone = zone_named(is_irish ? "Europe/London" : name);
+    if (zone == NULL)
+        return TL_NO_ZONE;
+    return g_time_zone_get_offset(zone, g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, utc_s));
+}
+
 void cli_use_system_zones(void)
 {
-    setenv("TZ", "UTC", 1);
     tl_zones_init(ask_system);
 }

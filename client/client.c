@@ -186,6 +186,7 @@ static bool refused(struct tl_client *client, tl_bytes reply, struct tl_error *e
     json_t *problem = parse(reply);
     bool is_problem =
         json_integer_value(json_object_get(problem, "status")) == status && tl_read_problem(problem, error);
+    client->sent_problem = is_problem;
     client->has_reached |= is_problem || status >= 500;
     json_decref(problem);
     return !is_problem && tl_fail_as_foreign(status, error);

@@ -19,6 +19,7 @@ struct tl_client {
     _Atomic int64_t deadline_ms; /* By tl_system_ms, or 0. Another thread may set it to cut a request short. */
     bool has_reached;            /* The service has answered at least once, or a proxy has said that it is down. */
     long status;                 /* Of the latest reply, or 0 if none came. */
+    bool sent_problem;           /* That reply was the service's own refusal, and not a proxy's. */
     int64_t retry_after_ms;      /* As the latest reply asked. */
 };
 

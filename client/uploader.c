@@ -41,7 +41,7 @@ void tl_uploader_close(struct tl_uploader *uploader)
     TL_RELEASE(uploader->batch.body);
 }
 
-void tl_uploader_doubt(struct tl_uploader *uploader)
+void tl_uploader_recheck(struct tl_uploader *uploader)
 {
     uploader->in_step = false;
     uploader->cursor = (struct tl_cursor){0};
@@ -58,9 +58,14 @@ static bool ask(const struct tl_uploader *uploader, struct tl_call call, json_t 
     return tl_client_json(uploader->client, &call, reply, error);
 }
 
-static uint64_t hash_of(tl_bytes tags)
+/* 0 if the timeline has nothing beside its records. */
+static uint64_t hash_beside(const struct tl_timeline *timeline)
 {
-    return tags.count > 0 ? tl_hash_bytes(0, tags.items, tags.count) : 0;
+    uint64_t hash = 0;
+    for (const tl_bytes *const *bytes = (const tl_bytes *[]){&timeline->tags, &timeline->parts, &timeline->trail, NULL};
+         *bytes != NULL; bytes++)
+        hash = (*bytes)->count > 0 ? tl_hash_bytes(hash, (*bytes)->items, (*bytes)->count) : hash;
+    return hash;
 }
 
 /* A match that is over takes only the tags that it lacks. */
@@ -145,7 +150,7 @@ static bool take_as_held(struct tl_uploader *uploader, const struct tl_timeline 
     uploader->cursor = tl_cursor_at_end(timeline);
     uploader->held = (struct tl_held){uploader->cursor.entries,
                                       json_integer_value(json_object_get(summary, "next_seq")), tl_digest_of(timeline)};
-    uploader->tags_hash = hash_of(timeline->tags);
+    uploader->beside_hash = hash_beside(timeline);
     uploader->in_step = uploader->is_confirmed = true;
     json_decref(summary);
     return true;
@@ -166,7 +171,11 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
                     "the match was deleted from the service during its upload; to bring it back, push the "
                     "file again");
     }
-    uploader->tags_hash = lacks_tags(summary, timeline->tags) ? 0 : hash_of(timeline->tags);
+    /* A summary does not show all parts, so those are sent once in any case. The service takes what it lacks. */
+    if (lacks_tags(summary, timeline->tags))
+        uploader->beside_hash = 0;
+    else if (timeline->parts.count + timeline->trail.count == 0)
+        uploader->beside_hash = hash_beside(timeline);
     json_decref(summary);
     if (uploader->in_step) {
         uploader->is_confirmed &= held.next_seq == uploader->held.next_seq && held.digest == uploader->held.digest;
@@ -178,22 +187,33 @@ static bool get_in_step(struct tl_uploader *uploader, const struct tl_timeline *
 static bool has_all(const struct tl_uploader *uploader, const struct tl_timeline *timeline)
 {
     return tl_is_empty(timeline) ||
-           (uploader->held.digest == tl_digest_of(timeline) && uploader->tags_hash == hash_of(timeline->tags));
+           (uploader->held.digest == tl_digest_of(timeline) && uploader->beside_hash == hash_beside(timeline));
+}
+
+/* Tags go at once. Parts and the trail may name any instant, so they wait for the last of the records. */
+static bool add_beside(const struct tl_timeline *timeline, bool is_last, struct tl_made_batch *batch)
+{
+    bool has_more = timeline->parts.count + timeline->trail.count > 0;
+    if (has_more && !is_last)
+        return true;
+    batch->beside_hash = hash_beside(timeline);
+    batch->has_trail = timeline->trail.count > 0;
+    return tl_write_beside(timeline, &batch->body);
 }
 
 bool tl_uploader_make_batch(struct tl_uploader *uploader, const struct tl_timeline *timeline, struct tl_error *error)
 {
     if (uploader->batch.body.count > 0 || has_all(uploader, timeline))
         return true;
-    struct tl_made_batch batch = {.tags_hash = hash_of(timeline->tags)};
+    struct tl_made_batch batch = {.beside_hash = uploader->beside_hash};
     struct tl_walk walk;
     tl_walk_begin(&walk, timeline, uploader->cursor, error);
-    bool ok = (TL_APPEND(batch.body, TL_FILE_HEADER, TL_FILE_HEADER_BYTES) &&
-               (batch.tags_hash == uploader->tags_hash || tl_put_block(&batch.body, TL_BLOCK_TAGS, timeline->tags))) ||
-              tl_no_memory(error);
+    bool ok = TL_APPEND(batch.body, TL_FILE_HEADER, TL_FILE_HEADER_BYTES) || tl_no_memory(error);
     while (ok && !walk.done && batch.body.count < BATCH_BYTES &&
            walk.at.entries - uploader->cursor.entries < BATCH_RECORDS)
         ok = tl_write_records(&walk, BLOCK_FRAMES, &batch.body, error);
+    if (ok && batch.beside_hash != hash_beside(timeline))
+        ok = add_beside(timeline, walk.done, &batch) || tl_no_memory(error);
     batch.cursor = walk.at;
     batch.digest = walk.done ? tl_digest_of(timeline) : walk.at.digest;
     tl_walk_end(&walk);
@@ -209,16 +229,16 @@ bool tl_uploader_settle(struct tl_uploader *uploader, json_t *receipt, struct tl
     const struct tl_made_batch *batch = &uploader->batch;
     struct tl_held held = uploader->held;
     TL_RELEASE(uploader->batch.body);
-    /* A service of an earlier release passes over tags, and so finds nothing in a batch of those alone. */
-    uploader->in_step = (receipt != NULL ? read_held(receipt, uploader->follows_corrections, &held, error)
-                                         : error->code == TL_EMPTY_BATCH) &&
+    /* A batch that has brought a trail has made the match a corrected one, which the timeline is. */
+    uploader->follows_corrections |= batch->has_trail;
+    uploader->in_step = receipt != NULL && read_held(receipt, uploader->follows_corrections, &held, error) &&
                         (held.digest == batch->digest || holds_another(error));
     if (!uploader->in_step)
         return false;
     uploader->sent += held.stored - uploader->held.stored;
     uploader->held = held;
     uploader->cursor = batch->cursor;
-    uploader->tags_hash = batch->tags_hash;
+    uploader->beside_hash = batch->beside_hash;
     uploader->is_confirmed = true;
     return true;
 }
@@ -237,14 +257,13 @@ static bool send_batch(struct tl_uploader *uploader, struct tl_error *error)
     return ok;
 }
 
-/* A service of an earlier release has no such route, and nothing more can be learnt from it. */
 static bool confirm(struct tl_uploader *uploader, struct tl_error *error)
 {
     json_t *reply;
     struct tl_held held = uploader->held;
     bool answered = ask(uploader, (struct tl_call){.method = "POST", .path = "/confirm", .body = ""}, &reply, error);
     uploader->in_step = uploader->is_confirmed =
-        (answered ? read_held(reply, uploader->follows_corrections, &held, error) : error->code == TL_NO_SUCH_ROUTE) &&
+        answered && read_held(reply, uploader->follows_corrections, &held, error) &&
         (held.digest == uploader->held.digest ||
          tl_fail(error, TL_WRONG_SEQ, "the match changed meanwhile; try again"));
     json_decref(reply);

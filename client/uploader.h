@@ -20,7 +20,8 @@ struct tl_credentials;
 struct tl_made_batch {
     tl_bytes body;
     struct tl_cursor cursor;
-    uint64_t digest, tags_hash;
+    uint64_t digest, beside_hash;
+    bool has_trail;
 };
 
 /* In a pool it begins zeroed but for `id` and `jitter`, and is lent a `client` for each step. */
@@ -29,13 +30,13 @@ struct tl_uploader {
     const char *id;    /* NULL if the client's URL is the match's own. */
     bool in_step;      /* `held` and `cursor` are known to be right. */
     bool is_confirmed; /* `held` was acknowledged, and not only read. */
-    /* The timeline goes on from the corrected match, and not from its original. The caller may set it. */
+    /* The timeline goes on from the corrected match, and not from its original. */
     bool follows_corrections;
     struct tl_held {
         int64_t stored, next_seq;
         uint64_t digest;
     } held;
-    uint64_t tags_hash; /* Of the tags that need no sending. */
+    uint64_t beside_hash; /* Of the tags and parts that need no sending. */
     struct tl_cursor cursor;
     struct tl_made_batch batch;
     int64_t version; /* The match's, when it was last read. */
@@ -55,7 +56,7 @@ enum tl_progress { TL_CAUGHT_UP, TL_MORE_TO_SEND, TL_FAILED, TL_GAVE_UP };
 enum tl_progress tl_uploader_step(struct tl_uploader *uploader, const struct tl_timeline *timeline,
                                   struct tl_error *error);
 /* Call it before going on with a timeline that may not have grown from the last one. */
-void tl_uploader_doubt(struct tl_uploader *uploader);
+void tl_uploader_recheck(struct tl_uploader *uploader);
 /* How long to wait after TL_FAILED. */
 int64_t tl_uploader_backoff_ms(struct tl_uploader *uploader);
 

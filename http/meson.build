@@ -17,6 +17,7 @@ http_sources = files(
   'request/list.c',
   'request/metrics.c',
   'request/reply.c',
+  'request/seeker.c',
   'request/suspend.c',
   'request/target.c',
   'request/token.c',
@@ -35,6 +36,8 @@ http_sources = files(
   'routes/many/rows.c',
   'routes/many/totals.c',
   'routes/matches.c',
+  'routes/merge.c',
+  'routes/openapi.c',
   'routes/operations.c',
   'routes/records.c',
   'routes/seeks.c',
@@ -46,7 +49,7 @@ http_sources = files(
   'server/server.c',
 )
 
-http_needs = [store_dep, recorder_inside, dependency('libmicrohttpd'), dependency('libjwt-gnutls', 'libjwt')]
+http_needs = [store_dep, recorder_inside, dependency('libmicrohttpd'), dependency('jose')]
 embed = executable('embed', 'embed.c', native: true)
 subdir('page')
 assets = custom_target(input: ['openapi.json', page_files], output: 'embedded.c', command: [embed, '@INPUT@'],

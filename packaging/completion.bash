@@ -1,10 +1,18 @@
 # Completes tickline's commands and options from its own help, and anything else as a file.
+_tickline_options() {
+    local help
+    help=$(tickline "$@" --help)
+    [[ $help == *"a log's options"* ]] && help+=$(echo; tickline import --help | grep -v -- --output)
+    grep -oP '^  (-\w, )?\K--[a-z-]+' <<<"$help"
+    echo --help
+}
+
 _tickline() {
     local word=${COMP_WORDS[COMP_CWORD]} before="${COMP_WORDS[*]:1:COMP_CWORD-1}" name choices=()
     while IFS= read -r name; do
         if [[ "$before " == "$name "* && $word == -* ]]; then
             # shellcheck disable=SC2086 # A name may be two words.
-            mapfile -t choices < <(tickline $name --help | grep -oP '^  (-\w, )?\K--[a-z-]+'; echo --help)
+            mapfile -t choices < <(_tickline_options $name)
         elif [[ -z $before ]]; then
             choices+=("${name%% *}" --help --version)
         elif [[ $name == "$before "* ]]; then

@@ -1,4 +1,6 @@
 /* Prints the man page, from the commands' own help. */
+#include <string.h>
+
 #include "cli/command.h"
 #include "cli/commands/table.h"
 
@@ -32,7 +34,11 @@ static void put_command(const struct cli_command *command)
     put_line("\\fI", command->synopsis, "\\fR\n.PP\n");
     put_line("", command->summary, ".\n");
     put_line("", command->details, "\n");
-    for (const struct cli_option *option = command->options; option->name != NULL; option++) {
+    bool lists_log_options = strcmp(command->name, CLI_LISTS_LOG_OPTIONS) == 0;
+    struct cli_options options = cli_options_of(command, lists_log_options);
+    if (command->takes_log_options && !lists_log_options)
+        put_line("", CLI_LOG_OPTIONS_HELP, "\n");
+    for (const struct cli_option *option = options.all; option->name != NULL; option++) {
         put_line(".TP\n\\fB", cli_option_usage(option).text, "\\fR\n");
         put_line("", option->help, "\n");
     }

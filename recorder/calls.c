@@ -401,24 +401,18 @@ struct tl_instant tl_recorder_now(struct tl_recorder *recorder)
     return (struct tl_instant){recorder->game.epoch, {recorder->game.latest_us}};
 }
 
-void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snapshot)
+void tl_recorder_match_snapshot(struct tl_recorder *recorder, struct tl_match_snapshot *snapshot)
 {
     const struct tl_game_side *game = &recorder->game;
     struct tl_instant now = tl_recorder_now(recorder);
-    *snapshot =
+    *snapshot = (struct tl_match_snapshot){.match_id = game->match_id};
+    snapshot->snapshot =
         (struct tl_snapshot){.epoch = now.epoch,
                              .server = {now.session.us},
                              .frame = game->latest_frame,
                              .match = {game->state.phase == TL_LOBBY ? 0 : tl_clock_at(&game->state, now.session.us)},
                              .restores = game->restores,
                              .paused = !tl_is_running(&game->state)};
-}
-
-void tl_recorder_match_snapshot(struct tl_recorder *recorder, struct tl_match_snapshot *snapshot)
-{
-    const struct tl_game_side *game = &recorder->game;
-    *snapshot = (struct tl_match_snapshot){.match_id = game->match_id};
-    tl_recorder_snapshot(recorder, &snapshot->snapshot);
     snapshot->phase = (enum tl_phase)game->state.phase;
     snapshot->hud.us = hud_at(game, snapshot->snapshot.server.us);
     snapshot->hud_paused = !tl_is_ticking(&game->state);

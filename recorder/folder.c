@@ -57,13 +57,25 @@ static bool has_stem(const char *name, const char *ending, struct tl_id *stem)
     return tl_check_id(tl_slice_of(stem->text), "match id", NULL);
 }
 
-static bool remove_if_temporary(void *folder, const char *name, int64_t size, struct tl_error *error)
+static bool is_temporary(const char *name)
 {
-    (void)size;
     const char *rest = strstr(name, MATCH ".");
     rest = rest != NULL ? rest + sizeof MATCH : "";
     size_t digits = strspn(rest, "0123456789-");
-    return digits == 0 || strcmp(rest + digits, ".tmp") != 0 || remove_in(folder, name, "", error);
+    return digits > 0 && strcmp(rest + digits, ".tmp") == 0;
+}
+
+bool tl_is_pools_file(const char *name)
+{
+    struct tl_id stem;
+    return has_stem(name, MATCH, &stem) || has_stem(name, SENT, &stem) || has_stem(name, LOG, &stem) ||
+           has_stem(name, ".lock", &stem) || is_temporary(name);
+}
+
+static bool remove_if_temporary(void *folder, const char *name, int64_t size, struct tl_error *error)
+{
+    (void)size;
+    return !is_temporary(name) || remove_in(folder, name, "", error);
 }
 
 bool tl_folder_lock(const char *folder, struct tl_path_lock *lock, struct tl_error *error)
@@ -80,20 +92,33 @@ struct listing {
     struct tl_folder_contents *contents;
 };
 
+static bool is_sent(const char *folder, const char *id)
+{
+    char *mark = path_in(folder, id, SENT, NULL);
+    int file = TL_NO_FILE;
+    bool is = mark != NULL && tl_disk_open(mark, TL_READ, &file, NULL);
+    tl_disk_close(&file);
+    free(mark);
+    return is;
+}
+
 static bool note_file(void *context, const char *name, int64_t size, struct tl_error *error)
 {
     const struct listing *listing = context;
+    struct tl_folder_contents *contents = listing->contents;
     struct tl_id stem;
     int64_t number;
-    listing->contents->bytes += size;
-    if (has_stem(name, LOG, &stem) && tl_read_integer(tl_slice_of(stem.text), &number, NULL))
-        return TL_PUSH(listing->contents->logs, number) || tl_no_memory(error);
-    if (!has_stem(name, MATCH, &stem))
-        return true;
-    char *mark = path_in(listing->folder, stem.text, SENT, error);
-    bool ok = mark != NULL && (tl_disk_has(mark) || TL_PUSH(listing->contents->unsent, stem) || tl_no_memory(error));
-    free(mark);
-    return ok;
+    bool is_match = has_stem(name, MATCH, &stem);
+    bool was_sent = is_match && is_sent(listing->folder, stem.text);
+    bool ok = true;
+    *(was_sent ? &contents->sent_bytes : &contents->bytes) += size;
+    if (is_match && !was_sent)
+        ok = TL_PUSH(contents->unsent, stem) && TL_PUSH(contents->used, tl_hash_of_id(stem.text));
+    else if (has_stem(name, SENT, &stem))
+        ok = TL_PUSH(contents->used, tl_hash_of_id(stem.text));
+    else if (has_stem(name, LOG, &stem) && tl_read_integer(tl_slice_of(stem.text), &number, NULL))
+        ok = TL_PUSH(contents->logs, number);
+    return ok || tl_no_memory(error);
 }
 
 static int by_number(const void *a, const void *b)
@@ -113,6 +138,7 @@ void tl_folder_contents_release(struct tl_folder_contents *contents)
 {
     TL_RELEASE(contents->unsent);
     TL_RELEASE(contents->logs);
+    TL_RELEASE(contents->used);
 }
 
 /* Neither is synced. After a power cut the match is only compared with the service's once more. */
@@ -128,7 +154,22 @@ bool tl_folder_mark_sent(const char *folder, const char *id, bool removes, struc
     return ok;
 }
 
-bool tl_folder_unmark(const char *folder, const char *id, struct tl_error *error)
+struct clearing {
+    const char *folder;
+    int64_t *bytes;
+};
+
+static bool remove_if_sent(void *context, const char *name, int64_t size, struct tl_error *error)
 {
-    return remove_in(folder, id, SENT, error);
+    const struct clearing *clearing = context;
+    struct tl_id stem;
+    if (*clearing->bytes <= 0 || !has_stem(name, MATCH, &stem) || !is_sent(clearing->folder, stem.text))
+        return true;
+    *clearing->bytes -= size;
+    return remove_in(clearing->folder, stem.text, MATCH, error);
+}
+
+bool tl_folder_make_way(const char *folder, int64_t *bytes, struct tl_error *error)
+{
+    return tl_disk_list(folder, remove_if_sent, &(struct clearing){folder, bytes}, error);
 }

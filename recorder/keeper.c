@@ -3,6 +3,8 @@
 #include "recorder/members.h"
 #include "recorder/redo.h"
 #include "system/clocks.h"
+#include "timeline/ingest/append.h"
+#include "timeline/model/stretches.h"
 
 enum {
     MOST_LOG_BYTES = 8 << 20,
@@ -10,6 +12,7 @@ enum {
     LONGEST_LOG_MS = 60000,
     COUNT_EVERY_MS = 10000, /* Others may remove files too. */
     MOST_OWED_IN_MEMORY = 128,
+    LEAST_FREE_BYTES = 8 * MOST_LOG_BYTES,
 };
 
 static bool put_off(struct tl_pool *pool, struct tl_id id, struct tl_error *error)
@@ -44,10 +47,12 @@ bool tl_keeper_begin(struct tl_pool *pool, struct tl_error *error)
     pool->log_began_ms = pool->counted_ms = tl_system_ms();
     bool ok = tl_disk_make_folder(pool->folder, error) &&
               tl_take_folder(pool->folder, &pool->folder_lock, &contents, error) &&
+              tl_members_know(pool, &contents, error) &&
               tl_redo_create(pool->folder, pool->log_number, &pool->log, error);
     for (size_t i = 0; ok && i < contents.unsent.count; i++)
         ok = load(pool, contents.unsent.items[i], false, error);
     pool->bytes = contents.bytes;
+    pool->sent_bytes = contents.sent_bytes;
     tl_folder_contents_release(&contents);
     return ok;
 }
@@ -89,17 +94,32 @@ static enum tl_upload_state upload_state(struct tl_recorder *recorder)
     return state;
 }
 
+/* The file has the event before the sender sees it. */
+static bool abandon(struct tl_recorder *recorder, struct tl_error *error)
+{
+    struct tl_timeline *timeline = &recorder->spool.timeline;
+    struct tl_timeline before = tl_timeline_copy(timeline);
+    struct tl_record event = {.event = TL_ABANDON, .label = "not resumed"};
+    bool ok = tl_batch_add_here(&(struct tl_batch){.draft = timeline}, &event, error) &&
+              tl_update_stretches(timeline, error) && pack(recorder, error);
+    tl_timeline_adopt(timeline, &before, !ok);
+    if (ok)
+        tl_member_publish(recorder);
+    return ok;
+}
+
 /* One that only the pool's closing cut short stays as it is, for the next pool to go on with. */
-static bool let_go(struct tl_pool *pool, struct tl_recorder *recorder, bool is_closing, struct tl_error *error)
+static bool let_go(struct tl_pool *pool, struct tl_recorder *recorder, struct tl_error *error)
 {
     const struct tl_spool *spool = &recorder->spool;
     bool is_void = tl_is_empty(&spool->timeline);
-    bool is_whole = upload_state(recorder) == TL_UPLOAD_OK && (spool->timeline.outcome != TL_NO_OUTCOME || !is_closing);
+    bool is_whole = upload_state(recorder) == TL_UPLOAD_OK && spool->timeline.outcome != TL_NO_OUTCOME;
     bool removes = pool->options.remove_sent || is_void;
     if (!recorder->is_refused && (is_whole || is_void)) {
         if (!tl_folder_mark_sent(pool->folder, recorder->id.text, removes, error))
             return false;
-        pool->bytes -= removes ? spool->out.size : 0;
+        pool->bytes -= spool->out.size;
+        pool->sent_bytes += removes ? 0 : spool->out.size;
     }
     tl_members_remove(pool, recorder);
     return true;
@@ -109,10 +129,13 @@ static bool let_go(struct tl_pool *pool, struct tl_recorder *recorder, bool is_c
 static bool finish(struct tl_pool *pool, struct tl_recorder *recorder, bool is_closing, size_t *owed,
                    struct tl_error *error)
 {
-    if (!tl_is_empty(&recorder->spool.timeline) && !recorder->spool.is_packed && !pack(recorder, error))
+    const struct tl_timeline *timeline = &recorder->spool.timeline;
+    if (!tl_is_empty(timeline) && timeline->outcome == TL_NO_OUTCOME && !is_closing && !abandon(recorder, error))
+        return false;
+    if (!tl_is_empty(timeline) && !recorder->spool.is_packed && !pack(recorder, error))
         return false;
     if (tl_is_settled(recorder))
-        return let_go(pool, recorder, is_closing, error);
+        return let_go(pool, recorder, error);
     if (++*owed <= MOST_OWED_IN_MEMORY || is_closing || upload_state(recorder) != TL_UPLOAD_RETRYING)
         return true;
     if (!put_off(pool, recorder->id, error))
@@ -206,15 +229,41 @@ static bool count_bytes(struct tl_pool *pool, struct tl_error *error)
     int64_t before = pool->bytes;
     bool ok = tl_folder_read(pool->folder, &contents, error);
     pool->bytes += ok ? contents.bytes - before : 0;
+    pool->sent_bytes = ok ? contents.sent_bytes : pool->sent_bytes;
     pool->counted_ms = tl_system_ms();
     tl_folder_contents_release(&contents);
+    return ok;
+}
+
+/* A quota does not show in the free space, so a write that fails counts as a full disk too. */
+static bool is_short_of_room(struct tl_pool *pool)
+{
+    tl_lock(&pool->members_lock);
+    bool is_failing = pool->status.disk_error.code == TL_UNAVAILABLE || pool->keeper_error.code == TL_UNAVAILABLE;
+    tl_unlock(&pool->members_lock);
+    return is_failing || tl_disk_free_bytes(pool->folder) < LEAST_FREE_BYTES;
+}
+
+/* Files that the service has give way to those that it lacks. More go than must, since each time lists the folder. */
+static bool make_way(struct tl_pool *pool, struct tl_error *error)
+{
+    int64_t most = pool->options.most_bytes;
+    int64_t all = pool->bytes + pool->sent_bytes;
+    int64_t wanted = pool->sent_bytes == 0             ? 0
+                     : is_short_of_room(pool)          ? INT64_MAX
+                     : most > 0 && all > most / 10 * 8 ? all - most / 2
+                                                       : 0;
+    int64_t left = wanted;
+    bool ok = wanted == 0 || tl_folder_make_way(pool->folder, &left, error);
+    pool->sent_bytes = ok && left > 0 ? 0 : tl_max(0, pool->sent_bytes - (wanted - left));
     return ok;
 }
 
 bool tl_keep(struct tl_pool *pool, bool is_closing, struct tl_error *error)
 {
     tl_lock(&pool->keep_lock);
-    bool ok = tend_members(pool, is_closing, error);
+    bool ok = make_way(pool, error);
+    ok &= tend_members(pool, is_closing, error);
     ok &= (pool->old_log_bytes > 0 || begin_new_log(pool, error)) &&
           (pool->old_log_bytes == 0 || remove_old_log(pool, error));
     if (pool->options.most_bytes > 0 && tl_system_ms() - pool->counted_ms >= COUNT_EVERY_MS)

@@ -1,6 +1,6 @@
-/* A pool's slow work on its folder, away from the writer. The keeper packs the files of matches that are over, lets
- * them go once the service has them, and keeps the redo log short. In an outage it leaves such matches on the disk
- * alone, so that memory does not grow. */
+/* A pool's slow work on its folder, away from the writer. The keeper abandons the matches that nobody resumes, packs
+ * the files of those that are over, lets them go once the service has them, and keeps the redo log short. In an outage
+ * it leaves such matches on the disk alone, so that memory does not grow. */
 #pragma once
 
 #include "recorder/state.h"

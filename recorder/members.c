@@ -1,5 +1,8 @@
 #include "recorder/members.h"
 
+#include <assert.h>
+#include <stdlib.h>
+
 #include "base/hash.h"
 #include "system/clocks.h"
 
@@ -21,7 +24,8 @@ struct tl_recorder *tl_member_new(struct tl_pool *pool, const char *id, char *pa
     recorder->users = 1;
     snprintf(recorder->id.text, sizeof recorder->id.text, "%s", id);
     recorder->spool = tl_spool_at(path);
-    recorder->uploader.id = pool->folder != NULL ? recorder->id.text : NULL;
+    recorder->upload_id = recorder->id;
+    recorder->uploader.id = pool->folder != NULL ? recorder->upload_id.text : NULL;
     recorder->uploader.jitter = tl_hash_bytes((uint64_t)tl_calendar_us(), path, strlen(path));
     recorder->report.synced = tl_timeline_empty();
     recorder->report.upload = pool->sender != NULL ? TL_UPLOAD_OK : TL_UPLOAD_OFF;
@@ -75,14 +79,38 @@ struct tl_recorder *tl_member_load(struct tl_pool *pool, const char *id, struct 
     return recorder;
 }
 
-static uint64_t hash_of(const char *id)
+static int by_hash(const void *a, const void *b)
 {
-    return tl_hash_bytes(0, id, strlen(id));
+    return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+bool tl_members_know(struct tl_pool *pool, const struct tl_folder_contents *contents, struct tl_error *error)
+{
+    if (contents->used.count > 0 && !TL_APPEND(pool->used, contents->used.items, contents->used.count))
+        return tl_no_memory(error);
+    TL_SORT(pool->used, by_hash);
+    return true;
+}
+
+bool tl_members_claim(struct tl_pool *pool, const char *id, struct tl_error *error)
+{
+    uint64_t hash = tl_hash_of_id(id);
+    size_t count = pool->used.count;
+    if (count > 0 && bsearch(&hash, pool->used.items, count, sizeof hash, by_hash) != NULL)
+        return tl_fail(error, TL_CONFLICT,
+                       "an earlier match has this id; give each match its own, as by adding a count or the time");
+    if (!TL_PUSH(pool->used, hash))
+        return tl_no_memory(error);
+    for (; count > 0 && pool->used.items[count - 1] > hash; count--)
+        pool->used.items[count] = pool->used.items[count - 1];
+    pool->used.items[count] = hash;
+    return true;
 }
 
 bool tl_members_add(struct tl_pool *pool, struct tl_recorder *recorder, struct tl_error *error)
 {
-    return TL_PUSH(pool->members, (struct tl_member){hash_of(recorder->id.text), recorder}) || tl_no_memory(error);
+    return TL_PUSH(pool->members, (struct tl_member){tl_hash_of_id(recorder->id.text), recorder}) ||
+           tl_no_memory(error);
 }
 
 bool tl_members_admit(struct tl_pool *pool, struct tl_recorder *recorder, struct tl_error *error)
@@ -98,7 +126,7 @@ bool tl_members_admit(struct tl_pool *pool, struct tl_recorder *recorder, struct
 /* A thousand hashes are searched in a microsecond. */
 struct tl_recorder *tl_members_find(const struct tl_pool *pool, const char *id)
 {
-    uint64_t hash = hash_of(id);
+    uint64_t hash = tl_hash_of_id(id);
     for (size_t i = 0; i < pool->members.count; i++) {
         const struct tl_member *member = &pool->members.items[i];
         if (member->id_hash == hash && strcmp(member->recorder->id.text, id) == 0)
@@ -110,6 +138,7 @@ struct tl_recorder *tl_members_find(const struct tl_pool *pool, const char *id)
 void tl_members_remove(struct tl_pool *pool, struct tl_recorder *recorder)
 {
     tl_lock(&pool->members_lock);
+    assert(recorder->stage == TL_RETIRED);
     struct tl_member *member = pool->members.items;
     while (member->recorder != recorder)
         member++;

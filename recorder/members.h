@@ -16,6 +16,9 @@ void tl_member_publish(struct tl_recorder *recorder);
 /* These two need `members_lock`. Adding takes over the caller's reference, unless it fails. */
 bool tl_members_add(struct tl_pool *pool, struct tl_recorder *recorder, struct tl_error *error);
 struct tl_recorder *tl_members_find(const struct tl_pool *pool, const char *id);
+/* Both need it too. The second notes an id as used, and fails with TL_CONFLICT if it was. */
+bool tl_members_know(struct tl_pool *pool, const struct tl_folder_contents *contents, struct tl_error *error);
+bool tl_members_claim(struct tl_pool *pool, const char *id, struct tl_error *error);
 /* Adds a match, or else releases it. */
 bool tl_members_admit(struct tl_pool *pool, struct tl_recorder *recorder, struct tl_error *error);
 void tl_members_remove(struct tl_pool *pool, struct tl_recorder *recorder);

@@ -59,6 +59,7 @@ void tl_pool_free(struct tl_pool *pool)
     tl_sender_free(pool->sender);
     tl_members_release(&pool->members);
     TL_RELEASE(pool->waiting);
+    TL_RELEASE(pool->used);
     tl_disk_close(&pool->log.file);
     tl_disk_unlock_path(&pool->folder_lock);
     free(pool->folder);
@@ -140,7 +141,7 @@ static struct tl_pool_status status_of(struct tl_pool *pool)
     }
     tl_unlock(&pool->members_lock);
     status.owed += pool->waiting_count;
-    status.bytes = pool->bytes;
+    status.bytes = pool->bytes + pool->sent_bytes;
     status.disk = tl_disk_state_of(pool, &status.disk_error);
     status.upload = pool->sender == NULL                ? TL_UPLOAD_OFF
                     : status.upload_error.code == TL_OK ? TL_UPLOAD_OK

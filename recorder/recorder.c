@@ -1,4 +1,6 @@
 /* A recorder's life, on its own or in a pool, and its calls that may block. */
+#include <assert.h>
+
 #include "base/sized.h"
 #include "base/utf8.h"
 #include "recorder/members.h"
@@ -113,7 +115,8 @@ static struct tl_recorder *join(struct tl_pool *pool, struct tl_recorder *fresh,
     tl_lock(&pool->members_lock);
     struct tl_recorder *known = tl_members_find(pool, fresh->id.text);
     bool ok = known != NULL ? check_can_go_on(known, error)
-                            : tl_check_folder_room(pool, 9, error) && tl_members_add(pool, fresh, error);
+                            : tl_check_folder_room(pool, 9, error) && tl_members_claim(pool, fresh->id.text, error) &&
+                                  tl_members_add(pool, fresh, error);
     if (ok && known != NULL) {
         known->stage = TL_OPEN;
         known->options = fresh->options;
@@ -128,6 +131,7 @@ static void leave(struct tl_recorder *recorder)
 {
     struct tl_pool *pool = recorder->pool;
     tl_lock(&pool->members_lock);
+    assert(recorder->stage != TL_RETIRED);
     recorder->stage = TL_CLOSED;
     recorder->closed_ms = tl_system_ms();
     tl_unlock(&pool->members_lock);

@@ -8,7 +8,7 @@ enum {
     INTERVAL_MS = 1000,
     FIRST_REST_MS = 100,
     MOST_SHARED_RECORDS = 4096, /* A match that is further behind gets requests of its own. */
-    ASK_OLD_SERVICE_AGAIN_MS = 60000,
+    MOST_UPLOAD_IDS = 1000,
     MOST_LANES = 3,
 };
 
@@ -25,7 +25,6 @@ struct tl_sender {
     struct tl_pool *pool;
     struct lane lanes[MOST_LANES];
     size_t lane_count;
-    _Atomic int64_t shares_from_ms; /* Until then, the first lane is not used. */
     atomic_bool is_stopping;
 };
 
@@ -48,8 +47,7 @@ static struct turn begin_turn(struct lane *lane, struct tl_recorder *recorder)
 static bool can_share(const struct tl_sender *sender, const struct turn *turn)
 {
     const struct tl_uploader *uploader = &turn->recorder->uploader;
-    return sender->lane_count > 1 && tl_system_ms() >= sender->shares_from_ms && uploader->in_step &&
-           (uploader->is_confirmed || uploader->held.stored == 0) &&
+    return sender->lane_count > 1 && uploader->in_step && (uploader->is_confirmed || uploader->held.stored == 0) &&
            tl_cursor_at_end(&turn->timeline).entries - uploader->cursor.entries <= MOST_SHARED_RECORDS;
 }
 
@@ -95,12 +93,33 @@ struct pass {
     TL_ARRAY(struct turn) turns; /* Theirs. */
 };
 
+/* The pool knows only the ids that its own folder has had. If the service has another match under one, both are kept.
+ * The numbers are tried in order, so the next pool finds the same one. */
+static bool take_next_id(struct tl_pool *pool, struct tl_recorder *recorder, const struct tl_error *error)
+{
+    int number = recorder->upload_number > 0 ? recorder->upload_number + 1 : 2;
+    if (error->code != TL_CONFLICT || pool->folder == NULL || recorder->uploader.held.stored > 0 ||
+        number > MOST_UPLOAD_IDS)
+        return false;
+    snprintf(recorder->upload_id.text, sizeof recorder->upload_id.text, "%.*s.%d", TL_MAX_ID - (int)sizeof ".1000",
+             recorder->id.text, number % 10000);
+    recorder->upload_number = number;
+    recorder->uploader.follows_corrections = false;
+    tl_uploader_recheck(&recorder->uploader);
+    tl_lock(&pool->members_lock);
+    pool->status.renamed += number == 2;
+    tl_unlock(&pool->members_lock);
+    return true;
+}
+
 /* A failure is mostly the service's, so the lane rests before it tries the next match. */
 static void send_alone(struct pass *pass, struct turn *turn)
 {
     struct lane *lane = pass->lane;
     struct tl_error error;
     enum tl_progress progress = tl_uploader_step(&turn->recorder->uploader, &turn->timeline, &error);
+    if (progress == TL_GAVE_UP && take_next_id(lane->sender->pool, turn->recorder, &error))
+        progress = TL_MORE_TO_SEND;
     report(lane, turn, progress, &error);
     note_request(lane, progress == TL_FAILED ? &error : NULL);
     pass->stops = progress == TL_FAILED;
@@ -123,23 +142,14 @@ static void send_together(struct pass *pass)
 {
     struct tl_error error;
     json_t *results = tl_batches_send(&pass->batches, &pass->lane->client, &error);
-    bool is_too_old = results == NULL && error.code != TL_UNAVAILABLE && error.code != TL_UNAUTHORIZED;
-    if (is_too_old)
-        pass->lane->sender->shares_from_ms = tl_system_ms() + ASK_OLD_SERVICE_AGAIN_MS;
-    else
-        note_request(pass->lane, results == NULL ? &error : NULL);
+    note_request(pass->lane, results == NULL ? &error : NULL);
     for (size_t i = 0; i < pass->turns.count; i++) {
         struct turn *turn = &pass->turns.items[i];
-        if (is_too_old)
-            end_turn(pass->lane->sender, turn);
-        else
-            conclude_shared(pass, turn,
-                            results != NULL &&
-                                tl_batches_settle(&turn->recorder->uploader, json_array_get(results, i), &error),
-                            &error);
+        bool ok = results != NULL && tl_batches_settle(&turn->recorder->uploader, json_array_get(results, i), &error);
+        conclude_shared(pass, turn, ok, &error);
     }
     pass->turns.count = 0;
-    pass->stops = results == NULL && !is_too_old;
+    pass->stops = results == NULL;
     json_decref(results);
 }
 

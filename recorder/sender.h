@@ -2,7 +2,7 @@
  *
  * It has three lanes, each with a thread and a connection. The first sends, once a second and in one request, the small
  * batches of all matches that are in step with the service. The other two take a match at a time: one that is in doubt
- * or far behind, or any if the service is too old for the first. So catching up never delays a live match. A pool of
+ * or far behind. So catching up never delays a live match. A pool of
  * one has a single lane, of the second kind. */
 #pragma once
 

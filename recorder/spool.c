@@ -139,7 +139,7 @@ static bool take_records(struct tl_timeline *draft, struct tl_queue_reader *read
         /* A match that has run into its limit on time can still be closed, at its latest record. */
         if (record.event != TL_END && record.event != TL_ABANDON)
             ++*(record.has & TL_HAS_FRAME ? &refused->frames : &refused->events);
-        else if (!tl_batch_add(&batch, &(struct tl_record){.event = record.event, .label = record.label}, error))
+        else if (!tl_batch_add_here(&batch, &(struct tl_record){.event = record.event, .label = record.label}, error))
             return false;
     }
     return tl_update_stretches(draft, error);

@@ -4,6 +4,12 @@
  * A recorder has two sides, joined by a queue that needs no lock. calls.c is the game's side: it reads the clock and
  * queues records. On the other side the pool's writer (writer.h) empties the queue into the file, its sender (sender.h)
  * uploads what is safe there, and its keeper (keeper.h) finishes the matches that are over.
+ *
+ * What always holds in a pool:
+ * - A record leaves its queue only once it is durable, and is uploaded only after that.
+ * - A match goes from open to closed and back, and from closed to retired, but never back from there.
+ * - An id is used for one match. No file is removed before the service has all of it.
+ * - `members_lock` is taken before a `report_lock`, and neither is held during I/O.
  */
 #pragma once
 
@@ -81,8 +87,10 @@ struct tl_recorder {
     atomic_bool is_behind;  /* Its file may lack what the redo log has, and must be written afresh. */
     int64_t synced_in_log;  /* The keeper's: the number of the log that was current when it last synced the file. */
 
-    /* Only the thread of this lane of the sender touches the two after it. */
+    /* The sender has several lanes, each a thread. This one has the match now, and alone touches the fields below. */
     atomic_size_t lane;
+    struct tl_id upload_id; /* `id`, or ID.N if the service has another match under that. */
+    int upload_number;      /* That N, or 0. */
     struct tl_uploader uploader;
     int64_t upload_due_ms;
 
@@ -103,12 +111,13 @@ struct tl_pool {
     unsigned forks;
     struct tl_sender *sender; /* NULL without a URL. */
     struct tl_worker writer, keeper;
-    _Atomic int64_t bytes;            /* In the folder. */
-    _Atomic int64_t writing_since_ms; /* 0 between rounds. */
+    _Atomic int64_t bytes, sent_bytes; /* In the folder, as struct tl_folder_contents counts them. */
+    _Atomic int64_t writing_since_ms;  /* 0 between rounds. */
 
-    struct tl_lock members_lock; /* Over the three after it. The game takes it, so nobody holds it during I/O. */
+    struct tl_lock members_lock; /* Over the four after it. The game takes it, so nobody holds it during I/O. */
     tl_members members;
-    struct tl_pool_status status; /* Its errors, and `refused`. */
+    TL_ARRAY(uint64_t) used;      /* tl_hash_of_id of every id that the folder has had, in order. */
+    struct tl_pool_status status; /* Its errors, `refused` and `renamed`. */
     struct tl_error keeper_error;
 
     struct tl_lock write_lock; /* Held for a round of writes. */

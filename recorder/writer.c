@@ -26,8 +26,8 @@ bool tl_check_folder_room(const struct tl_pool *pool, int tenths, struct tl_erro
     int64_t most = pool->options.most_bytes;
     return most == 0 || pool->bytes < most / 10 * tenths ||
            tl_fail(error, TL_TOO_LARGE,
-                   "the pool's folder has %" PRId64 " of the %" PRId64
-                   " bytes that it may; bring the service back, set remove_sent, or raise most_bytes",
+                   "what the pool has not sent takes %" PRId64 " of the %" PRId64
+                   " bytes that it may; bring the service back, or raise most_bytes",
                    (int64_t)pool->bytes, most);
 }
 
@@ -45,7 +45,7 @@ static void report(struct round *round, struct tl_recorder *recorder, const stru
 
 static bool create_file(struct round *round, struct tl_recorder *recorder, struct tl_error *error)
 {
-    if (tl_spool_create(&recorder->spool, error) && tl_folder_unmark(round->pool->folder, recorder->id.text, error)) {
+    if (tl_spool_create(&recorder->spool, error)) {
         round->new_path = recorder->spool.path;
         return true;
     }

@@ -237,7 +237,7 @@ static bool run(struct copy *copy)
     }
     if (!walk(copy, copy->to, check_only_copied) ||
         !tl_database_read(copy->from, copy->error, COUNT_ITEMS, .on_row = tl_sql_keep_integer, &copy->total) ||
-        !walk(copy, copy->from, copy_page))
+        !walk(copy, copy->from, copy_page) || !tl_copy_eras(copy->from, copy->to, copy->error))
         return false;
     copy->done = 0;
     return walk(copy, copy->from, verify_page) && verify_totals(copy);

@@ -2,8 +2,8 @@
 #include "store/store.h"
 #include "store/drivers.h"
 #include "store/matches/commit.h"
+#include "store/matches/jobs.h"
 #include "store/matches/load.h"
-#include "store/matches/queue.h"
 #include "store/open.h"
 
 #include "base/error.h"
@@ -11,7 +11,7 @@
 struct tl_store *tl_store_open(const char *location, size_t cache_bytes, struct tl_error *error)
 {
     struct tl_store *store = tl_store_load(location, TL_TO_WRITE, cache_bytes, error);
-    if (store == NULL || (store->queue = tl_queue_start(store, error)) != NULL)
+    if (store == NULL || (store->queue = tl_jobs_start(store, error)) != NULL)
         return store;
     tl_store_unload(store);
     return NULL;
@@ -22,7 +22,7 @@ void tl_store_close(struct tl_store *store)
     if (store == NULL)
         return;
     if (store->queue != NULL)
-        tl_queue_stop(store->queue);
+        tl_jobs_stop(store->queue);
     /* This only spares the next start its replay. */
     tl_store_fold(store, &(struct tl_error){0});
     tl_store_unload(store);
@@ -57,7 +57,7 @@ struct tl_match *tl_store_get(struct tl_store *store, const char *id, struct tl_
 
 bool tl_store_submit(struct tl_store *store, struct tl_job *job)
 {
-    return tl_queue_submit(store, job);
+    return tl_jobs_submit(store, job);
 }
 
 struct tl_match *tl_store_get_if_at_hand(struct tl_store *store, const char *id)

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -154,6 +155,12 @@ bool tl_disk_list(const char *folder, tl_visit_file *visit, void *context, struc
     ok = ok && (errno == 0 || failed("list it", error));
     closedir(entries);
     return ok;
+}
+
+int64_t tl_disk_free_bytes(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) == 0 && disk.f_blocks > 0 ? (int64_t)(disk.f_bavail * disk.f_frsize) : INT64_MAX;
 }
 
 bool tl_disk_has(const char *path)

@@ -55,6 +55,8 @@ bool tl_disk_make_folder(const char *path, struct tl_error *error);
 typedef bool tl_visit_file(void *context, const char *name, int64_t size, struct tl_error *error);
 bool tl_disk_list(const char *folder, tl_visit_file *visit, void *context, struct tl_error *error);
 bool tl_disk_has(const char *path);
+/* How many more bytes the folder's disk can take. INT64_MAX if it does not say. */
+int64_t tl_disk_free_bytes(const char *folder);
 /* A file that is not there counts as removed. */
 bool tl_disk_remove(const char *path, struct tl_error *error);
 

@@ -186,6 +186,13 @@ bool tl_disk_list(const char *folder, tl_visit_file *visit, void *context, struc
     return ok;
 }
 
+int64_t tl_disk_free_bytes(const char *folder)
+{
+    wchar_t full[MOST_PATH];
+    ULARGE_INTEGER bytes;
+    return resolve(folder, full) && GetDiskFreeSpaceExW(full, &bytes, NULL, NULL) ? (int64_t)bytes.QuadPart : INT64_MAX;
+}
+
 bool tl_disk_has(const char *path)
 {
     wchar_t full[MOST_PATH];

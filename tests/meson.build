@@ -14,7 +14,7 @@ foreach path, kind : {
   'timeline/test_cases': [],
   'base/test_time_text': [],
   'formats/test_records': [],
-  'formats/test_plain': [],
+  'formats/test_quick': [],
   'timeline/query/test_navigation': [],
   'timeline/ingest/test_dates': [],
   'timeline/ingest/test_correct': [],

@@ -1,4 +1,5 @@
 """Runs the real program for the tests, and holds every reply to the OpenAPI description."""
+import functools
 import http.client
 import http.server
 import json
@@ -9,6 +10,7 @@ import tempfile
 import threading
 import time
 import unittest
+import urllib.request
 from pathlib import Path
 
 import jsonschema
@@ -19,7 +21,6 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", ROOT / "build"))
 TICKLINE = BUILD / "tickline"
 GOLDEN = ROOT / "fixtures/golden-v1.tkl"
-DESCRIPTION = json.loads((ROOT / "http/openapi.json").read_text())
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("TICKLINE_")}
 POSTGRES_URL = os.environ.get("POSTGRES_URL")
 LINES, TKL = "application/x-ndjson", "application/vnd.tickline"
@@ -36,6 +37,18 @@ def cpu_seconds(*pids):
     return sum(int(field[11]) + int(field[12]) for field in fields) / 100
 
 
+@functools.cache
+def description():
+    """As the service gives it, which fills in what its tables list."""
+    with tempfile.TemporaryDirectory() as folder:
+        service = Service(Path(folder) / "store.db")
+        try:
+            with urllib.request.urlopen(f"{service.url}/openapi.json") as reply:
+                return json.load(reply)
+        finally:
+            service.stop()
+
+
 def resolved(node):
     """The schema with its references followed, and closed, so that a field that is not described fails too."""
     if isinstance(node, list):
@@ -44,7 +57,7 @@ def resolved(node):
         return node
     if "$ref" in node:
         kind, name = node["$ref"].split("/")[-2:]
-        return resolved(DESCRIPTION["components"][kind][name])
+        return resolved(description()["components"][kind][name])
     schema = {key: resolved(value) for key, value in node.items() if key != "allOf"}
     for base in node.get("allOf", []):
         base = resolved(base)
@@ -53,17 +66,21 @@ def resolved(node):
     return schema | {"additionalProperties": False} if "properties" in schema else schema
 
 
-PATHS = resolved(DESCRIPTION["paths"])
+@functools.cache
+def described_paths():
+    return resolved(description()["paths"])
 
 
 def check_described(method, target, reply):
-    for path, methods in PATHS.items():
+    for path, methods in described_paths().items():
         if re.fullmatch(re.sub(r"{\w+}", "[^/]*", path), target.split("?")[0]) and method.lower() in methods:
-            content = methods[method.lower()]["responses"][str(reply.status)].get("content")
+            responses = methods[method.lower()]["responses"]
+            content = responses[str(reply.status) if reply.status < 400 else f"{reply.status // 100}XX"].get("content")
             if content and "schema" in content[reply.headers.get_content_type()] and reply.json is not None:
                 jsonschema.Draft202012Validator(content[reply.headers.get_content_type()]["schema"]).validate(
                     reply.json
                 )
+            return
 
 
 class Service:
@@ -122,6 +139,9 @@ class Service:
 
     def append(self, match, body, kind=LINES, query="", **headers):
         return self.request("POST", f"/v1/matches/{match}/records{query}", body, Content_Type=kind, **headers)
+
+    def merge(self, match, body, kind=TKL, query="", **headers):
+        return self.request("POST", f"/v1/matches/{match}/merge{query}", body, Content_Type=kind, **headers)
 
     def claim(self, match, client, body, kind="text/csv", query=""):
         return self.request("POST", f"/v1/matches/{match}/clients/{client}/claims{query}", body, Content_Type=kind)

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "formats/answers/answers.h"
-#include "formats/answers/seeker.h"
+#include "formats/answers/lists.h"
 #include "formats/records/formats.h"
 #include "store/sql/database.h"
 #include "timeline/model/walk.h"
@@ -144,16 +144,6 @@ struct tl_timeline *timeline_of(const char *json_lines)
     return timeline;
 }
 
-static void add_span(void *list, const struct tl_span *span)
-{
-    json_array_append_new(list, tl_json_span(span));
-}
-
-static void add_mark(void *list, const struct tl_mark *mark)
-{
-    json_array_append_new(list, tl_json_mark(mark));
-}
-
 static json_t *ask_days(const struct tl_timeline *timeline)
 {
     struct tl_timeline nothing = tl_timeline_empty();
@@ -199,11 +189,12 @@ json_t *ask(const struct tl_timeline *timeline, const char *route)
         return ask_days(timeline);
     if (strncmp(route, "seek?", 5) == 0)
         return ask_seek(timeline, route + 5);
-    json_t *list = json_array();
-    assert_ok(strcmp(route, "spans") == 0    ? tl_each_span(timeline, add_span, list, &error)
-              : strcmp(route, "pauses") == 0 ? tl_each_pause(timeline, add_span, list, &error)
-                                             : tl_each_mark(timeline, add_mark, list, &error),
-              error);
+    struct tl_seeker seeker = {.lookup = tl_lookup_in(timeline, &error)};
+    json_t *answer = tl_json_list(&seeker, route);
+    json_t *list = json_incref(json_object_get(answer, route));
+    assert_ok(list != NULL, error);
+    json_decref(answer);
+    tl_seeker_end(&seeker);
     return list;
 }
 

@@ -23,7 +23,7 @@ timeline_sources = files(
   'model/timeline.c',
   'model/walk.c',
   'query/days.c',
-  'query/doubts.c',
+  'query/oddities.c',
   'query/events.c',
   'query/find.c',
   'query/hud.c',
@@ -42,6 +42,7 @@ timeline_sources = files(
   'tkl/file_open.c',
   'tkl/file_scan.c',
   'tkl/file_write.c',
+  'tkl/parts.c',
   'tkl/tags.c',
 )
 

@@ -1,9 +1,9 @@
 #include "bindings/bridge/bridge.h"
 
 #include "bindings/bridge/answer.h"
+#include "formats/answers/chapters.h"
+#include "formats/answers/file.h"
 #include "formats/answers/lists.h"
-#include "formats/answers/seeker.h"
-#include "formats/answers/warnings.h"
 #include "formats/records/formats.h"
 #include "formats/text/gzip.h"
 #include "formats/text/json.h"
@@ -14,7 +14,6 @@ enum { MOST_FILE_BYTES = 1 << 30 };
 
 void tl_bridge_init(tl_ask_zone *ask_zone)
 {
-    tl_json_init();
     tl_zones_init(ask_zone);
 }
 
@@ -28,10 +27,10 @@ static bool set_options(struct tl_log_options *options, const json_t *pairs, str
 {
     for (size_t i = 0; i < json_array_size(pairs); i++) {
         const char *name = json_string_value(json_array_get(json_array_get(pairs, i), 0));
-        if (!tl_is_log_option(name))
+        if (name == NULL || tl_log_option_named(name) == NULL)
             return tl_fail(error, TL_BAD_REQUEST,
                            "a log has no option \"%.48s\"; use those of the command line, such as zone or column",
-                           name);
+                           name != NULL ? name : "");
         if (!tl_set_log_option(options, name, json_string_value(json_array_get(json_array_get(pairs, i), 1)), error))
             return false;
     }
@@ -63,6 +62,7 @@ char *tl_bridge_read(struct tl_timeline *timeline, const char *name, const char 
                      const char *options)
 {
     struct tl_error error;
+    tl_bridge_begin();
     struct tl_timeline draft = tl_timeline_copy(timeline);
     struct tl_reading reading = {.batch.draft = &draft};
     json_t *pairs = tl_json_parse_all(tl_slice_of(options), &error);
@@ -83,27 +83,64 @@ static json_t *give_video(const void *description, const char *name, struct tl_e
     return tl_json_parse_all(tl_slice_of(description), error);
 }
 
-static json_t *seek(const struct tl_timeline *timeline, const char *arguments, const char *video,
-                    struct tl_error *error)
+static json_t *seek(struct tl_seeker *seeker, json_t *arguments)
 {
-    struct tl_seeker seeker = {tl_lookup_for_seeks(timeline, error), give_video, video};
     struct tl_question question = {0};
     json_t *answer = NULL;
-    json_t *object = tl_json_parse_all(tl_slice_of(arguments), error);
-    if (object != NULL && tl_question_add_object(&question, object, error) && tl_question_finish(&question, error))
-        tl_seeker_answer(&seeker, &question, &answer);
-    tl_seeker_end(&seeker);
-    json_decref(object);
+    if (tl_question_add_object(&question, arguments, seeker->lookup.error) &&
+        tl_question_finish(&question, seeker->lookup.error))
+        tl_seeker_answer(seeker, &question, &answer);
     return answer;
+}
+
+static json_t *chapters(struct tl_seeker *seeker, const json_t *arguments)
+{
+    tl_bytes text = {0};
+    bool ok = tl_write_file_chapters(seeker, tl_text_at(arguments, "format"), tl_text_at(arguments, "from"), &text);
+    json_t *answer = ok ? json_stringn((const char *)text.items, text.count) : NULL;
+    TL_RELEASE(text);
+    return answer;
+}
+
+/* They go as a string of JSON, so that the numbers in their data reach the package as they were written. */
+static json_t *annotations(struct tl_seeker *seeker, const char *set)
+{
+    tl_bytes text = {0};
+    json_t *answer =
+        tl_write_file_annotations(seeker, set, &text) ? json_stringn((const char *)text.items, text.count) : NULL;
+    TL_RELEASE(text);
+    return answer;
+}
+
+static json_t *answer_to(struct tl_seeker *seeker, struct tl_slice route, json_t *arguments)
+{
+    const struct tl_timeline *timeline = seeker->lookup.timeline;
+    struct tl_error *error = seeker->lookup.error;
+    if (tl_slice_is(route, "seek"))
+        return seek(seeker, arguments);
+    if (tl_text_at(arguments, "in") != NULL && !tl_seeker_use_video(seeker, tl_text_at(arguments, "in")))
+        return NULL;
+    if (tl_accept(&route, "annotations/"))
+        return annotations(seeker, route.at);
+    if (tl_accept(&route, "videos/"))
+        return tl_video_in(timeline, route.at, error);
+    return route.length == 0                 ? tl_json_file_summary(timeline, error)
+           : tl_slice_is(route, "durations") ? tl_json_durations_of(timeline)
+           : tl_slice_is(route, "versions")  ? tl_json_file_versions(timeline, error)
+           : tl_slice_is(route, "chapters")  ? chapters(seeker, arguments)
+           : tl_slice_is(route, "entries")   ? json_integer(tl_cursor_at_end(timeline).entries)
+                                             : tl_json_list(seeker, route.at);
 }
 
 char *tl_bridge_ask(const struct tl_timeline *timeline, const char *route, const char *arguments, const char *video)
 {
     struct tl_error error;
-    json_t *answer = *route == '\0'                    ? tl_json_file_summary(timeline, &error)
-                     : strcmp(route, "seek") == 0      ? seek(timeline, arguments, video, &error)
-                     : strcmp(route, "durations") == 0 ? tl_json_durations_of(timeline)
-                     : strcmp(route, "entries") == 0   ? json_integer(tl_cursor_at_end(timeline).entries)
-                                                       : tl_json_list(timeline, route, &error);
+    tl_bridge_begin();
+    struct tl_seeker seeker = {tl_lookup_for_seeks(timeline, &error), strcmp(video, "null") != 0 ? give_video : NULL,
+                               video};
+    json_t *object = tl_json_parse_all(tl_slice_of(arguments), &error);
+    json_t *answer = object != NULL ? answer_to(&seeker, tl_slice_of(route), object) : NULL;
+    tl_seeker_end(&seeker);
+    json_decref(object);
     return tl_bridge_answer(answer, &error);
 }

@@ -14,7 +14,8 @@ void tl_bridge_free(void *memory);
 char *tl_bridge_read(struct tl_timeline *timeline, const char *name, const char *bytes, size_t length,
                      const char *options);
 /* `route` is one under a match, such as "seek", or "" for the summary. `video` is the description that `in` stands for,
- * or null. The route "entries" gives how many of its records no append can replace. */
+ * or null for the file's own video of that name. The route "entries" gives how many of its records no append can
+ * replace. */
 char *tl_bridge_ask(const struct tl_timeline *timeline, const char *route, const char *arguments, const char *video);
 
 /* A client clock, for tl_bridge_free, or NULL. */

@@ -41,8 +41,6 @@ static bool take_snapshot(struct tl_client_clock *clock, struct tl_local_time no
                                     .hud = {number_at(given, "hud_us")},
                                     .hud_paused = json_is_true(json_object_get(given, "hud_paused")),
                                     .hud_setting = tl_max(0, number_at(given, "hud_setting"))};
-    if (*text_at(given, "phase") == '\0')
-        return tl_clock_snapshot(clock, now, all.snapshot);
     for (enum tl_phase phase = TL_LOBBY; phase <= TL_POST; phase++)
         all.phase = strcmp(text_at(given, "phase"), tl_phase_name(phase)) == 0 ? phase : all.phase;
     for (enum tl_hud_runs runs = TL_HUD_UP; runs <= TL_HUD_STILL; runs++)
@@ -100,6 +98,7 @@ static json_t *call_clock(struct tl_client_clock *clock, const char *call, const
 char *tl_bridge_call_clock(struct tl_client_clock *clock, const char *call, const char *arguments)
 {
     struct tl_error error;
+    tl_bridge_begin();
     json_t *given = tl_json_parse_all(tl_slice_of(arguments), &error);
     bool ok = given != NULL && (number_at(given, "local_us") != TL_UNKNOWN ||
                                 tl_fail(&error, TL_BAD_REQUEST, "the local time is no number; give microseconds"));

@@ -107,7 +107,7 @@ namespace Tickline
         public List<Span> Pauses() => Each(Native.tl_each_pause, item => Span(item, item + 16, Number(item, 1)));
         public List<Span> Marks() => Each(Native.tl_each_mark, item => Span(item, item + 8, 0));
         /// <summary>A period's length is its play, without its pauses.</summary>
-        public List<Span> Periods() => Each(Native.tl_each_period, item => Span(item, item + 24, Number(item, 1)));
+        public List<Span> Periods() => Each(Native.tl_visit_periods, item => Span(item, item + 32, Number(item, 1)));
 
         static long Number(IntPtr item, int place) => Marshal.ReadInt64(item, 8 * place);
 
@@ -588,7 +588,7 @@ namespace Tickline
         public static extern bool tl_each_mark(
             Timeline timeline, Visitor visit, IntPtr context, out Failure failure);
         [DllImport(Mapper)] [return: MarshalAs(Bool)]
-        public static extern bool tl_each_period(
+        public static extern bool tl_visit_periods(
             Timeline timeline, Visitor visit, IntPtr context, out Failure failure);
 
         [DllImport(Mapper)] public static extern IntPtr tl_clock_init(IntPtr memory);

@@ -1,5 +1,5 @@
 /** The C library, as WebAssembly. bindings/bridge/bridge.h has its calls. */
-import { BINARY } from "./binary.js";
+import { BINARY, ZONES } from "./binary.js";
 import { Problem } from "./tickline.js";
 
 const NO_ZONE = 1 << 30;
@@ -9,6 +9,8 @@ const zones = new Map();
 
 /** @type {(zone: string, utcS: number) => number} */
 function offsetS(zone, utcS) {
+  // Intl also takes abbreviations that the tz database does not have, such as BST for Bangladesh.
+  if (!ZONES.includes(zone)) return NO_ZONE;
   try {
     const format = zones.get(zone) ?? new Intl.DateTimeFormat("en", { timeZone: zone, timeZoneName: "longOffset" });
     zones.set(zone, format);

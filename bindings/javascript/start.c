@@ -2,6 +2,7 @@
 #include <jansson.h>
 
 #include "bindings/bridge/bridge.h"
+#include "formats/text/json.h"
 
 __attribute__((import_module("tickline"), import_name("ask_zone"))) tl_ask_zone tl_ask_host_for_zone;
 
@@ -15,5 +16,6 @@ void json_object_seed(size_t seed)
 
 __attribute__((constructor)) static void start(void)
 {
+    tl_json_init(); /* The module has a jansson of its own. */
     tl_bridge_init(tl_ask_host_for_zone);
 }

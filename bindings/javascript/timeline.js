@@ -3,10 +3,10 @@ import { Library } from "./library.js";
 import { Tickline } from "./tickline.js";
 
 /**
- * @import {Durations, Mark, Match, Pauses, Period, Position, Span, Summary, Warning} from "./tickline.js"
+ * @import {Durations, Mark, Match, Pauses, Period, Position, Span, Summary, Version, Warning} from "./tickline.js"
  *
  * @typedef {{url?: string, length_us?: number, points: Record<string, string | number>[]}} Video
- * @typedef {{in?: Video, [argument: string]: string | number | boolean | Date | Video | null | undefined}} Seek
+ * @typedef {{in?: Video | string, [argument: string]: string | number | boolean | Date | Video | null | undefined}} Seek
  * @typedef {string | number | boolean | string[] | undefined} Option
  * @typedef {{token?: string, name?: string, [option: string]: Option}} OpenOptions
  */
@@ -19,11 +19,15 @@ const bytesOf = async (reply) => new Uint8Array(await reply.arrayBuffer());
 /** @type {(ms: number) => Promise<void>} */
 const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
+/** @type {(summary: Partial<Summary>) => string} What a match has beside its records, for comparing. */
+const beside = ({ version, doubts, tags, videos, annotations }) =>
+  JSON.stringify([version, doubts, ...[tags, videos, annotations].map((named) => Object.entries(named ?? {}).sort())]);
+
 /** One match, from `open`. Its answers need no service, and come at once. */
 export class Timeline {
   #library;
   #handle = { pointer: 0 };
-  /** What the service keeps beside the records, and so not in its download. @type {Partial<Summary>} */
+  /** @type {{id?: string}} */
   #served = {};
   /** The service's match, if it was opened by its URL. @type {?Match} */
   remote = null;
@@ -62,12 +66,12 @@ export class Timeline {
     this.#library.call("tl_bridge_ask", this.#handle, route, JSON.stringify(query), JSON.stringify(video));
 
   /**
-   * Takes the arguments of a seek, as in `{match: "12:34"}`. `in` is a video's description, and not its name.
+   * Takes the arguments of a seek, as in `{match: "12:34"}`. `in` is the name of one of the match's videos, or a description.
    * @param {Seek} query
    * @returns {Position}
    */
   seek({ in: video, ...query }) {
-    if (!video) return this.#ask("seek", query);
+    if (!video || typeof video === "string") return this.#ask("seek", { ...query, in: video || undefined });
     // The library's videos have an address. One that is played from memory has none, and so gets no links.
     const position = this.#ask(
       "seek",
@@ -92,6 +96,15 @@ export class Timeline {
   /** @type {() => (Mark & {number: number, event: string})[]} */
   events = () => this.#ask("events").events;
 
+  /** @type {(name: string) => Video} */
+  video = (name) => this.#ask(`videos/${name}`);
+  /** @type {(set: string, options?: {in?: string}) => (Mark & {data: unknown})[]} */
+  annotations = (set, options) => JSON.parse(this.#ask(`annotations/${set}`, options)).annotations;
+  /** @type {(options: {format: "youtube" | "webvtt" | "ffmetadata", in?: string, from?: string}) => string} */
+  chapters = (options) => this.#ask("chapters", options);
+  /** @type {() => Version[]} */
+  versions = () => this.#ask("versions").versions;
+
   /**
    * Fetches what the service has gained, and says whether there was any.
    * @param {AbortSignal} [signal]
@@ -99,17 +112,16 @@ export class Timeline {
   async refresh(signal) {
     if (!this.remote) throw new TypeError("only a match that was opened by its URL can be refreshed");
     const theirs = await this.remote.service.json(this.remote.path, {}, { signal });
-    const isNews = theirs.digest !== this.summary().digest;
+    const ours = this.summary();
+    const isNews = theirs.digest !== ours.digest || beside(theirs) !== beside(ours);
     if (isNews) await this.#catchUp(this.remote, theirs, signal);
-    // Only now, or after a failure the old records would pass for those of the new version.
-    const { id, tags, version } = theirs;
-    this.#served = { id, tags, version };
+    this.#served = { id: theirs.id };
     return isNews;
   }
 
   /** @type {(remote: Match, theirs: Summary, signal?: AbortSignal) => Promise<void>} */
   #catchUp = async ({ service, path }, theirs, signal) => {
-    if (theirs.version === this.#served.version && theirs.stored >= this.summary().stored) {
+    if (beside(theirs) === beside(this.summary()) && theirs.stored >= this.summary().stored) {
       const rest = await service.request(`${path}/records`, { after: this.#ask("entries") }, { signal });
       const bytes = await bytesOf(rest);
       try {

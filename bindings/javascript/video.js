@@ -9,7 +9,7 @@ import { hasCode, Problem } from "./tickline.js";
 /**
  * @param {HTMLMediaElement} element
  * @param {Timeline} timeline
- * @param {Video} video Its points tie it to the match, as in `{points: [{video: "1:30", match: 0}]}`.
+ * @param {Video | string} video The name of one of the match's videos, or points, as in `{points: [{video: "1:30", match: 0}]}`.
  * @param {(position: ?Position) => void} onMove Gets what the video shows whenever that changes, or null outside the match.
  */
 export function keepInStep(element, timeline, video, onMove) {

@@ -6,59 +6,49 @@
 #include "cli/archive/match.h"
 #include "cli/archive/report.h"
 
-static bool prunes(const struct archive *archive, const char *day)
+bool cli_settle_day(struct archive *archive, const char *day, struct tl_error *error)
 {
-    return archive->prunes && is_wanted(archive, day);
+    struct cli_path folder = folder_of(archive, day);
+    if (!is_wanted(archive, day) && !cli_exists(cli_path("%s/" CLI_ROWS_FILE, folder.text).text))
+        return true;
+    json_t *rows = cli_read_rows(folder.text, error);
+    const char *stem;
+    json_t *row;
+    bool ok = rows != NULL;
+    json_object_foreach(rows, stem, row) ok = ok && cli_settle_row(archive, day, stem, row, error);
+    json_decref(rows);
+    return ok;
 }
 
-/* A match that has moved to a day outside the range stays here, until a run covers that day too. */
-static json_t *rows_wanted(const struct archive *archive, const char *day, json_t *old_rows)
+static json_t *rows_wanted(const struct archive *archive, const char *day)
 {
     json_t *rows = json_object();
     const char *id;
-    json_t *row;
-    json_object_foreach(old_rows, id, row)
-    {
-        json_t *served = json_object_get(archive->served, id);
-        cli_overlook_thinning(folder_of(archive, day).text, row, served);
-        if (json_object_get(archive->damaged, id) != NULL || json_is_null(served) ||
-            (served == NULL && !prunes(archive, day)))
-            json_object_set(rows, id, row);
-    }
-    json_object_foreach(json_object_get(archive->days, day), id, row)
+    json_t *unused;
+    json_object_update(rows, json_object_get(archive->kept, day));
+    json_object_foreach(json_object_get(archive->days, day), id, unused)
         json_object_set(rows, id, json_object_get(archive->served, id));
     return rows;
 }
 
-/* What a day's folder has besides the files of its rows. */
-struct others {
-    json_t *replaced; /* Their names. */
-    bool has_users_files;
-};
-
-static bool list_others(const char *folder, const json_t *old_rows, struct others *others, struct tl_error *error)
+static bool has_users_files(const char *folder, const json_t *old_rows)
 {
-    json_t *names = cli_names_in(folder, "", error);
-    bool ok = names != NULL;
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        enum cli_file_kind kind = cli_kind_of_file(json_string_value(json_array_get(names, i)), old_rows);
-        others->has_users_files |= kind == CLI_USERS_FILE;
-        if (kind == CLI_REPLACED_FILE)
-            json_array_append(others->replaced, json_array_get(names, i));
-    }
+    json_t *names = cli_names_in(folder, "", NULL);
+    bool has = names == NULL;
+    for (size_t i = 0; i < json_array_size(names); i++)
+        has |= !cli_is_archives_file(json_string_value(json_array_get(names, i)), old_rows);
     json_decref(names);
-    return ok;
+    return has;
 }
 
-static bool stage_replaced(const struct archive *archive, const char *folder, const json_t *names,
-                           struct tl_error *error)
+static bool has_side_files(json_t *rows, const char *folder)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        ok = cli_stage_file(archive, folder, name, name, "", error);
-    }
-    return ok;
+    const char *stem;
+    json_t *row;
+    bool has = false;
+    json_object_foreach(rows, stem, row) has |=
+        json_object_get(row, CLI_FILE_COLUMN) == NULL && cli_exists(cli_path("%s/%s.tkl", folder, stem).text);
+    return has;
 }
 
 static bool lacks_files(const struct archive *archive, const char *folder, const char *day)
@@ -67,38 +57,28 @@ static bool lacks_files(const struct archive *archive, const char *folder, const
     json_t *unused;
     json_object_foreach(json_object_get(archive->days, day), id, unused)
     {
-        if (!cli_has_files_of(folder, json_object_get(archive->served, id)))
+        if (!cli_exists(cli_path("%s/%s.tkl", folder, id).text))
             return true;
     }
     return false;
 }
 
-static bool stage_rows(struct archive *archive, const char *folder, json_t *old_rows, json_t *rows,
-                       struct tl_error *error)
+/* The report comes last, since staging makes the rows describe their files. */
+static bool stage_day(struct archive *archive, const char *day, const json_t *old_rows, json_t *rows,
+                      struct tl_error *error)
 {
-    const char *id;
+    const char *staged = archive->staged.text;
+    const char *stem;
     json_t *row;
-    json_object_foreach(old_rows, id, row)
-    {
-        if (json_object_get(rows, id) != row &&
-            (!cli_stage_if_thinned(archive, folder, row, error) || !cli_stage_if_replaced(archive, folder, row, error)))
-            return cli_fail_at_match(archive, id, error);
-    }
-    json_object_foreach(rows, id, row)
-    {
-        if (!cli_stage_match(archive, folder, json_object_get(old_rows, id), row, error))
-            return cli_fail_at_match(archive, id, error);
-    }
-    return cli_write_rows(cli_path("%s/" CLI_ROWS_FILE, archive->staged.text).text, rows, error);
-}
-
-static bool has_nothing(const struct archive *archive, const json_t *report, struct tl_error *error)
-{
-    json_t *names = cli_names_in(archive->staged.text, "", error);
-    bool nothing = json_array_size(names) == 2 && json_integer_value(json_object_get(report, "played_us")) == 0 &&
-                   json_integer_value(json_object_get(report, "paused_us")) == 0;
-    json_decref(names);
-    return nothing;
+    bool ok = cli_remove_folder(staged, error) && cli_make_folder(staged, error);
+    json_object_foreach(rows, stem, row) ok =
+        ok && cli_stage_match(archive, day, stem, json_object_get(old_rows, stem), row, error);
+    json_t *report = cli_archive_report(archive, day, rows);
+    ok = ok && (report != NULL || tl_no_memory(error)) &&
+         cli_write_rows(cli_path("%s/" CLI_ROWS_FILE, staged).text, rows, error);
+    ok = ok && cli_write_json(cli_path("%s/" CLI_REPORT_FILE, staged).text, report, error);
+    json_decref(report);
+    return ok;
 }
 
 static struct cli_path swapped_folder_of(const struct archive *archive, const char *day)
@@ -117,11 +97,14 @@ bool cli_archive_clear_swapped(const struct archive *archive, const char *day, s
     for (size_t i = 0; ok && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         struct cli_path path = cli_path("%s/%s", swapped.text, name);
-        if (cli_kind_of_file(name, rows) == CLI_USERS_FILE)
+        if (!cli_is_archives_file(name, rows))
             ok = cli_make_folder(folder_of(archive, day).text, error) &&
                  cli_move(path.text, cli_path("%s/%s", folder_of(archive, day).text, name).text, error);
-        else if (strcmp(name, CLI_ROWS_FILE) != 0)
-            unlink(path.text);
+    }
+    for (size_t i = 0; ok && i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (strcmp(name, CLI_ROWS_FILE) != 0)
+            unlink(cli_path("%s/%s", swapped.text, name).text);
     }
     if (ok) {
         unlink(rows_file.text);
@@ -147,36 +130,29 @@ static bool rewrite_day(struct archive *archive, const char *day, json_t *old_ro
                         struct tl_error *error)
 {
     struct cli_path folder = folder_of(archive, day);
-    const char *staged = archive->staged.text;
-    struct others others = {json_array()};
     json_t *old_report = json_load_file(cli_path("%s/" CLI_REPORT_FILE, folder.text).text, 0, NULL);
     json_t *report = cli_archive_report(archive, day, rows);
-    bool ok = (report != NULL || tl_no_memory(error)) && list_others(folder.text, old_rows, &others, error);
-    if (ok &&
-        (!json_equal(old_rows, rows) || !json_equal(old_report, report) || lacks_files(archive, folder.text, day) ||
-         (prunes(archive, day) && json_array_size(others.replaced) > 0))) {
-        ok = cli_remove_folder(staged, error) && cli_make_folder(staged, error) &&
-             (prunes(archive, day) || stage_replaced(archive, folder.text, others.replaced, error)) &&
-             stage_rows(archive, folder.text, old_rows, rows, error) &&
-             cli_write_json(cli_path("%s/" CLI_REPORT_FILE, staged).text, report, error) &&
-             swap_in(archive, day,
-                     !others.has_users_files && json_object_size(rows) == 0 && has_nothing(archive, report, error),
-                     error);
-        archive->rewritten += ok;
-    }
-    json_decref(others.replaced);
+    bool is_current = json_equal(old_rows, rows) && json_equal(old_report, report) &&
+                      !lacks_files(archive, folder.text, day) && !has_side_files(rows, folder.text);
+    bool vanishes = json_object_size(rows) == 0 &&
+                    tl_number_at(report, "played_us") + tl_number_at(report, "paused_us") == 0 &&
+                    !has_users_files(folder.text, old_rows);
     json_decref(old_report);
     json_decref(report);
-    return ok;
+    if (is_current)
+        return true;
+    archive->rewritten++;
+    return stage_day(archive, day, old_rows, rows, error) && swap_in(archive, day, vanishes, error);
 }
 
 bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *error)
 {
     json_t *old_rows = cli_read_rows(folder_of(archive, day).text, error);
-    json_t *rows = rows_wanted(archive, day, old_rows);
+    json_t *rows = rows_wanted(archive, day);
     /* A day outside the range is touched only to give up a match that has moved into it, which would count twice. */
-    bool is_left_alone = !is_wanted(archive, day) && json_object_size(rows) == json_object_size(old_rows);
-    bool ok = old_rows != NULL && (is_left_alone || rewrite_day(archive, day, old_rows, rows, error));
+    bool is_left_alone = !is_wanted(archive, day) && json_equal(rows, old_rows);
+    bool ok = old_rows != NULL && (!archive->prunes || cli_prune_copies(archive, day, error)) &&
+              (is_left_alone || rewrite_day(archive, day, old_rows, rows, error));
     json_decref(old_rows);
     json_decref(rows);
     return ok;

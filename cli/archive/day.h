@@ -3,6 +3,8 @@
 
 #include "cli/archive/run.h"
 
+/* Decides what becomes of the day's rows. Call it for every day before any is made. */
+bool cli_settle_day(struct archive *archive, const char *day, struct tl_error *error);
 /* Makes a day's folder afresh and swaps it in, if it differs from what it should be. */
 bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *error);
 

@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/id.h"
+#include "cli/archive/side_files.h"
 #include "cli/stream.h"
 #include "formats/text/json.h"
 #include "system/disk.h"
@@ -22,13 +23,6 @@ struct cli_path cli_path(const char *format, ...)
     vsnprintf(path.text, sizeof path.text, format, values);
     va_end(values);
     return path;
-}
-
-struct tl_text cli_version_suffix(int64_t version)
-{
-    struct tl_text out;
-    snprintf(out.text, sizeof out.text, "@%" PRId64 ".tkl", version);
-    return out;
 }
 
 static bool disk_failed(const char *path, struct tl_error *error)
@@ -55,6 +49,27 @@ json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *er
     return names;
 }
 
+json_t *cli_days_in(const char *archive, struct tl_error *error)
+{
+    json_t *days = cli_names_in(archive, "day=", error);
+    for (size_t i = 0; i < json_array_size(days); i++)
+        json_array_set_new(
+            days, i, json_string_nocheck(cli_path("%s/%s", archive, json_string_value(json_array_get(days, i))).text));
+    return tl_json_if(
+        days == NULL || json_array_size(days) > 0 ||
+            tl_fail(error, TL_BAD_FILE, "%.600s has no day= folders; name one that tickline archive wrote", archive),
+        days);
+}
+
+/* The length of the ID~DIGEST that a name begins with, or 0. */
+static size_t earlier_stem_of(const char *name)
+{
+    enum { DIGEST_DIGITS = 16 };
+    size_t id = strcspn(name, "~");
+    bool has_digest = name[id] == '~' && strspn(name + id + 1, "0123456789abcdef") == DIGEST_DIGITS;
+    return has_digest && tl_check_id((struct tl_slice){name, id}, "match id", NULL) ? id + 1 + DIGEST_DIGITS : 0;
+}
+
 /* An id goes into paths, so it is checked even though we wrote it. */
 static bool read_lines(struct tl_input *input, json_t *rows, struct tl_error *error)
 {
@@ -63,10 +78,12 @@ static bool read_lines(struct tl_input *input, json_t *rows, struct tl_error *er
         if (input->window.length == 0)
             return true;
         json_t *row = tl_json_parse(input->window, &used, error);
-        const char *id = cli_text_at(row, "id");
+        const char *id = tl_text_at(row, "id");
         bool ok = row != NULL && tl_check_id(tl_slice_of(id != NULL ? id : ""), "match id", error);
+        const char *file = tl_text_at(row, CLI_FILE_COLUMN);
+        size_t stem = file != NULL ? earlier_stem_of(file) : 0;
         if (ok)
-            json_object_set(rows, id, row);
+            json_object_setn(rows, stem > 0 ? file : id, stem > 0 ? stem : strlen(id), row);
         json_decref(row);
         if (!ok) {
             tl_fail_as(error, TL_BAD_FILE);
@@ -77,13 +94,27 @@ static bool read_lines(struct tl_input *input, json_t *rows, struct tl_error *er
     return false;
 }
 
+/* Before release 0.3 an earlier match had no row. It is given one that has only its id. */
+static bool add_rowless(const char *folder, json_t *rows, struct tl_error *error)
+{
+    json_t *names = cli_names_in(folder, "", error);
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        size_t stem = earlier_stem_of(name);
+        if (stem > 0 && strcmp(name + stem, ".tkl") == 0 && json_object_getn(rows, name, stem) == NULL)
+            json_object_setn_new(rows, name, stem, json_pack("{ss%}", "id", name, strcspn(name, "~")));
+    }
+    json_decref(names);
+    return names != NULL;
+}
+
 json_t *cli_read_rows(const char *folder, struct tl_error *error)
 {
     struct cli_path path = cli_path("%s/" CLI_ROWS_FILE, folder);
     struct cli_stream stream = {0};
     json_t *rows = json_object();
-    bool ok = !cli_exists(folder) ||
-              (cli_stream_open(&stream, path.text, 0, error) && read_lines(&stream.input, rows, error));
+    bool ok = !cli_exists(folder) || (cli_stream_open(&stream, path.text, 0, error) &&
+                                      read_lines(&stream.input, rows, error) && add_rowless(folder, rows, error));
     cli_stream_close(&stream);
     if (ok)
         return rows;
@@ -99,7 +130,7 @@ static bool fill_with_bytes(void *context, int file, const char *path, struct tl
     return tl_disk_write(file, 0, bytes->items, bytes->count, error);
 }
 
-bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
+static bool write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
 {
     return tl_disk_replace(path, fill_with_bytes, &bytes, error) || tl_fail_within(error, "%s", path);
 }
@@ -109,7 +140,7 @@ bool cli_write_json(const char *path, const json_t *value, struct tl_error *erro
     char *text = json_dumps(value, JSON_INDENT(1));
     tl_bytes bytes = {0};
     bool ok = text != NULL && TL_APPEND(bytes, text, strlen(text)) && TL_APPEND(bytes, "\n", 1)
-                  ? cli_write_bytes(path, bytes, error)
+                  ? write_bytes(path, bytes, error)
                   : tl_no_memory(error);
     free(text);
     TL_RELEASE(bytes);
@@ -183,45 +214,17 @@ bool cli_exists(const char *path)
     return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-/* The length of the name without this ending, or 0 if it has another. */
-static size_t length_before(const char *name, const char *ending)
+/* An id may have dots, so each dot and each @ may be where the stem ends. */
+bool cli_is_archives_file(const char *name, const json_t *rows)
 {
-    size_t length = strlen(name);
-    return length > strlen(ending) && strcmp(name + length - strlen(ending), ending) == 0 ? length - strlen(ending) : 0;
-}
-
-/* The length of the id, with any ~DIGEST, in the name of one of a match's files. Otherwise 0. */
-static size_t stem_of(const char *name, int64_t *version)
-{
-    const char *at = strchr(name, '@');
-    *version = at != NULL ? strtoll(at + 1, NULL, 10) : -1;
-    if (at != NULL)
-        return *version >= 0 ? length_before(name, cli_version_suffix(*version).text) : 0;
-    return length_before(name, ".tkl") + length_before(name, CLI_EXTRAS_SUFFIX) +
-           length_before(name, CLI_ANNOTATIONS_SUFFIX);
-}
-
-/* A user's file may have a name that the match would need only if it had more versions, or annotations. */
-static bool is_of_row(const char *name, int64_t version, const json_t *row)
-{
-    if (length_before(name, CLI_ANNOTATIONS_SUFFIX) > 0)
-        return json_object_get(row, "annotations") != NULL;
-    return row != NULL && version < json_integer_value(json_object_get(row, "version"));
-}
-
-enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows)
-{
-    enum { DIGEST_DIGITS = 16 };
-    if (strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0)
-        return CLI_DAYS_FILE;
-    int64_t version;
-    size_t stem = stem_of(name, &version);
-    size_t id = strcspn(name, "~");
-    if (stem > 0 && is_of_row(name, version, json_object_getn(rows, name, stem)))
-        return CLI_MATCHS_FILE;
-    bool is_replaced = stem == id + 1 + DIGEST_DIGITS && strspn(name + id + 1, "0123456789abcdef") == DIGEST_DIGITS &&
-                       tl_check_id((struct tl_slice){name, id}, "match id", NULL);
-    return is_replaced ? CLI_REPLACED_FILE : CLI_USERS_FILE;
+    for (const char *end = name; (end = strpbrk(end, ".@")) != NULL; end++) {
+        size_t stem = (size_t)(end - name);
+        const json_t *row = json_object_getn(rows, name, stem);
+        if (row != NULL &&
+            (strcmp(end, ".tkl") == 0 || cli_is_side_file(name, stem, json_object_size(row) > 1 ? row : NULL)))
+            return true;
+    }
+    return strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0;
 }
 
 #define QUERY_HEADING "-- Written by tickline archive."
@@ -232,7 +235,8 @@ enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows)
 static const char QUERY[] =
     QUERY_HEADING " In this folder, run: duckdb -init matches.sql\n"
     "CREATE OR REPLACE VIEW matches AS\n"
-    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos, coalesce(version, 0) AS version)\n"
+    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos, coalesce(version, 0) AS version,\n"
+    "    coalesce(doubts, 0) AS doubts, coalesce(claims, 0) AS claims, coalesce(file, id || '.tkl') AS file)\n"
     "FROM read_json('day=*/" CLI_ROWS_FILE "',\n"
     "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
     "    columns = {\n"
@@ -248,7 +252,10 @@ static const char QUERY[] =
     "        videos: 'VARCHAR',\n"
     "        version: 'BIGINT',\n"
     "        annotations: 'VARCHAR',\n"
-    "        thinned_from: 'VARCHAR'\n"
+    "        thinned_from: 'VARCHAR',\n"
+    "        doubts: 'BIGINT',\n"
+    "        claims: 'BIGINT',\n"
+    "        file: 'VARCHAR'\n"
     "    });\n";
 /* clang-format on */
 

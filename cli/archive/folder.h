@@ -1,31 +1,35 @@
 /* An archive on disk (docs/stats.md): a folder for each day, which is only ever replaced whole. */
 #pragma once
 
+#include <string.h>
+
 #include "cli/remote.h"
 
 /* Hive's name for no value, which DuckDB and Spark read as NULL. */
 #define CLI_NO_DAY "__HIVE_DEFAULT_PARTITION__"
 #define CLI_ROWS_FILE "matches.jsonl.gz"
 #define CLI_REPORT_FILE "day.json"
-#define CLI_EXTRAS_SUFFIX ".extras.json"
-#define CLI_ANNOTATIONS_SUFFIX ".annotations.jsonl"
-/* Each line of that file begins so, with its set's name. The rest is as the service takes it. */
-#define CLI_SET_OPENING "{\"set\":\"%s\","
+/* A row's column for its match's file: ID.tkl, or ID~DIGEST.tkl for an earlier match whose id was used again. The name
+ * without its ending is the match's stem. A row from before release 0.3 has no such column, and has side files. */
+#define CLI_FILE_COLUMN "file"
 
-/* What follows an id in the name of an earlier version's file. No id has an @. */
-struct tl_text cli_version_suffix(int64_t version);
+static inline bool cli_is_earlier_match(const char *stem)
+{
+    return strchr(stem, '~') != NULL;
+}
 
 TL_PRINTF(1) struct cli_path cli_path(const char *format, ...);
 
 /* The names in a folder that begin with `prefix`, in order. A folder that is missing has none. */
 json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *error);
-/* A day's rows by id, or NULL after an error. A day that is missing has none. */
+/* The paths of an archive's days. It fails if there are none. */
+json_t *cli_days_in(const char *archive, struct tl_error *error);
+/* A day's rows by stem, or NULL after an error. A day that is missing has none. */
 json_t *cli_read_rows(const char *folder, struct tl_error *error);
 
 /* These write a new file and sync it. */
 bool cli_write_json(const char *path, const json_t *value, struct tl_error *error);
-bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error);
-/* In the order of their ids. */
+/* In the order of their stems. */
 bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error);
 
 bool cli_make_folder(const char *path, struct tl_error *error);
@@ -37,10 +41,8 @@ bool cli_exchange_folders(const char *from, const char *to, struct tl_error *err
 bool cli_move(const char *from, const char *to, struct tl_error *error);
 bool cli_exists(const char *path);
 
-enum cli_file_kind { CLI_USERS_FILE, CLI_DAYS_FILE, CLI_MATCHS_FILE, CLI_REPLACED_FILE };
-
-/* Whose a name in a day's folder is, given the day's rows. Only what is not the user's may be removed. */
-enum cli_file_kind cli_kind_of_file(const char *name, const json_t *rows);
+/* Whether a name in a day's folder is the archive's own, given the day's rows. Only then may it be removed. */
+bool cli_is_archives_file(const char *name, const json_t *rows);
 /* Writes ARCHIVE/matches.sql, unless the user has a file of that name. */
 bool cli_write_query(const char *archive, struct tl_error *error);
 /* A second name for a file that never changes. */

@@ -3,7 +3,9 @@
 
 #include "cli/archive/run.h"
 
-/* Call it for every day before the first report, since a match counts in other days than its own. */
-bool cli_archive_count_orphans(struct archive *archive, const char *day, struct tl_error *error);
+/* An orphan is a match that only the archive has. Count all before the first report, since a match counts in other days
+ * than its own. The second is for one whose file the user has removed. */
+bool cli_count_orphan(struct archive *archive, const struct tl_timeline *file, struct tl_error *error);
+void cli_count_orphan_row(struct archive *archive, const char *day, const json_t *row);
 /* NULL if memory runs out. */
 json_t *cli_archive_report(const struct archive *archive, const char *day, json_t *rows);

@@ -18,75 +18,9 @@ static void put_number(json_t *object, const char *key, int64_t value)
     put(object, key, tl_json_number(value));
 }
 
-const char *tl_phase_name(enum tl_phase phase)
-{
-    return phase == TL_LOBBY ? "lobby" : phase == TL_PLAY ? "play" : "post";
-}
-
-static const char *stored_event_name(enum tl_event event)
-{
-    return event != TL_NO_EVENT ? tl_event_name(event) : "hud";
-}
-
 const char *tl_outcome_name(enum tl_outcome outcome)
 {
     return outcome == TL_ENDED ? "ended" : outcome == TL_ABANDONED ? "abandoned" : NULL;
-}
-
-json_t *tl_json_position(const struct tl_position *position)
-{
-    json_t *object = json_object();
-    put_number(object, "epoch", position->instant.epoch);
-    put_number(object, "session_us", position->instant.session.us);
-    put_number(object, "frame", position->frame);
-    put_number(object, "match_us", position->match.us);
-    put_number(object, "logic_us", position->logic.us);
-    put(object, "utc", tl_json_utc(position->utc));
-    put(object, "phase", json_string(tl_phase_name(position->phase)));
-    put(object, "paused", json_boolean(position->paused));
-    put(object, "superseded", json_boolean(position->superseded));
-    put_number(object, "recorded_frame", position->recorded_frame);
-    put_number(object, "next_frame", position->next_frame);
-    put_number(object, "recorded_us", position->recorded_us);
-    put(object, "period", tl_json_text(position->period));
-    put_number(object, "elapsed_us", position->elapsed_us);
-    put_number(object, "hud_us", position->hud.us);
-    put(object, "hud_label", tl_json_text(position->hud_label));
-    return object;
-}
-
-json_t *tl_json_span(const struct tl_span *span)
-{
-    json_t *object = tl_json_position(&span->start);
-    put_number(object, "length_us", span->length_us);
-    put(object, "label", tl_json_text(span->label));
-    return object;
-}
-
-json_t *tl_json_mark(const struct tl_mark *mark)
-{
-    json_t *object = tl_json_position(&mark->at);
-    put(object, "label", tl_json_text(mark->label));
-    return object;
-}
-
-json_t *tl_json_event(const struct tl_stored_event *event)
-{
-    json_t *object = tl_json_position(&event->at);
-    put_number(object, "number", event->number);
-    put(object, "event", json_string(stored_event_name(event->event)));
-    put(object, "label", tl_json_text(event->label));
-    return object;
-}
-
-json_t *tl_json_period(const struct tl_period *period)
-{
-    json_t *object = tl_json_position(&period->start);
-    put(object, "label", tl_json_text(period->label));
-    put_number(object, "played_us", period->played_us);
-    put_number(object, "paused_us", period->paused_us);
-    put_number(object, "played_logic_us", period->played_logic_us);
-    return object;
 }
 
 json_t *tl_json_bucket(const struct tl_bucket *bucket)
@@ -104,35 +38,6 @@ json_t *tl_json_bucket(const struct tl_bucket *bucket)
     return object;
 }
 
-static void count_pause(json_t *tally, int64_t length_us)
-{
-    put_number(tally, "count", json_integer_value(json_object_get(tally, "count")) + 1);
-    put_number(tally, "total_us", json_integer_value(json_object_get(tally, "total_us")) + length_us);
-}
-
-void tl_tally_pause(struct tl_pause_tally *tally, const struct tl_span *pause)
-{
-    /* No label is this, since it is not UTF-8. */
-    const char *key = pause->label != NULL ? pause->label : "\xFF";
-    if (tally->labels == NULL)
-        tally->labels = json_object();
-    if (json_object_get(tally->labels, key) == NULL)
-        put(tally->labels, key, json_pack("{ss?}", "label", pause->label));
-    count_pause(json_object_get(tally->labels, key), pause->length_us);
-    tally->count++;
-    tally->total_us += pause->length_us;
-}
-
-json_t *tl_json_pause_totals(const struct tl_pause_tally *tally)
-{
-    json_t *by_label = json_array();
-    const char *key;
-    json_t *totals;
-    json_object_foreach(tally->labels, key, totals) json_array_append(by_label, totals);
-    return json_pack("{sI sI so}", "count", (json_int_t)tally->count, "total_us", (json_int_t)tally->total_us,
-                     "by_label", by_label);
-}
-
 json_t *tl_json_durations(const struct tl_durations *durations)
 {
     json_t *object = json_object();
@@ -147,11 +52,6 @@ json_t *tl_json_durations_of(const struct tl_timeline *timeline)
     struct tl_durations durations;
     tl_durations_of(timeline, &durations);
     return tl_json_durations(&durations);
-}
-
-json_t *tl_json_instant(struct tl_instant instant)
-{
-    return json_pack("{sI sI}", "epoch", (json_int_t)instant.epoch, "session_us", (json_int_t)instant.session.us);
 }
 
 json_t *tl_json_spread(const struct tl_spread *spread)
@@ -177,11 +77,6 @@ json_t *tl_json_day_report(const struct tl_day *day)
     put_number(object, "played_us", day->sum.played_us);
     put_number(object, "paused_us", day->sum.paused_us);
     return object;
-}
-
-json_t *tl_json_digest(uint64_t digest)
-{
-    return json_sprintf("%016" PRIx64, digest);
 }
 
 json_t *tl_json_thinning(const struct tl_timeline *timeline)
@@ -218,6 +113,7 @@ json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary 
     put(object, "tags", json_object());
     put(object, "videos", json_object());
     put(object, "annotations", json_object());
+    put_number(object, "doubts", 0);
     put_number(object, "version", 0);
     put(object, "thinned", json_null());
     return object;
@@ -325,6 +221,11 @@ static json_t *json_note(const struct tl_entry *note)
                                json_pack("{sI ss ss ss* sb}", "hud_us", (json_int_t)record.hud.us, "hud_runs",
                                          tl_hud_runs_name(record.hud_runs), "hud_by", tl_hud_by_name(record.hud_by),
                                          "hud_label", record.hud_label, "hud_exact", record.hud_exact));
+    struct tl_thinning thinning;
+    if (tl_thinning_in(*note, &thinning))
+        json_object_update_new(object, json_pack("{sI sI so}", "thinned_within_us", (json_int_t)thinning.within_us,
+                                                 "thinned_frames", (json_int_t)thinning.frames, "thinned_digest",
+                                                 tl_json_digest(thinning.digest)));
     return object;
 }
 

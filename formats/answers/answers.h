@@ -3,20 +3,15 @@
 
 #include <jansson.h>
 
+#include "formats/answers/position.h"
+#include "formats/text/json.h"
 #include "timeline/model/entry.h"
 #include "timeline/query/days.h"
 #include "timeline/query/intervals.h"
 
-json_t *tl_json_position(const struct tl_position *position);
-json_t *tl_json_span(const struct tl_span *span);
-json_t *tl_json_mark(const struct tl_mark *mark);
-json_t *tl_json_event(const struct tl_stored_event *event);
-json_t *tl_json_period(const struct tl_period *period);
 json_t *tl_json_bucket(const struct tl_bucket *bucket);
 json_t *tl_json_durations(const struct tl_durations *durations);
 json_t *tl_json_durations_of(const struct tl_timeline *timeline);
-/* As a seek that finds it. */
-json_t *tl_json_instant(struct tl_instant instant);
 json_t *tl_json_spread(const struct tl_spread *spread);
 json_t *tl_json_day_report(const struct tl_day *day);
 
@@ -27,20 +22,10 @@ json_t *tl_json_brief(const char *id, int64_t next_seq, const struct tl_summary 
                       const struct tl_durations *durations);
 /* The same with its epochs. */
 json_t *tl_json_summary(const char *id, int64_t next_seq, const struct tl_timeline *timeline);
-json_t *tl_json_digest(uint64_t digest);
 /* A summary's `thinned`, which is null unless the timeline has been. */
 json_t *tl_json_thinning(const struct tl_timeline *timeline);
 /* The answer to thinning it. */
 json_t *tl_json_thinned(const struct tl_timeline *timeline, bool was_already);
-
-/* Pauses, counted by label as they are listed. Zeroed, it is empty. The caller releases `labels`. */
-struct tl_pause_tally {
-    int64_t count, total_us;
-    json_t *labels;
-};
-
-void tl_tally_pause(struct tl_pause_tally *tally, const struct tl_span *pause);
-json_t *tl_json_pause_totals(const struct tl_pause_tally *tally);
 
 /* Something that was done, but may not be what was meant. `line` may be TL_UNKNOWN. */
 json_t *tl_json_warning(const char *code, int64_t line, const char *detail);
@@ -51,7 +36,6 @@ unsigned tl_status_of(enum tl_code code);
 /* Appends an entry as a line of JSON. */
 bool tl_write_entry(const struct tl_entry *entry, tl_bytes *out);
 
-const char *tl_phase_name(enum tl_phase phase);
 /* NULL for none. */
 const char *tl_outcome_name(enum tl_outcome outcome);
 json_t *tl_json_tags(tl_bytes tags);

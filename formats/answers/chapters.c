@@ -275,3 +275,44 @@ bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video 
     } while (is_too_long(chapters));
     return true;
 }
+
+bool tl_add_chapter_points(struct tl_chapters *chapters, const struct tl_timeline *timeline, tl_annotations annotations,
+                           struct tl_error *error)
+{
+    for (size_t i = 0; i < annotations.count; i++) {
+        struct tl_chapter_point point = {tl_find_instant(timeline, annotations.items[i].instant),
+                                         annotations.items[i].label};
+        if (point.place != TL_UNKNOWN && !TL_PUSH(chapters->points, point))
+            return tl_no_memory(error);
+    }
+    return true;
+}
+
+struct file_chapters {
+    const struct tl_timeline *file;
+    struct tl_chapters chapters;
+};
+
+static bool add_set_of_file(void *context, const char *name, struct tl_error *error)
+{
+    struct file_chapters *self = context;
+    tl_annotations annotations = {0};
+    bool ok = tl_annotations_in(self->file, name, &annotations, error) &&
+              tl_add_chapter_points(&self->chapters, self->file, annotations, error);
+    TL_RELEASE(annotations);
+    return ok;
+}
+
+bool tl_write_file_chapters(const struct tl_seeker *seeker, const char *format, const char *from, tl_bytes *out)
+{
+    struct tl_error *error = seeker->lookup.error;
+    struct file_chapters self = {seeker->lookup.timeline};
+    bool ok = tl_read_chapter_format(format, &self.chapters.format, error) &&
+              tl_read_chapter_sources(from, &self.chapters, add_set_of_file, &self, error) &&
+              tl_list_chapters(self.file, seeker->link.video, &self.chapters, error);
+    for (size_t i = 0; ok && i < self.chapters.list.count; i++)
+        ok = tl_write_chapter(&self.chapters, i, out) || tl_no_memory(error);
+    TL_RELEASE(self.chapters.points);
+    TL_RELEASE(self.chapters.list);
+    return ok;
+}

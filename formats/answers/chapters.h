@@ -1,7 +1,8 @@
 /* Chapters from a match's official periods, marks, pauses and annotations, as video tools read them. */
 #pragma once
 
-#include "timeline/query/video.h"
+#include "formats/answers/seeker.h"
+#include "formats/beside/annotations.h"
 
 enum tl_chapter_format { TL_YOUTUBE, TL_WEBVTT, TL_FFMETADATA };
 
@@ -35,6 +36,12 @@ bool tl_read_chapter_format(const char *name, enum tl_chapter_format *format, st
 bool tl_read_chapter_sources(const char *list, struct tl_chapters *chapters,
                              bool (*add_set)(void *context, const char *name, struct tl_error *error), void *context,
                              struct tl_error *error);
+/* For `add_set`. The annotations' labels must outlast the chapters. */
+bool tl_add_chapter_points(struct tl_chapters *chapters, const struct tl_timeline *timeline, tl_annotations annotations,
+                           struct tl_error *error);
+/* All of this for the seeker's file, in the video that it has in use. `format` and `from` are as the route takes them.
+ */
+bool tl_write_file_chapters(const struct tl_seeker *seeker, const char *format, const char *from, tl_bytes *out);
 /* On a video's clock, or on recorded time if `video` is NULL. `chapters` comes with its format and its sources. */
 bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
                       struct tl_error *error);

@@ -196,16 +196,16 @@ bool tl_question_finish(struct tl_question *question, struct tl_error *error)
 }
 
 bool tl_question_find(struct tl_lookup *lookup, const struct tl_question *question, const struct tl_video *video,
-                      struct tl_places *found)
+                      struct tl_hud_index *hud_index, struct tl_places *found)
 {
     struct tl_query query = question->query;
     found->count = 0;
     if (question->given & TL_ASKS_HUD)
-        return tl_find_hud(lookup,
-                           (struct tl_hud_query){question->hud_us,
-                                                 question->given & TL_ASKS_PERIOD ? question->period : NULL,
-                                                 question->given & TL_ASKS_HUD_LABEL ? question->hud_label : NULL},
-                           found);
+        return tl_find_hud(
+            lookup,
+            (struct tl_hud_query){question->hud_us, question->given & TL_ASKS_PERIOD ? question->period : NULL,
+                                  question->given & TL_ASKS_HUD_LABEL ? question->hud_label : NULL, hud_index},
+            found);
     if (question->given & TL_ASKS_PERIOD)
         return tl_find_in_period(lookup, question->period, question->elapsed_us, query.flags, found);
     if ((question->given & TL_ASKS_VIDEO) &&

@@ -6,7 +6,7 @@
 
 #include "base/time_text.h"
 #include "timeline/model/entry.h"
-#include "timeline/query/find.h"
+#include "timeline/query/hud.h"
 
 /* Zeroed, it has no arguments yet. */
 struct tl_question {
@@ -57,10 +57,10 @@ bool tl_question_add_object(struct tl_question *question, json_t *object, struct
 bool tl_question_finish(struct tl_question *question, struct tl_error *error);
 
 /* Finds the one place that a finished question names, or fails into the lookup's error. Where there are several,
- * `found` has them. `video` is needed only for a seek by video time.
+ * `found` has them. `video` is needed only for a seek by video time, and `hud_index` may be NULL.
  */
 bool tl_question_find(struct tl_lookup *lookup, const struct tl_question *question, const struct tl_video *video,
-                      struct tl_places *found);
+                      struct tl_hud_index *hud_index, struct tl_places *found);
 
 /* A named argument that is a time, in any of its spellings. */
 bool tl_read_argument(const char *name, struct tl_slice text, int form, int64_t *value, struct tl_error *error);

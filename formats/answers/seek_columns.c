@@ -43,59 +43,52 @@ bool tl_is_seek_header(void *context, struct tl_slice cell)
     return found;
 }
 
-void tl_note_header_cell(struct tl_seek_columns *columns, size_t index, struct tl_cell cell)
+bool tl_find_seek_columns(struct tl_seek_columns *columns, const struct tl_rows *rows, struct tl_error *error)
 {
     for (struct tl_seek_column *column = columns->items; column < columns->items + columns->count; column++) {
-        if (column->index == SIZE_MAX && tl_same_name(tl_trim(cell.text), tl_header_of(column), true))
-            column->index = index;
-    }
-}
-
-bool tl_check_seek_columns_found(const struct tl_seek_columns *columns, struct tl_error *error)
-{
-    for (size_t i = 0; i < columns->count; i++) {
-        if (columns->items[i].index == SIZE_MAX)
-            return tl_fail(error, TL_BAD_RECORD, "the header has no column \"%.48s\"; correct %s",
-                           tl_header_of(&columns->items[i]), columns->option);
+        for (size_t i = rows->width; i-- > 0;)
+            column->index =
+                tl_same_name(tl_trim(tl_cell_at(rows, i).text), tl_header_of(column), true) ? i : column->index;
+        if (column->index == SIZE_MAX)
+            return tl_fail(error, TL_BAD_RECORD,
+                           "no column is called \"%.48s\"; correct %s, or save it as CSV in UTF-8. The header is: %.*s",
+                           tl_header_of(column), columns->option,
+                           (int)tl_min((int64_t)tl_without_line_end(rows->text).length, 300), rows->text.at);
     }
     return true;
 }
 
-bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, const struct tl_cell *cell)
+bool tl_is_seek_column(const struct tl_seek_columns *columns, size_t index)
 {
-    bool is_used = false;
-    for (struct tl_seek_column *column = columns->items; column < columns->items + columns->count; column++) {
-        if (column->index == index)
-            column->cell = *cell;
-        else if (index == 0) /* The row may stop short of it. */
-            column->cell = (struct tl_cell){{""}};
-        is_used |= column->index == index;
-    }
-    return is_used;
+    bool found = false;
+    for (size_t i = 0; i < columns->count; i++)
+        found |= columns->items[i].index == index;
+    return found;
 }
 
-static bool add_cell(const struct tl_seek_columns *columns, const struct tl_seek_column *column, char separator,
-                     struct tl_question *question, struct tl_error *error)
+static bool add_cell(const struct tl_seek_columns *columns, const struct tl_seek_column *column,
+                     const struct tl_rows *rows, struct tl_question *question, struct tl_error *error)
 {
     char buffer[TL_CELL_BYTES];
     struct tl_seek_name known = column->known;
     bool is_label = known.part & (TL_ASKS_PERIOD | TL_ASKS_HUD_LABEL);
     bool is_optional = (known.part & (TL_ASKS_EPOCH | TL_ASKS_ELAPSED)) || (is_label && columns->goes_by_hud);
     known.text = column->name;
-    struct tl_slice value = tl_trim(is_label ? tl_cell_text(column->cell, buffer, sizeof buffer) : column->cell.text);
+    struct tl_cell cell = tl_cell_at(rows, column->index);
+    struct tl_slice value = tl_trim(is_label ? tl_cell_text(cell, buffer, sizeof buffer) : cell.text);
     if (value.length == 0)
         return is_optional || tl_fail(error, TL_BAD_REQUEST, "its %.48s is empty; fill it in", tl_header_of(column));
-    if (!is_label && !tl_spell_number(&value, separator, column->is_whole, buffer, error))
+    if (!is_label && !tl_spell_number(&value, rows->separator, column->is_whole, buffer, error))
         return tl_fail_as(error, TL_BAD_REQUEST);
     return tl_question_add_named(question, &known, value, error);
 }
 
-bool tl_question_of_row(const struct tl_seek_columns *columns, char separator, struct tl_question *question,
+bool tl_question_of_row(const struct tl_seek_columns *columns, const struct tl_rows *rows, struct tl_question *question,
                         struct tl_error *error)
 {
     tl_question_clear(question, columns->snaps ? TL_SNAP : 0);
     for (size_t i = 0; i < columns->count; i++) {
-        if (!add_cell(columns, &columns->items[i], separator, question, error))
+        if (!add_cell(columns, &columns->items[i], rows, question, error))
             return false;
     }
     return tl_question_finish(question, error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/answers/question.h"
-#include "formats/text/cells.h"
+#include "formats/text/rows.h"
 
 enum { TL_MAX_SEEK_COLUMNS = 3 };
 
@@ -16,7 +16,6 @@ struct tl_seek_columns {
         bool is_whole;
         const char *header; /* NULL if that is the name too. */
         size_t index;       /* SIZE_MAX until it is found. */
-        struct tl_cell cell;
     } items[TL_MAX_SEEK_COLUMNS];
 };
 
@@ -27,13 +26,11 @@ bool tl_check_seek_columns(struct tl_seek_columns *columns, struct tl_error *err
 
 /* A tl_is_name, for finding the header. */
 bool tl_is_seek_header(void *columns, struct tl_slice cell);
-/* Give it each cell of the header, and then check. */
-void tl_note_header_cell(struct tl_seek_columns *columns, size_t index, struct tl_cell cell);
-bool tl_check_seek_columns_found(const struct tl_seek_columns *columns, struct tl_error *error);
+/* Call it while the header is the current row. */
+bool tl_find_seek_columns(struct tl_seek_columns *columns, const struct tl_rows *rows, struct tl_error *error);
+bool tl_is_seek_column(const struct tl_seek_columns *columns, size_t index);
 
-/* Give it each cell of a row, from the first on. It says whether the seek uses that cell. */
-bool tl_note_row_cell(struct tl_seek_columns *columns, size_t index, const struct tl_cell *cell);
-bool tl_question_of_row(const struct tl_seek_columns *columns, char separator, struct tl_question *question,
+bool tl_question_of_row(const struct tl_seek_columns *columns, const struct tl_rows *rows, struct tl_question *question,
                         struct tl_error *error);
 
 static inline const char *tl_header_of(const struct tl_seek_column *column)

@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 #include "formats/answers/answers.h"
-#include "formats/answers/plain_position.h"
+#include "formats/answers/position.h"
 #include "formats/text/json.h"
 #include "timeline/query/seek.h"
+#include "timeline/tkl/parts.h"
 
 void tl_seeker_end(struct tl_seeker *seeker)
 {
@@ -12,13 +13,30 @@ void tl_seeker_end(struct tl_seeker *seeker)
     for (size_t i = 0; i < seeker->videos.count; i++)
         tl_video_link_release(&seeker->videos.items[i].link);
     TL_RELEASE(seeker->videos);
+    tl_hud_index_release(&seeker->hud_index);
+}
+
+bool tl_no_such_video(const char *name, struct tl_error *error)
+{
+    return tl_fail(error, TL_NO_SUCH_VIDEO, "the match has no video \"%.128s\"; its summary lists those that it has",
+                   name);
+}
+
+json_t *tl_video_in(const struct tl_timeline *file, const char *name, struct tl_error *error)
+{
+    struct tl_part part;
+    if (tl_find_part(file->parts, TL_BLOCK_VIDEO, name, &part))
+        return tl_json_parse_all((struct tl_slice){(const char *)part.content.at, part.content.left}, error);
+    tl_no_such_video(name, error);
+    return NULL;
 }
 
 static bool read_video(struct tl_seeker *seeker, const char *name, struct tl_error *error)
 {
     struct tl_named_link video = {0};
     snprintf(video.name, sizeof video.name, "%s", name);
-    json_t *description = seeker->fetch_video(seeker->context, name, error);
+    json_t *description = seeker->fetch_video != NULL ? seeker->fetch_video(seeker->context, name, error)
+                                                      : tl_video_in(seeker->lookup.timeline, name, error);
     bool ok = description != NULL && tl_video_link_read(&video.link, description, seeker->lookup.timeline, error) &&
               (TL_PUSH(seeker->videos, video) || tl_no_memory(error));
     json_decref(description);
@@ -42,7 +60,7 @@ bool tl_seeker_find(struct tl_seeker *seeker, const struct tl_question *question
 {
     found->count = 0;
     return (!(question->given & TL_ASKS_IN) || tl_seeker_use_video(seeker, question->in)) &&
-           tl_question_find(&seeker->lookup, question, seeker->link.video, found);
+           tl_question_find(&seeker->lookup, question, seeker->link.video, &seeker->hud_index, found);
 }
 
 json_t *tl_with_video(const struct tl_seeker *seeker, struct tl_instant instant, json_t *position)

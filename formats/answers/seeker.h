@@ -11,13 +11,19 @@ struct tl_named_link {
 
 struct tl_seeker {
     struct tl_lookup lookup;
-    /* Gives the JSON of the video with this name, for the seeker to release, or fails with NULL. */
+    /* Gives the JSON of the video with this name, for the seeker to release, or fails with NULL. Without it, only the
+     * videos in the timeline's own file are known. */
     json_t *(*fetch_video)(const void *context, const char *name, struct tl_error *error);
     const void *context;
 
     TL_ARRAY(struct tl_named_link) videos; /* Those that have been read. */
     struct tl_video_link link;             /* The one of them that is in use. */
+    struct tl_hud_index hud_index;
 };
+
+/* The JSON of a video in a timeline's own file, as `fetch_video` gives it. */
+json_t *tl_video_in(const struct tl_timeline *file, const char *name, struct tl_error *error);
+bool tl_no_such_video(const char *name, struct tl_error *error);
 
 void tl_seeker_end(struct tl_seeker *seeker);
 

@@ -67,16 +67,28 @@ json_t *tl_flat_totals(json_t *totals)
     return row;
 }
 
+#define CUTS_CELLS ",;\t\r\n"
+
+static bool begins_formula(const char *text)
+{
+    const char *first = text + strspn(text, " \"");
+    return *first != '\0' && strchr("=+-@\t\r", *first) != NULL;
+}
+
+/* A spreadsheet that expects another separator does not honour our quotes, so a cell may begin after any of them. */
 const char *tl_text_cell(const char *text, char out[TL_TEXT_CELL_BYTES])
 {
     if (text == NULL)
         return NULL;
-    bool quotes = strpbrk(text, ",;\t\"\r\n") != NULL;
-    const char *first = text + strspn(text, " ");
+    bool quotes = strpbrk(text, CUTS_CELLS "\"") != NULL;
     char *end = stpcpy(out, quotes ? "\"" : "");
-    end = stpcpy(end, *first != '\0' && strchr("=+-@\t\r", *first) != NULL ? "'" : "");
-    for (; *text != '\0' && end < out + TL_TEXT_CELL_BYTES - 3; text++)
-        end = stpcpy(end, *text == '"' ? "\"\"" : (char[]){*text, '\0'});
+    for (const char *at = text; *at != '\0' && end < out + TL_TEXT_CELL_BYTES - 4; at++) {
+        if ((at == text || strchr(CUTS_CELLS, at[-1]) != NULL) && begins_formula(at))
+            *end++ = '\'';
+        if (*at == '"')
+            *end++ = '"';
+        *end++ = *at;
+    }
     stpcpy(end, quotes ? "\"" : "");
     return out;
 }

@@ -60,7 +60,7 @@ static bool read_point(struct tl_lookup *lookup, json_t *object, video_pins *pin
         return false;
     bool by_utc = (question.given & TL_ASKS_CLOCK) && question.query.clock == TL_BY_UTC;
     question.query.flags |= by_utc ? TL_SNAP : 0;
-    if (!tl_question_find(lookup, &question, NULL, &found))
+    if (!tl_question_find(lookup, &question, NULL, NULL, &found))
         return refuse_point(error);
 
     int64_t beyond_us = by_utc ? question.query.value - found.query.value : 0;

@@ -5,7 +5,7 @@
 
 #include "tickline/timeline.h"
 
-/* An array, of which each has a `code`, a `detail`, and in `at` the position where it began. NULL if a read fails. */
-json_t *tl_json_summary_warnings(const struct tl_timeline *timeline, struct tl_error *error);
-/* The summary of a timeline that no service holds, with its own tags and its warnings. NULL after an error. */
-json_t *tl_json_file_summary(const struct tl_timeline *timeline, struct tl_error *error);
+/* An array of the doubts that are open in this version, and of the oddities of the records. Each has a `code`, a
+ * `detail`, in `at` a position or null, and `doubt` to tell the two apart. NULL if a read fails. */
+json_t *tl_json_summary_warnings(const struct tl_timeline *timeline, const json_t *doubts, int64_t version,
+                                 struct tl_error *error);

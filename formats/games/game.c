@@ -26,6 +26,9 @@ bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t afte
                 "its date cannot be read, or is that of a clock that was never set, so the match has none");
         return true;
     }
+    reading->lacks_zone = !has_zone && reading->adapter.calendar.zone == NULL;
+    if (reading->lacks_zone)
+        return true;
     return (has_zone || tl_to_utc(&reading->adapter.calendar, us, &us, error)) &&
            TL_ADD(reading, error, TL_HAS_UTC, .utc = {us + after_us});
 }
@@ -39,6 +42,26 @@ bool tl_end_game(struct tl_reading *reading, bool is_cut)
                 is_over ? " after the match's end" : "");
     else if (!is_over)
         tl_warn(reading, "cut", "the file stops before the match's end, so it is cut short or still being written");
+    return true;
+}
+
+void tl_warn_of_joined(struct tl_reading *reading)
+{
+    tl_warn(reading, "more_replays",
+            "another replay follows this one in the file, and was not read; give each a file of its own");
+}
+
+bool tl_look_for_joined(struct tl_reading *reading, struct tl_input *input, const char *magic, struct tl_error *error)
+{
+    /* What is kept of each window could be the beginning of the magic. */
+    while (!tl_has_part(input->window, magic)) {
+        if (input->window.length < strlen(magic))
+            return true;
+        tl_input_skip(input, input->window.length - strlen(magic) + 1);
+        if (!tl_input_fill(input, error))
+            return false;
+    }
+    tl_warn_of_joined(reading);
     return true;
 }
 

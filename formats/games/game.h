@@ -14,12 +14,16 @@ static inline struct tl_wire tl_wire_of(const struct tl_input *input)
 
 void tl_tag_game(struct tl_reading *reading, const char *name, struct tl_slice value);
 
-/* Dates the latest instant, at `after_us` past a date that may lack its zone. One that is not a date is only warned of.
- */
+/* Dates the latest instant, at `after_us` past a date. One that is not a date, or has no zone, is only warned of. */
 bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t after_us, struct tl_error *error);
 
 /* Call it last. It warns if the file is cut, or stops before the match does. */
 bool tl_end_game(struct tl_reading *reading, bool is_cut);
+
+/* Warns that another replay follows the one that was read. */
+void tl_warn_of_joined(struct tl_reading *reading);
+/* Reads the rest of the input, and does that if it has these first bytes of a replay. */
+bool tl_look_for_joined(struct tl_reading *reading, struct tl_input *input, const char *magic, struct tl_error *error);
 
 /* Each of these passes what it finds at the start of the text. */
 /* Up to `end`, which is passed too, or else all. */

@@ -183,6 +183,10 @@ static bool read_quakeworld(struct tl_reading *reading, struct tl_input *input, 
     bool is_whole = true;
     tl_tag_game(reading, "game", tl_slice_of("quakeworld"));
     while (is_whole && input->window.length > 0) {
+        if (demo.session_us > 0 && demo.has_info && begins(input->window)) {
+            tl_warn_of_joined(reading);
+            break;
+        }
         if (!read_block(&demo, input, &is_whole, error))
             return false;
     }

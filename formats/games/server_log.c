@@ -51,7 +51,7 @@ static bool open_epoch(struct tl_server_log *log)
     const struct tl_timeline *draft = log->reading->batch.draft;
     log->match.is_open = true;
     log->match.origin_us = log->now_us;
-    return TL_LOG(log, TL_HAS_UTC | TL_HAS_EPOCH, .utc = {log->now_us},
+    return TL_LOG(log, (log->reading->lacks_zone ? 0 : TL_HAS_UTC) | TL_HAS_EPOCH, .utc = {log->now_us},
                   .epoch = tl_is_empty(draft) ? 0 : draft->epoch.number + 1);
 }
 
@@ -78,7 +78,9 @@ static bool read_line(struct tl_server_log *log, struct tl_slice line)
     int64_t us;
     if (!split_line(line, &stamp, &text) || !read_stamp(stamp, &us))
         return true;
-    if (!tl_to_utc(&log->reading->adapter.calendar, us, &us, log->error) || !come_to(log, us))
+    struct tl_calendar *calendar = &log->reading->adapter.calendar;
+    log->reading->lacks_zone = calendar->zone == NULL;
+    if ((calendar->zone != NULL && !tl_to_utc(calendar, us, &us, log->error)) || !come_to(log, us))
         return false;
     if (tl_accept(&text, "Loading map \"") || tl_accept(&text, "Started map \"")) {
         tl_log_map(log, text);
@@ -145,7 +147,8 @@ static bool read_server_log(struct tl_reading *reading, struct tl_input *input, 
     tl_end_game(reading, input->is_cut);
     if (count == 0)
         tl_warn(reading, "no_match", "no match of Counter-Strike or Team Fortress 2 starts in this log");
-    if (pick == 0 && log.ended > 1)
+    reading->lacks_pick = pick == 0 && log.ended > 1;
+    if (reading->lacks_pick)
         tl_warn(reading, "more_matches",
                 "the log has %" PRId64 " finished matches, and this is the first; choose with --pick N, or push --each",
                 log.ended);

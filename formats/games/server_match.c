@@ -74,9 +74,10 @@ void tl_list_match(const struct tl_server_log *log, bool has_ended)
     if (json_array_size(reading->matches) < MOST_LISTED)
         json_array_append_new(
             reading->matches,
-            json_pack("{so so sI ss?}", "start_utc", tl_json_utc((struct tl_utc){log->match.start_us}), "end_utc",
-                      tl_json_utc((struct tl_utc){has_ended ? log->now_us : TL_UNKNOWN}), "rounds",
-                      (json_int_t)log->match.rounds_decided, "map", *log->map != '\0' ? log->map : NULL));
+            json_pack("{so so sI ss?}", "start_utc",
+                      tl_json_utc((struct tl_utc){reading->lacks_zone ? TL_UNKNOWN : log->match.start_us}), "end_utc",
+                      tl_json_utc((struct tl_utc){has_ended && !reading->lacks_zone ? log->now_us : TL_UNKNOWN}),
+                      "rounds", (json_int_t)log->match.rounds_decided, "map", *log->map != '\0' ? log->map : NULL));
 }
 
 bool tl_log_end(struct tl_server_log *log)

@@ -11,7 +11,7 @@
 struct tl_server_match {
     bool is_open; /* It has had a line. */
     bool has_started, saw_match_start;
-    int64_t origin_us, start_us; /* As UTC. */
+    int64_t origin_us, start_us; /* As UTC, or without a zone as the log has them. */
     int64_t round, rounds_decided;
     bool is_in_round, is_frozen, is_paused, is_reloading;
     int64_t paused_at_us;

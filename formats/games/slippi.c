@@ -82,6 +82,9 @@ static bool read_event(struct replay *replay, struct tl_slice event, struct tl_e
 static bool read_date(struct tl_reading *reading, struct tl_slice metadata, struct tl_error *error)
 {
     const struct tl_epoch_row *epoch = &reading->batch.draft->epoch;
+    struct tl_slice joined = metadata;
+    if (tl_pass_to(&joined, MAGIC))
+        metadata.length -= joined.length;
     if (!tl_pass_to(&metadata, "U\x07startAtSU") || metadata.length == 0 || metadata.length <= (uint8_t)*metadata.at)
         return true;
     struct tl_slice date = {metadata.at + 1, (uint8_t)*metadata.at};
@@ -107,7 +110,9 @@ static bool read_slippi(struct tl_reading *reading, struct tl_input *input, stru
         ok = ok && tl_input_fill(input, error);
     }
     tl_tag_game(reading, "game", tl_slice_of("melee"));
-    return ok && read_date(reading, input->window, error) && tl_end_game(reading, left > 0 || input->is_cut);
+    if (!ok || !read_date(reading, input->window, error) || !tl_look_for_joined(reading, input, MAGIC, error))
+        return false;
+    return tl_end_game(reading, left > 0 || input->is_cut);
 }
 
 const struct tl_format TL_SLIPPI = {.begins = begins, .read = read_slippi, .is_game = true};

@@ -10,12 +10,14 @@
 #include "formats/text/cells.h"
 #include "timeline/ingest/rules.h"
 
+#define MAGIC "spring demofile"
+
 enum { VERSION_AT = 16, VERSION = 5, DATE_AT = 296, LEAST_HEADER = 312, PACKET_HEADER = 8, TICK_RATE = 30 };
 enum { KEYFRAME = 1, NEW_FRAME = 2, START_PLAYING = 4, PAUSE = 13, GAME_OVER = 30 };
 
 static bool begins(struct tl_slice start)
 {
-    return tl_accept(&start, "spring demofile") && start.length > 0 && *start.at == '\0';
+    return tl_accept(&start, MAGIC) && start.length > 0 && *start.at == '\0';
 }
 
 /* Only the script's outermost section is read, since those inside it have what players wrote. */
@@ -106,7 +108,10 @@ static bool read_spring(struct tl_reading *reading, struct tl_input *input, stru
             return false;
         left -= is_whole ? PACKET_HEADER + (int64_t)length : 0;
     }
-    return TL_ADD(reading, error, TL_HAS_SESSION, .session = {latest_us}) && tl_end_game(reading, left > 0);
+    if (!TL_ADD(reading, error, TL_HAS_SESSION, .session = {latest_us}) ||
+        !tl_look_for_joined(reading, input, MAGIC, error))
+        return false;
+    return tl_end_game(reading, left > 0);
 }
 
 const struct tl_format TL_SPRING = {.begins = begins, .read = read_spring, .is_game = true};

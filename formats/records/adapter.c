@@ -5,30 +5,54 @@
 #include "base/error.h"
 #include "timeline/ingest/rules.h"
 
+enum { NANOSECONDS = -3 }; /* As a field's form. */
+
 /* `is_local` says that the time still needs its zone. */
-static bool read_date(const struct tl_log_options *options, int form, struct tl_slice text, int64_t *us, bool *is_local,
+static bool read_date(struct tl_adapter *adapter, int form, struct tl_slice text, int64_t *us, bool *is_local,
                       struct tl_error *error)
 {
+    const char *format = adapter->options.time_format;
     bool has_zone = false;
-    *is_local = options->zone != NULL;
-    if (form == TL_IN_DOTNET_TICKS)
-        return tl_read_dotnet_ticks(text, us, error);
-    if (form == TL_IN_SPREADSHEET_DAYS) {
-        *is_local = true;
-        return tl_read_spreadsheet_date(text, us, error);
+    bool ok;
+    if (form == TL_IN_DOTNET_TICKS) {
+        has_zone = adapter->options.zone == NULL; /* They are most often those of DateTime.UtcNow. */
+        ok = tl_read_dotnet_ticks(text, us, error);
+    } else if (form == TL_IN_SPREADSHEET_DAYS) {
+        ok = tl_read_spreadsheet_date(text, us, error);
+    } else if (format != NULL) {
+        has_zone = strstr(format, "%z") != NULL || strstr(format, "%SZ") != NULL || strstr(format, "%fZ") != NULL;
+        ok = tl_read_formatted_time(text, format, us, error);
+    } else {
+        ok = tl_read_date_time(text, us, &has_zone, error) ||
+             tl_fail_after(error, "; or say how the log writes it, with --time-format or --unit");
     }
-    if (options->time_format != NULL) {
-        *is_local = strstr(options->time_format, "%z") == NULL;
-        return tl_read_formatted_time(text, options->time_format, us, error);
-    }
-    if (!tl_read_date_time(text, us, &has_zone, error))
-        return tl_fail_after(error, "; or say how the log writes it, with --time-format or --unit");
     *is_local = !has_zone;
-    return has_zone || options->zone != NULL ||
-           tl_fail(
-               error, TL_BAD_RECORD,
-               "\"%.*s\" has no time zone; name the log's, as in --zone America/New_York, or end it with Z or +02:00",
-               TL_QUOTE(text));
+    adapter->remedy = ok ? NULL : "time_format unit";
+    return ok;
+}
+
+static bool place_in_zone(struct tl_adapter *adapter, struct tl_slice text, int64_t *us, struct tl_error *error)
+{
+    if (adapter->options.zone != NULL && tl_to_utc(&adapter->calendar, *us, us, error))
+        return true;
+    adapter->remedy = "zone";
+    return adapter->options.zone == NULL &&
+           tl_fail(error, TL_BAD_RECORD,
+                   "\"%.*s\" has no time zone; name the log's, as in --zone America/New_York or --zone UTC",
+                   TL_QUOTE(text));
+}
+
+/* .NET ticks of our time, read as Unix nanoseconds, give dates in early 1990, and lengths of a hundredth. */
+static bool check_not_ticks(struct tl_adapter *adapter, int64_t utc_us, struct tl_error *error)
+{
+    static const int64_t YEAR_2000_US = 630822816000000;
+    static const int64_t YEAR_2100_US = 662380416000000;
+    if (utc_us < YEAR_2000_US || utc_us > YEAR_2100_US)
+        return true;
+    adapter->remedy = "column unit";
+    return tl_fail(error, TL_BAD_RECORD,
+                   "as nanoseconds this is a date in 1990, so it is more likely in .NET ticks; read it with --column "
+                   "utc=HEADER --unit utc=dotnet");
 }
 
 static bool read_time(struct tl_adapter *adapter, const struct tl_field *field, struct tl_slice text, int64_t *value,
@@ -45,9 +69,10 @@ static bool read_time(struct tl_adapter *adapter, const struct tl_field *field, 
     if (field->id == TL_FIELD_DELTA)
         return tl_read_clock(text, value, error) && (*value *= 1000, true);
     if (form <= TL_AS_CLOCK)
-        return tl_read_value(text, form, value, error);
-    return read_date(options, form, text, value, &is_local, error) &&
-           (!is_local || tl_to_utc(&adapter->calendar, *value, value, error));
+        return tl_read_value(text, form, value, error) &&
+               (field->id != TL_FIELD_UTC || form != NANOSECONDS || check_not_ticks(adapter, *value, error));
+    return read_date(adapter, form, text, value, &is_local, error) &&
+           (!is_local || place_in_zone(adapter, text, value, error));
 }
 
 static const struct tl_renamed_event *renaming_of(const struct tl_log_options *options, struct tl_slice name)
@@ -60,15 +85,19 @@ static const struct tl_renamed_event *renaming_of(const struct tl_log_options *o
     return NULL;
 }
 
-static bool read_event(const struct tl_log_options *options, struct tl_fields *fields, const struct tl_field *field,
+static bool read_event(struct tl_adapter *adapter, struct tl_fields *fields, const struct tl_field *field,
                        struct tl_slice text, bool any_case, struct tl_error *error)
 {
+    const struct tl_log_options *options = &adapter->options;
     const struct tl_renamed_event *renamed = renaming_of(options, text);
     if (renamed == NULL && tl_set_text(fields, field, text, any_case, error))
         return true;
-    if (renamed == NULL && (renamed = renaming_of(options, tl_slice_of("*"))) == NULL)
-        return (fields->given & 1U << field->id) == 0 &&
-               tl_fail_after(error, "; or say what it stands for, as in --event round_start=period");
+    if (renamed == NULL && (renamed = renaming_of(options, tl_slice_of("*"))) == NULL) {
+        if (fields->given & 1U << field->id)
+            return false;
+        adapter->remedy = "event";
+        return tl_fail_after(error, "; or say what it stands for, as in --event round_start=period");
+    }
     if (text.length > TL_MAX_LABEL)
         return tl_fail(error, TL_BAD_RECORD, "the event's name is too long for a label; shorten it to %d bytes",
                        TL_MAX_LABEL);
@@ -84,8 +113,10 @@ bool tl_adapt_text(struct tl_adapter *adapter, struct tl_fields *fields, const s
     if (field->form != TL_AS_LABEL && tl_says_absent(text))
         return true;
     if (field->id == TL_FIELD_EVENT)
-        return read_event(&adapter->options, fields, field, text, any_case, error);
-    if (field->form != TL_AS_RFC_3339 && field->id != TL_FIELD_DELTA && !tl_has_unit(&adapter->options, field))
+        return read_event(adapter, fields, field, text, any_case, error);
+    bool may_be_ticks = field->id == TL_FIELD_UTC && field->form == NANOSECONDS;
+    if (field->form != TL_AS_RFC_3339 && field->id != TL_FIELD_DELTA && !may_be_ticks &&
+        !tl_has_unit(&adapter->options, field))
         return tl_set_text(fields, field, text, any_case, error);
     return read_time(adapter, field, text, &value, error) ? tl_set_value(fields, field, value, error)
                                                           : tl_fail_within(error, "%s", field->name);
@@ -178,26 +209,56 @@ static struct tl_record adapt_fields(struct tl_adapter *adapter, const struct tl
         record.has |= TL_HAS_FRAME;
         record.frame = has_frames ? draft->epoch.last.frame + 1 : 0;
     }
-    if (options->rate_uhz > 0 && tl_is_empty(draft) && !tl_has(&record, TL_HAS_TICK_RATE)) {
-        record.has |= TL_HAS_TICK_RATE;
-        record.tick_rate = (double)options->rate_uhz / 1e6;
-    }
     return record;
 }
 
-size_t tl_adapt_row(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
-                    struct tl_record *records)
+/* The option's rate holds from the input's first row on. In an epoch that is under way it must already time the frames
+ * up to that row, so there it is a record of its own. */
+static bool set_rate(struct tl_adapter *adapter, const struct tl_timeline *draft, struct tl_record *record,
+                     struct tl_adapted *adapted, struct tl_error *error)
+{
+    int64_t rate_uhz = adapter->options.rate_uhz;
+    double rate = (double)rate_uhz / 1e6;
+    adapter->has_set_rate = true;
+    if (tl_has(record, TL_HAS_TICK_RATE) && llabs((int64_t)(record->tick_rate * 1e6) - rate_uhz) > 1)
+        return tl_fail(error, TL_BAD_RECORD, "the log has a tick rate of its own, %g; leave out --tick-rate",
+                       record->tick_rate);
+    if (opens_epoch(draft, record)) {
+        record->has |= TL_HAS_TICK_RATE;
+        record->tick_rate = rate;
+    } else if (TL_LAST(draft->states)->rate_uhz != rate_uhz) {
+        adapted->records[adapted->count++] = (struct tl_record){TL_HAS_TICK_RATE, .tick_rate = rate};
+    }
+    return true;
+}
+
+/* An epoch that opens with a date is timed by its dates, so here it is opened without one. */
+static bool time_by_frames(const struct tl_timeline *draft, const struct tl_record *record, struct tl_adapted *adapted,
+                           struct tl_error *error)
+{
+    if (opens_epoch(draft, record))
+        adapted->records[adapted->count++] =
+            (struct tl_record){TL_HAS_EPOCH, .epoch = tl_has(record, TL_HAS_EPOCH) ? record->epoch : 0};
+    return opens_epoch(draft, record) || draft->timing.by != TL_TIMED_BY_UTC ||
+           tl_fail(
+               error, TL_BAD_RECORD,
+               "the epoch's earlier records were timed by their dates; give --time-by frames from its first record on");
+}
+
+bool tl_adapt_row(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
+                  struct tl_adapted *adapted, struct tl_error *error)
 {
     struct tl_record record = adapt_fields(adapter, draft, fields);
-    size_t count = 0;
-    /* An epoch that opens with a date is timed by its dates, so here it is opened without one. */
-    if (adapter->options.times_by_frames && opens_epoch(draft, &record) && tl_has(&record, TL_HAS_UTC))
-        records[count++] = (struct tl_record){TL_HAS_EPOCH, .epoch = tl_has(&record, TL_HAS_EPOCH) ? record.epoch : 0};
+    adapted->count = 0;
+    adapted->period = begins_period(draft, fields) ? fields->period : NULL;
+    if (adapter->options.rate_uhz > 0 && !adapter->has_set_rate && !set_rate(adapter, draft, &record, adapted, error))
+        return false;
+    if (adapter->options.times_by_frames && tl_has(&record, TL_HAS_UTC) &&
+        !time_by_frames(draft, &record, adapted, error))
+        return false;
     bool was_only_an_event = record.has == 0 && record.event == TL_NO_EVENT &&
                              (fields->given & (1U << TL_FIELD_EVENT | 1U << TL_FIELD_PERIOD));
     if (!was_only_an_event)
-        records[count++] = record;
-    if (begins_period(draft, fields))
-        records[count++] = (struct tl_record){.event = TL_PERIOD, .label = fields->period};
-    return count;
+        adapted->records[adapted->count++] = record;
+    return true;
 }

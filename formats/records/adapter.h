@@ -12,6 +12,9 @@ struct tl_adapter {
     struct tl_log_options options;
     struct tl_calendar calendar;
     int64_t spare_ns; /* What rounding has left of the deltas so far. */
+    bool has_set_rate;
+    /* After an error: the options that might mend it, as a query names them, with spaces between. It may be NULL. */
+    const char *remedy;
 };
 
 /* As tl_set_text. NA and NaN are absent values, except as a label. */
@@ -23,8 +26,12 @@ static inline bool tl_says_absent(struct tl_slice text)
     return text.length >= 2 && (*text.at | 0x20) == 'n' && (tl_slice_is(text, "NA") || tl_same_name(text, "NaN", true));
 }
 
-enum { TL_MAX_ADAPTED = 3 };
+/* The records that a row comes to. They point into its fields. */
+struct tl_adapted {
+    struct tl_record records[2];
+    size_t count;
+    const char *period; /* One that begins with the row, or NULL. */
+};
 
-/* Gives the records that a row comes to, which point into `fields`, and how many they are. */
-size_t tl_adapt_row(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
-                    struct tl_record *records);
+bool tl_adapt_row(struct tl_adapter *adapter, const struct tl_timeline *draft, const struct tl_fields *fields,
+                  struct tl_adapted *adapted, struct tl_error *error);

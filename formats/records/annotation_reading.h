@@ -3,7 +3,7 @@
 
 #include "formats/answers/seek_columns.h"
 #include "formats/answers/seeker.h"
-#include "formats/records/annotation.h"
+#include "formats/beside/annotations.h"
 #include "formats/records/reading.h"
 #include "timeline/model/states.h"
 

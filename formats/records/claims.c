@@ -1,6 +1,7 @@
 #include "formats/records/claims.h"
 
 #include "base/error.h"
+#include "formats/beside/claim_batches.h"
 #include "formats/records/formats.h"
 #include "formats/text/json.h"
 
@@ -12,21 +13,6 @@ static const struct tl_field FIELDS[] = {
     {0},
 };
 
-static bool check_order(struct tl_client_claim latest, struct tl_client_claim claim, struct tl_error *error)
-{
-    if (claim.epoch < 0)
-        return tl_fail(error, TL_BAD_RECORD, "the epoch is negative; give the server's, from 0");
-    if (claim.epoch < latest.epoch)
-        return tl_fail(error, TL_STALE_EPOCH,
-                       "epoch %" PRId64 " follows epoch %" PRId64 "; send claims in order of receipt", claim.epoch,
-                       latest.epoch);
-    return claim.epoch > latest.epoch || claim.received_us >= latest.received_us ||
-           tl_fail(error, TL_TIME_BACKWARDS,
-                   "received_us goes back from %" PRId64 " to %" PRId64
-                   "; send claims in order of receipt, and give a higher epoch after a restart",
-                   latest.received_us, claim.received_us);
-}
-
 static bool take(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error)
 {
     struct tl_claim_reading *claims = (struct tl_claim_reading *)reading;
@@ -37,7 +23,7 @@ static bool take(struct tl_reading *reading, const struct tl_fields *fields, str
     int64_t usual_epoch = claims->usual_epoch != TL_UNKNOWN ? claims->usual_epoch : claims->latest.epoch;
     struct tl_client_claim claim = {fields->record.has & TL_HAS_EPOCH ? fields->record.epoch : usual_epoch,
                                     fields->claim_us[0], fields->claim_us[1], fields->claim_us[2]};
-    if (!check_order(claims->latest, claim, error))
+    if (!tl_check_claim_order(claims->latest, claim, error))
         return false;
     claims->latest = claim;
     return claims->take(claims->context, claim, error);

@@ -6,20 +6,23 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/utf8.h"
 #include "formats/answers/answers.h"
+#include "formats/beside/doubts.h"
 #include "formats/records/json_records.h"
 #include "formats/text/json.h"
 #include "timeline/ingest/rules.h"
 #include "timeline/ingest/script.h"
 #include "timeline/model/states.h"
 
-enum { MOST_REASON_BYTES = 1024, MOST_WARNINGS = 100 };
+enum { MOST_WARNINGS = 100 };
 
-/* Each kind of edit is named by one key, and all but a drop need one more. */
+/* Each kind of edit is named by one key, and some need one more. */
 static const char *const KEYS[][3] = {[TL_EDIT_DROP] = {"drop"},
                                       [TL_EDIT_RELABEL] = {"relabel", "label"},
                                       [TL_EDIT_MOVE] = {"move", "to"},
-                                      [TL_EDIT_ADD] = {"add", "at"}};
+                                      [TL_EDIT_ADD] = {"add", "at"},
+                                      [TL_EDIT_ELSEWHERE] = {"settle"}};
 
 /* A key that is passed over could be a mistyped part of the ruling. */
 static bool check_keys(json_t *object, const char *const *known, const char *what, struct tl_error *error)
@@ -68,7 +71,7 @@ bool tl_check_correction(json_t *correction, int64_t *revert, struct tl_error *e
     json_t *edits = given(correction, "edits");
     bool reverts = given(correction, "revert") != NULL;
     *revert = TL_UNKNOWN;
-    if (reason_bytes == 0 || reason_bytes > MOST_REASON_BYTES)
+    if (reason_bytes == 0 || reason_bytes > TL_MAX_REASON_BYTES || tl_is_blank(tl_text_at(correction, "reason")))
         return tl_fail(error, TL_BAD_RECORD, "a correction needs its reason; give one as text, of 1 to 1,024 bytes");
     if (reverts ? edits != NULL : json_array_size(edits) == 0)
         return tl_fail(error, TL_BAD_RECORD,
@@ -106,12 +109,17 @@ static bool read_edit(json_t *object, struct tl_seeker *seeker, struct tl_edit *
 {
     struct tl_error *error = seeker->lookup.error;
     for (size_t kind = TL_EDIT_DROP; kind < TL_COUNT(KEYS); kind++)
-        edit->kind = given(object, KEYS[kind][0]) != NULL ? (enum tl_edit_kind)kind : edit->kind;
+        edit->kind =
+            KEYS[kind][0] != NULL && given(object, KEYS[kind][0]) != NULL ? (enum tl_edit_kind)kind : edit->kind;
     const char *const *keys = KEYS[edit->kind];
     if (keys[0] == NULL)
-        return tl_fail(error, TL_BAD_RECORD, "this is not an edit; give an object with drop, relabel, move or add");
+        return tl_fail(error, TL_BAD_RECORD,
+                       "this is not an edit; give an object with drop, relabel, move, add or settle");
     if (!check_keys(object, keys, keys[0], error))
         return false;
+    if (edit->kind == TL_EDIT_ELSEWHERE)
+        return tl_text_at(object, "settle") != NULL ||
+               tl_fail(error, TL_BAD_RECORD, "settle has the wrong type; give a doubt's code");
     if (keys[1] != NULL && json_object_get(object, keys[1]) == NULL)
         return tl_fail(error, TL_BAD_RECORD, "%s has no \"%s\"; add it", keys[0], keys[1]);
     edit->record = &fields->record;
@@ -153,6 +161,50 @@ bool tl_apply_edits(json_t *edits, struct tl_seeker *seeker, struct tl_corrected
     free(read);
     free(fields);
     return ok;
+}
+
+bool tl_correct_doubts(const json_t *correction, int64_t revert, json_t *doubts, int64_t version,
+                       struct tl_error *error)
+{
+    const json_t *edits = given(correction, "edits");
+    if (revert != TL_UNKNOWN)
+        tl_revert_doubts(doubts, revert);
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        const char *code = tl_text_at(json_array_get(edits, i), "settle");
+        if (code != NULL && !tl_settle_doubts(doubts, code, version, error))
+            return tl_fail_at_line(error, (int64_t)i + 1);
+    }
+    return true;
+}
+
+json_t *tl_account_of(const json_t *correction, int64_t revert)
+{
+    json_t *account = tl_blank_account();
+    for (const char *const *key = (const char *[]){"reason", "made_utc", "by", "edits", NULL}; *key != NULL; key++)
+        json_object_set(account, *key, json_object_get(correction, *key));
+    json_object_set_new(account, "revert", tl_json_number(revert));
+    if (revert != TL_UNKNOWN)
+        json_object_set_new(account, "edits", json_array());
+    return account;
+}
+
+bool tl_check_next_version(int64_t version, int64_t revert, struct tl_error *error)
+{
+    if (revert > version)
+        return tl_fail(error, TL_WRONG_VERSION, "there is no version %" PRId64 "; revert to one from 0 to %" PRId64,
+                       revert, version);
+    return version + 1 < TL_MAX_VERSIONS ||
+           tl_fail(error, TL_TOO_LARGE,
+                   "a match has at most %d versions; export it as JSON Lines, and go on with that under another id",
+                   TL_MAX_VERSIONS);
+}
+
+bool tl_refuse_revert(int64_t revert, struct tl_error *error)
+{
+    return tl_fail(error, TL_WRONG_VERSION,
+                   "records were appended since version %" PRId64
+                   ", and would be lost; undo its changes with edits instead",
+                   revert);
 }
 
 static json_t *json_left_out(const struct tl_left_out *event)

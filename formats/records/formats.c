@@ -34,15 +34,17 @@ const struct tl_format *tl_format_of_file(const char *path, struct tl_slice star
 }
 
 /* A missing time is often a column under a name that we do not know. */
-static bool mention_ignored(const struct tl_reading *reading, struct tl_error *error)
+static bool mention_ignored(struct tl_reading *reading, struct tl_error *error)
 {
     char names[TL_NAMES_IN_MESSAGE_BYTES];
     struct tl_error cause = *error;
     tl_list_ignored(reading, names, sizeof names);
-    if (cause.code == TL_MISSING_TIME && *names != '\0')
-        tl_error_set(error, cause.code,
-                     "%s. If one of these holds the time, rename it or use --column; they were ignored: %s",
-                     cause.detail, names);
+    if (cause.code != TL_MISSING_TIME || *names == '\0')
+        return false;
+    tl_error_set(error, cause.code,
+                 "%s. If one of these holds the time, rename it or use --column; they were ignored: %s", cause.detail,
+                 names);
+    reading->adapter.remedy = reading->adapter.remedy != NULL ? reading->adapter.remedy : "column";
     error->line = cause.line;
     return false;
 }
@@ -63,18 +65,14 @@ bool tl_read_text(struct tl_reading *reading, const struct tl_format *format, st
 static void warn_of_dates(struct tl_reading *reading)
 {
     const struct tl_calendar *calendar = &reading->adapter.calendar;
-    if (calendar->assumed_utc)
-        tl_warn(reading, "zone_assumed",
-                "its dates have no time zone, and were taken for UTC; name the zone, as in --zone Europe/Berlin");
+    if (reading->lacks_zone)
+        tl_warn(reading, "no_zone",
+                "its dates have no time zone, so it has no UTC; name the zone, as in --zone Europe/Berlin");
     if (calendar->is_unsure)
         tl_warn(reading, "hour_unsure",
                 "some of its times lie in the hour that comes twice when summer time ends, and were taken for the "
                 "first; if they were in the second, give that hour's offset, as in --zone +01:00");
-    if (reading->suspicions.has_dotnet_ticks)
-        tl_warn(reading, "dotnet_ticks",
-                "its dates lie in early 1990, as .NET ticks do when they are read as utc_ns; if they "
-                "are ticks, use --column utc=HEADER --unit utc=dotnet");
-    if (reading->suspicions.frames_differ && !reading->suspicions.has_fine_time)
+    if (!reading->is_file && reading->dates.differ && !reading->dates.has_fine_date)
         tl_warn(reading, "coarse_time",
                 "its frames are timed by dates in whole seconds, so times are up to 1 s off; if the game "
                 "kept its tick rate, use --time-by frames");
@@ -94,11 +92,13 @@ void tl_warn_of_whole(struct tl_reading *reading)
                 touched, batch->records + batch->skipped);
 }
 
-static bool check_not_empty(const struct tl_reading *reading, struct tl_error *error)
+static bool check_not_empty(struct tl_reading *reading, struct tl_error *error)
 {
     const struct tl_timeline *draft = reading->batch.draft;
-    if (reading->batch.records + reading->batch.skipped > 0 || (draft->tags.count > 0 && !tl_is_empty(draft)))
+    bool has_beside = draft->tags.count + draft->parts.count + draft->trail.count > 0;
+    if (reading->batch.records + reading->batch.skipped > 0 || (has_beside && !tl_is_empty(draft)))
         return true;
+    reading->adapter.remedy = reading->unwanted > 0 ? "where" : NULL;
     if (reading->unwanted > 0)
         return tl_fail(error, TL_EMPTY_BATCH,
                        "none of its %" PRId64 " rows meets --where; check the header and the value", reading->unwanted);
@@ -117,13 +117,26 @@ void tl_begin_reading(struct tl_reading *reading)
         reading->batch.backwards = options->backwards;
 }
 
+static bool check_suits(const struct tl_reading *reading, const struct tl_format *format, struct tl_error *error)
+{
+    enum tl_input_kind kind = format->is_game ? TL_GAMES_FILE : format->is_binary ? TL_TIMELINE_FILE : TL_ROWS_OF_TEXT;
+    if (reading->adapter.options.pick > 1 && format != &TL_SERVER_LOG)
+        return tl_fail(error, TL_BAD_REQUEST, "only a server log holds several matches; leave out pick");
+    if (reading->now_us != 0 && kind != TL_ROWS_OF_TEXT)
+        return tl_fail(error, TL_BAD_REQUEST, "this file has its own times; leave out stamp");
+    if (format->is_game && !tl_is_empty(reading->batch.draft))
+        return tl_fail(error, TL_CONFLICT,
+                       "a game's file is read from its beginning, and this match already has records; post the whole "
+                       "file to the match's /merge, or use tickline push");
+    return tl_check_log_options(&reading->adapter.options, kind, error);
+}
+
 bool tl_read_records(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                      struct tl_error *error)
 {
     struct tl_batch *batch = &reading->batch;
-    if (reading->adapter.options.pick > 1 && format != &TL_SERVER_LOG)
-        return tl_fail(error, TL_BAD_REQUEST, "only a server log holds several matches; leave out pick");
-    reading->is_game = format->is_game;
+    if (!check_suits(reading, format, error))
+        return false;
     tl_begin_reading(reading);
     bool ok = tl_has_rows(format) ? tl_read_text(reading, format, input, error)
                                   : tl_input_fill(input, error) && format->read(reading, input, error);
@@ -132,17 +145,21 @@ bool tl_read_records(struct tl_reading *reading, const struct tl_format *format,
     if (!ok)
         return mention_ignored(reading, error);
     tl_warn_of_whole(reading);
-    return check_not_empty(reading, error) &&
-           (reading->unfinished || !tl_has_rows(format) || tl_check_columns_found(reading, error)) &&
-           (!reading->adapter.options.whole_match ||
-            tl_batch_add(batch, &(struct tl_record){.event = TL_END}, error)) &&
-           tl_update_stretches(batch->draft, error);
+    if (!check_not_empty(reading, error) ||
+        (!reading->unfinished && tl_has_rows(format) && !tl_check_columns_found(reading, error)))
+        return false;
+    if (reading->adapter.options.whole_match && !tl_batch_add_here(batch, &(struct tl_record){.event = TL_END}, error))
+        return false;
+    return tl_update_stretches(batch->draft, error);
 }
 
 bool tl_read_file(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                   struct tl_error *error)
 {
     struct tl_wire bytes = tl_wire_over(input->window.at, input->window.length);
-    return format == &TL_TKL && !input->is_cut ? tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error)
-                                               : tl_read_records(reading, format, input, error);
+    reading->is_file = true;
+    if (format != &TL_TKL || input->is_cut)
+        return tl_read_records(reading, format, input, error);
+    return check_suits(reading, format, error) &&
+           tl_scan_bytes(&(struct tl_scan){0}, bytes, reading->batch.draft, error);
 }

@@ -28,7 +28,7 @@ const struct tl_format *tl_format_of_file(const char *path, struct tl_slice star
 bool tl_read_records(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                      struct tl_error *error);
 /* The same for a whole file and an empty draft, where a .tkl is loaded as it is, whatever today's rules for new records
- * are. */
+ * are. If it is to be kept, call tl_check_storable too. */
 bool tl_read_file(struct tl_reading *reading, const struct tl_format *format, struct tl_input *input,
                   struct tl_error *error);
 /* Two parts of the first, for a caller that reads piece by piece. The first takes up the options. */

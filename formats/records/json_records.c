@@ -2,10 +2,11 @@
 #include "formats/records/json_records.h"
 
 #include "base/error.h"
-#include "formats/records/plain_record.h"
+#include "formats/records/quick_record.h"
 #include "formats/records/reading.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "timeline/ingest/thin.h"
 
 enum layout { ONE_VALUE, LINES, ANY_VALUES };
 
@@ -88,13 +89,22 @@ static bool is_wanted(struct tl_reading *reading, json_t *object)
     return tl_is_wanted(reading, met);
 }
 
-static bool add_object(struct tl_reading *reading, json_t *object, struct tl_error *error)
+/* An export says so if its match was thinned, and the match that is read from it must not pass for a full one. */
+static bool add_thinning(struct tl_reading *reading, const json_t *object, struct tl_error *error)
 {
-    if (!json_is_object(object))
+    uint8_t extra[TL_THINNING_BYTES];
+    struct tl_thinning thinning = {tl_number_at(object, "thinned_within_us"), tl_number_at(object, "thinned_frames"),
+                                   tl_digest_at(object, "thinned_digest")};
+    struct tl_entry note = tl_note_of_thinning(thinning, tl_number_at(object, "session_us"), extra);
+    if (tl_is_empty(reading->batch.draft) || thinning.within_us < 0 || !tl_in_range(thinning.within_us) ||
+        thinning.frames < 0)
         return tl_fail(error, TL_BAD_RECORD,
-                       "a record must be a JSON object, like {\"frame\": 0, \"session_ms\": 1500}");
-    if (!is_wanted(reading, object))
-        return true;
+                       "the note of thinning is malformed or out of place; export the match again");
+    return tl_batch_add_entry(&reading->batch, &note, error);
+}
+
+static bool add_fields(struct tl_reading *reading, json_t *object, struct tl_error *error)
+{
     struct tl_fields fields;
     const struct tl_field *times_field = NULL;
     const json_t *times = NULL;
@@ -126,22 +136,32 @@ static bool add_object(struct tl_reading *reading, json_t *object, struct tl_err
            (times == NULL || add_later_frames(reading, times_field, times, fields.record.frame, error));
 }
 
-/* Whether the next record is plain, and nothing else is where it should end. */
-static bool is_plain(const struct tl_reading *reading, enum layout layout, struct tl_slice text,
-                     struct tl_plain_record *record)
+static bool add_object(struct tl_reading *reading, json_t *object, struct tl_error *error)
 {
-    if (reading->kind != NULL || reading->adapter.options.adapts || !tl_scan_plain_record(text, record))
+    if (!json_is_object(object))
+        return tl_fail(error, TL_BAD_RECORD,
+                       "a record must be a JSON object, like {\"frame\": 0, \"session_ms\": 1500}");
+    if (reading->kind == NULL && json_object_get(object, "thinned_digest") != NULL)
+        return add_thinning(reading, object, error);
+    return !is_wanted(reading, object) || add_fields(reading, object, error);
+}
+
+/* Whether the next record is quick, and nothing else is where it should end. */
+static bool is_quick(const struct tl_reading *reading, enum layout layout, struct tl_slice text,
+                     struct tl_quick_record *record)
+{
+    if (reading->kind != NULL || reading->adapter.options.adapts || !tl_scan_quick_record(text, record))
         return false;
     size_t left = text.length - record->length;
     return left == 0 || (text.at[record->length] == '\n' && (layout != ONE_VALUE || left == 1));
 }
 
-static bool add_plain(struct tl_reading *reading, struct tl_plain_record *plain, struct tl_error *error)
+static bool add_quick(struct tl_reading *reading, struct tl_quick_record *quick, struct tl_error *error)
 {
     struct tl_fields fields;
     tl_fields_clear(&fields);
-    fields.record = (struct tl_record){.has = TL_HAS_FRAME | TL_HAS_SESSION, .frame = plain->frame};
-    for (size_t i = 0; tl_next_plain_time(plain, &fields.record.session.us); i++, fields.record.frame++) {
+    fields.record = (struct tl_record){.has = TL_HAS_FRAME | TL_HAS_SESSION, .frame = quick->frame};
+    for (size_t i = 0; tl_next_quick_time(quick, &fields.record.session.us); i++, fields.record.frame++) {
         if (!tl_add_row(reading, &fields, error))
             return i > 0 && fail_at_time(i, error);
     }
@@ -180,10 +200,10 @@ static json_t *next_object(struct tl_input *input, enum layout layout, int64_t *
 static bool add_next(struct tl_reading *reading, enum layout layout, struct tl_input *input, int64_t *lines,
                      struct tl_error *error)
 {
-    struct tl_plain_record plain;
-    if (is_plain(reading, layout, input->window, &plain)) {
-        tl_input_skip(input, plain.length);
-        return add_plain(reading, &plain, error);
+    struct tl_quick_record quick;
+    if (is_quick(reading, layout, input->window, &quick)) {
+        tl_input_skip(input, quick.length);
+        return add_quick(reading, &quick, error);
     }
     json_t *object = next_object(input, layout, lines, error);
     bool ok = object != NULL && add_object(reading, object, error);

@@ -120,7 +120,7 @@ static bool set_time_by(struct tl_log_options *options, const char *text, struct
 static bool set_flag(const char *name, const char *text, bool *flag, struct tl_error *error)
 {
     *flag = *text == '\0' || strcmp(text, "true") == 0;
-    return *flag || strcmp(text, "false") == 0 || refuse(name, text, "write true or false", error);
+    return *flag || refuse(name, text, "write true or false", error);
 }
 
 static bool set_rows_are_frames(struct tl_log_options *options, const char *text, struct tl_error *error)
@@ -143,31 +143,36 @@ static bool set_pick(struct tl_log_options *options, const char *text, struct tl
     return tl_read_bounded("pick", text, 1, INT32_MAX, &options->pick, error);
 }
 
-static const struct option {
-    const char *name;
-    bool (*set)(struct tl_log_options *options, const char *text, struct tl_error *error);
-    bool adapts;
-} OPTIONS[] = {
-    {"column", set_column, true},
-    {"where", set_where, true},
-    {"event", set_event, true},
-    {"unit", set_unit, true},
-    {"zone", set_zone, true},
-    {"time_format", set_time_format, true},
-    {"wrap", set_wrap, true},
-    {"tick_rate", set_tick_rate, true},
-    {"time_by", set_time_by, true},
-    {"rows_are_frames", set_rows_are_frames, true},
-    {"whole_match", set_whole_match},
-    {"backwards", set_backwards},
-    {"pick", set_pick},
+const struct tl_log_option TL_LOG_OPTIONS[] = {
+    {"zone", "ZONE", "the time zone of dates that have none", "Time zone", "Europe/Berlin", set_zone, TL_TIMELINE_FILE},
+    {"pick", "N", "which of a server log's matches, from 1", "Which match", "1", set_pick, TL_GAMES_FILE},
+    {"column", "FIELD=HEADER", "read a field from a log's own column", "Columns", "session_ms=Time", set_column,
+     .repeats = true},
+    {"unit", "FIELD=UNIT", "a column's unit: ns, 100ns, us, ms or s, and for utc also dotnet or excel", "Units",
+     "session=100ns", set_unit, .repeats = true},
+    {"time-format", "FORMAT", "how a log writes its dates, as for strptime", "Date format", "%m/%d/%Y %H:%M:%S",
+     set_time_format},
+    {"event", "NAME=EVENT", "what a log's own event stands for; * is all others", "Event names", "round_start=period",
+     set_event, .repeats = true},
+    {"where", "HEADER=VALUE", "read only the rows that have this value", "Only rows with", "Application=game.exe",
+     set_where, .repeats = true},
+    {"rows-are-frames", NULL, "count each row as the next frame", "Each row is a frame", "true", set_rows_are_frames},
+    {"wrap", "N", "the frame counter begins again at N", "Frames wrap at", "65536", set_wrap},
+    {"tick-rate", "RATE", "frames a second, for a log that does not say", "Tick rate", "64", set_tick_rate},
+    {"time-by", "frames", "time rows by their frames, whatever their own times say", "Time the rows by their frames",
+     "frames", set_time_by},
+    {"backwards", "skip|clamp", "drop frames that go backwards, or keep what is up to 1 s late", "Records out of order",
+     "skip", set_backwards, TL_TIMELINE_FILE},
+    {"whole-match", NULL, "start at a log's first record, and end at its last", "The whole log is the match", "true",
+     set_whole_match, TL_GAMES_FILE},
+    {0},
 };
 
-static const struct option *option_named(const char *name)
+const struct tl_log_option *tl_log_option_named(const char *name)
 {
-    for (const struct option *option = OPTIONS; option < OPTIONS + TL_COUNT(OPTIONS); option++) {
+    for (const struct tl_log_option *option = TL_LOG_OPTIONS; option->name != NULL; option++) {
         size_t at = 0;
-        while (name[at] != '\0' && (name[at] == '-' ? '_' : name[at]) == option->name[at])
+        while (name[at] != '\0' && (name[at] == '_' ? '-' : name[at]) == option->name[at])
             at++;
         if (name[at] == '\0' && option->name[at] == '\0')
             return option;
@@ -175,16 +180,38 @@ static const struct option *option_named(const char *name)
     return NULL;
 }
 
-bool tl_is_log_option(const char *name)
-{
-    return option_named(name) != NULL;
-}
-
 bool tl_set_log_option(struct tl_log_options *options, const char *name, const char *value, struct tl_error *error)
 {
-    const struct option *option = option_named(name);
-    options->adapts |= option != NULL && option->adapts;
-    return option == NULL || option->set(options, value, error);
+    const struct tl_log_option *option = tl_log_option_named(name);
+    if (option == NULL || (option->value == NULL && strcmp(value, "false") == 0))
+        return true;
+    options->given |= 1U << (option - TL_LOG_OPTIONS);
+    options->adapts |= option->set != set_backwards && option->set != set_whole_match;
+    return option->set(options, value, error);
+}
+
+bool tl_check_log_options(const struct tl_log_options *options, enum tl_input_kind kind, struct tl_error *error)
+{
+    for (const struct tl_log_option *option = TL_LOG_OPTIONS; options->given != 0 && option->name != NULL; option++) {
+        if ((options->given & 1U << (option - TL_LOG_OPTIONS)) && option->suits < kind)
+            return tl_fail(error, TL_BAD_REQUEST, "this is %s, so --%s would do nothing; leave it out",
+                           kind == TL_GAMES_FILE ? "a game's own file" : "a timeline", option->name);
+    }
+    return true;
+}
+
+json_t *tl_json_log_options(void)
+{
+    json_t *options = json_array();
+    for (const struct tl_log_option *option = TL_LOG_OPTIONS; option->name != NULL; option++) {
+        struct tl_text name = {0};
+        for (size_t at = 0; option->name[at] != '\0'; at++)
+            name.text[at] = (char)(option->name[at] == '-' ? '_' : option->name[at]);
+        json_array_append_new(options, json_pack("{ss ss? ss ss ss sb}", "name", name.text, "value", option->value,
+                                                 "help", option->help, "title", option->title, "example",
+                                                 option->example, "repeats", option->repeats));
+    }
+    return options;
 }
 
 void tl_log_options_release(struct tl_log_options *options)

@@ -4,11 +4,11 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "formats/answers/answers.h"
+#include "formats/records/suspicions.h"
 #include "timeline/ingest/rules.h"
 #include "timeline/model/anchors.h"
 
-enum { MOST_IGNORED = 1000, MOST_WARNINGS = 100, MOST_NAME_BYTES = 256 };
+enum { MOST_IGNORED = 1000, MOST_NAME_BYTES = 256 };
 
 static const struct tl_field *field_among(const struct tl_field *fields, struct tl_slice name, bool any_case)
 {
@@ -127,7 +127,7 @@ static const char *unit_in(const char *name)
     return name != NULL && strstr(name, "Ms") != NULL ? "ms" : "s";
 }
 
-bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error)
+bool tl_refuse_unknown_names(struct tl_reading *reading, const char *what, struct tl_error *error)
 {
     char names[TL_NAMES_IN_MESSAGE_BYTES];
     tl_list_ignored(reading, names, sizeof names);
@@ -137,6 +137,7 @@ bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what,
     const char *time = ignored_name_with(reading, "time");
     const char *tick = ignored_name_with(reading, "tick");
     const char *unit = unit_in(time);
+    reading->adapter.remedy = "column";
     return tl_fail(error, TL_BAD_RECORD,
                    "no %s is a known field, such as frame, session_s or event; there are: %s. Rename them, or on the "
                    "command line name the one that holds each field, with its unit (_s, _ms, _us or _ns): --column "
@@ -145,13 +146,14 @@ bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what,
                    tick != NULL ? tick : "");
 }
 
-bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error)
+bool tl_check_columns_found(struct tl_reading *reading, struct tl_error *error)
 {
     char names[TL_NAMES_IN_MESSAGE_BYTES];
     for (size_t i = 0; i < reading->adapter.options.columns.count; i++) {
         const struct tl_column *column = &reading->adapter.options.columns.items[i];
         if (column->found)
             continue;
+        reading->adapter.remedy = "column";
         tl_list_ignored(reading, names, sizeof names);
         return tl_fail(error, TL_BAD_RECORD,
                        "the log has no column \"%.48s\"; correct --column. Its unused columns: %s", column->header,
@@ -166,22 +168,6 @@ void tl_reading_release(struct tl_reading *reading)
     json_decref(reading->warnings);
     json_decref(reading->matches);
     tl_log_options_release(&reading->adapter.options);
-}
-
-void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...)
-{
-    char detail[512];
-    va_list values;
-    /* The few about the whole input come last, and matter most, so there is always room for those. */
-    if (json_array_size(reading->warnings) >= MOST_WARNINGS && reading->line > 0)
-        return;
-    va_start(values, format);
-    vsnprintf(detail, sizeof detail, format, values);
-    va_end(values);
-    if (reading->warnings == NULL)
-        reading->warnings = json_array();
-    json_array_append_new(reading->warnings,
-                          tl_json_warning(code, reading->line > 0 ? reading->line : TL_UNKNOWN, detail));
 }
 
 /* Known fields can be unused too: each of these means something only beside certain others. */
@@ -210,19 +196,6 @@ static void note_unused(struct tl_reading *reading, const struct tl_fields *fiel
         tl_note_ignored(reading, tl_slice_of("hud_exact"));
 }
 
-static void note_warning(struct tl_reading *reading, struct tl_warning warning)
-{
-    if (warning.code == TL_WARN_NO_TIME)
-        tl_warn(reading, "no_time",
-                "the event has no time that this match can use, so it was stored at the time of the record before it; "
-                "give every record, from the first on, a session or a utc, or post them all with ?stamp=now");
-    else if (warning.code == TL_WARN_UTC_DIFFERS)
-        tl_warn(reading, "utc_differs",
-                "the record is dated %s %s the match's latest instant, but was stored at that instant, as if the wall "
-                "clock had stepped; if it was meant for another moment, it needs its session time",
-                tl_format_clock(llabs(warning.ahead_us), 3).text, warning.ahead_us > 0 ? "after" : "before");
-}
-
 /* Of two requests that race, or that come through two nodes, the second may have the slightly earlier date. */
 static struct tl_record dated_now(const struct tl_reading *reading, struct tl_record record)
 {
@@ -236,6 +209,10 @@ static struct tl_record dated_now(const struct tl_reading *reading, struct tl_re
 
 static bool add_record(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
 {
+    if ((record->has & (TL_HAS_UTC | TL_HAS_SESSION)) == TL_HAS_UTC) {
+        struct tl_record refined = tl_refine(&reading->dates, reading->batch.draft, *record);
+        return tl_batch_add(&reading->batch, reading->is_file ? &refined : record, error);
+    }
     if (reading->now_us == 0 || (record->has & (TL_HAS_SESSION | TL_HAS_UTC | TL_HAS_FRAME)))
         return tl_batch_add(&reading->batch, record, error);
     /* It is checked first, or its date would make a record of one that has no field. */
@@ -249,15 +226,13 @@ static bool start_if_whole(struct tl_reading *reading, struct tl_error *error)
     if (!reading->adapter.options.whole_match || state->phase != TL_LOBBY)
         return true;
     struct tl_record start = {.event = TL_START, .has = TL_HAS_PAUSED, .paused = state->paused};
-    return tl_batch_add(&reading->batch, &start, error);
+    return tl_batch_add_here(&reading->batch, &start, error);
 }
 
 static bool add_of_row(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
 {
     if (!add_record(reading, record, error))
-        return tl_hint_at_option(reading->batch.draft, record, error);
-    tl_suspect(&reading->suspicions, reading->batch.draft, record);
-    note_warning(reading, reading->batch.warning);
+        return tl_hint_at_option(&reading->adapter, reading->batch.draft, record, error);
     return start_if_whole(reading, error);
 }
 
@@ -268,10 +243,13 @@ bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, stru
     note_unused(reading, fields);
     if (!reading->adapter.options.adapts)
         return add_of_row(reading, &fields->record, error);
-    struct tl_record records[TL_MAX_ADAPTED];
-    size_t count = tl_adapt_row(&reading->adapter, reading->batch.draft, fields, records);
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = add_of_row(reading, &records[i], error);
-    return ok;
+    struct tl_adapted adapted;
+    bool ok = tl_adapt_row(&reading->adapter, reading->batch.draft, fields, &adapted, error);
+    for (size_t i = 0; ok && i < adapted.count; i++)
+        ok = add_of_row(reading, &adapted.records[i], error);
+    if (!ok || adapted.period == NULL)
+        return ok;
+    /* A row that has nothing but its period must have a time as any event does. */
+    struct tl_record period = {.event = TL_PERIOD, .label = adapted.period};
+    return adapted.count > 0 ? tl_batch_add_here(&reading->batch, &period, error) : add_of_row(reading, &period, error);
 }

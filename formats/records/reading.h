@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "formats/records/adapter.h"
-#include "formats/records/suspicions.h"
+#include "formats/records/coarse.h"
 #include "formats/text/fields.h"
 #include "formats/text/input.h"
 #include "timeline/ingest/append.h"
@@ -26,21 +26,29 @@ struct tl_reading {
     struct tl_batch batch;
     struct tl_adapter adapter;
     bool unfinished; /* The input is still being written, so a key that no record has had may yet come. */
+    bool is_file;    /* It is a whole log, and not a batch that a program has made for us. */
     int64_t now_us;  /* If it is not 0, the UTC to give each record that has no time. */
     int64_t line;    /* Of the row that is being read. */
 
     /* What the sender should be told. */
     json_t *ignored;  /* Its keys are the names that were not used, up to 1,000. */
     json_t *warnings; /* An array of the first 100, or NULL. */
-    struct tl_suspicions suspicions;
+    struct tl_coarse_dates dates;
     int64_t unwanted; /* Rows that did not meet a condition. */
 
-    bool is_game;
+    /* A game's file has local dates, or several matches, and no option to say which are meant. */
+    bool lacks_zone, lacks_pick;
     json_t *matches; /* NULL, or those of a server log, each {start_utc, end_utc, rounds, map}. */
 };
 
 void tl_reading_release(struct tl_reading *reading);
-/* It is about the row that is being read, or about the whole input if `line` is 0. */
+/* Refuses what can be looked at, but would be stored wrong or in part. */
+bool tl_check_storable(struct tl_reading *reading, struct tl_error *error);
+/* After an error, the fields that its problem has besides the usual ones. */
+json_t *tl_json_remedy(const struct tl_reading *reading);
+
+/* It is about the row that is being read, or about the whole input if `line` is 0. One that is a doubt stays with the
+ * draft too. */
 TL_PRINTF(3) void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...);
 
 enum { TL_NAMES_IN_MESSAGE_BYTES = 600 };
@@ -77,5 +85,5 @@ void tl_note_ignored(struct tl_reading *reading, struct tl_slice name);
 bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error);
 
 /* Both list the ignored names, and say how to map one to a field. */
-bool tl_refuse_unknown_names(const struct tl_reading *reading, const char *what, struct tl_error *error);
-bool tl_check_columns_found(const struct tl_reading *reading, struct tl_error *error);
+bool tl_refuse_unknown_names(struct tl_reading *reading, const char *what, struct tl_error *error);
+bool tl_check_columns_found(struct tl_reading *reading, struct tl_error *error);

@@ -4,7 +4,6 @@
 #include "formats/text/media_types.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
-#include "timeline/tkl/tags.h"
 
 static bool begins(struct tl_slice start)
 {
@@ -19,11 +18,9 @@ static bool add_entry(void *batch, const struct tl_entry *entry, struct tl_error
 static bool read_tkl(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
 {
     struct tl_scan scan = {0};
-    if (!tl_scan_entries(&scan, tl_wire_over(input->window.at, input->window.length), add_entry, &reading->batch,
-                         error))
+    if (!tl_scan_entries(&scan, tl_wire_over(input->window.at, input->window.length), reading->batch.draft, add_entry,
+                         &reading->batch, error))
         return error->code == TL_BAD_FILE ? tl_fail_as(error, TL_BAD_RECORD) : false;
-    if (scan.tags.left > 0 && !tl_load_tags(&reading->batch.draft->tags, scan.tags, error))
-        return false;
     return scan.cut_bytes == 0 ||
            tl_fail(error, TL_BAD_RECORD,
                    "the timeline is cut after byte %" PRId64 "; send all of it, or its whole blocks with tickline push",

@@ -96,16 +96,14 @@ static bool try_separator(const struct tl_input *input, tl_is_name *is_name, voi
                           struct tl_guess *guess, struct tl_error *error)
 {
     *guess = (struct tl_guess){.row = tl_row_at(input, separator)};
-    for (size_t column = 1; !guess->row.over; column++) {
+    while (!guess->row.over) {
         struct tl_cell cell;
         if (!tl_next_cell(&guess->row, &cell, error))
             return false;
-        guess->cells = column;
         if (tl_trim(cell.text).length == 0)
             continue;
         guess->named += is_name(context, tl_trim(cell.text));
         guess->filled++;
-        guess->width = column;
     }
     return true;
 }

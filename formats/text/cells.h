@@ -29,7 +29,7 @@ bool tl_next_cell(struct tl_row *row, struct tl_cell *cell, struct tl_error *err
 struct tl_slice tl_cell_text(struct tl_cell cell, char *out, size_t size);
 struct tl_slice tl_trim(struct tl_slice text);
 
-enum { TL_HEADER_WITHIN_ROWS = 20, TL_CELL_BYTES = 257 /* Enough to tell that a label is too long. */ };
+enum { TL_CELL_BYTES = 257 /* Enough to tell that a label is too long. */ };
 
 /* Where commas do not part the cells, one may be a decimal mark, and becomes a point in `buffer`. Either mark may then
  * also group thousands, so a number that `is_whole` is refused if it could be read both ways.
@@ -39,8 +39,6 @@ bool tl_spell_number(struct tl_slice *text, char separator, bool is_whole, char 
 /* A row that may be a header, as one separator cuts it. */
 struct tl_guess {
     size_t named, filled;
-    size_t width; /* Up to its last filled cell. */
-    size_t cells; /* With any empty ones after that. */
     struct tl_row row;
 };
 

@@ -14,10 +14,6 @@ enum { MOST_TEXT_BYTES = 127 };
 bool tl_to_utc(struct tl_calendar *calendar, int64_t local_us, int64_t *utc_us, struct tl_error *error)
 {
     const struct tl_zone *zone = calendar->zone;
-    calendar->assumed_utc |= zone == NULL;
-    *utc_us = local_us;
-    if (zone == NULL)
-        return true;
     int64_t first = local_us - tl_zone_offset_us(zone, local_us - TL_DAY_US);
     int64_t second = local_us - tl_zone_offset_us(zone, local_us + TL_DAY_US);
     bool first_is_real = first + tl_zone_offset_us(zone, first) == local_us;

@@ -6,13 +6,13 @@
 
 /* Turns one log's local times into UTC. Zeroed but for its zone, it is at the log's beginning. */
 struct tl_calendar {
-    const struct tl_zone *zone; /* With none, they are taken for UTC. */
+    const struct tl_zone *zone;
     int64_t latest_us;
-    bool assumed_utc;
     bool is_unsure; /* A time lay in an hour that came twice, and no later one has shown in which. */
 };
 
-/* When summer time ends, an hour comes twice. A time in it is taken for the first, unless that would go back. */
+/* The calendar must have a zone. When summer time ends, an hour comes twice. A time in it is taken for the first,
+ * unless that would go back. */
 bool tl_to_utc(struct tl_calendar *calendar, int64_t local_us, int64_t *utc_us, struct tl_error *error);
 
 /* As strptime has it, with any fraction after the seconds. Without %z the time is given as if it were UTC. */

@@ -1,5 +1,7 @@
 #include "formats/text/json.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -31,8 +33,15 @@ static json_t *parse(struct tl_slice text, size_t most, size_t flags, size_t *us
     enum { LONGEST_CHARACTER = 4 };
     json_error_t complaint;
     size_t length = text.length < most ? text.length : most;
+    /* A failed allocation can cost a number a digit, and still give a value. Only errno tells of that. */
+    errno = 0;
     json_t *value = json_loadb(text.at, length, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | flags, &complaint);
     *used = (size_t)complaint.position;
+    if (errno == ENOMEM) {
+        json_decref(value);
+        tl_no_memory(error);
+        return NULL;
+    }
     if (value != NULL)
         return value;
     if (length < text.length && *used + LONGEST_CHARACTER >= length)
@@ -164,21 +173,26 @@ static int append(const char *text, size_t length, void *context)
     return TL_APPEND(*out, text, length) ? 0 : -1;
 }
 
-static bool write_to_digits(json_t *value, size_t digits, tl_bytes *out)
+static bool write_with(json_t *value, size_t flags, tl_bytes *out)
 {
-    bool ok = json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(digits)) == 0;
+    bool ok = json_dump_callback(value, append, out, JSON_COMPACT | JSON_ENCODE_ANY | flags) == 0;
     json_decref(value);
     return ok;
 }
 
 bool tl_json_write(json_t *value, tl_bytes *out)
 {
-    return write_to_digits(value, 15, out);
+    return write_with(value, JSON_REAL_PRECISION(15), out);
 }
 
 bool tl_json_write_exactly(json_t *value, tl_bytes *out)
 {
-    return write_to_digits(value, 17, out);
+    return write_with(value, JSON_REAL_PRECISION(17), out);
+}
+
+bool tl_json_write_sorted(json_t *value, tl_bytes *out)
+{
+    return write_with(value, JSON_REAL_PRECISION(17) | JSON_SORT_KEYS, out);
 }
 
 json_t *tl_json_number(int64_t value)
@@ -199,4 +213,25 @@ json_t *tl_json_utc(struct tl_utc utc)
 json_t *tl_json_day(int64_t day)
 {
     return day == TL_UNKNOWN ? json_null() : json_string(tl_format_day(day).text);
+}
+
+json_t *tl_json_digest(uint64_t digest)
+{
+    return json_sprintf("%016" PRIx64, digest);
+}
+
+uint64_t tl_digest_at(const json_t *object, const char *key)
+{
+    const char *text = tl_text_at(object, key);
+    return text != NULL ? strtoull(text, NULL, 16) : 0;
+}
+
+json_t *tl_json_instant(struct tl_instant instant)
+{
+    return json_pack("{sI sI}", "epoch", (json_int_t)instant.epoch, "session_us", (json_int_t)instant.session.us);
+}
+
+json_t *tl_json_from(const void *bytes, size_t length)
+{
+    return length > 0 ? json_loadb(bytes, length, 0, NULL) : NULL;
 }

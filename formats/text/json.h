@@ -6,7 +6,9 @@
 #include "base/array.h"
 #include "formats/text/input.h"
 
-/* Call it first. jansson can drop a digit and go on if an allocation fails, so this makes that end the process. */
+/* For a program, to call first. jansson can drop a digit and go on if an allocation fails, so this makes that end the
+ * process. It changes jansson for the whole process, so a library that shares jansson with its host must not call it.
+ */
 void tl_json_init(void);
 
 /* Parses the value at the start of `text`, of at most 1 MiB, and says how many bytes it took. */
@@ -39,8 +41,44 @@ bool tl_json_write(json_t *value, tl_bytes *out);
 /* The same for what a user wrote, whose fractions may need every digit to be read back as they were. */
 bool tl_json_write_exactly(json_t *value, tl_bytes *out);
 
+/* The same with the keys in order, so that the same content is the same bytes. */
+bool tl_json_write_sorted(json_t *value, tl_bytes *out);
+
 /* These give null for TL_UNKNOWN or NULL. */
 json_t *tl_json_number(int64_t value);
 json_t *tl_json_text(const char *text);
 json_t *tl_json_utc(struct tl_utc utc);
 json_t *tl_json_day(int64_t day);
+
+json_t *tl_json_digest(uint64_t digest);
+/* 0 unless the field is a digest. */
+uint64_t tl_digest_at(const json_t *object, const char *key);
+/* As a seek that finds it. */
+json_t *tl_json_instant(struct tl_instant instant);
+/* NULL unless the bytes are an object or an array. */
+json_t *tl_json_from(const void *bytes, size_t length);
+
+/* NULL unless the field is a string. */
+static inline const char *tl_text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+/* 0 unless the field is a whole number. */
+static inline int64_t tl_number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static inline bool tl_json_is(const json_t *value, const char *text)
+{
+    return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
+}
+
+/* Gives the value if `ok`, and otherwise releases it and gives NULL. */
+static inline json_t *tl_json_if(bool ok, json_t *value)
+{
+    if (!ok)
+        json_decref(value);
+    return ok ? value : NULL;
+}

@@ -1,4 +1,5 @@
-/* The database is asked once for all of a zone's changes, and from then on only that list is used. */
+/* Asking a database is slow, above all from another language. So a zone remembers its offset at each midnight of UTC
+ * that it is asked about. No zone changes twice in a day, so between two equal ones it is known too. */
 #include "formats/text/zone.h"
 
 #include <stdatomic.h>
@@ -12,17 +13,13 @@
 #include "base/error.h"
 #include "base/time_text.h"
 
-enum { MOST_NAME_BYTES = 64, PROBE_EVERY_S = 3 * 24 * 3600 };
-static const int64_t FIRST_S = 599616000; /* 1989, since no date before 1990 is taken. */
-static const int64_t LAST_S = 4102444800; /* 2100 */
-
-struct change {
-    int64_t utc_us, offset_us;
-};
+enum { MOST_NAME_BYTES = 64, DAY_S = 86400, DAYS = TL_MAX_VALUE / TL_DAY_US + 2 };
 
 struct tl_zone {
     char name[MOST_NAME_BYTES + 1];
-    TL_ARRAY(struct change) changes;
+    int64_t fixed_us;
+    /* NULL for a fixed offset. For each day from 1970 on, 0 until it is asked, and then the offset plus a day. */
+    _Atomic int32_t *at_midnight_s;
     struct tl_zone *next;
 };
 
@@ -34,32 +31,23 @@ void tl_zones_init(tl_ask_zone *ask)
     ask_zone = ask;
 }
 
-static bool list_changes(struct tl_zone *zone)
+/* Databases have more than zones, such as the machine's own, `localtime`. A zone's name begins with a capital. */
+static bool is_in_database(const char *name)
 {
-    int64_t offset_s = ask_zone(zone->name, FIRST_S);
-    bool ok = TL_PUSH(zone->changes, (struct change){INT64_MIN, offset_s * TL_SECOND_US});
-    for (int64_t at = FIRST_S; ok && at < LAST_S; at += PROBE_EVERY_S) {
-        if (ask_zone(zone->name, at) == offset_s)
-            continue;
-        for (int64_t before = at - PROBE_EVERY_S; at - before > 1;) {
-            int64_t middle = before + (at - before) / 2;
-            *(ask_zone(zone->name, middle) == offset_s ? &before : &at) = middle;
-        }
-        offset_s = ask_zone(zone->name, at);
-        ok = TL_PUSH(zone->changes, (struct change){at * TL_SECOND_US, offset_s * TL_SECOND_US});
-    }
-    return ok;
+    static const char LETTERS[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_+-/";
+    bool is_name = *name >= 'A' && *name <= 'Z' && name[strspn(name, LETTERS)] == '\0' && strstr(name, "//") == NULL;
+    return is_name && ask_zone != NULL && ask_zone(name, 0) != TL_NO_ZONE;
 }
 
 static bool read_zone(struct tl_zone *zone, struct tl_error *error)
 {
-    int64_t offset_us;
-    if (tl_scan_zone(tl_slice_of(zone->name), &offset_us))
-        return TL_PUSH(zone->changes, (struct change){INT64_MIN, offset_us}) || tl_no_memory(error);
-    if (ask_zone == NULL || ask_zone(zone->name, FIRST_S) == TL_NO_ZONE)
+    if (tl_scan_zone(tl_slice_of(zone->name), &zone->fixed_us))
+        return true;
+    if (!is_in_database(zone->name))
         return tl_fail(error, TL_BAD_REQUEST,
                        "zone \"%s\" is unknown; name one like America/New_York, or install tzdata", zone->name);
-    return list_changes(zone) || tl_no_memory(error);
+    zone->at_midnight_s = calloc(DAYS, sizeof *zone->at_midnight_s);
+    return zone->at_midnight_s != NULL || tl_no_memory(error);
 }
 
 static struct tl_zone *add_zone(const char *name, struct tl_error *error)
@@ -76,7 +64,6 @@ static struct tl_zone *add_zone(const char *name, struct tl_error *error)
             continue;
         return zone;
     }
-    TL_RELEASE(zone->changes);
     free(zone);
     return NULL;
 }
@@ -89,9 +76,21 @@ const struct tl_zone *tl_zone_named(const char *name, struct tl_error *error)
     return zone != NULL ? zone : add_zone(name, error);
 }
 
+static int32_t offset_at_midnight_s(const struct tl_zone *zone, int64_t day)
+{
+    if (zone->at_midnight_s[day] == 0)
+        zone->at_midnight_s[day] = ask_zone(zone->name, day * DAY_S) + DAY_S;
+    return zone->at_midnight_s[day] - DAY_S;
+}
+
 int64_t tl_zone_offset_us(const struct tl_zone *zone, int64_t utc_us)
 {
-    return zone->changes.items[TL_RANK(zone->changes, utc_us, utc_us) - 1].offset_us;
+    if (zone->at_midnight_s == NULL)
+        return zone->fixed_us;
+    int64_t utc_s = tl_max(0, tl_min(utc_us, TL_MAX_VALUE)) / TL_SECOND_US;
+    int32_t offset_s = offset_at_midnight_s(zone, utc_s / DAY_S);
+    bool changes_that_day = offset_s != offset_at_midnight_s(zone, utc_s / DAY_S + 1);
+    return (changes_that_day ? ask_zone(zone->name, utc_s) : offset_s) * TL_SECOND_US;
 }
 
 int64_t tl_zone_day(const struct tl_zone *zone, int64_t utc_us)

@@ -4,8 +4,7 @@
 #include "tickline/timeline.h"
 
 /* Asks a database of zones how many seconds one is ahead of UTC at a Unix time. It gives TL_NO_ZONE for an unknown
- * name. The program asks the C library. A binding asks its own language, since the C library's zone is the whole
- * process's. */
+ * name. The program asks GLib, and a binding its own language. */
 typedef int32_t tl_ask_zone(const char *name, int64_t utc_s);
 enum { TL_NO_ZONE = 1 << 30 };
 

@@ -70,7 +70,7 @@ const notices = ({ id, version }, { summary, sets, versions }, goTo) => [
       "p",
       "warning sentence",
       `${detail}. `,
-      button("Show where", () => goTo(at), "link"),
+      at && button("Show where", () => goTo(at), "link"),
     ),
   ),
   ...sets.map(

@@ -1,27 +1,12 @@
-/** Asks how a log is to be read. The service words its remedies for the command line, and here they become fields. */
+/** Asks how a log is to be read, with a field for each of the options that the service lists. */
 /** @import {Child} from "./dom.js" */
 /** @import {Inspection, Query} from "./tickline.js" */
 import { field, form, h, select } from "./dom.js";
 
-/** @type {Record<string, [name: string, example: string]>} The options that are typed. A comma parts several values. */
-const TYPED = {
-  zone: ["Time zone", "Europe/Berlin"],
-  pick: ["Which match", "1"],
-  tick_rate: ["Tick rate", "64"],
-  time_format: ["Date format", "%m/%d/%Y %H:%M:%S"],
-  unit: ["Units", "session=100ns, utc=excel"],
-  event: ["Event names", "round_start=period, *=mark"],
-  where: ["Only rows with", "Application=game.exe"],
-  wrap: ["Frames wrap at", "65536"],
-};
-const REPEATED = ["unit", "event", "where"];
+/** @typedef {{name: string, value: ?string, title: string, example: string, repeats: boolean}} LogOption */
 
-/** @type {Record<string, [name: string, value: string]>} */
-const TICKED = {
-  whole_match: ["The whole log is the match", "true"],
-  time_by: ["Time the rows by their frames", "frames"],
-  rows_are_frames: ["Each row is a frame", "true"],
-};
+/** @type {() => Promise<LogOption[]>} */
+export const fetchLogOptions = async () => (await fetch(new URL("log-options.json", import.meta.url))).json();
 
 /** @type {[field: string, name: string][]} What a column of a log can be. */
 const FIELDS = [
@@ -52,26 +37,18 @@ const BACKWARDS = [
 ];
 
 /**
+ * A message has its cause, and after a semicolon a remedy for the command line. Here the fields take that one's place.
  * @param {string} message
- * @returns {{text: string, fields: string[]}} The message for the page, and the options that its remedy names.
+ * @param {string[]} fields The options that the service gives as the remedy.
  */
-export function remedyFor(message) {
-  const named = [...message.matchAll(/--([a-z-]+)|(backwards)=/g)].map((found) =>
-    (found[1] ?? found[2]).replaceAll("-", "_"),
-  );
-  const fields = named.filter((name) => name in TYPED || name in TICKED || ["column", "backwards"].includes(name));
-  return {
-    fields,
-    text:
-      fields.length > 0
-        ? `${message.split("; ")[0].replace("--where", "the filter")}. Say below how to read it.`
-        : message,
-  };
-}
+export const questionFor = (message, fields) => ({
+  fields,
+  text: fields.length > 0 ? `${message.split("; ")[0].replace("--where", "the filter")}. Say below how to read it.` : message,
+});
 
 /** @type {(inspection: Inspection) => {text: string, fields: string[]}[]} What to ask before a file is stored. */
 export function doubtsOf({ summary, warnings }) {
-  const doubts = warnings.map(({ detail }) => remedyFor(detail)).filter(({ fields }) => fields.length > 0);
+  const doubts = warnings.flatMap(({ detail, remedy }) => (remedy ? [questionFor(detail, remedy)] : []));
   const text = "This log has no start event, so its duration would be 0:00. If all of it is play, say so below.";
   const neverStarted = summary.durations.recorded_us === summary.durations.lobby_us + summary.durations.post_us;
   return neverStarted && summary.phase !== "play" && summary.durations.match_us === 0
@@ -81,9 +58,8 @@ export function doubtsOf({ summary, warnings }) {
 
 /** @typedef {{option: string, element: HTMLElement, values: () => string[]}} Control */
 
-/** @type {(option: string, given: string[], isAsked: boolean) => Control} */
-function typedControl(option, given, isAsked) {
-  const [name, placeholder] = TYPED[option];
+/** @type {(option: LogOption, given: string[], isAsked: boolean) => Control} A comma parts several values. */
+function typedControl({ name: option, title: name, example: placeholder, repeats }, given, isAsked) {
   const input = h("input", { name: option, placeholder, value: given.join(", "), autocapitalize: "off" });
   const element = field(name, input);
   if (option === "zone") {
@@ -97,21 +73,20 @@ function typedControl(option, given, isAsked) {
     element.append(zones);
   }
   const values = () =>
-    (REPEATED.includes(option) ? input.value.split(",") : [input.value]).map((value) => value.trim());
+    (repeats ? input.value.split(",") : [input.value]).map((value) => value.trim());
   return { option, element, values };
 }
 
-/** @type {(option: string, given: string[]) => Control} */
-function tickedControl(option, given) {
-  const [name, value] = TICKED[option];
+/** @type {(option: LogOption, given: string[]) => Control} For an option that has only one value. */
+function tickedControl({ name: option, title: name, example: value }, given) {
   const input = h("input", { type: "checkbox", name: option, checked: given.length > 0 });
   return { option, element: h("label", "tick", input, name), values: () => (input.checked ? [value] : []) };
 }
 
-/** @type {(given: string[]) => Control} */
-function backwardsControl(given) {
+/** @type {(option: LogOption, given: string[]) => Control} */
+function backwardsControl({ title }, given) {
   const choice = Object.assign(select(BACKWARDS), { name: "backwards", value: given[0] ?? "" });
-  return { option: "backwards", element: field("Records out of order", choice), values: () => [choice.value] };
+  return { option: "backwards", element: field(title, choice), values: () => [choice.value] };
 }
 
 /** @type {(unused: string[], given: string[]) => Control[]} One for each column that has, or could be given, a meaning. */
@@ -128,6 +103,7 @@ function columnControls(unused, given) {
 }
 
 /**
+ * @param {LogOption[]} known
  * @param {Query} options Those so far.
  * @param {string[]} asked The options to show first. The others are folded away.
  * @param {string[]} columns The log's unused ones.
@@ -135,15 +111,15 @@ function columnControls(unused, given) {
  * @param {Child} beside The other button.
  * @returns {HTMLElement}
  */
-export function readingForm(options, asked, columns, submit, beside) {
+export function readingForm(known, options, asked, columns, submit, beside) {
   /** @type {(option: string) => string[]} */
   const given = (option) => [options[option] ?? []].flat().map(String);
-  const controls = [
-    ...columnControls(columns, given("column")),
-    ...Object.keys(TYPED).map((option) => typedControl(option, given(option), asked.includes(option))),
-    backwardsControl(given("backwards")),
-    ...Object.keys(TICKED).map((option) => tickedControl(option, given(option))),
-  ];
+  const controls = known.flatMap((option) => {
+    const { name, value, example } = option;
+    if (name === "column") return columnControls(columns, given(name));
+    if (name === "backwards") return backwardsControl(option, given(name));
+    return value === null || value === example ? tickedControl(option, given(name)) : typedControl(option, given(name), asked.includes(name));
+  });
   function send() {
     /** @type {Record<string, string[]>} */
     const chosen = {};

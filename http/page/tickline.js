@@ -25,16 +25,17 @@ export { Axis } from "./axis.js";
  * @typedef {{id: string, phase: Phase, paused: boolean, outcome: Outcome, day: ?string, start_utc: ?string,
  *   end_utc: ?string, frames: number, next_seq: number, stored: number, digest: string, durations: Durations,
  *   tags: Record<string, string>, videos: Record<string, string>, annotations: Record<string, string>, version: number,
- *   thinned: ?{within_us: number, frames: number, digest: string}}} Brief
- * @typedef {Brief & {epochs: Epoch[], warnings: {code: string, detail: string, at: Position}[],
+ *   doubts: number, claims?: number, thinned: ?{within_us: number, frames: number, digest: string}}} Brief
+ * @typedef {Brief & {epochs: Epoch[], warnings: {code: string, detail: string, at: ?Position, doubt: boolean}[],
  *   original?: {stored: number, digest: string}}} Summary
  * @typedef {Mark & {number: number, event: string}} StoredEvent
  * @typedef {Mark & {data: unknown}} Annotation
- * @typedef {{drop?: number, relabel?: number, label?: ?string, move?: number, to?: Query, add?: Query, at?: Query}} Edit
+ * @typedef {{drop?: number, relabel?: number, label?: ?string, move?: number, to?: Query, add?: Query, at?: Query,
+ *   settle?: string}} Edit
  * @typedef {{reason: string, edits?: Edit[], revert?: number}} Correction
  * @typedef {{version: number, before: Durations, after: Durations, warnings: Warning[]}} Corrected
  * @typedef {{version: number, reason: ?string, made_utc: ?string, by: ?string, edits: Edit[], revert: ?number,
- *   durations: Durations}} Version
+ *   brought: ?{by: ?string, utc: string}, digest: string, durations: Durations}} Version
  * @typedef {{id: string, deleted: boolean, phase: ?Phase, outcome: Outcome, version: ?number, match_us: ?number,
  *   cursor: string}} Change
  * @typedef {{summary: Summary, ignored: string[], warnings: Warning[]}} Inspection
@@ -44,7 +45,7 @@ export { Axis } from "./axis.js";
  *   max_us: ?number, max_epoch: ?number, max_frame: ?number}} Bucket
  * @typedef {{client: string, verdict: string, rate_ppm: ?number, since_us: ?number, epoch: ?number,
  *   claims: number}} Verdict
- * @typedef {{code: string, line: ?number, detail: string}} Warning
+ * @typedef {{code: string, line: ?number, detail: string, remedy?: string[]}} Warning
  * @typedef {{records: number, skipped: number, clamped: number, ignored: string[], warnings: Warning[],
  *   duplicate: boolean, next_seq: number, stored: number, digest: string}} Receipt
  * @typedef {{epoch: number, server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number,
@@ -55,13 +56,18 @@ export { Axis } from "./axis.js";
 
 /** A refusal by the service, or the code "unavailable" if it could not be reached. */
 export class Problem extends Error {
-  /** @param {{code: string, detail: string, line?: number, candidates?: Position[], ignored?: string[]}} problem */
-  constructor({ code, detail, line, candidates = [], ignored = [] }) {
+  /**
+   * @param {{code: string, detail: string, line?: number, candidates?: Position[], ignored?: string[],
+   *   remedy?: string[]}} problem
+   */
+  constructor({ code, detail, line, candidates = [], ignored = [], remedy = [] }) {
     super(detail);
     this.code = code;
     this.line = line;
     this.candidates = candidates;
     this.ignored = ignored;
+    /** The options of a log that might mend it. */
+    this.remedy = remedy;
   }
 }
 

@@ -3,11 +3,14 @@
 import { button, field, fill, form, h } from "./dom.js";
 import { counted } from "./format.js";
 import { address, causeOf, problem } from "./parts.js";
-import { doubtsOf, readingForm, remedyFor } from "./reading.js";
+import { doubtsOf, fetchLogOptions, questionFor, readingForm } from "./reading.js";
 import { reader, withToken } from "./session.js";
 import { Problem, hasCode } from "./tickline.js";
 
 const MOST_BYTES = 32 << 20;
+
+/** @type {import("./reading.js").LogOption[]} */
+let logOptions = [];
 
 /** @type {Record<string, string>} By extension. A test holds this to the service's table of formats. */
 const TYPES = {
@@ -123,6 +126,7 @@ class Upload {
     if (file.size > MOST_BYTES)
       return this.#settle(problem("It is over the 32 MiB that the page takes. Send it with tickline push."));
     try {
+      if (logOptions.length === 0) logOptions = await fetchLogOptions().catch(() => []);
       const inspection = await this.#ask((service) => service.inspect(file, headersFor(file), this.#options));
       const doubts = this.#hasAsked ? [] : doubtsOf(inspection);
       if (doubts.length === 0) return await this.#store(inspection);
@@ -143,7 +147,7 @@ class Upload {
 
   /** @type {(fields: string[], columns: string[]) => HTMLElement} */
   #form = (fields, columns) =>
-    readingForm(this.#options, fields, columns, (options) => ((this.#options = options), this.retry()), this.#giveUp());
+    readingForm(logOptions, this.#options, fields, columns, (options) => ((this.#options = options), this.retry()), this.#giveUp());
 
   /**
    * With `seq` 0 a file can never be added to a match that is there already.
@@ -185,7 +189,7 @@ class Upload {
         form(rename, field("Match id", id), h("button", "main", "Upload"), this.#giveUp()),
       );
     }
-    const { text, fields } = remedyFor(error.message);
+    const { text, fields } = questionFor(error.message, error.remedy);
     return problem(text, await quoteLine(this.file, error), this.#form(fields, error.ignored));
   }
 }

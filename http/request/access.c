@@ -47,6 +47,7 @@ static bool check_grant(const struct tl_request *request, enum tl_need need, str
 {
     static const unsigned ENOUGH[] = {[TL_MAY_READ] = TL_READS,
                                       [TL_MAY_READ_OR_APPEND] = TL_READS | TL_APPENDS,
+                                      [TL_MAY_MONITOR] = TL_READS,
                                       [TL_MAY_APPEND] = TL_APPENDS,
                                       [TL_MAY_WRITE] = 0};
     if (request->grant.may & (ENOUGH[need] | TL_WRITES))
@@ -105,16 +106,28 @@ static bool has_writers(const struct tl_server_options *options)
     return options->write_tokens != NULL || options->signing_keys != NULL;
 }
 
+static bool needs_token(const struct tl_server_options *options, enum tl_need need)
+{
+    bool guards_changes = has_writers(options) || options->append_tokens != NULL;
+    bool has_tokens = guards_changes || options->read_tokens != NULL;
+    if (need == TL_MAY_APPEND || need == TL_MAY_WRITE)
+        return guards_changes;
+    return need != TL_ANYONE && has_tokens && (need == TL_MAY_MONITOR || !options->has_public_reads);
+}
+
+bool tl_check_need(const struct tl_request *request, enum tl_need need, struct tl_error *error)
+{
+    return !needs_token(request->server->options, need) || check_grant(request, need, error);
+}
+
 bool tl_check_access(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_server_options *options = request->server->options;
     enum tl_need need = request->route->need;
     bool changes = need == TL_MAY_APPEND || need == TL_MAY_WRITE;
-    bool guards_changes = has_writers(options) || options->append_tokens != NULL;
-    bool guards_reads = options->read_tokens != NULL;
     if (need != TL_ANYONE && !read_grant(request, error))
         return false;
-    if (changes ? guards_changes : guards_reads && need != TL_ANYONE)
+    if (needs_token(options, need))
         return check_grant(request, need, error);
     return has_writers(options) || check_not_from_page(request, changes, error);
 }

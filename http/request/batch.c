@@ -28,7 +28,7 @@ enum tl_action tl_judge_batch(int64_t seq, int64_t next_seq, bool repeats_body, 
         return seq == next_seq ? TL_WRITE : TL_LEAVE;
     tl_error_set(error, TL_WRONG_SEQ,
                  "seq is %" PRId64 "%s, and the service expects %" PRId64 "; go on from what it has", seq,
-                 seq == next_seq - 1 ? " with another body than before" : "", next_seq);
+                 seq == next_seq - 1 ? " with another body or other options than before" : "", next_seq);
     return TL_REFUSE;
 }
 
@@ -44,6 +44,19 @@ enum tl_action tl_judge_seq(struct tl_request *request, int64_t next_seq, uint64
     return action;
 }
 
+/* The same bytes with other options are another batch. A client may send the options in any order. */
+static uint64_t hash_of_options(const struct tl_request *request)
+{
+    uint64_t sum = 0;
+    for (const struct tl_argument *given = request->arguments; given < request->arguments + request->argument_count;
+         given++) {
+        if (strcmp(given->name, "seq") != 0)
+            sum +=
+                tl_hash_bytes(tl_hash_bytes(0, given->name, strlen(given->name)), given->value, strlen(given->value));
+    }
+    return sum;
+}
+
 enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint64_t last_hash, struct tl_posted *posted,
                              struct tl_error *error)
 {
@@ -56,6 +69,6 @@ enum tl_action tl_take_batch(struct tl_request *request, int64_t next_seq, uint6
         tl_fail_as_bad_gzip(error);
         return TL_REFUSE;
     }
-    posted->hash = tl_hash_bytes(0, posted->body.items, posted->body.count);
+    posted->hash = tl_hash_bytes(0, posted->body.items, posted->body.count) + hash_of_options(request);
     return tl_judge_seq(request, next_seq, last_hash, posted->hash, error);
 }

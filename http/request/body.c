@@ -9,7 +9,7 @@
 
 enum {
     /* Large bodies stop short of the cap, so that live matches get through a flood of them. */
-    MOST_IN_FLIGHT = 256 << 20,
+    MOST_IN_FLIGHT = TL_MAX_FILE + 2 * TL_MAX_BODY,
     MOST_LARGE_IN_FLIGHT = 192 << 20,
     SMALL_BODY = 64 << 10,
     MOST_DEFLATE_RATIO = 1032,
@@ -20,9 +20,19 @@ static bool too_large(struct tl_error *error)
     return tl_fail(error, TL_TOO_LARGE, "a body holds at most 32 MiB, also once inflated; send it in several batches");
 }
 
+static bool check_length(const struct tl_request *request, size_t length, struct tl_error *error)
+{
+    if (request->route == NULL || !request->route->takes_whole_file)
+        return length <= TL_MAX_BODY || too_large(error);
+    return length <= TL_MAX_FILE ||
+           tl_fail(error, TL_TOO_LARGE, "a file holds at most 256 MiB; thin it, or leave out some annotations");
+}
+
+/* The largest file gets in only while little else is there. */
 static bool check_room(size_t in_flight, size_t body, struct tl_error *error)
 {
-    return in_flight <= (body <= SMALL_BODY ? MOST_IN_FLIGHT : MOST_LARGE_IN_FLIGHT) ||
+    return in_flight - body <= TL_MAX_BODY ||
+           in_flight <= (body <= SMALL_BODY ? MOST_IN_FLIGHT : MOST_LARGE_IN_FLIGHT) ||
            tl_fail(error, TL_UNAVAILABLE, "the service is taking in all that it can hold; retry with the same seq");
 }
 
@@ -58,8 +68,8 @@ bool tl_expect_body(struct tl_request *request, struct tl_error *error)
         return tl_fail(error, TL_BAD_REQUEST,
                        "the body's length is unclear; send one Content-Length, or Transfer-Encoding: chunked alone");
     size_t length = declared_length(request);
-    if (length > TL_MAX_BODY)
-        return too_large(error);
+    if (!check_length(request, length, error))
+        return false;
     /* Pages that nothing has been written to cost no memory, so only bytes that have come are counted. */
     bool ok = check_room(request->server->body_bytes + length, length, error) &&
               (TL_APPEND(request->body, NULL, length) || tl_no_memory(error));
@@ -69,8 +79,8 @@ bool tl_expect_body(struct tl_request *request, struct tl_error *error)
 
 bool tl_receive_body(struct tl_request *request, const char *bytes, size_t length, struct tl_error *error)
 {
-    if (request->body.count + length > TL_MAX_BODY)
-        return too_large(error);
+    if (!check_length(request, request->body.count + length, error))
+        return false;
     if (!TL_APPEND(request->body, bytes, length))
         return tl_no_memory(error);
     return check_room(atomic_fetch_add(&request->server->body_bytes, length) + length, request->body.count, error);
@@ -171,6 +181,8 @@ bool tl_decode_body(const struct tl_request *request, tl_bytes *body, bool *is_c
     *is_cut = false;
     if (is_gzipped(request))
         return inflate_body(request, body, is_cut, error);
+    if (request->body.count > TL_MAX_BODY && !tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_TKL_TYPE))
+        return tl_fail(error, TL_TOO_LARGE, "a log holds at most 32 MiB; send it with tickline push");
     const char *encoding = tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING);
     if (encoding != NULL && strcasecmp(encoding, "identity") != 0)
         return tl_fail(error, TL_BAD_MEDIA_TYPE, "Content-Encoding is \"%.48s\"; use gzip, or none", encoding);
@@ -183,7 +195,9 @@ bool tl_decode_body(const struct tl_request *request, tl_bytes *body, bool *is_c
 
 bool tl_json_body(const struct tl_request *request, struct tl_slice *text, struct tl_error *error)
 {
-    if (!tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_JSON_TYPE) ||
+    bool is_patch = strcmp(request->method, MHD_HTTP_METHOD_PATCH) == 0 &&
+                    tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, "application/merge-patch+json");
+    if (!(is_patch || tl_header_is(request, MHD_HTTP_HEADER_CONTENT_TYPE, TL_JSON_TYPE)) ||
         tl_header(request, MHD_HTTP_HEADER_CONTENT_ENCODING) != NULL)
         return tl_fail(error, TL_BAD_MEDIA_TYPE,
                        "this route takes JSON; send Content-Type: " TL_JSON_TYPE ", and no Content-Encoding");

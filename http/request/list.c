@@ -19,7 +19,7 @@ bool tl_end_json_array(json_t *more_fields, tl_bytes *out)
 
 static bool end_list(struct tl_list *list, tl_bytes *out)
 {
-    return tl_end_json_array(list->more_fields != NULL ? list->more_fields(list) : NULL, out);
+    return tl_end_json_array(list->listing.kind != NULL ? tl_json_list_totals(&list->listing) : NULL, out);
 }
 
 static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
@@ -28,21 +28,20 @@ static bool next_of_list(struct tl_stream *stream, tl_bytes *out)
     bool first = !list->begun;
     list->begun = true;
     if (first && !(tl_append_text(out, "{\"") && tl_append_text(out, list->key) && tl_append_text(out, "\":[")))
-        return tl_no_memory(list->lookup.error);
+        return tl_no_memory(list->seeker.lookup.error);
     json_t *item = list->next(list);
     stream->done = item == NULL;
     bool ok = stream->done ? end_list(list, out) : tl_append_text(out, first ? "" : ",");
     ok &= stream->done || tl_json_write_exactly(item, out);
-    return !list->lookup.failed && (ok || tl_no_memory(list->lookup.error));
+    return !list->seeker.lookup.failed && (ok || tl_no_memory(list->seeker.lookup.error));
 }
 
 static void close_list(struct tl_stream *stream)
 {
     struct tl_list *list = (struct tl_list *)stream;
-    tl_lookup_end(&list->lookup);
     tl_seeker_end(&list->seeker);
     tl_array_release(&list->items);
-    json_decref(list->pauses.labels);
+    json_decref(list->listing.totals);
     free(list);
 }
 
@@ -57,6 +56,7 @@ bool tl_reply_list(struct tl_request *request, struct tl_list list, struct tl_er
     *copy = list;
     copy->request = request;
     copy->stream = (struct tl_stream){.next = next_of_list, .close = close_list};
-    copy->lookup = tl_lookup_in(request->match != NULL ? &request->match->timeline : NULL, error);
+    copy->seeker.lookup.error = error;
+    copy->listing.seeker = &copy->seeker;
     return tl_reply_stream(request, TL_JSON_TYPE, &copy->stream, error);
 }

@@ -5,7 +5,7 @@
 #include "formats/text/media_types.h"
 #include "system/clocks.h"
 
-enum { SLICE_US = 50000 };
+enum { SLICE_US = 4000 };
 
 bool tl_reply_json(struct tl_request *request, json_t *value, struct tl_error *error)
 {
@@ -26,17 +26,11 @@ bool tl_reply_bytes(struct tl_request *request, const char *type, const void *by
 
 bool tl_pull(struct tl_stream *stream, tl_bytes *out)
 {
-    enum {
-        STEPS_BETWEEN_CLOCKS = 16
-    }; /* A step that gives nothing may be long, so the clock is read after each of those. */
     int64_t until_us = tl_monotonic_us() + SLICE_US;
-    for (unsigned steps = 1; !stream->done && out->count < TL_PIECE_BYTES; steps++) {
-        size_t before = out->count;
-        if (!stream->next(stream, out))
+    do {
+        if (!stream->done && !stream->next(stream, out))
             return false;
-        if ((out->count == before || steps % STEPS_BETWEEN_CLOCKS == 0) && tl_monotonic_us() >= until_us)
-            break;
-    }
+    } while (!stream->done && out->count < TL_PIECE_BYTES && tl_monotonic_us() < until_us);
     return true;
 }
 

@@ -9,7 +9,7 @@
 #include <jansson.h>
 #include <microhttpd.h>
 
-#include "formats/records/annotation.h"
+#include "formats/beside/annotations.h"
 #include "http/net/loop.h"
 #include "http/net/watchdog.h"
 #include "http/net/workers.h"
@@ -17,8 +17,9 @@
 #include "http/request/service.h"
 #include "http/request/token.h"
 #include "store/matches/job.h"
+#include "store/queries/eras.h"
 
-enum { TL_MAX_BODY = 32 << 20, TL_MAX_ARGUMENTS = 32 };
+enum { TL_MAX_BODY = 32 << 20, TL_MAX_FILE = 256 << 20, TL_MAX_ARGUMENTS = 32 };
 
 /* A reply that is made piece by piece. It is the first member of a route's own state. */
 struct tl_stream {
@@ -56,10 +57,10 @@ struct tl_prepared {
 
 /* For a route that waits for a change to any match (live/waiting.h). */
 struct tl_wait {
-    bool is_due;      /* The route failed only because it has nothing to tell yet. */
-    int64_t until_us; /* On the monotonic clock, or 0 before its first run. */
-    int64_t pulse;    /* The store's, from before its latest run. */
-    int64_t serial;   /* How far it has read the feed. */
+    bool is_due;                  /* The route failed only because it has nothing to tell yet. */
+    int64_t until_us;             /* On the monotonic clock, or 0 before its first run. */
+    int64_t pulse;                /* The store's, from before its latest run. */
+    struct tl_feed_cursor cursor; /* How far it has read the feed. */
 };
 
 struct tl_request {

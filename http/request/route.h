@@ -8,7 +8,14 @@
 struct tl_request;
 
 /* Who may use a route, where the service has tokens. */
-enum tl_need { TL_ANYONE, TL_MAY_READ, TL_MAY_READ_OR_APPEND, TL_MAY_APPEND, TL_MAY_WRITE };
+enum tl_need {
+    TL_ANYONE,
+    TL_MAY_READ,
+    TL_MAY_READ_OR_APPEND,
+    TL_MAY_MONITOR, /* A token that reads, even under --public-reads. */
+    TL_MAY_APPEND,
+    TL_MAY_WRITE
+};
 
 struct tl_route {
     const char *method, *path;
@@ -39,12 +46,16 @@ struct tl_route {
      */
     bool (*prepare)(struct tl_request *request, struct tl_error *error);
 
+    /* Optional, with `on_loop_with_match`: whether this request would hold up the loop, and so is for a reader. */
+    bool (*is_slow)(const struct tl_request *request);
     /* For a change to a part of a match, which may be absent: whether it is there. */
     bool (*has_part)(const struct tl_match *match, const char *name);
     /* A route without {id} is refused to a token that covers only some matches, unless it has this. It then keeps to
      * the request's `grant.scope` by itself, or tells of no match. */
     bool keeps_scope;
-    bool is_heavy;      /* Its job takes long whatever its body, and so counts as the largest. */
+    bool takes_log_options; /* Beside its `arguments`. */
+    bool takes_whole_file;  /* Its body may be as large as TL_MAX_FILE. */
+    bool is_heavy;      /* It takes long whatever its body: a job counts as the largest, and a lister's work as long. */
     bool takes_damaged; /* As in struct tl_job. */
 };
 

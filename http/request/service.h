@@ -15,6 +15,7 @@ struct tl_server_options {
     const char *listen;                                     /* HOST:PORT */
     const char *write_tokens, *read_tokens, *append_tokens; /* Comma-separated, or NULL. */
     const char *signing_keys;                               /* The same. */
+    bool has_public_reads; /* Reading matches needs no token, though there are tokens. */
     const char *const *cors_origins;
     size_t cors_origin_count;
     const char *tls_cert, *tls_key; /* PEM text, or NULL. */

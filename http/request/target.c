@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "formats/answers/question.h"
+#include "formats/records/options.h"
 #include "formats/text/fields.h"
 
 enum { MOST_PARAMETERS = 2 };
@@ -94,11 +95,15 @@ static bool check_name(const struct tl_request *request, const char *name, struc
     snprintf(once, sizeof once, " %.32s ", name);
     snprintf(repeatable, sizeof repeatable, " %.32s+ ", name);
     bool is_word = strpbrk(name, " +") == NULL;
-    if (is_word && strstr(known, repeatable) != NULL)
+    const struct tl_log_option *option = request->route->takes_log_options ? tl_log_option_named(name) : NULL;
+    if (option != NULL ? option->repeats : is_word && strstr(known, repeatable) != NULL)
         return true;
-    if (!is_word || strstr(known, once) == NULL)
-        return tl_fail(error, TL_BAD_REQUEST, "this route has no argument \"%.48s\"; it takes%s", name,
-                       *known != '\0' ? known : " none");
+    if (option == NULL && (!is_word || strstr(known, once) == NULL))
+        return tl_fail(error, TL_BAD_REQUEST, "this route has no argument \"%.48s\"; it takes%s%s", name,
+                       *known != '\0' ? known : " ",
+                       request->route->takes_log_options ? "a log's options, which /openapi.json lists"
+                       : *known != '\0'                  ? ""
+                                                         : "none");
     return tl_argument(request, name) == NULL ||
            tl_fail(error, TL_BAD_REQUEST, "%s is given twice; give it once", name);
 }

@@ -14,9 +14,14 @@ struct tl_grant {
     char holder[TL_MAX_ID + 1];
 };
 
+static inline bool tl_is_signed(const struct tl_grant *grant)
+{
+    return grant->expires_us != 0;
+}
+
 static inline bool tl_has_expired(const struct tl_grant *grant, int64_t now_us)
 {
-    return grant->expires_us != 0 && now_us >= grant->expires_us;
+    return tl_is_signed(grant) && now_us >= grant->expires_us;
 }
 
 /* Takes the next of some secrets that are listed with commas. False if there are no more, or the list is NULL. */

@@ -12,13 +12,12 @@
 #include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
+#include "http/request/seeker.h"
 #include "http/request/target.h"
-#include "http/routes/extras.h"
 #include "http/routes/handlers.h"
+#include "store/attached/extras.h"
 #include "store/attached/sets.h"
 #include "timeline/query/position.h"
-
-#define KIND "annotations"
 
 /* Writing */
 
@@ -83,13 +82,6 @@ static bool check_same_match(const struct tl_request *request, const struct tl_m
                    "the match was deleted as the annotations were read; send them again if it is back");
 }
 
-static bool add_prepared(const struct tl_request *request, struct tl_match *draft, struct tl_set_state *state,
-                         struct tl_error *error)
-{
-    return tl_match_add_to_set(draft, request->name, state, &request->prepared.annotations, error) &&
-           tl_note_extra(draft, KIND, request->name, tl_json_digest((uint64_t)state->digest), error);
-}
-
 static bool acknowledge(struct tl_request *request, const struct tl_set_state *state, bool duplicate,
                         struct tl_error *error)
 {
@@ -103,9 +95,9 @@ static bool acknowledge(struct tl_request *request, const struct tl_set_state *s
 enum tl_action tl_put_annotations(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
     struct tl_set_state state = {0};
-    bool ok = check_same_match(request, draft, error) &&
-              (tl_match_drop_set(draft, request->name) || tl_no_memory(error)) &&
-              add_prepared(request, draft, &state, error) && acknowledge(request, &state, false, error);
+    bool ok = check_same_match(request, draft, error) && tl_match_drop_set(draft, request->name, error) &&
+              tl_match_add_to_set(draft, request->name, &state, &request->prepared.annotations, error) &&
+              acknowledge(request, &state, false, error);
     return ok ? TL_WRITE : TL_REFUSE;
 }
 
@@ -122,7 +114,7 @@ enum tl_action tl_post_annotations(struct tl_request *request, struct tl_match *
         state.next_seq++;
         state.last_body = (int64_t)request->prepared.body_hash;
         ok = request->prepared.annotations.count > 0
-                 ? add_prepared(request, draft, &state, error)
+                 ? tl_match_add_to_set(draft, request->name, &state, &request->prepared.annotations, error)
                  : tl_fail(error, TL_EMPTY_BATCH, "there are no annotations in it; give at least one");
     }
     return ok && acknowledge(request, &state, action == TL_LEAVE, error) ? action : TL_REFUSE;
@@ -132,8 +124,7 @@ enum tl_action tl_delete_annotations(struct tl_request *request, struct tl_match
 {
     bool ok = tl_check_exists(draft, error) &&
               (tl_has_set(draft, request->name) || tl_no_such_set(request->name, error)) &&
-              (tl_match_drop_set(draft, request->name) || tl_no_memory(error)) &&
-              tl_note_extra(draft, KIND, request->name, NULL, error);
+              tl_match_drop_set(draft, request->name, error);
     return ok ? TL_WRITE : TL_REFUSE;
 }
 
@@ -141,7 +132,7 @@ enum tl_action tl_delete_annotations(struct tl_request *request, struct tl_match
 
 bool tl_get_sets(struct tl_request *request, struct tl_error *error)
 {
-    json_t *digests = tl_extras_of_kind(request->match, KIND);
+    json_t *digests = tl_extras_of_kind(request->match, "annotations");
     json_t *sets = json_array();
     const char *name;
     json_t *digest;

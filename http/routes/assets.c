@@ -2,7 +2,6 @@
 #include "http/routes/handlers.h"
 
 #include "base/error.h"
-#include "formats/text/media_types.h"
 #include "http/request/conditions.h"
 #include "http/request/reply.h"
 
@@ -29,7 +28,6 @@ static bool reply_asset(struct tl_request *request, const char *name, struct tl_
         {".css", "text/css; charset=utf-8"},
         {".js", "text/javascript; charset=utf-8"},
         {".svg", "image/svg+xml"},
-        {".json", TL_JSON_TYPE},
     };
     const struct tl_asset *asset = tl_asset_named(name);
     for (size_t i = 0; asset != NULL && i < TL_COUNT(TYPES); i++) {
@@ -41,11 +39,6 @@ static bool reply_asset(struct tl_request *request, const char *name, struct tl_
         return true;
     }
     return tl_fail(error, TL_NO_SUCH_ROUTE, "the page has no file \"%.48s\"; its client is /page/tickline.js", name);
-}
-
-bool tl_get_openapi(struct tl_request *request, struct tl_error *error)
-{
-    return reply_asset(request, "openapi.json", error);
 }
 
 bool tl_get_page(struct tl_request *request, struct tl_error *error)
@@ -60,9 +53,9 @@ bool tl_get_overlay(struct tl_request *request, struct tl_error *error)
     return reply_asset(request, "overlay.html", error);
 }
 
-/* The page's files hold no data, so they need no token. The description does. */
+/* The page's files hold no data, so they need no token. */
 bool tl_get_page_file(struct tl_request *request, struct tl_error *error)
 {
     request->reply.headers = UNFRAMED;
-    return reply_asset(request, strcmp(request->id, "openapi.json") != 0 ? request->id : "", error);
+    return reply_asset(request, request->id, error);
 }

@@ -39,9 +39,9 @@ static enum tl_action edit(struct tl_job *job, struct tl_match *draft)
     part->receipt.count = 0;
     enum tl_action action =
         tl_judge_batch(part->seq, draft->next_seq, part->posted.hash == draft->last_body, &job->error);
-    bool ok =
-        (action == TL_LEAVE || (action == TL_WRITE && tl_append_posted(draft, &reading, &part->posted, &job->error))) &&
-        (tl_write_receipt(draft, &reading, action == TL_LEAVE, &part->receipt) || tl_no_memory(&job->error));
+    bool ok = (action == TL_LEAVE || (action == TL_WRITE && tl_append_posted(part->parcel->request, draft, &reading,
+                                                                             &part->posted, &job->error))) &&
+              (tl_write_receipt(draft, &reading, action == TL_LEAVE, &part->receipt) || tl_no_memory(&job->error));
     tl_reading_release(&reading);
     return ok ? action : TL_REFUSE;
 }

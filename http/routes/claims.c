@@ -1,6 +1,5 @@
-/* The times that clients claim, and the verdicts on them. One document of the match says where each client's claims
- * stand. Verdicts are not stored, so they always follow from the evidence.
- */
+/* The times that clients claim, and the verdicts on them. Verdicts are not stored, so they always follow from the
+ * evidence. */
 #include "store/attached/claims.h"
 #include "http/routes/handlers.h"
 
@@ -14,57 +13,18 @@
 #include "http/request/reply.h"
 #include "http/request/target.h"
 
-#define ROSTER "clients"
-
-enum { MOST_CLIENTS = 256, MOST_CLAIMS = 2000000 };
-
-struct client {
-    json_int_t next_seq, last_body, claims, epoch, received_us;
-};
-
-static json_t *roster_of(const struct tl_match *match)
-{
-    const struct tl_document *roster = tl_match_document(match, ROSTER);
-    return roster != NULL ? json_loadb((const char *)roster->body.items, roster->body.count, 0, NULL) : json_object();
-}
-
-static struct client client_of(json_t *entry)
-{
-    struct client client = {.received_us = TL_UNKNOWN};
-    json_unpack(entry, "[IIIII]", &client.next_seq, &client.last_body, &client.claims, &client.epoch,
-                &client.received_us);
-    return client;
-}
-
 bool tl_has_client(const struct tl_match *match, const char *name)
 {
-    json_t *roster = roster_of(match);
+    json_t *roster = tl_roster_of(match);
     bool found = json_object_get(roster, name) != NULL;
     json_decref(roster);
     return found;
 }
 
-static bool enrol(struct tl_match *draft, json_t *roster, const char *name, struct client client,
-                  struct tl_error *error)
-{
-    json_t *entry;
-    int64_t claims = 0;
-    json_object_set_new(
-        roster, name,
-        json_pack("[IIIII]", client.next_seq, client.last_body, client.claims, client.epoch, client.received_us));
-    json_object_foreach(roster, name, entry) claims += client_of(entry).claims;
-    if (json_object_size(roster) > MOST_CLIENTS || claims > MOST_CLAIMS)
-        return tl_fail(error, TL_TOO_LARGE, "a match holds at most 2 million claims, of 256 clients; send fewer");
-    char *text = json_dumps(roster, JSON_COMPACT | JSON_SORT_KEYS);
-    bool ok = text != NULL && tl_match_set_document(draft, ROSTER, text, strlen(text));
-    free(text);
-    return ok || tl_no_memory(error);
-}
-
 struct intake {
     struct tl_claim_reading reading;
-    TL_ARRAY(struct tl_client_claim) claims;
-    struct client client;
+    tl_claims claims;
+    struct tl_client_state client;
 };
 
 static bool keep_claim(void *context, struct tl_client_claim claim, struct tl_error *error)
@@ -78,19 +38,15 @@ static bool keep_claim(void *context, struct tl_client_claim claim, struct tl_er
 static bool append(struct tl_match *draft, const char *name, const struct tl_posted *posted, struct intake *intake,
                    struct tl_error *error)
 {
-    struct client *client = &intake->client;
-    struct tl_client_claim *latest = &intake->reading.latest;
     struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count}};
-    *latest = (struct tl_client_claim){client->epoch, client->received_us};
+    intake->reading.latest = intake->client.latest;
     if (!tl_read_claims(&intake->reading, posted->format, &input, error))
         return false;
     if (intake->claims.count == 0)
         return tl_fail(error, TL_EMPTY_BATCH, "there are no claims in it; give at least one");
-    if (!tl_match_add_claims(draft, name, client->next_seq, intake->claims.items, intake->claims.count))
-        return tl_no_memory(error);
-    *client = (struct client){client->next_seq + 1, (json_int_t)posted->hash,
-                              client->claims + (json_int_t)intake->claims.count, latest->epoch, latest->received_us};
-    return true;
+    intake->client.last_body = (int64_t)posted->hash;
+    return tl_match_add_claims(draft, name, &intake->client, intake->claims, error) &&
+           tl_enrol(draft, name, &intake->client, error);
 }
 
 static bool acknowledge(struct tl_request *request, const struct intake *intake, bool duplicate, struct tl_error *error)
@@ -98,7 +54,7 @@ static bool acknowledge(struct tl_request *request, const struct intake *intake,
     return tl_reply_json(request,
                          json_pack("{sI so sb sI}", "claims", (json_int_t)intake->claims.count, "ignored",
                                    tl_json_ignored(&intake->reading.reading), "duplicate", duplicate, "next_seq",
-                                   intake->client.next_seq),
+                                   (json_int_t)intake->client.next_seq),
                          error);
 }
 
@@ -109,12 +65,11 @@ enum tl_action tl_post_claims(struct tl_request *request, struct tl_match *draft
     if (!tl_check_exists(draft, error) ||
         !tl_integer_argument(request, "epoch", 0, TL_MAX_VALUE, &intake.reading.usual_epoch, error))
         return TL_REFUSE;
-    json_t *roster = roster_of(draft);
-    intake.client = client_of(json_object_get(roster, request->name));
+    json_t *roster = tl_roster_of(draft);
+    intake.client = tl_client_in(roster, request->name);
     enum tl_action action =
         tl_take_batch(request, intake.client.next_seq, (uint64_t)intake.client.last_body, &posted, error);
-    bool ok = (action == TL_LEAVE || (action == TL_WRITE && append(draft, request->name, &posted, &intake, error) &&
-                                      enrol(draft, roster, request->name, intake.client, error))) &&
+    bool ok = (action == TL_LEAVE || (action == TL_WRITE && append(draft, request->name, &posted, &intake, error))) &&
               acknowledge(request, &intake, action == TL_LEAVE, error);
     json_decref(roster);
     tl_reading_release(&intake.reading.reading);
@@ -123,11 +78,11 @@ enum tl_action tl_post_claims(struct tl_request *request, struct tl_match *draft
     return ok ? action : TL_REFUSE;
 }
 
-static struct tl_claim_reader reader_of(const struct tl_request *request, const char *name, json_t *entry,
+static struct tl_claim_reader reader_of(const struct tl_request *request, const json_t *roster, const char *name,
                                         struct tl_error *error)
 {
     return (struct tl_claim_reader){request->server->store, request->match->incarnation, name,
-                                    client_of(entry).next_seq, error};
+                                    tl_client_in(roster, name).next_seq, error};
 }
 
 struct evidence {
@@ -164,8 +119,8 @@ static void close_evidence(struct tl_stream *stream)
 
 bool tl_get_claims(struct tl_request *request, struct tl_error *error)
 {
-    json_t *roster = roster_of(request->match);
-    struct tl_claim_reader reader = reader_of(request, request->name, json_object_get(roster, request->name), error);
+    json_t *roster = tl_roster_of(request->match);
+    struct tl_claim_reader reader = reader_of(request, roster, request->name, error);
     json_decref(roster);
     if (reader.batches == 0)
         return tl_fail(error, TL_NO_SUCH_CLIENT,
@@ -191,12 +146,12 @@ static bool add_verdict(json_t *verdicts, struct tl_claim_reader reader)
 
 bool tl_get_clients(struct tl_request *request, struct tl_error *error)
 {
-    json_t *roster = roster_of(request->match);
+    json_t *roster = tl_roster_of(request->match);
     json_t *verdicts = json_array();
     const char *name;
     json_t *entry;
     bool ok = true;
-    json_object_foreach(roster, name, entry) ok = ok && add_verdict(verdicts, reader_of(request, name, entry, error));
+    json_object_foreach(roster, name, entry) ok = ok && add_verdict(verdicts, reader_of(request, roster, name, error));
     ok = ok && tl_reply_json(request, json_pack("{sO}", "clients", verdicts), error);
     json_decref(verdicts);
     json_decref(roster);

@@ -2,26 +2,31 @@
 #include "base/error.h"
 #include "formats/answers/chapters.h"
 #include "formats/answers/warnings.h"
+#include "formats/beside/doubts.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
+#include "http/request/seeker.h"
 #include "http/request/target.h"
-#include "http/routes/extras.h"
 #include "http/routes/handlers.h"
+#include "store/attached/extras.h"
 #include "store/attached/sets.h"
+#include "store/attached/versions.h"
 #include "timeline/ingest/thin.h"
-#include "timeline/query/periods.h"
-#include "timeline/query/spans.h"
 
 bool tl_get_summary(struct tl_request *request, struct tl_error *error)
 {
     const struct tl_match *match = request->match;
-    json_t *warnings = tl_json_summary_warnings(&match->timeline, error);
+    json_t *doubts = tl_doubts_of(match);
+    json_t *warnings = tl_json_summary_warnings(&match->timeline, doubts, match->version, error);
+    int64_t open_doubts = tl_count_open_doubts(doubts, match->version);
+    json_decref(doubts);
     if (warnings == NULL)
         return false;
-    json_t *summary =
-        tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline), tl_extras_of(match));
+    json_t *summary = tl_with_extras(tl_json_summary(match->id, match->next_seq, &match->timeline),
+                                     tl_text_of(tl_match_document(match, TL_EXTRAS)));
+    json_object_set_new(summary, "doubts", json_integer(open_doubts));
     json_object_set_new(summary, "version", json_integer(match->version));
     json_object_set_new(summary, "warnings", warnings);
     json_object_set_new(summary, "original", tl_json_original(match));
@@ -33,69 +38,20 @@ bool tl_get_durations(struct tl_request *request, struct tl_error *error)
     return tl_reply_json(request, tl_json_durations_of(&request->match->timeline), error);
 }
 
-static bool reply_with_links(struct tl_request *request, struct tl_list list, struct tl_error *error)
+static json_t *next_item(struct tl_list *list)
 {
+    return tl_next_item(&list->listing);
+}
+
+/* The route's last word names the list. */
+bool tl_get_list(struct tl_request *request, struct tl_error *error)
+{
+    const char *name = strrchr(request->route->path, '/') + 1;
+    struct tl_list list = {.key = name, .next = next_item, .listing.kind = tl_list_named(name)};
     if (tl_seeker_for_request(request, &list.seeker, error))
         return tl_reply_list(request, list, error);
     tl_seeker_end(&list.seeker);
     return false;
-}
-
-static json_t *next_span(struct tl_list *list)
-{
-    struct tl_span span;
-    return tl_next_span(&list->lookup, &list->cursor, &span) ? tl_json_span(&span) : NULL;
-}
-
-bool tl_get_spans(struct tl_request *request, struct tl_error *error)
-{
-    return tl_reply_list(request, (struct tl_list){.key = "spans", .next = next_span}, error);
-}
-
-static json_t *next_mark(struct tl_list *list)
-{
-    struct tl_mark mark;
-    return tl_next_mark(&list->lookup, &list->cursor, &mark)
-               ? tl_with_video(&list->seeker, mark.at.instant, tl_json_mark(&mark))
-               : NULL;
-}
-
-bool tl_get_marks(struct tl_request *request, struct tl_error *error)
-{
-    return reply_with_links(request, (struct tl_list){.key = "marks", .next = next_mark}, error);
-}
-
-static json_t *next_period(struct tl_list *list)
-{
-    struct tl_period period;
-    return tl_next_period(&list->lookup, &list->cursor, &period)
-               ? tl_with_video(&list->seeker, period.start.instant, tl_json_period(&period))
-               : NULL;
-}
-
-bool tl_get_periods(struct tl_request *request, struct tl_error *error)
-{
-    return reply_with_links(request, (struct tl_list){.key = "periods", .next = next_period}, error);
-}
-
-static json_t *next_pause(struct tl_list *list)
-{
-    struct tl_span pause;
-    if (!tl_next_pause(&list->lookup, &list->cursor, &pause))
-        return NULL;
-    tl_tally_pause(&list->pauses, &pause);
-    return tl_json_span(&pause);
-}
-
-static json_t *pause_totals(struct tl_list *list)
-{
-    return tl_json_pause_totals(&list->pauses);
-}
-
-bool tl_get_pauses(struct tl_request *request, struct tl_error *error)
-{
-    return tl_reply_list(request, (struct tl_list){.key = "pauses", .next = next_pause, .more_fields = pause_totals},
-                         error);
 }
 
 struct interval_stream {
@@ -180,14 +136,7 @@ static bool add_set(void *context, const char *name, struct tl_error *error)
     if (set == NULL)
         return false;
     self->sets[self->set_count++] = set;
-    for (size_t i = 0; i < set->annotations.count; i++) {
-        const struct tl_annotation *annotation = &set->annotations.items[i];
-        struct tl_chapter_point point = {tl_find_instant(&request->match->timeline, annotation->instant),
-                                         annotation->label};
-        if (point.place != TL_UNKNOWN && !TL_PUSH(self->chapters.points, point))
-            return tl_no_memory(error);
-    }
-    return true;
+    return tl_add_chapter_points(&self->chapters, &request->match->timeline, set->annotations, error);
 }
 
 bool tl_get_chapters(struct tl_request *request, struct tl_error *error)

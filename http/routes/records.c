@@ -2,20 +2,20 @@
 #include "http/routes/records.h"
 #include "base/error.h"
 #include "formats/answers/answers.h"
-#include "formats/answers/warnings.h"
 #include "formats/records/formats.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
+#include "http/request/access.h"
+#include "http/request/body.h"
 #include "http/request/headers.h"
 #include "http/request/reply.h"
 #include "http/request/target.h"
-#include "http/routes/extras.h"
 #include "http/routes/handlers.h"
+#include "store/attached/extras.h"
 #include "store/attached/versions.h"
+#include "store/attached/whole.h"
 #include "system/clocks.h"
 #include "timeline/tkl/file_write.h"
-
-enum { MOST_RECORDS = 5000000 };
 
 static bool write_field(tl_bytes *out, const char *opening, json_t *value)
 {
@@ -53,8 +53,36 @@ static bool acknowledge(struct tl_request *request, const struct tl_match *match
            tl_no_memory(error);
 }
 
-bool tl_append_posted(struct tl_match *draft, struct tl_reading *reading, const struct tl_posted *posted,
-                      struct tl_error *error)
+static bool may_write(const void *request, struct tl_error *error)
+{
+    return tl_check_need(request, TL_MAY_WRITE, error) ||
+           tl_fail_within(error, "the file would give this match a video or a correction");
+}
+
+/* A trail is evidence. Only the service's own write token may bring one that does not say how it came. */
+struct tl_merge tl_merge_for(const struct tl_request *request, struct tl_match *draft, struct tl_error *error)
+{
+    struct tl_merge merge = {request->server->store, draft, NULL, may_write, request, error};
+    const char *holder = request->grant.holder;
+    if (tl_is_signed(&request->grant) || !tl_check_need(request, TL_MAY_WRITE, NULL))
+        merge.brought = json_pack("{ss? so}", "by", *holder != '\0' ? holder : NULL, "utc",
+                                  tl_json_utc((struct tl_utc){tl_calendar_us()}));
+    return merge;
+}
+
+static bool take_beside(const struct tl_request *request, struct tl_match *draft, bool was_over, struct tl_error *error)
+{
+    const struct tl_timeline *timeline = &draft->timeline;
+    if (timeline->tags.count + timeline->parts.count + timeline->trail.count == 0)
+        return true;
+    struct tl_merge merge = tl_merge_for(request, draft, error);
+    bool ok = tl_merge_batch(&merge, was_over);
+    tl_merge_release(&merge);
+    return ok;
+}
+
+bool tl_append_posted(const struct tl_request *request, struct tl_match *draft, struct tl_reading *reading,
+                      const struct tl_posted *posted, struct tl_error *error)
 {
     struct tl_epoch_row before = draft->timeline.epoch;
     struct tl_input input = {.window = {(const char *)posted->body.items, posted->body.count},
@@ -63,19 +91,19 @@ bool tl_append_posted(struct tl_match *draft, struct tl_reading *reading, const 
     struct tl_cursor end = tl_cursor_at_end(&draft->timeline);
     bool is_beginning = draft->timeline.notes < 2;
     bool was_over = draft->timeline.outcome != TL_NO_OUTCOME;
-    reading->batch = (struct tl_batch){.draft = &draft->timeline, .most_records = MOST_RECORDS};
-    if (!tl_read_records(reading, posted->format, &input, error) || !tl_extend_original(draft, end, error) ||
-        !tl_take_tags(draft, was_over, error) || (is_beginning && !tl_note_thinning(draft, error)))
+    reading->batch = (struct tl_batch){.draft = &draft->timeline, .most_records = TL_MAX_RECORDS_IN_BATCH};
+    if (!tl_read_records(reading, posted->format, &input, error) || !tl_check_storable(reading, error) ||
+        !tl_extend_original(draft, end, error))
         return false;
     draft->arrival =
         tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
     draft->next_seq++;
     draft->last_body = posted->hash;
-    return true;
+    return take_beside(request, draft, was_over, error) && (!is_beginning || tl_note_thinning(draft, error));
 }
 
 /* Records are dated by when their request came, however long it then waits for its turn. */
-static bool read_options(const struct tl_request *request, struct tl_reading *reading, struct tl_error *error)
+bool tl_read_log_arguments(const struct tl_request *request, struct tl_reading *reading, struct tl_error *error)
 {
     const char *stamp = tl_argument(request, "stamp");
     if (stamp != NULL && strcmp(stamp, "now") != 0)
@@ -92,43 +120,19 @@ static bool read_options(const struct tl_request *request, struct tl_reading *re
 
 enum tl_action tl_post_records(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
-    struct tl_reading reading = {0};
+    struct tl_reading reading = {.is_file = tl_is_any_file(request)};
     struct tl_posted posted = {0};
-    enum tl_action action = read_options(request, &reading, error)
+    enum tl_action action = tl_read_log_arguments(request, &reading, error)
                                 ? tl_take_batch(request, draft->next_seq, draft->last_body, &posted, error)
                                 : TL_REFUSE;
-    bool ok = (action == TL_LEAVE || (action == TL_WRITE && tl_append_posted(draft, &reading, &posted, error))) &&
-              acknowledge(request, draft, &reading, action == TL_LEAVE, error);
+    bool ok =
+        (action == TL_LEAVE || (action == TL_WRITE && tl_append_posted(request, draft, &reading, &posted, error))) &&
+        acknowledge(request, draft, &reading, action == TL_LEAVE, error);
+    if (!ok && action == TL_WRITE)
+        request->reply.problem = tl_json_remedy(&reading);
     tl_reading_release(&reading);
     TL_RELEASE(posted.body);
     return ok ? action : TL_REFUSE;
-}
-
-static json_t *json_inspection(const struct tl_match *draft, const struct tl_reading *reading, struct tl_error *error)
-{
-    json_t *summary = tl_json_file_summary(&draft->timeline, error);
-    return summary == NULL ? NULL
-                           : json_pack("{so so so}", "summary", tl_with_extras(summary, tl_extras_of(draft)), "ignored",
-                                       tl_json_ignored(reading), "warnings",
-                                       reading->warnings != NULL ? json_incref(reading->warnings) : json_array());
-}
-
-/* Reads a body as a new match would, and stores nothing. A client can then ask its user about what is doubtful. */
-bool tl_post_inspection(struct tl_request *request, struct tl_error *error)
-{
-    struct tl_reading reading = {0};
-    struct tl_posted posted = {0};
-    struct tl_match *draft = tl_match_new("");
-    bool is_read = (draft != NULL || tl_no_memory(error)) && read_options(request, &reading, error) &&
-                   tl_take_batch(request, 0, 0, &posted, error) == TL_WRITE &&
-                   tl_append_posted(draft, &reading, &posted, error);
-    json_t *answer = is_read ? json_inspection(draft, &reading, error) : NULL;
-    if (!is_read)
-        request->reply.problem = json_pack("{so}", "ignored", tl_json_ignored(&reading));
-    tl_reading_release(&reading);
-    tl_match_release(draft);
-    TL_RELEASE(posted.body);
-    return answer != NULL && tl_reply_json(request, answer, error);
 }
 
 /* Stores nothing. On a shared database its commit waits for the standby, and so vouches for all that came before. */
@@ -141,6 +145,7 @@ enum tl_action tl_post_confirm(struct tl_request *request, struct tl_match *draf
 struct export
 {
     struct tl_stream stream;
+    struct tl_timeline file;
     struct tl_file_writer writer;
 };
 
@@ -163,6 +168,7 @@ static bool next_line(struct tl_stream *stream, tl_bytes *out)
 static void close_export(struct tl_stream *stream)
 {
     tl_file_writer_end(&((struct export *)stream)->writer);
+    tl_timeline_release(&((struct export *)stream)->file);
     free(stream);
 }
 
@@ -174,12 +180,15 @@ bool tl_get_records(struct tl_request *request, struct tl_error *error)
         return false;
     if (as_file && after > 0)
         return tl_fail(error, TL_BAD_REQUEST, "a .tkl is a whole match; leave out after, or ask for " TL_LINES_TYPE);
-    struct export *export = malloc(sizeof *export);
-    if (export == NULL)
-        return tl_no_memory(error);
-    export->stream = (struct tl_stream){.next = as_file ? next_block : next_line, .close = close_export};
-    tl_file_writer_begin(&export->writer, &request->match->timeline, error);
-    tl_walk_begin(&export->writer.walk, &request->match->timeline, tl_cursor_after(&request->match->timeline, after),
-                  error);
+    struct tl_timeline file = as_file ? tl_timeline_empty() : tl_timeline_copy(&request->match->timeline);
+    struct export *export = NULL;
+    if ((as_file && !tl_export_match(request->server->store, request->match, &file, &request->is_stale, error)) ||
+        ((export = malloc(sizeof *export)) == NULL && !tl_no_memory(error))) {
+        tl_timeline_release(&file);
+        return false;
+    }
+    *export = (struct export){{.next = as_file ? next_block : next_line, .close = close_export}, file};
+    tl_file_writer_begin(&export->writer, &export->file, error);
+    tl_walk_begin(&export->writer.walk, &export->file, tl_cursor_after(&file, after), error);
     return tl_reply_stream(request, as_file ? TL_TKL_TYPE : TL_LINES_TYPE, &export->stream, error);
 }

@@ -1,13 +1,14 @@
 /* Seeking: one query in the URL, or many in a body. */
 #include "base/error.h"
 #include "formats/answers/answers.h"
-#include "formats/answers/plain_query.h"
+#include "formats/answers/quick_query.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "http/request/body.h"
 #include "http/request/reply.h"
-#include "http/routes/extras.h"
+#include "http/request/seeker.h"
 #include "http/routes/handlers.h"
+#include "store/attached/extras.h"
 
 enum { MOST_QUERIES = 100000, MOST_QUERY_BYTES = 2048 };
 
@@ -22,6 +23,15 @@ static bool add_arguments(const struct tl_request *request, struct tl_question *
             return false;
     }
     return true;
+}
+
+/* A seek by the HUD clock may look at every setting, and one by frame or session at every epoch. */
+bool tl_is_slow_seek(const struct tl_request *request)
+{
+    enum { QUICK_SCENES = 1000, QUICK_EPOCHS = 8 };
+    const struct tl_timeline *timeline = &request->match->timeline;
+    return (timeline->scenes.count > QUICK_SCENES && strstr(request->target, "hud") != NULL) ||
+           (tl_epoch_count(timeline) > QUICK_EPOCHS && strstr(request->target, "epoch=") == NULL);
 }
 
 bool tl_get_seek(struct tl_request *request, struct tl_error *error)
@@ -44,9 +54,9 @@ struct bulk {
     int64_t number;
 };
 
-/* An element of the body, which is plain if it has no `object`. */
+/* An element of the body, which is quick if it has no `object`. */
 struct element {
-    struct tl_plain_query plain;
+    struct tl_quick_query quick;
     json_t *object; /* For the caller to release. */
 };
 
@@ -60,8 +70,8 @@ static bool next_element(struct tl_input *input, int64_t number, struct element 
         return tl_fail_at_line(error, number);
     if (*ended)
         return true;
-    if (tl_scan_plain_query(input->window, &element->plain))
-        length = element->plain.length;
+    if (tl_scan_quick_query(input->window, &element->quick))
+        length = element->quick.length;
     else if ((element->object = tl_json_parse(input->window, &length, error)) == NULL)
         return tl_fail_at_line(error, number);
     tl_input_skip(input, length);
@@ -94,7 +104,7 @@ static bool write_answer(struct bulk *bulk, const struct element *element, tl_by
     json_t *problem;
     tl_question_clear(&question, 0);
     if (!(element->object != NULL ? tl_question_add_object(&question, element->object, error)
-                                  : tl_question_add_plain(&question, &element->plain, error)) ||
+                                  : tl_question_add_quick(&question, &element->quick, error)) ||
         !add_arguments(bulk->request, &question, error) || !tl_question_finish(&question, error))
         return tl_json_write(tl_json_problem(error), out);
     return tl_seeker_write(&bulk->seeker, &question, out, &problem) || tl_json_write(problem, out);

@@ -150,7 +150,9 @@ static void hand_to_worker(struct tl_request *request)
     request->work = (struct tl_work){.run = request->route->submits_jobs != NULL ? submit_many
                                             : request->has_job                   ? prepare_and_submit
                                                                                  : run_slice,
-                                     .context = request};
+                                     .context = request,
+                                     .is_long = request->has_reply ||
+                                                (request->route->on_lister != NULL && request->route->is_heavy)};
     tl_workers_add(request->route->on_lister != NULL ? &server->listers : &server->readers, &request->work);
 }
 
@@ -167,7 +169,7 @@ bool tl_dispatch(struct tl_request *request)
     const struct tl_route *route = request->route;
     if (route->on_loop_with_match != NULL && request->version == NULL)
         request->match = tl_store_get_if_at_hand(request->server->store, request->id);
-    if (route->on_loop != NULL || request->match != NULL) {
+    if (route->on_loop != NULL || (request->match != NULL && (route->is_slow == NULL || !route->is_slow(request)))) {
         request->refused = !begin_reply(request, &request->job.error);
         return true;
     }

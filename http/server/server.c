@@ -20,6 +20,9 @@ enum {
     LEAST_THREADS = 2,
     LEAST_WAITING_THREADS = 8, /* Where every read waits for the network. */
     MOST_THREADS = 32,
+    LONG_READS = 4,
+    LISTERS = 5, /* Each holds a connection to the database. */
+    LONG_LISTS = 3,
     LAST_REPLIES_MS = 5000,
 };
 
@@ -85,8 +88,8 @@ bool tl_server_start(struct tl_server *server, struct tl_store *store, struct tl
     server->watchdog.context = server;
     server->hub = tl_hub_start(store, error);
     return server->hub != NULL && tl_listen(&server->listener, error) && tl_watchdog_start(&server->watchdog, error) &&
-           tl_workers_start(&server->readers, error) && tl_workers_start(&server->listers, error) &&
-           start_loops(server, error);
+           tl_workers_start(&server->readers, TL_MOST_WORKERS, LONG_READS, error) &&
+           tl_workers_start(&server->listers, LISTERS, LONG_LISTS, error) && start_loops(server, error);
 }
 
 const char *tl_server_url(const struct tl_server *server)

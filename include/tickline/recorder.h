@@ -49,9 +49,13 @@ struct tl_recorder_options {
 };
 
 /* Creates the file, or recovers one whose match has not ended: that goes on in a new epoch, paused. */
-#define tl_recorder_open(path, options, error) tl_recorder_open_sized(path, options, sizeof *(options), error)
 struct tl_recorder *tl_recorder_open_sized(const char *path, const struct tl_recorder_options *options, size_t size,
                                            struct tl_error *error);
+static inline struct tl_recorder *tl_recorder_open(const char *path, const struct tl_recorder_options *options,
+                                                   struct tl_error *error)
+{
+    return tl_recorder_open_sized(path, options, sizeof *options, error);
+}
 
 /* Each of these gives TL_OK, or why it recorded nothing. A `label` may be NULL. One that is over 256 bytes is cut, and
  * bytes that are not UTF-8 become U+FFFD. */
@@ -88,15 +92,12 @@ enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick
 enum tl_code tl_recorder_tag(struct tl_recorder *recorder, const char *name, const char *value);
 
 /* The server's half of the client clock. tickline_clock.h has the messages. */
-struct tl_snapshot;
 struct tl_match_snapshot;
 struct tl_time_reply;
 
 /* The session clock: when a request or a claim was received. */
 struct tl_instant tl_recorder_now(struct tl_recorder *recorder);
 /* The match now. Broadcast one every 200 to 500 ms, and one after each change of state. */
-void tl_recorder_snapshot(struct tl_recorder *recorder, struct tl_snapshot *snapshot);
-/* The same with the match's identity, its phase, its period and the HUD clock. */
 void tl_recorder_match_snapshot(struct tl_recorder *recorder, struct tl_match_snapshot *snapshot);
 /* Answers a client's time request. Send the reply at once. */
 void tl_recorder_answer(struct tl_recorder *recorder, int64_t request, struct tl_instant received,
@@ -120,8 +121,11 @@ struct tl_recorder_status {
     int64_t mended_labels;
 };
 
-#define tl_recorder_status_of(recorder, status) tl_recorder_status_sized(recorder, status, sizeof *(status))
 void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_status *status, size_t size);
+static inline void tl_recorder_status_of(struct tl_recorder *recorder, struct tl_recorder_status *status)
+{
+    tl_recorder_status_sized(recorder, status, sizeof *status);
+}
 
 /* Writes and syncs what is queued. In a manual recorder it also uploads, when that is due. */
 bool tl_recorder_pump(struct tl_recorder *recorder, struct tl_error *error);
@@ -142,25 +146,36 @@ struct tl_pool_options {
     int flush_ms, close_wait_ms; /* As for a recorder. */
     bool manual;                 /* Start no thread. The game calls tl_pool_pump. */
     bool remove_sent;            /* Remove a match's file once the service has it whole. */
-    /* Bounds the folder. From nine tenths of this on, new matches are refused. At the bound, frames are dropped, and
-     * events are still written. By default there is none. */
+    /* Bounds what the service does not have yet. From nine tenths of this on, new matches are refused. At the bound,
+     * frames are dropped, and events are still written. By default there is none. Files that were sent are removed to
+     * keep the folder within it, and when the disk is nearly full. */
     int64_t most_bytes;
-    /* How long a match that was closed or cut off before its end can be opened again: 10 minutes. */
+    /* How long a match that was closed or cut off before its end can be opened again: 10 minutes. Then it is abandoned.
+     */
     int resume_within_ms;
 };
 
 /* Creates the folder, or reads it and goes on to upload what it still owes. This call and closing the pool may block.
  */
-#define tl_pool_open(folder, options, error) tl_pool_open_sized(folder, options, sizeof *(options), error)
 struct tl_pool *tl_pool_open_sized(const char *folder, const struct tl_pool_options *options, size_t size,
                                    struct tl_error *error);
+static inline struct tl_pool *tl_pool_open(const char *folder, const struct tl_pool_options *options,
+                                           struct tl_error *error)
+{
+    return tl_pool_open_sized(folder, options, sizeof *options, error);
+}
 
-/* Begins a match, or goes on with one that has not ended, as tl_recorder_open does. It waits for neither disk nor
- * network, so their failures show only in the status. The options that a pool has must be zero. */
-#define tl_pool_recorder(pool, id, options, error) tl_pool_recorder_sized(pool, id, options, sizeof *(options), error)
+/* Begins a match, or goes on with one that has not ended, as tl_recorder_open does. It refuses the id of an earlier
+ * match. It waits for neither disk nor network, so their failures show only in the status. The options that a pool has
+ * must be zero. */
 struct tl_recorder *tl_pool_recorder_sized(struct tl_pool *pool, const char *id,
                                            const struct tl_recorder_options *options, size_t size,
                                            struct tl_error *error);
+static inline struct tl_recorder *tl_pool_recorder(struct tl_pool *pool, const char *id,
+                                                   const struct tl_recorder_options *options, struct tl_error *error)
+{
+    return tl_pool_recorder_sized(pool, id, options, sizeof *options, error);
+}
 
 struct tl_pool_status {
     int64_t open;    /* Recorders that the game has. */
@@ -171,10 +186,15 @@ struct tl_pool_status {
     enum tl_upload_state upload;
     struct tl_error disk_error, upload_error; /* While those are not OK. */
     struct tl_error refusal;                  /* The latest, with the match's id. */
+    int64_t
+        renamed; /* Matches that are uploaded as ID.2, ID.3 and so on, since the service has another under their id. */
 };
 
-#define tl_pool_status_of(pool, status) tl_pool_status_sized(pool, status, sizeof *(status))
 void tl_pool_status_sized(struct tl_pool *pool, struct tl_pool_status *status, size_t size);
+static inline void tl_pool_status_of(struct tl_pool *pool, struct tl_pool_status *status)
+{
+    tl_pool_status_sized(pool, status, sizeof *status);
+}
 
 /* Writes and syncs what all recorders have queued. In a manual pool it also uploads and tidies, when that is due. */
 bool tl_pool_pump(struct tl_pool *pool, struct tl_error *error);

@@ -2,7 +2,8 @@
  *
  * Threads: any number may read one timeline at once. Appending and freeing need it alone.
  * Errors: a function that returns false or NULL has filled in `error`, which may be NULL, and changed nothing.
- * Growth: later releases add fields at the ends of structs. The macros that pass `sizeof` keep old programs working.
+ * Growth: later releases add fields at the ends of structs. The inline functions that pass `sizeof` keep old programs
+ * working.
  */
 #ifndef TICKLINE_TIMELINE_H
 #define TICKLINE_TIMELINE_H
@@ -177,10 +178,13 @@ enum tl_backwards {
 };
 
 /* Appends all of the records, or none. */
-#define tl_timeline_append(timeline, records, count, backwards, error) \
-    tl_timeline_append_sized(timeline, records, sizeof *(records), count, backwards, error)
 bool tl_timeline_append_sized(struct tl_timeline *timeline, const struct tl_record *records, size_t size, size_t count,
                               enum tl_backwards backwards, struct tl_error *error);
+static inline bool tl_timeline_append(struct tl_timeline *timeline, const struct tl_record *records, size_t count,
+                                      enum tl_backwards backwards, struct tl_error *error)
+{
+    return tl_timeline_append_sized(timeline, records, sizeof *records, count, backwards, error);
+}
 
 /* Seeking */
 
@@ -263,26 +267,36 @@ static inline struct tl_query tl_snapped(struct tl_query query)
 }
 
 /* Finds the one instant that the query names. None is TL_NOT_RECORDED, and several are TL_AMBIGUOUS. */
-#define tl_seek(timeline, query, position, error) tl_seek_sized(timeline, query, position, sizeof *(position), error)
 bool tl_seek_sized(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position, size_t size,
                    struct tl_error *error);
+static inline bool tl_seek(const struct tl_timeline *timeline, struct tl_query query, struct tl_position *position,
+                           struct tl_error *error)
+{
+    return tl_seek_sized(timeline, query, position, sizeof *position, error);
+}
 
 /* The same for other languages, which see neither macros nor inline functions. `flags` is 0 or TL_SNAP. */
 bool tl_seek_by(const struct tl_timeline *timeline, enum tl_clock clock, int64_t value, int64_t epoch, unsigned flags,
                 struct tl_position *position, size_t size, struct tl_error *error);
 
 /* The same by the match time that has passed in an official period. */
-#define tl_seek_period(timeline, period, elapsed_us, flags, position, error) \
-    tl_seek_period_sized(timeline, period, elapsed_us, flags, position, sizeof *(position), error)
 bool tl_seek_period_sized(const struct tl_timeline *timeline, const char *period, int64_t elapsed_us, unsigned flags,
                           struct tl_position *position, size_t size, struct tl_error *error);
+static inline bool tl_seek_period(const struct tl_timeline *timeline, const char *period, int64_t elapsed_us,
+                                  unsigned flags, struct tl_position *position, struct tl_error *error)
+{
+    return tl_seek_period_sized(timeline, period, elapsed_us, flags, position, sizeof *position, error);
+}
 
 /* The same by the HUD clock, which shows most values many times. `period` and `hud_label` narrow it, and may be NULL.
  */
-#define tl_seek_hud(timeline, time, period, hud_label, position, error) \
-    tl_seek_hud_sized(timeline, time, period, hud_label, position, sizeof *(position), error)
 bool tl_seek_hud_sized(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,
                        const char *hud_label, struct tl_position *position, size_t size, struct tl_error *error);
+static inline bool tl_seek_hud(const struct tl_timeline *timeline, struct tl_hud_time time, const char *period,
+                               const char *hud_label, struct tl_position *position, struct tl_error *error)
+{
+    return tl_seek_hud_sized(timeline, time, period, hud_label, position, sizeof *position, error);
+}
 
 /* Where tl_map puts its answers. Each that is not NULL has room for one a value. */
 struct tl_columns {
@@ -296,10 +310,14 @@ struct tl_columns {
 /* Seeks each of `values` on one clock, several times as fast as a call for each. `epochs` may be NULL, or have an epoch
  * or TL_ANY_EPOCH for each. A value that is not found is no failure. It fails if the file cannot be read, if the clock
  * is unknown, or if `epochs` comes with another clock than frame or session. */
-#define tl_map(timeline, clock, values, epochs, count, flags, columns, error) \
-    tl_map_sized(timeline, clock, values, epochs, count, flags, columns, sizeof *(columns), error)
 bool tl_map_sized(const struct tl_timeline *timeline, enum tl_clock clock, const int64_t *values, const int64_t *epochs,
                   size_t count, unsigned flags, const struct tl_columns *columns, size_t size, struct tl_error *error);
+static inline bool tl_map(const struct tl_timeline *timeline, enum tl_clock clock, const int64_t *values,
+                          const int64_t *epochs, size_t count, unsigned flags, const struct tl_columns *columns,
+                          struct tl_error *error)
+{
+    return tl_map_sized(timeline, clock, values, epochs, count, flags, columns, sizeof *columns, error);
+}
 
 /* Totals */
 
@@ -317,8 +335,11 @@ struct tl_durations {
     int64_t wall_us;
 };
 
-#define tl_durations_of(timeline, durations) tl_durations_sized(timeline, durations, sizeof *(durations))
 void tl_durations_sized(const struct tl_timeline *timeline, struct tl_durations *durations, size_t size);
+static inline void tl_durations_of(const struct tl_timeline *timeline, struct tl_durations *durations)
+{
+    tl_durations_sized(timeline, durations, sizeof *durations);
+}
 
 enum tl_outcome { TL_NO_OUTCOME, TL_ENDED, TL_ABANDONED };
 
@@ -334,8 +355,11 @@ struct tl_summary {
     uint64_t digest; /* Their hash. */
 };
 
-#define tl_summary_of(timeline, summary) tl_summary_sized(timeline, summary, sizeof *(summary))
 void tl_summary_sized(const struct tl_timeline *timeline, struct tl_summary *summary, size_t size);
+static inline void tl_summary_of(const struct tl_timeline *timeline, struct tl_summary *summary)
+{
+    tl_summary_sized(timeline, summary, sizeof *summary);
+}
 
 /* Lists. Each calls `visit` for every item, in order. The item and its label last until `visit` returns. */
 
@@ -364,8 +388,8 @@ struct tl_period {
     const char *label;
     int64_t played_us;
     int64_t paused_us;
-    struct tl_position start;
-    int64_t played_logic_us; /* Its play, counted in frames. TL_UNKNOWN where logic time is. */
+    int64_t played_logic_us;  /* Its play, counted in frames. TL_UNKNOWN where logic time is. */
+    struct tl_position start; /* Last, as in a span and a mark, so that it can grow. */
 };
 
 /* The part of a match that falls on one UTC day. */
@@ -382,8 +406,11 @@ bool tl_each_span(const struct tl_timeline *timeline, void (*visit)(void *contex
 bool tl_each_mark(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_mark *mark),
                   void *context, struct tl_error *error);
 /* The official ones. */
-bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
-                    void *context, struct tl_error *error);
+bool tl_visit_periods(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
+                      void *context, struct tl_error *error);
+/* The library's symbol has another name, so that a program built for an earlier struct fails to load and cannot
+ * misread. */
+#define tl_each_period tl_visit_periods
 /* The pauses in play. One ends where play goes on or a pause brings another label, and not at a restore. */
 bool tl_each_pause(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_span *pause),
                    void *context, struct tl_error *error);
@@ -424,10 +451,13 @@ struct tl_edit {
 };
 
 /* Makes a new timeline from one whose match is over, with all of the edits or none. An error's `line` is the edit's. */
-#define tl_timeline_correct(timeline, edits, count, error) \
-    tl_timeline_correct_sized(timeline, edits, sizeof *(edits), sizeof(struct tl_record), count, error)
 struct tl_timeline *tl_timeline_correct_sized(const struct tl_timeline *timeline, const struct tl_edit *edits,
                                               size_t size, size_t record_size, size_t count, struct tl_error *error);
+static inline struct tl_timeline *tl_timeline_correct(const struct tl_timeline *timeline, const struct tl_edit *edits,
+                                                      size_t count, struct tl_error *error)
+{
+    return tl_timeline_correct_sized(timeline, edits, sizeof *edits, sizeof(struct tl_record), count, error);
+}
 
 /* Video. From each point on, a video runs with real time until the next point. The first also reaches back. */
 

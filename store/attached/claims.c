@@ -1,43 +1,56 @@
-/* The frame codec packs any pairs in which the second follows the first. A batch is two of its runs, each after its
- * length: receipts with claimed times, and epochs with offsets.
- */
 #include "store/attached/claims.h"
 
+#include "base/error.h"
+#include "store/attached/extras.h"
+#include "store/matches/attachments.h"
 #include "store/matches/state.h"
 
-#include "store/matches/attachments.h"
-#include "store/matches/row.h"
+#define ROSTER "clients"
 
-enum { LENGTH_BYTES = 3 };
+enum { MOST_CLIENTS = 256, MOST_CLAIMS = 2000000 };
 
-static bool put_run(const struct tl_frame *pairs, size_t count, tl_bytes *out)
+json_t *tl_roster_of(const struct tl_match *match)
 {
-    size_t start = out->count;
-    if (!TL_APPEND(*out, NULL, LENGTH_BYTES) || !tl_pack(pairs, count, out))
-        return false;
-    tl_put_fixed(out->items + start, out->count - start - LENGTH_BYTES, LENGTH_BYTES);
-    return true;
+    json_t *roster = tl_json_document(match, ROSTER);
+    return roster != NULL ? roster : json_object();
 }
 
-static bool pack(const struct tl_client_claim *claims, size_t count, tl_bytes *out)
+struct tl_client_state tl_client_in(const json_t *roster, const char *client)
 {
-    struct tl_frame *pairs = malloc(2 * count * sizeof *pairs);
-    for (size_t i = 0; pairs != NULL && i < count; i++) {
-        pairs[i] = (struct tl_frame){claims[i].received_us, claims[i].claimed_us};
-        pairs[count + i] = (struct tl_frame){claims[i].epoch, claims[i].offset_us};
-    }
-    bool ok = pairs != NULL && put_run(pairs, count, out) && put_run(pairs + count, count, out);
-    free(pairs);
-    return ok;
+    json_int_t n[5] = {[4] = TL_UNKNOWN};
+    json_unpack(json_object_get(roster, client), "[IIIII]", &n[0], &n[1], &n[2], &n[3], &n[4]);
+    return (struct tl_client_state){n[0], n[1], n[2], {n[3], n[4]}};
 }
 
-bool tl_match_add_claims(struct tl_match *draft, const char *client, int64_t number,
-                         const struct tl_client_claim *claims, size_t count)
+bool tl_match_add_claims(struct tl_match *draft, const char *client, struct tl_client_state *state, tl_claims claims,
+                         struct tl_error *error)
 {
     tl_bytes packed = {0};
-    bool ok = pack(claims, count, &packed) && tl_match_attach(draft, TL_ATTACHED_CLAIMS, client, number, packed);
+    bool ok = tl_pack_claims(claims, &packed) &&
+              tl_match_attach(draft, TL_ATTACHED_CLAIMS, client, state->next_seq++, packed);
     TL_RELEASE(packed);
-    return ok;
+    state->claims += (int64_t)claims.count;
+    state->latest = *TL_LAST(claims);
+    return (ok || tl_no_memory(error)) &&
+           (state->claims <= MOST_CLAIMS ||
+            tl_fail(error, TL_TOO_LARGE, "a match holds at most 2 million claims; send fewer"));
+}
+
+bool tl_enrol(struct tl_match *draft, const char *client, const struct tl_client_state *state, struct tl_error *error)
+{
+    json_t *roster = tl_roster_of(draft);
+    json_t *entry;
+    int64_t claims = 0;
+    json_object_set_new(roster, client,
+                        json_pack("[IIIII]", (json_int_t)state->next_seq, (json_int_t)state->last_body,
+                                  (json_int_t)state->claims, (json_int_t)state->latest.epoch,
+                                  (json_int_t)state->latest.received_us));
+    json_object_foreach(roster, client, entry) claims += tl_client_in(roster, client).claims;
+    if (json_object_size(roster) <= MOST_CLIENTS && claims <= MOST_CLAIMS)
+        return tl_set_json_document(draft, ROSTER, roster, error) &&
+               tl_set_extra(draft, "claims", json_integer(claims), error);
+    json_decref(roster);
+    return tl_fail(error, TL_TOO_LARGE, "a match holds at most 2 million claims, of 256 clients; send fewer");
 }
 
 static bool fetch(struct tl_claim_reader *reader)
@@ -52,39 +65,23 @@ static bool fetch(struct tl_claim_reader *reader)
     return ok;
 }
 
-static bool get_run(struct tl_claim_reader *reader, tl_frames *pairs)
-{
-    TL_RELEASE(*pairs);
-    return tl_unpack(tl_take(&reader->unread, tl_get_fixed(&reader->unread, LENGTH_BYTES)), pairs, reader->error);
-}
-
-static bool next_batch(struct tl_claim_reader *reader)
-{
-    reader->next = 0;
-    return (reader->unread.left > 0 || fetch(reader)) && get_run(reader, &reader->times) &&
-           get_run(reader, &reader->offsets) &&
-           (reader->times.count == reader->offsets.count || tl_fail_as_damaged(reader->error));
-}
-
 bool tl_next_claim(struct tl_claim_reader *reader, struct tl_client_claim *claim)
 {
-    if (reader->next == reader->times.count) {
+    if (reader->next == reader->batch.count) {
         if (reader->unread.left == 0 && reader->fetched == reader->batches)
             return false;
-        reader->failed = !next_batch(reader);
+        reader->next = 0;
+        reader->failed = (reader->unread.left == 0 && !fetch(reader)) ||
+                         !tl_unpack_claims(&reader->unread, &reader->batch, reader->error);
     }
-    if (reader->failed)
-        return false;
-    struct tl_frame times = reader->times.items[reader->next];
-    struct tl_frame offset = reader->offsets.items[reader->next++];
-    *claim = (struct tl_client_claim){offset.frame, times.frame, times.session_us, offset.session_us};
-    return true;
+    if (!reader->failed)
+        *claim = reader->batch.items[reader->next++];
+    return !reader->failed;
 }
 
 bool tl_claim_reader_end(struct tl_claim_reader *reader)
 {
     TL_RELEASE(reader->page);
-    TL_RELEASE(reader->times);
-    TL_RELEASE(reader->offsets);
+    TL_RELEASE(reader->batch);
     return !reader->failed;
 }

@@ -1,17 +1,27 @@
-/* The times that a match's clients claimed, kept in packed batches beside the match. */
+/* The times that a match's clients claimed, kept in packed batches beside the match. One document of the match, its
+ * roster, says where each client's claims stand. */
 #pragma once
 
-#include <tickline_audit.h>
+#include <jansson.h>
 
+#include "formats/beside/claim_batches.h"
 #include "store/matches/match.h"
 
 struct tl_store;
 
-enum { TL_MAX_CLAIMS_IN_BATCH = 50000 };
+struct tl_client_state {
+    int64_t next_seq, last_body; /* As a match has them for its records. */
+    int64_t claims;
+    struct tl_client_claim latest; /* Its epoch, and its `received_us`, which is TL_UNKNOWN if there is none. */
+};
 
-/* Adds a client's next batch, of at least one claim, to a draft. False if memory runs out. */
-bool tl_match_add_claims(struct tl_match *draft, const char *client, int64_t number,
-                         const struct tl_client_claim *claims, size_t count);
+/* An object whose keys are the clients' names, in order, for the caller to release. */
+json_t *tl_roster_of(const struct tl_match *match);
+struct tl_client_state tl_client_in(const json_t *roster, const char *client);
+/* Adds a client's next batch, of at least one claim, to a draft and to the state. Call tl_enrol after the last. */
+bool tl_match_add_claims(struct tl_match *draft, const char *client, struct tl_client_state *state, tl_claims claims,
+                         struct tl_error *error);
+bool tl_enrol(struct tl_match *draft, const char *client, const struct tl_client_state *state, struct tl_error *error);
 
 /* Goes through one client's claims in order. Set the first five fields, and zero the rest. */
 struct tl_claim_reader {
@@ -25,7 +35,7 @@ struct tl_claim_reader {
     int64_t fetched;
     tl_bytes page;
     struct tl_wire unread;
-    tl_frames times, offsets;
+    tl_claims batch;
     size_t next;
 };
 

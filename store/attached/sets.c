@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/text/json.h"
+#include "store/attached/extras.h"
 #include "store/matches/attachments.h"
 #include "store/matches/row.h"
 #include "store/matches/state.h"
@@ -40,12 +42,6 @@ static bool keep_state(struct tl_match *draft, const char *name, const struct tl
 bool tl_set_state_of(const struct tl_match *match, const char *name, struct tl_set_state *state)
 {
     return read_state(tl_match_document(match, document_of(name).text), state);
-}
-
-bool tl_no_such_set(const char *name, struct tl_error *error)
-{
-    return tl_fail(error, TL_NO_SUCH_SET, "the match has no set \"%.128s\"; its /annotations lists those that it has",
-                   name);
 }
 
 const char *tl_next_set(const struct tl_match *match, size_t *at)
@@ -84,13 +80,18 @@ bool tl_match_add_to_set(struct tl_match *draft, const char *name, struct tl_set
         if (!tl_match_attach(draft, TL_ATTACHED_ANNOTATIONS, name, draft->revision, batch->packed))
             return tl_no_memory(error);
     }
-    return (keep_state(draft, name, state) || tl_no_memory(error)) && check_limits(draft, error);
+    if (!keep_state(draft, name, state))
+        return tl_no_memory(error);
+    return check_limits(draft, error) &&
+           tl_note_extra(draft, "annotations", name, tl_json_digest((uint64_t)state->digest), error);
 }
 
-bool tl_match_drop_set(struct tl_match *draft, const char *name)
+bool tl_match_drop_set(struct tl_match *draft, const char *name, struct tl_error *error)
 {
-    return tl_match_set_document(draft, document_of(name).text, "", 0) &&
-           tl_match_attach(draft, TL_ATTACHED_ANNOTATIONS, name, 0, (tl_bytes){0});
+    if (!tl_match_set_document(draft, document_of(name).text, "", 0) ||
+        !tl_match_attach(draft, TL_ATTACHED_ANNOTATIONS, name, 0, (tl_bytes){0}))
+        return tl_no_memory(error);
+    return tl_note_extra(draft, "annotations", name, NULL, error);
 }
 
 static void destroy(struct tl_cached *cached)
@@ -106,26 +107,10 @@ void tl_set_release(struct tl_set *set)
     tl_cached_release((struct tl_cached *)set);
 }
 
-static int by_time(const void *a, const void *b)
-{
-    const struct tl_annotation *first = a;
-    const struct tl_annotation *second = b;
-    int order = tl_compare(first->instant.epoch, second->instant.epoch);
-    order = order != 0 ? order : tl_compare(first->instant.session.us, second->instant.session.us);
-    return order != 0 ? order : tl_compare(first->number, second->number);
-}
-
 static bool unpack(struct tl_set *set, struct tl_error *error)
 {
-    for (struct tl_wire rest = tl_wire_over(set->packed.items, set->packed.count); rest.left > 0;) {
-        struct tl_annotation annotation = tl_get_annotation(&rest);
-        annotation.number = (int64_t)set->annotations.count;
-        if (rest.bad)
-            return tl_fail_as_damaged(error);
-        if (!TL_PUSH(set->annotations, annotation))
-            return tl_no_memory(error);
-    }
-    TL_SORT(set->annotations, by_time);
+    if (!tl_unpack_annotations(tl_wire_over(set->packed.items, set->packed.count), &set->annotations, error))
+        return false;
     set->cached.weight = sizeof *set + tl_array_weight(set->packed.untyped) + tl_array_weight(set->annotations.untyped);
     return true;
 }

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "formats/records/annotation.h"
+#include "formats/beside/annotations.h"
 #include "store/matches/match.h"
 
 struct tl_store;
@@ -17,20 +17,18 @@ struct tl_set_state {
 
 /* False, with a zeroed state, if there is no such set. */
 bool tl_set_state_of(const struct tl_match *match, const char *name, struct tl_set_state *state);
-bool tl_no_such_set(const char *name, struct tl_error *error);
 
 /* Adds a batch, which may be empty, to the set whose state this is, and makes the set if it is new. */
 bool tl_match_add_to_set(struct tl_match *draft, const char *name, struct tl_set_state *state,
                          const struct tl_annotation_batch *batch, struct tl_error *error);
-/* False if memory runs out. */
-bool tl_match_drop_set(struct tl_match *draft, const char *name);
+bool tl_match_drop_set(struct tl_match *draft, const char *name, struct tl_error *error);
 
 /* A set in order of time. It never changes, and is cached so that paging through it loads it once. */
 struct tl_set {
     struct tl_cached cached;
     int64_t key[4];
     tl_bytes packed;
-    TL_ARRAY(struct tl_annotation) annotations;
+    tl_annotations annotations;
 };
 
 /* If it fails because the set has been replaced since the match was read, it sets `is_stale`. */

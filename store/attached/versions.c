@@ -2,22 +2,29 @@
 
 #include "base/error.h"
 #include "formats/answers/answers.h"
-#include "formats/text/json.h"
+#include "formats/beside/trail.h"
 #include "store/matches/attachments.h"
 #include "store/matches/chunks.h"
 #include "store/matches/row.h"
 #include "store/matches/state.h"
+#include "timeline/model/skeleton.h"
 #include "timeline/model/stored.h"
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"
 
 /* The parts of a version. ACCOUNT is written when it is made, and RECORDS and FIGURES when it is replaced. */
 #define RECORDS "records" /* Its next_seq, the length of its log, its log and its head. */
-#define WHOLE "whole"     /* In place of that, once the match is thinned: its next_seq, and a .tkl. */
+#define WHOLE "whole"     /* In place of that, once the chunks are replaced: its next_seq, and a .tkl. */
 #define FIGURES "figures"
 #define ACCOUNT "account"
 
 #define ORIGINAL "original"
+/* A document: the digest of the latest version's records, and the one that its trail has for it from before thinning.
+ */
+#define TRAIL_DIGEST "trail_digest"
+
+/* Each version that comes in a file is kept with frames of its own. */
+static const int64_t MOST_FRAMES_IN_VERSIONS = 100000000;
 
 /* Where a walk through the original stands. Its trailing time is kept apart, as in a timeline. */
 struct original {
@@ -78,11 +85,31 @@ bool tl_original_of(const struct tl_match *match, struct tl_prefix *prefix)
     return found;
 }
 
-static json_t *figures_of(const struct tl_timeline *timeline)
+json_t *tl_json_original(const struct tl_match *match)
 {
-    struct tl_summary summary;
-    tl_summary_of(timeline, &summary);
-    return json_pack("{so so}", "digest", tl_json_digest(summary.digest), "durations", tl_json_durations_of(timeline));
+    struct tl_prefix original;
+    return tl_original_of(match, &original)
+               ? json_pack("{sI so}", "stored", (json_int_t)original.stored, "digest", tl_json_digest(original.digest))
+               : NULL;
+}
+
+static struct original original_at_end(const struct tl_timeline *timeline)
+{
+    struct tl_cursor end = tl_cursor_at_end(timeline);
+    return (struct original){end.entries, (int64_t)end.digest, timeline->last_entry_us, timeline->epoch.to_us};
+}
+
+static json_t *figures_of(const struct tl_timeline *timeline, uint64_t digest)
+{
+    return json_pack("{so so}", "digest", tl_json_digest(digest), "durations", tl_json_durations_of(timeline));
+}
+
+static json_t *figures_of_latest(const struct tl_match *match, const struct tl_timeline *timeline)
+{
+    int64_t digests[2];
+    bool is_kept = tl_get_numbers(tl_match_document(match, TRAIL_DIGEST), digests, 2) &&
+                   (uint64_t)digests[0] == tl_digest_of(timeline);
+    return figures_of(timeline, is_kept ? (uint64_t)digests[1] : tl_digest_of(timeline));
 }
 
 /* It releases the value. */
@@ -109,10 +136,9 @@ static bool attach_records(struct tl_match *draft, const struct tl_timeline *tim
 bool tl_match_begin_version(struct tl_match *draft, const struct tl_timeline *replaced, json_t *account,
                             struct tl_error *error)
 {
-    struct tl_cursor end = tl_cursor_at_end(replaced);
-    struct original original = {end.entries, (int64_t)end.digest, replaced->last_entry_us, replaced->epoch.to_us};
-    bool ok = (draft->version > 0 || keep_original(draft, original)) && attach_records(draft, replaced) &&
-              attach_json(draft, FIGURES, draft->version, figures_of(replaced)) &&
+    bool ok = (draft->version > 0 || keep_original(draft, original_at_end(replaced))) &&
+              attach_records(draft, replaced) &&
+              attach_json(draft, FIGURES, draft->version, figures_of_latest(draft, replaced)) &&
               attach_json(draft, ACCOUNT, draft->version + 1, json_incref(account));
     draft->version++;
     return ok || tl_no_memory(error);
@@ -123,26 +149,6 @@ static bool read_part(struct tl_store *store, const struct tl_match *match, cons
 {
     struct tl_attachment_range row = {match->incarnation, TL_ATTACHED_VERSIONS, part, version, version};
     return tl_read_all_attachments(&store->database, row, bytes, error);
-}
-
-bool tl_match_drop_logs(struct tl_match *draft)
-{
-    return tl_match_attach(draft, TL_ATTACHED_VERSIONS, RECORDS, 0, (tl_bytes){0});
-}
-
-bool tl_match_keep_whole(struct tl_match *draft, const struct tl_match *earlier, const struct tl_timeline *thinned,
-                         struct tl_error *error)
-{
-    uint8_t start[TL_VARINT_MAX];
-    struct tl_file_writer writer;
-    tl_bytes bytes = {0};
-    bool ok = TL_APPEND(bytes, start, (size_t)(tl_put_signed(start, earlier->next_seq) - start)) || tl_no_memory(error);
-    for (tl_file_writer_begin(&writer, thinned, error); ok && !writer.done;)
-        ok = tl_file_writer_next(&writer, &bytes);
-    tl_file_writer_end(&writer);
-    ok = ok && (tl_match_attach(draft, TL_ATTACHED_VERSIONS, WHOLE, earlier->version, bytes) || tl_no_memory(error));
-    TL_RELEASE(bytes);
-    return ok;
 }
 
 static bool load_whole(struct tl_timeline *timeline, struct tl_wire file, struct tl_error *error)
@@ -161,10 +167,10 @@ static bool turn_back(struct tl_store *store, struct tl_match *copy, int64_t ver
 {
     tl_bytes bytes = {0};
     int64_t whole_versions = 0;
-    bool is_thinned = tl_get_numbers(tl_match_document(copy, TL_THINNED), &whole_versions, 1);
+    tl_get_numbers(tl_match_document(copy, TL_REWRITTEN), &whole_versions, 1);
     bool is_whole = version < whole_versions;
     bool ok = read_part(store, copy, is_whole ? WHOLE : RECORDS, version, &bytes, error) ||
-              (!is_thinned && tl_fail_if_thinned_since(store, copy->incarnation, error));
+              tl_fail_if_rewritten(store, copy->incarnation, tl_rewriting_of(copy), error);
     struct tl_wire rest = tl_wire_over(bytes.items, bytes.count);
     copy->version = version;
     copy->next_seq = tl_get_signed(&rest);
@@ -198,13 +204,121 @@ static bool add_part(struct tl_store *store, const struct tl_match *match, const
 json_t *tl_describe_version(struct tl_store *store, const struct tl_match *match, int64_t version,
                             struct tl_error *error)
 {
-    json_t *object = json_pack("{sI sn sn sn s[] sn}", "version", (json_int_t)version, "reason", "made_utc", "by",
-                               "edits", "revert");
+    json_t *account = tl_blank_account();
     if (version == match->version)
-        json_object_update_new(object, figures_of(&match->timeline));
-    if ((version == 0 || add_part(store, match, ACCOUNT, version, object, error)) &&
-        (version == match->version || add_part(store, match, FIGURES, version, object, error)))
-        return object;
-    json_decref(object);
-    return NULL;
+        json_object_update_new(account, figures_of_latest(match, &match->timeline));
+    return tl_json_if((version == 0 || add_part(store, match, ACCOUNT, version, account, error)) &&
+                          (version == match->version || add_part(store, match, FIGURES, version, account, error)),
+                      account);
+}
+
+/* To and from a file */
+
+static bool export_version(struct tl_store *store, const struct tl_match *match, int64_t version, tl_bytes *trail,
+                           struct tl_error *error)
+{
+    struct original original;
+    struct tl_match *then = tl_read_version(store, match, version, error);
+    json_t *account = then != NULL ? tl_describe_version(store, match, version, error) : NULL;
+    if (account != NULL) {
+        json_object_del(account, "durations");
+        json_object_set_new(account, "batches_since", json_integer(match->next_seq - then->next_seq));
+    }
+    if (version == match->version && read_original(match, &original))
+        json_object_set_new(account, ORIGINAL,
+                            json_pack("{sI so sI sI}", "entries", (json_int_t)original.entries, "digest",
+                                      tl_json_digest((uint64_t)original.digest), "last_entry_us",
+                                      (json_int_t)original.last_entry_us, "to_us", (json_int_t)original.to_us));
+    bool ok = account != NULL && tl_add_version(trail, account, &then->timeline, version == match->version, error);
+    json_decref(account);
+    tl_match_release(then);
+    return ok;
+}
+
+bool tl_export_trail(struct tl_store *store, const struct tl_match *match, struct tl_timeline *file,
+                     struct tl_error *error)
+{
+    bool ok = true;
+    for (int64_t version = 0; ok && match->version > 0 && version <= match->version; version++)
+        ok = export_version(store, match, version, &file->trail, error);
+    return ok;
+}
+
+static bool attach_whole(struct tl_match *draft, int64_t version, const json_t *account,
+                         const struct tl_timeline *timeline, struct tl_error *error)
+{
+    uint8_t start[TL_VARINT_MAX];
+    int64_t next_seq = draft->next_seq - tl_min(tl_number_at(account, "batches_since"), TL_MAX_VALUE);
+    tl_bytes bytes = {0};
+    bool ok = (TL_APPEND(bytes, start, (size_t)(tl_put_signed(start, next_seq) - start)) || tl_no_memory(error)) &&
+              tl_write_file(timeline, &bytes, error);
+    ok = ok && (tl_match_attach(draft, TL_ATTACHED_VERSIONS, WHOLE, version, bytes) || tl_no_memory(error));
+    TL_RELEASE(bytes);
+    return ok;
+}
+
+static bool take_earlier(struct tl_match *draft, int64_t version, const json_t *account,
+                         const struct tl_timeline *timeline, struct tl_error *error)
+{
+    bool ok = version < draft->version ||
+              attach_json(draft, FIGURES, version, figures_of(timeline, tl_digest_at(account, "digest")));
+    ok = ok && (version > 0 || draft->version > 0 || keep_original(draft, original_at_end(timeline)));
+    return (ok || tl_no_memory(error)) && attach_whole(draft, version, account, timeline, error);
+}
+
+static bool take_latest(struct tl_match *draft, const json_t *account, const struct tl_timeline *timeline,
+                        struct tl_error *error)
+{
+    const json_t *given = json_object_get(account, ORIGINAL);
+    struct original original = {tl_number_at(given, "entries"), (int64_t)tl_digest_at(given, "digest"),
+                                tl_number_at(given, "last_entry_us"), tl_number_at(given, "to_us")};
+    const int64_t digests[] = {(int64_t)tl_digest_of(timeline), (int64_t)tl_digest_at(account, "digest")};
+    return ((original.entries <= 0 || !tl_in_range(original.entries) || keep_original(draft, original)) &&
+            tl_match_set_numbers(draft, TRAIL_DIGEST, digests, 2)) ||
+           tl_no_memory(error);
+}
+
+static bool take_account(struct tl_match *draft, int64_t version, json_t *account, json_t *brought)
+{
+    json_object_set(account, "brought", brought);
+    for (const char *const *key = (const char *[]){"digest", "batches_since", ORIGINAL, NULL}; *key != NULL; key++)
+        json_object_del(account, *key);
+    return attach_json(draft, ACCOUNT, version, json_incref(account));
+}
+
+static bool take_version(struct tl_match *draft, const struct tl_timeline *file, int64_t version, json_t *brought,
+                         struct tl_error *error)
+{
+    struct tl_timeline timeline = tl_timeline_empty();
+    json_t *account = tl_load_version(file, version, &timeline, error) ? tl_account_in(file, version, error) : NULL;
+    bool ok =
+        account != NULL && (version < tl_version_of(file) ? take_earlier(draft, version, account, &timeline, error)
+                                                          : take_latest(draft, account, &timeline, error));
+    ok = ok && (version <= draft->version || take_account(draft, version, account, brought) || tl_no_memory(error));
+    json_decref(account);
+    tl_timeline_release(&timeline);
+    return ok;
+}
+
+bool tl_match_rewrite(struct tl_store *store, struct tl_match *draft, const struct tl_timeline *file, json_t *brought,
+                      struct tl_error *error)
+{
+    int64_t latest = tl_version_of(file);
+    const int64_t rewriting[] = {latest, draft->revision};
+    assert(latest >= draft->version && file->source == NULL);
+    if (latest >= TL_MAX_VERSIONS || latest * file->frame_records > MOST_FRAMES_IN_VERSIONS)
+        return tl_fail(
+            error, TL_TOO_LARGE,
+            "a trail brings at most 100 versions, and 100 million frames in all of them; thin the file first");
+    if (!tl_match_attach(draft, TL_ATTACHED_VERSIONS, RECORDS, 0, (tl_bytes){0}) ||
+        !tl_match_attach(draft, TL_ATTACHED_VERSIONS, WHOLE, 0, (tl_bytes){0}) ||
+        !tl_match_set_numbers(draft, TL_REWRITTEN, rewriting, TL_COUNT(rewriting)))
+        return tl_no_memory(error);
+    for (int64_t version = 0; latest > 0 && version <= latest; version++) {
+        if (!take_version(draft, file, version, brought, error))
+            return false;
+    }
+    draft->version = latest;
+    tl_timeline_release(&draft->timeline);
+    return tl_load_version(file, latest, &draft->timeline, error) && tl_attach_chunks(store, draft, error);
 }

@@ -1,5 +1,6 @@
-/* A match's versions. A correction changes no frame, so all versions share the match's chunks, until it is thinned.
- * When one is replaced, its log and its head are attached to the match, and so is the account of the correction.
+/* A match's versions. A correction changes no frame, so all versions share the match's chunks, unless those have been
+ * replaced since. When a version is replaced, its log and its head are attached to the match, and so is the account of
+ * the correction.
  */
 #pragma once
 
@@ -10,8 +11,6 @@
 
 struct tl_store;
 
-enum { TL_MAX_VERSIONS = 100 };
-
 /* Makes a draft the next version, once it has its new timeline. `account` says why and how, and is listed with it. */
 bool tl_match_begin_version(struct tl_match *draft, const struct tl_timeline *replaced, json_t *account,
                             struct tl_error *error);
@@ -19,9 +18,17 @@ bool tl_match_begin_version(struct tl_match *draft, const struct tl_timeline *re
 /* A copy of the match as an earlier version last was, with what is attached to it now. The caller releases it. */
 struct tl_match *tl_read_version(struct tl_store *store, const struct tl_match *match, int64_t version,
                                  struct tl_error *error);
-/* A version's account, with its number, its digest and its durations. */
+/* A version's account (formats/beside/trail.h), with its `durations`. */
 json_t *tl_describe_version(struct tl_store *store, const struct tl_match *match, int64_t version,
                             struct tl_error *error);
+
+/* Gives a copy of the match's timeline the match's trail. */
+bool tl_export_trail(struct tl_store *store, const struct tl_match *match, struct tl_timeline *file,
+                     struct tl_error *error);
+/* Replaces the draft's records, in every version, with those of a file that has at least its versions. The accounts
+ * that the draft has stay. Those that it gains get `brought`, unless that is NULL. */
+bool tl_match_rewrite(struct tl_store *store, struct tl_match *draft, const struct tl_timeline *file, json_t *brought,
+                      struct tl_error *error);
 
 /* An uploader knows its match by the count and the digest of what it has sent, and knows nothing of corrections. So a
  * corrected match goes on working those out for its original: its records as they were appended.
@@ -31,9 +38,5 @@ bool tl_extend_original(struct tl_match *draft, struct tl_cursor from, struct tl
 /* False if the match has never been corrected. */
 bool tl_original_of(const struct tl_match *match, struct tl_prefix *original);
 
-/* For thinning, which takes away the chunks that earlier versions share. The first drops their logs, and is false if
- * memory runs out. The second keeps one as a file with its own frames. The draft's TL_THINNED has how many of those
- * there are. */
-bool tl_match_drop_logs(struct tl_match *draft);
-bool tl_match_keep_whole(struct tl_match *draft, const struct tl_match *earlier, const struct tl_timeline *thinned,
-                         struct tl_error *error);
+/* The same as a summary or a receipt has it, or NULL. */
+json_t *tl_json_original(const struct tl_match *match);

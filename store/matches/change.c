@@ -13,11 +13,18 @@
 #include "timeline/model/frames.h"
 #include "timeline/tkl/tags.h"
 
+#define PART_CHECKSUM TL_DAY_CHECKSUM("$2", "$3", "$4", "$5", "$6", "$7", "$8")
+
 static const char ADD_TO_DAY[] =
-    "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us) "
-    "VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (day, incarnation) DO UPDATE SET matches = days.matches + $3, "
+    "INSERT INTO days (incarnation, day, matches, ended, timed, match_us, played_us, paused_us, checksum) "
+    "VALUES ($1, $2, $3, $4, $5, $6, $7, $8, " PART_CHECKSUM ") "
+    "ON CONFLICT (day, incarnation) DO UPDATE SET matches = days.matches + $3, "
     "ended = days.ended + $4, timed = days.timed + $5, match_us = days.match_us + $6, "
-    "played_us = days.played_us + $7, paused_us = days.paused_us + $8";
+    "played_us = days.played_us + $7, paused_us = days.paused_us + $8, "
+    "checksum = (days.checksum + excluded.checksum) %" TL_DAY_PRIME;
+
+/* Tags have their match's rank too, so that those with one tag can be read newest first. */
+#define RANK_OF_MATCH "(SELECT " TL_RANK_OF_ROW " FROM matches WHERE id = $2)"
 
 /* Documents that a draft left alone still share their bytes with the match that it came from. */
 static bool has_changed(const struct tl_change *change, const char *name)
@@ -34,7 +41,7 @@ static bool is_correction(const struct tl_change *change)
 
 static bool replaces_chunks(const struct tl_change *change)
 {
-    return has_changed(change, TL_THINNED);
+    return has_changed(change, TL_REWRITTEN);
 }
 
 static bool replaces_log(const struct tl_change *change)
@@ -143,18 +150,25 @@ static void send_records(struct tl_connection *connection, const struct tl_chang
         tl_send_day_part(connection, incarnation.integer, &change->days.items[i]);
 }
 
+static void send_tag(struct tl_connection *connection, const struct tl_match *match, const char *tag)
+{
+    tl_sql_send(connection, "INSERT INTO tags (incarnation, id, tag, rank) VALUES ($1, $2, $3, " RANK_OF_MATCH ")",
+                TL_PARAMETERS(tl_sql_integer(match->incarnation), tl_sql_text(match->id), tl_sql_text(tag)));
+}
+
 void tl_send_tags(struct tl_connection *connection, const struct tl_match *match, json_t *extras)
 {
-    struct tl_value incarnation = tl_sql_integer(match->incarnation);
     const char *name;
     json_t *value;
-    tl_sql_send(connection, "DELETE FROM tags WHERE incarnation = $1", TL_PARAMETERS(incarnation));
+    tl_sql_send(connection, "DELETE FROM tags WHERE incarnation = $1",
+                TL_PARAMETERS(tl_sql_integer(match->incarnation)));
+    if (json_integer_value(json_object_get(extras, "doubts")) > 0)
+        send_tag(connection, match, TL_DOUBTED);
     json_object_foreach(json_object_get(extras, "tags"), name, value)
     {
         char tag[TL_MAX_TAG_NAME + TL_MAX_TAG_VALUE + 2];
         snprintf(tag, sizeof tag, "%s:%s", name, json_string_value(value));
-        tl_sql_send(connection, "INSERT INTO tags (tag, id, incarnation) VALUES ($1, $2, $3)",
-                    TL_PARAMETERS(tl_sql_text(tag), tl_sql_text(match->id), incarnation));
+        send_tag(connection, match, tag);
     }
 }
 
@@ -176,6 +190,9 @@ static void send_documents(struct tl_connection *connection, const struct tl_cha
     }
     if (has_changed(change, TL_EXTRAS))
         tl_send_tags(connection, change->after, change->extras);
+    else if (row_write_for(change) == TL_REFILE_ROW)
+        tl_sql_send(connection, "UPDATE tags SET rank = " RANK_OF_MATCH " WHERE incarnation = $1",
+                    TL_PARAMETERS(incarnation, tl_sql_text(change->after->id)));
 }
 
 /* The feed goes on telling which days the match has left. */
@@ -195,9 +212,11 @@ static void send_deletion(struct tl_connection *connection, struct tl_value inca
 /* As `note_change` takes it. */
 static int64_t place_among_ends(const struct tl_change *change)
 {
-    if (change->action == TL_DELETE || change->summary.outcome == TL_NO_OUTCOME)
+    bool was_over = change->old_summary.outcome != TL_NO_OUTCOME;
+    bool is_over = change->summary.outcome != TL_NO_OUTCOME;
+    if (change->action == TL_DELETE)
         return TL_UNKNOWN;
-    return change->old_summary.outcome == TL_NO_OUTCOME || is_correction(change);
+    return was_over != is_over || (is_over && is_correction(change));
 }
 
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)

@@ -8,7 +8,7 @@ struct chunk_source {
     struct tl_source source;
     struct tl_store *store;
     int64_t incarnation;
-    bool is_thinned;
+    uint64_t rewriting;
 };
 
 /* Chunks never change, so their key needs no revision. Its leading zeros keep it apart from every id. The last frame
@@ -79,14 +79,23 @@ static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const stru
     return ok;
 }
 
-bool tl_fail_if_thinned_since(struct tl_store *store, int64_t incarnation, struct tl_error *error)
+uint64_t tl_rewriting_of(const struct tl_match *match)
 {
-    int64_t is_thinned = 0;
+    struct tl_slice text = tl_text_of(tl_match_document(match, TL_REWRITTEN));
+    return text.length > 0 ? tl_hash_bytes(0, text.at, text.length) : 0;
+}
+
+bool tl_fail_if_rewritten(struct tl_store *store, int64_t incarnation, uint64_t rewriting, struct tl_error *error)
+{
+    tl_bytes body = {0};
     if (error != NULL && error->code == TL_BAD_FILE)
         tl_database_read(&store->database, error,
-                         "SELECT 1 FROM documents WHERE incarnation = $1 AND name = '" TL_THINNED "'",
-                         TL_PARAMETERS(tl_sql_integer(incarnation)), tl_sql_keep_integer, &is_thinned);
-    return is_thinned && tl_fail(error, TL_UNAVAILABLE, "the match was thinned as it was read; ask again");
+                         "SELECT body FROM documents WHERE incarnation = $1 AND name = '" TL_REWRITTEN "'",
+                         TL_PARAMETERS(tl_sql_integer(incarnation)), tl_sql_keep_bytes, &body);
+    if (body.count > 0 && tl_hash_bytes(0, body.items, body.count) != rewriting)
+        tl_error_set(error, TL_UNAVAILABLE, "the match was thinned or replaced as it was read; ask again");
+    TL_RELEASE(body);
+    return false;
 }
 
 static bool read_chunk(struct tl_source *source, size_t index, const struct tl_chunk *chunk, tl_frames *records,
@@ -103,7 +112,7 @@ static bool read_chunk(struct tl_source *source, size_t index, const struct tl_c
         return true;
     }
     if (!fetch_chunk(self->store, key, chunk, records, error))
-        return !self->is_thinned && tl_fail_if_thinned_since(self->store, self->incarnation, error);
+        return tl_fail_if_rewritten(self->store, self->incarnation, self->rewriting, error);
     offer_chunk(&self->store->cache, key, *records, ticket);
     return true;
 }
@@ -118,8 +127,7 @@ bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_
     struct chunk_source *source = malloc(sizeof *source);
     if (source == NULL)
         return tl_no_memory(error);
-    *source = (struct chunk_source){
-        {1, read_chunk, close_source}, store, match->incarnation, tl_match_document(match, TL_THINNED) != NULL};
+    *source = (struct chunk_source){{1, read_chunk, close_source}, store, match->incarnation, tl_rewriting_of(match)};
     match->timeline.source = &source->source;
     return true;
 }

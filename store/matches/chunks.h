@@ -6,6 +6,7 @@
 
 bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_error *error);
 
-/* For a read that has failed, of a match that was not thinned. If it is now, its rows are others, and that is no
- * damage. It gives false. */
-bool tl_fail_if_thinned_since(struct tl_store *store, int64_t incarnation, struct tl_error *error);
+/* Tells one set of a match's chunks from the set that replaces it. */
+uint64_t tl_rewriting_of(const struct tl_match *match);
+/* For a read that has failed. If the match's rows have been replaced since, that is no damage. It gives false. */
+bool tl_fail_if_rewritten(struct tl_store *store, int64_t incarnation, uint64_t rewriting, struct tl_error *error);

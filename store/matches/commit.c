@@ -103,8 +103,14 @@ enum tl_fate tl_commit(struct tl_store *store, struct tl_change *const *changes,
     if (connection == NULL)
         return counted(store, TL_IN_DOUBT);
     tl_sql_send(connection, connection->driver->begin_write);
+    /* Not on opening, since a store on a full disk must still be served. A shared one gives out its serials later. */
+    bool begins_era = !store->has_era && count > 0 && !connection->driver->shared;
+    if (begins_era)
+        tl_sql_send(connection, connection->driver->note_era,
+                    TL_PARAMETERS(tl_sql_integer((int64_t)tl_random() & TL_ERA_TAG_BITS)));
     tl_journal_write(store, connection, changes, count);
     enum tl_fate fate = write_and_commit(connection, changes, count, error);
+    store->has_era |= begins_era && fate == TL_COMMITTED;
     tl_journal_conclude(store, fate == TL_COMMITTED);
     for (size_t i = 0; i < count; i++)
         tell_cache(store, changes[i], fate == TL_COMMITTED);

@@ -74,7 +74,7 @@ bool tl_match_set_document(struct tl_match *draft, const char *name, const void 
         TL_RELEASE(old->body);
         *old = draft->documents.items[--draft->documents.count];
     }
-    struct tl_document document = {.hash = tl_document_hash(name, body, length)};
+    struct tl_document document = {.checksum = tl_document_checksum(TL_CRC, name, (struct tl_slice){body, length})};
     snprintf(document.name, sizeof document.name, "%s", name);
     if (length == 0 || (TL_APPEND(document.body, body, length) && TL_PUSH(draft->documents, document)))
         return true;

@@ -4,25 +4,34 @@
 #include "base/hash.h"
 #include "base/id.h"
 #include "store/matches/cache.h"
+#include "store/matches/checksums.h"
 #include "timeline/query/live.h"
 
 /* Something that is kept with a match under a name, such as a video. */
 struct tl_document {
     char name[TL_MAX_ID + 16];
     tl_bytes body;
-    uint64_t hash;
+    uint64_t checksum; /* Its CRC, which every write of the match's row needs. */
 };
 
-static inline uint64_t tl_document_hash(const char *name, const void *body, size_t length)
+/* Empty for NULL. */
+static inline struct tl_slice tl_text_of(const struct tl_document *document)
 {
-    return tl_hash_bytes(tl_hash_bytes(0, name, strlen(name)), body, length);
+    return document != NULL ? (struct tl_slice){(const char *)document->body.items, document->body.count}
+                            : (struct tl_slice){0};
+}
+
+static inline uint64_t tl_document_checksum(enum tl_checksum_kind kind, const char *name, struct tl_slice body)
+{
+    return tl_checksum_bytes(kind, tl_checksum_bytes(kind, 0, name, strlen(name)), body.at, body.length);
 }
 
 /* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
 #define TL_EXTRAS "extras"
 
-/* The document of a match whose chunks have been replaced by fewer (attached/thinning.h). */
-#define TL_THINNED "thinned"
+/* A match has this document once its chunks have been replaced, as by thinning. Each change to it replaces them again.
+ */
+#define TL_REWRITTEN "thinned"
 
 /* What is too large to load with a match lies in tables beside it, as numbered rows under a name (attachments.h). */
 enum tl_attached { TL_ATTACHED_CLAIMS, TL_ATTACHED_VERSIONS, TL_ATTACHED_ANNOTATIONS };
@@ -70,9 +79,9 @@ bool tl_get_numbers(const struct tl_document *document, int64_t *numbers, size_t
 /* Shares the bytes. False if memory runs out. */
 bool tl_match_attach(struct tl_match *draft, enum tl_attached kind, const char *name, int64_t number, tl_bytes bytes);
 
-/* Readies a match for the cache, after its last edit. */
+/* Notes how much memory the match takes, and gives it as an item for the cache. Call it after the last edit. */
 struct tl_cached *tl_match_weighed(struct tl_match *match);
-/* For once they are written. */
+/* Frees the rows that a draft added, once a commit has written them and the draft has become the match. */
 void tl_match_drop_attachments(struct tl_match *match);
 
 bool tl_no_such_match(const char *id, struct tl_error *error);

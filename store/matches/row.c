@@ -28,49 +28,49 @@ void tl_read_summary(const struct tl_match_row *row, struct tl_summary *summary,
     TL_EACH_DURATION(READ_DURATION)
 }
 
-static int64_t checksum_of(const struct tl_match_row *row, const struct tl_match *match, tl_bytes head)
+static int64_t checksum_of(enum tl_checksum_kind kind, const struct tl_match_row *row, const struct tl_match *match,
+                           tl_bytes head)
 {
     uint64_t documents = 0; /* A sum, since they come in any order. */
-    for (size_t i = 0; i < match->documents.count; i++)
-        documents += match->documents.items[i].hash;
+    for (const struct tl_document *document = match->documents.items;
+         document < match->documents.items + match->documents.count; document++)
+        documents +=
+            kind == TL_CRC ? document->checksum : tl_document_checksum(kind, document->name, tl_text_of(document));
     const int64_t numbers[] = {row->incarnation, row->next_seq, row->last_body, row->appended_us,
                                row->latest_us,   row->version,  match->log_crc};
-    uint64_t hash = documents;
-    for (size_t i = 0; i < TL_COUNT(numbers); i++)
-        hash = tl_hash_word(hash, (uint64_t)numbers[i]);
-    return tl_blob_checksum(hash, head.items, head.count);
+    return tl_checksum_end(kind, tl_checksum_numbers(kind, documents, numbers, TL_COUNT(numbers)), head.items,
+                           head.count);
 }
 
-static int64_t listed_checksum_of(const struct tl_match_row *row, const char *id, uint64_t extras_hash)
+static int64_t listed_checksum_of(enum tl_checksum_kind kind, const struct tl_match_row *row, const char *id,
+                                  struct tl_slice extras)
 {
-    uint64_t hash = extras_hash;
-#define HASH(name) hash = tl_hash_word(hash, (uint64_t)row->name);
-    TL_EACH_SUMMARY_COLUMN(HASH)
-    TL_EACH_FILING_COLUMN(HASH)
-    return tl_blob_checksum(hash, id, strlen(id));
+#define NUMBER(name) row->name,
+    const int64_t numbers[] = {TL_EACH_SUMMARY_COLUMN(NUMBER) TL_EACH_FILING_COLUMN(NUMBER)};
+    uint64_t sum = extras.length > 0 ? tl_document_checksum(kind, TL_EXTRAS, extras) : 0;
+    return tl_checksum_end(kind, tl_checksum_numbers(kind, sum, numbers, TL_COUNT(numbers)), id, strlen(id));
 }
 
 bool tl_row_loads_true(const struct tl_match_row *row, const struct tl_match *match, tl_bytes head)
 {
-    return row->checked_revision != row->revision || row->checksum == checksum_of(row, match, head);
+    return row->checksum == TL_UNKNOWN ||
+           row->checksum == checksum_of(tl_kind_of_checksum(row->checksum), row, match, head);
 }
 
 bool tl_row_lists_true(const struct tl_match_row *row, const char *id, struct tl_slice extras)
 {
-    uint64_t extras_hash = extras.length > 0 ? tl_document_hash(TL_EXTRAS, extras.at, extras.length) : 0;
-    return row->checked_revision != row->revision || row->listed_checksum == listed_checksum_of(row, id, extras_hash);
+    int64_t stored = row->listed_checksum;
+    return stored == TL_UNKNOWN || stored == listed_checksum_of(tl_kind_of_checksum(stored), row, id, extras);
 }
 
 static struct tl_match_row row_of(const struct tl_match *match, tl_bytes head)
 {
-    const struct tl_document *extras = tl_match_document(match, TL_EXTRAS);
     struct tl_summary summary;
     struct tl_durations durations;
     tl_summary_of(&match->timeline, &summary);
     tl_durations_of(&match->timeline, &durations);
     struct tl_match_row row = {.incarnation = match->incarnation,
                                .revision = match->revision,
-                               .checked_revision = match->revision,
                                .last_body = (int64_t)match->last_body,
                                .appended_us = match->arrival.at_us,
                                .latest_us = match->arrival.latest_us,
@@ -87,8 +87,8 @@ static struct tl_match_row row_of(const struct tl_match *match, tl_bytes head)
                                .start_utc = summary.start_utc.us};
 #define WRITE_DURATION(name) row.name = durations.name;
     TL_EACH_DURATION(WRITE_DURATION)
-    row.checksum = checksum_of(&row, match, head);
-    row.listed_checksum = listed_checksum_of(&row, match->id, extras != NULL ? extras->hash : 0);
+    row.checksum = checksum_of(TL_CRC, &row, match, head);
+    row.listed_checksum = listed_checksum_of(TL_CRC, &row, match->id, tl_text_of(tl_match_document(match, TL_EXTRAS)));
     return row;
 }
 

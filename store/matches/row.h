@@ -2,19 +2,19 @@
  * here once. Every statement that reads or writes them is made from these lists.
  *
  * A row has two checksums. `checksum` covers all that loading the match reads: some of the numbers, the head, the log
- * and the documents. `listed_checksum` covers all that a list shows. They count only if `checked_revision` is the row's
- * revision, since a node of an earlier release, which writes neither, may have changed the row since.
+ * and the documents. `listed_checksum` covers all that a list shows.
  */
 #pragma once
 
 #include "base/error.h"
+#include "store/matches/checksums.h"
 #include "store/matches/match.h"
 #include "store/sql/database.h"
 #include "store/sql/pool.h"
 
 /* clang-format off */
 #define TL_EACH_STATE_COLUMN(X) \
-    X(revision) X(last_body) X(appended_us) X(latest_us) X(checked_revision) X(checksum) X(listed_checksum)
+    X(revision) X(last_body) X(appended_us) X(latest_us) X(checksum) X(listed_checksum)
 #define TL_EACH_SUMMARY_COLUMN(X) \
     X(next_seq) X(version) X(phase) X(paused) X(outcome) X(frames) X(stored) X(digest) X(end_utc) TL_EACH_DURATION(X)
 /* These are indexed. They come last, so that an append which leaves them alone can leave them out. */
@@ -26,13 +26,15 @@
 #define TL_COLUMN_NAME(name) ", " #name
 #define TL_ROW_COLUMNS "incarnation" TL_EACH_COLUMN(TL_COLUMN_NAME)
 
+/* Lists with the newest first go by a match's rank: its start, or failing that its day's midnight, or 0. */
+#define TL_RANK_OF_ROW "coalesce(start_utc, day * 86400000000, 0)"
+/* A match that has open doubts has this among its rows in `tags`. No user's tag begins with a colon. */
+#define TL_DOUBTED ":doubts"
+
 struct tl_match_row {
     int64_t incarnation;
     TL_EACH_COLUMN(TL_COLUMN_FIELD)
 };
-
-/* What a row's checksums are set to, so as to mark its match as damaged. No true one is negative. */
-#define TL_NO_CHECKSUM "-1"
 
 /* From the values of TL_ROW_COLUMNS. */
 struct tl_match_row tl_read_row(const struct tl_value *values);
@@ -50,18 +52,6 @@ enum tl_row_write { TL_INSERT_ROW, TL_UPDATE_ROW, TL_REFILE_ROW, TL_DELETE_ROW }
  */
 void tl_send_row(struct tl_connection *connection, enum tl_row_write how, const struct tl_match *match,
                  int64_t row_revision, int64_t *applied);
-
-/* The checksum of a blob that is a row of its own. `seed` ties it to its place. */
-static inline int64_t tl_blob_checksum(uint64_t seed, const void *bytes, size_t length)
-{
-    return (int64_t)(tl_hash_bytes(seed, bytes, length) >> 1);
-}
-
-/* `row` has a blob and then its checksum, which is NULL if an earlier release wrote it. */
-static inline bool tl_blob_is_true(uint64_t seed, const struct tl_value *row)
-{
-    return row[1].type == TL_SQL_NULL || row[1].integer == tl_blob_checksum(seed, row[0].bytes, row[0].length);
-}
 
 static inline bool tl_fail_as_damaged(struct tl_error *error)
 {

@@ -11,7 +11,9 @@ struct tl_store {
     struct tl_database database;
     struct tl_cache cache;
     struct tl_backlog *backlog; /* The journal's, or NULL if the driver has none. */
-    struct tl_queue *queue;     /* NULL in a store that takes no jobs. */
+    struct tl_job_queue *queue; /* NULL in a store that takes no jobs. */
+
+    bool has_era; /* The writer's own: whether this process has begun its era (queries/eras.h). */
 
     /* A commit shows in the feed a moment before the cache learns of it. Meanwhile this is the last serial from before
      * that commit, so that the feed can hold back. Otherwise it is INT64_MAX.

@@ -284,6 +284,7 @@ const struct tl_driver TL_POSTGRES = {
     .await_writer = "SELECT pg_advisory_lock($1)",
     .sum_days = TL_POSTGRES_SUM_DAYS,
     .note_change = TL_POSTGRES_NOTE_CHANGE,
+    .note_era = TL_POSTGRES_NOTE_ERA,
     .lock_feed = TL_POSTGRES_LOCK_FEED,
     .number_changes = TL_POSTGRES_NUMBER_CHANGES,
     .number_ends = TL_POSTGRES_NUMBER_ENDS,

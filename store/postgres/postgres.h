@@ -36,6 +36,6 @@ struct tl_connection *tl_postgres_connect(const char *url, enum tl_use use, stru
 
 /* schema.c */
 
-extern const char TL_POSTGRES_SUM_DAYS[], TL_POSTGRES_NOTE_CHANGE[], TL_POSTGRES_LOCK_FEED[],
+extern const char TL_POSTGRES_SUM_DAYS[], TL_POSTGRES_NOTE_CHANGE[], TL_POSTGRES_NOTE_ERA[], TL_POSTGRES_LOCK_FEED[],
     TL_POSTGRES_NUMBER_CHANGES[], TL_POSTGRES_NUMBER_ENDS[];
 bool tl_postgres_migrate(struct tl_postgres *self, enum tl_use use, struct tl_error *error);

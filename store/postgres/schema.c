@@ -3,13 +3,13 @@
  * Every key holds the match's id or its incarnation, so each table can be partitioned by match.
  */
 #include "base/error.h"
+#include "store/matches/checksums.h"
 #include "store/postgres/postgres.h"
 
 #define ID "text COLLATE \"C\" NOT NULL"
 /* Locks are the database's, and a store is one of its schemas. */
 #define LOCK(purpose) "SELECT pg_advisory_xact_lock(hashtext('tickline " purpose " ' || current_schema()))"
 
-/* Tags have their match's rank too. Triggers keep it, so that it stays right while nodes of an earlier release run. */
 #define RANK_OF(id) "(SELECT coalesce(start_utc, day * 86400000000, 0) FROM matches WHERE matches.id = " id ")"
 
 /* The schema's version is the number of these that have run. Add to the end; never change one.
@@ -17,6 +17,7 @@
  * An append rewrites its row in matches and in days. With room left in the page, and no indexed column changed, that
  * touches no index and needs no vacuum.
  */
+/* clang-format off */
 static const char *const MIGRATIONS[] = {
     "DO $$ BEGIN "
     "CREATE TABLE tickline (version bigint NOT NULL);"
@@ -67,30 +68,40 @@ static const char *const MIGRATIONS[] = {
     "  WHERE incarnation IN (SELECT incarnation FROM matches WHERE outcome <> 0);"
     "CREATE INDEX changes_ended ON changes (end_stamp) WHERE end_stamp IS NOT NULL;"
     "ALTER TABLE tags ADD rank bigint;"
-    "UPDATE tags SET rank = " RANK_OF(
-        "tags.id") ";"
-                   "CREATE INDEX tags_by_start ON tags (tag, rank, id);"
-                   "CREATE FUNCTION rank_tag() RETURNS trigger LANGUAGE plpgsql AS"
-                   "  'BEGIN NEW.rank = " RANK_OF(
-                       "NEW.id") "; RETURN NEW; END';"
-                                 "CREATE TRIGGER tag_added BEFORE INSERT ON tags FOR EACH ROW EXECUTE FUNCTION "
-                                 "rank_tag();"
-                                 "CREATE FUNCTION rank_tags() RETURNS trigger LANGUAGE plpgsql AS"
-                                 "  'BEGIN UPDATE tags SET rank = " RANK_OF(
-                                     "NEW.id") " WHERE incarnation = NEW.incarnation; RETURN NULL; END';"
-                                               "CREATE TRIGGER match_refiled AFTER UPDATE OF day, start_utc ON matches "
-                                               "FOR EACH ROW EXECUTE FUNCTION rank_tags();"
-                                               "END $$",
+    "UPDATE tags SET rank = " RANK_OF("tags.id") ";"
+    "CREATE INDEX tags_by_start ON tags (tag, rank, id);"
+    "END $$",
+
+    "DO $$ BEGIN "
+    "DROP FUNCTION IF EXISTS rank_tag, rank_tags CASCADE;"
+    "UPDATE matches SET checksum = NULL, listed_checksum = NULL WHERE checked_revision <> revision;"
+    "ALTER TABLE matches DROP checked_revision;"
+    "CREATE TABLE eras (after_serial bigint PRIMARY KEY, tag bigint NOT NULL);"
+    "ALTER TABLE days ADD checksum bigint;"
+    "UPDATE days SET checksum = " TL_DAY_ROW_CHECKSUM ";"
+    "END $$",
 };
+/* clang-format on */
 
 #define TIMED " FILTER (WHERE timed = 1)"
 #define AMONG_LENGTHS " WITHIN GROUP (ORDER BY match_us)" TIMED
 
 const char TL_POSTGRES_SUM_DAYS[] =
-    "SELECT day, sum(matches)::bigint, sum(ended)::bigint, sum(timed)::bigint, least(sum(match_us), $3)::bigint,"
-    "  sum(played_us)::bigint, sum(paused_us)::bigint, min(match_us)" TIMED ", percentile_disc(0.5)" AMONG_LENGTHS ","
-    "  percentile_disc(0.95)" AMONG_LENGTHS ", max(match_us)" TIMED
-    "  FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day ORDER BY day";
+    "SELECT day, matches::bigint, ended::bigint, timed::bigint, least(match_us, $3)::bigint, played_us::bigint,"
+    "  paused_us::bigint, least, p50, p95, most, " TL_DAY_IS_DAMAGED " FROM ("
+    "SELECT day, sum(matches) AS matches, sum(ended) AS ended, sum(timed) AS timed, sum(match_us) AS match_us,"
+    "  sum(played_us) AS played_us, sum(paused_us) AS paused_us, sum(checksum) AS checksum,"
+    "  min(match_us)" TIMED " AS least, percentile_disc(0.5)" AMONG_LENGTHS " AS p50,"
+    "  percentile_disc(0.95)" AMONG_LENGTHS " AS p95, max(match_us)" TIMED " AS most"
+    "  FROM days WHERE day BETWEEN $1 AND $2 GROUP BY day) AS sums ORDER BY day";
+
+/* Nodes may run on through a restore or a failover. But a base backup or a standby is another server process, and a
+ * dump is loaded into new tables. So an era is known by those two. */
+const char TL_POSTGRES_NOTE_ERA[] =
+    "INSERT INTO eras SELECT (SELECT coalesce(max(stamp), 0) FROM changes), tag FROM (SELECT hashtextextended("
+    "  extract(epoch FROM pg_postmaster_start_time())::text, 'eras'::regclass::oid::bigint) & $1 AS tag) AS now "
+    "WHERE tag IS DISTINCT FROM (SELECT tag FROM eras ORDER BY after_serial DESC LIMIT 1) "
+    "ON CONFLICT (after_serial) DO UPDATE SET tag = excluded.tag";
 
 /* Serials must become visible in order, and a counter that every append held until its commit would put all nodes in
  * one line. So an append only marks its own row as due, and whoever reads the feed numbers the rows that are. An end
@@ -100,8 +111,7 @@ const char TL_POSTGRES_NOTE_CHANGE[] =
     "VALUES ($1, 0, $2, $3, $4, $5, clock_timestamp(), CASE $6 WHEN 1 THEN 0 END) ON CONFLICT (incarnation) "
     "DO UPDATE SET due = excluded.due, deleted = $3, day = $4, old_day = coalesce($5, changes.old_day),"
     "  end_stamp = CASE $6 WHEN 0 THEN changes.end_stamp ELSE excluded.end_stamp END "
-    "WHERE changes.due IS NULL OR changes.deleted <> $3 OR changes.day IS DISTINCT FROM $4 OR $6 = 1"
-    "  OR ($6 IS NULL AND changes.end_stamp IS NOT NULL)";
+    "WHERE changes.due IS NULL OR changes.deleted <> $3 OR changes.day IS DISTINCT FROM $4 OR $6 = 1";
 
 const char TL_POSTGRES_LOCK_FEED[] = LOCK("feed");
 

@@ -3,24 +3,69 @@
 #include "base/error.h"
 #include "store/queries/view.h"
 
-#define LENGTHS "SELECT match_us FROM days WHERE day = $1 AND timed = 1 ORDER BY match_us"
+#define LENGTHS "SELECT day, incarnation FROM days WHERE day = $1 AND timed = 1 ORDER BY match_us"
+/* The index that ranks lengths has no checksum, so the one that it finds is taken from its row. */
+#define LENGTH_AMONG(lengths) \
+    "SELECT CASE " TL_DAY_IS_DAMAGED " WHEN 0 THEN match_us END FROM days WHERE (day, incarnation) = (" lengths \
+    " LIMIT 1 OFFSET $2)"
 
-static bool on_sums(void *days, const struct tl_value *row)
+struct all_days {
+    tl_days *days;
+    int64_t damaged_day; /* Or TL_UNKNOWN. */
+};
+
+static bool on_sums(void *context, const struct tl_value *row)
 {
+    struct all_days *all = context;
     struct tl_day day = {.sum = {row[0].integer, row[1].integer, row[2].integer, row[3].integer, row[4].integer,
                                  row[5].integer, row[6].integer}};
     day.match_us = (struct tl_spread){day.sum.timed,  day.sum.match_us, row[7].integer,
                                       row[8].integer, row[9].integer,   row[10].integer};
-    return tl_day_is_empty(&day.sum) || TL_PUSH(*(tl_days *)days, day);
+    if (row[11].integer != 0)
+        all->damaged_day = day.sum.day;
+    return row[11].integer != 0 || tl_day_is_empty(&day.sum) || TL_PUSH(*all->days, day);
+}
+
+static bool keep_id(void *id, const struct tl_value *row)
+{
+    snprintf(id, TL_MAX_ID + 1, "%s", (const char *)row[0].bytes);
+    return true;
+}
+
+/* Ends the view, and fails if it met a damaged day. A store that can repair itself then works the days out again. */
+static bool end_checked(struct tl_view *view, int64_t damaged_day, struct tl_error *error)
+{
+    char id[TL_MAX_ID + 1] = "";
+    bool repairs = view->store->backlog != NULL;
+    if (damaged_day == TL_UNKNOWN)
+        return tl_view_end(view, error);
+    view->connection->met_damage = repairs;
+    tl_sql_send(view->connection,
+                "SELECT id FROM changes WHERE incarnation IN (SELECT incarnation FROM days WHERE day = $1 "
+                "AND " TL_DAY_IS_DAMAGED " = 1)",
+                TL_PARAMETERS(tl_sql_integer(damaged_day)), keep_id, id);
+    if (!tl_view_end(view, error))
+        return false;
+    tl_error_set(error, TL_BAD_FILE, "the stored figures of %s are damaged", tl_format_day(damaged_day).text);
+    if (repairs)
+        return tl_fail_after(error, "; the service is working them out again, so ask once more shortly");
+    return tl_fail_after(error, "; download the match \"%s\", delete it, and push its file again", id);
 }
 
 /* It counts from the nearer end. */
 static void ask_for_length(struct tl_connection *connection, const struct tl_day *day, int64_t below, int64_t *length)
 {
     int64_t above = day->sum.timed - 1 - below;
-    tl_sql_send(connection, below <= above ? LENGTHS " LIMIT 1 OFFSET $2" : LENGTHS " DESC LIMIT 1 OFFSET $2",
+    tl_sql_send(connection, below <= above ? LENGTH_AMONG(LENGTHS) : LENGTH_AMONG(LENGTHS " DESC"),
                 TL_PARAMETERS(tl_sql_integer(day->sum.day), tl_sql_integer(tl_min(below, above))), tl_sql_keep_integer,
                 length);
+}
+
+/* A length that could not be read is TL_UNKNOWN, which is below all others. */
+static bool is_in_order(const struct tl_spread *spread)
+{
+    return spread->count == 0 ||
+           (spread->min >= 0 && spread->min <= spread->p50 && spread->p50 <= spread->p95 && spread->p95 <= spread->max);
 }
 
 static void ask_for_spread(struct tl_connection *connection, struct tl_day *day)
@@ -52,16 +97,22 @@ static bool sum_all(struct tl_store *store, int64_t from, int64_t to, tl_days *d
 {
     struct tl_view view;
     tl_day_parts lacking = {0};
+    struct all_days all = {days, TL_UNKNOWN};
     if (!tl_view_begin(store, &view, keep_part, &lacking, error))
         return false;
     tl_sql_send(view.connection, view.connection->driver->sum_days,
-                TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to), tl_sql_integer(TL_SATURATED)), on_sums, days);
+                TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to), tl_sql_integer(TL_SATURATED)), on_sums, &all);
     tl_view_wait(&view);
     add_parts(*days, lacking);
     TL_RELEASE(lacking);
     for (size_t i = 0; i < days->count; i++)
         ask_for_spread(view.connection, &days->items[i]);
-    return tl_view_end(&view, error);
+    tl_view_wait(&view);
+    for (size_t i = 0; i < days->count && !view.connection->failed; i++) {
+        if (!is_in_order(&days->items[i].match_us))
+            all.damaged_day = days->items[i].sum.day;
+    }
+    return end_checked(&view, all.damaged_day, error);
 }
 
 /* The days of some matches have no sums that are kept, and are added up from their rows. */
@@ -75,6 +126,7 @@ struct lacking {
 struct summing {
     const struct tl_filter *filter;
     tl_days *days;
+    int64_t damaged_day;
     TL_ARRAY(struct lacking) lacking; /* By incarnation. */
     struct tl_day_part sum;
     TL_ARRAY(int64_t) lengths; /* Those of that day. */
@@ -99,6 +151,8 @@ static bool on_part(void *context, const struct tl_value *row)
 {
     struct summing *summing = context;
     const struct lacking *lacking = TL_FIND(summing->lacking, incarnation, row[7].integer);
+    if (row[8].integer != 0)
+        summing->damaged_day = row[0].integer;
     if (lacking != NULL && !lacking->fits)
         return true;
 
@@ -127,7 +181,8 @@ static void ask_for_parts(struct tl_view *view, const struct tl_filter *whose, i
                           struct summing *summing)
 {
     struct tl_sql_query query = {
-        "SELECT day, matches, ended, timed, match_us, played_us, paused_us, incarnation FROM days WHERE "};
+        "SELECT day, matches, ended, timed, match_us, played_us, paused_us, incarnation, " TL_DAY_IS_DAMAGED
+        " FROM days WHERE "};
     struct tl_selection selection;
     tl_select(view, whose, &selection);
 
@@ -151,12 +206,13 @@ static bool sum_some(struct tl_store *store, const struct tl_filter *whose, int6
                      struct tl_error *error)
 {
     struct tl_view view;
-    struct summing summing = {whose, days};
+    struct summing summing = {whose, days, TL_UNKNOWN};
     if (!tl_view_begin(store, &view, keep_lacking, &summing, error))
         return false;
     TL_SORT(summing.lacking, tl_by_first_field);
     ask_for_parts(&view, whose, from, to, &summing);
-    bool ok = tl_view_end(&view, error) && (close_day(&summing) || tl_no_memory(error));
+    tl_view_wait(&view);
+    bool ok = end_checked(&view, summing.damaged_day, error) && (close_day(&summing) || tl_no_memory(error));
     TL_RELEASE(summing.lacking);
     TL_RELEASE(summing.lengths);
     return ok;

@@ -46,6 +46,7 @@ static bool number_page(struct tl_database *database, const struct tl_following 
         return false;
     tl_sql_send(connection, driver->begin_write);
     tl_sql_send(connection, driver->lock_feed);
+    tl_sql_send(connection, driver->note_era, TL_PARAMETERS(tl_sql_integer(TL_ERA_TAG_BITS)));
     tl_sql_send(connection, following->only_ends ? driver->number_ends : driver->number_changes,
                 TL_PARAMETERS(tl_sql_integer(TL_MAX_CHANGES_IN_PAGE), tl_sql_text(following->ids.first),
                               tl_sql_text(tl_ids_end(&following->ids))),
@@ -71,14 +72,20 @@ static bool keep_nothing(void *context, const struct tl_unfolded *unfolded)
     return true;
 }
 
-bool tl_store_last_serial(struct tl_store *store, int64_t *serial, struct tl_error *error)
+bool tl_store_last_cursor(struct tl_store *store, struct tl_feed_cursor *cursor, struct tl_error *error)
 {
+    int64_t serial = 0;
+    tl_eras eras = {0};
     struct tl_view view;
     if (!tl_number_changes(&store->database, error) || !tl_view_begin(store, &view, keep_nothing, NULL, error))
         return false;
-    tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, serial);
+    tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, &serial);
+    tl_view_wait(&view);
+    serial = tl_max(serial, view.last_serial);
+    tl_ask_for_eras(view.connection, serial, &eras);
     bool ok = tl_view_end(&view, error);
-    *serial = tl_max(*serial, view.last_serial);
+    *cursor = tl_cursor_in(eras, serial);
+    TL_RELEASE(eras);
     return ok;
 }
 
@@ -103,6 +110,7 @@ struct reading {
     int64_t after, latest;
     TL_ARRAY(struct item) journaled;
     page changes;
+    tl_eras eras;
 };
 
 static bool keep_item(void *context, const struct tl_unfolded *unfolded)
@@ -180,6 +188,7 @@ static bool read_page(struct tl_store *store, struct reading *reading, struct tl
     if (!tl_view_begin(store, &view, keep_item, reading, error))
         return false;
     tl_sql_send(view.connection, TL_LAST_SERIAL, .on_row = tl_sql_keep_integer, &reading->latest);
+    tl_ask_for_eras(view.connection, reading->after, &reading->eras);
     ask_for_changes(view.connection, reading);
     tl_view_wait(&view);
 
@@ -187,6 +196,7 @@ static bool read_page(struct tl_store *store, struct reading *reading, struct tl
     TL_SORT(*changes, tl_by_first_field);
     changes->count = (size_t)tl_min((int64_t)changes->count, reading->following->limit);
     for (size_t i = 0; i < changes->count; i++) {
+        changes->items[i].era_tag = tl_cursor_in(reading->eras, changes->items[i].serial).tag;
         ask_for_days(view.connection, &changes->items[i]);
         ask_for_result(view.connection, reading, &changes->items[i]);
     }
@@ -203,17 +213,25 @@ static void release(struct reading *reading)
         tl_match_release(reading->journaled.items[i].match);
     TL_RELEASE(reading->changes);
     TL_RELEASE(reading->journaled);
+    TL_RELEASE(reading->eras);
 }
 
-bool tl_store_changes(struct tl_store *store, const struct tl_following *following, int64_t *serial,
+static bool check_cursor(const struct reading *reading, struct tl_feed_cursor cursor, struct tl_error *error)
+{
+    return (cursor.serial <= reading->latest && cursor.tag == tl_cursor_in(reading->eras, cursor.serial).tag) ||
+           tl_fail(
+               error, TL_BAD_REQUEST,
+               "the cursor is from another store, or from changes that this one lost in a restore or a failover; start "
+               "again without it, which gives every match once more");
+}
+
+bool tl_store_changes(struct tl_store *store, const struct tl_following *following, struct tl_feed_cursor *cursor,
                       void (*visit)(void *context, const struct tl_changed *change), void *context,
                       struct tl_error *error)
 {
-    struct reading reading = {following, *serial};
+    struct reading reading = {following, cursor->serial};
     bool ok = number_page(&store->database, following, &(int64_t){0}, error) && read_page(store, &reading, error) &&
-              (*serial <= reading.latest ||
-               tl_fail(error, TL_BAD_REQUEST,
-                       "after is not from this store, which may have been restored; start again without it"));
+              check_cursor(&reading, *cursor, error);
     /* A follower that read the match before the cache had the change would never ask again. */
     while (ok && reading.latest > store->cached_serial)
         poll(NULL, 0, 1);
@@ -222,8 +240,9 @@ bool tl_store_changes(struct tl_store *store, const struct tl_following *followi
         visit(context, &reading.changes.items[i]);
     /* After a page that is not full, what the follower did not ask for need not be passed over again. */
     if (ok)
-        *serial =
-            (int64_t)reading.changes.count == following->limit ? TL_LAST(reading.changes)->serial : reading.latest;
+        *cursor = tl_cursor_in(reading.eras, (int64_t)reading.changes.count == following->limit
+                                                 ? TL_LAST(reading.changes)->serial
+                                                 : reading.latest);
     release(&reading);
     return ok;
 }

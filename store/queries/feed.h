@@ -3,12 +3,12 @@
  * Every change gives its match the next serial, a number that only grows. A match is in the feed once, under its
  * latest. The column that holds it is called `stamp`.
  *
- * `end_stamp` is the serial of the change that ended the match, or of the latest that corrected it after that. It gives
- * a second, far quieter feed with the same cursors. */
+ * `end_stamp` is the serial of the change that ended the match, or of the latest that corrected it or made it live
+ * again after that. It gives a second, far quieter feed with the same cursors. */
 #pragma once
 
 #include "base/id.h"
-#include "store/sql/pool.h"
+#include "store/queries/eras.h"
 
 struct tl_store;
 
@@ -24,6 +24,7 @@ struct tl_result {
 
 struct tl_changed {
     int64_t serial; /* From 1. */
+    int64_t era_tag;
     char id[TL_MAX_ID + 1];
     int64_t incarnation;
     bool deleted;
@@ -38,13 +39,13 @@ struct tl_following {
     int64_t limit;
 };
 
-/* Calls `visit` for the changes after a serial, in order, and moves `serial` to where the next page begins.
- * TL_BAD_REQUEST if the feed has not got that far. */
-bool tl_store_changes(struct tl_store *store, const struct tl_following *following, int64_t *serial,
+/* Calls `visit` for the changes after a cursor, in order, and moves that to where the next page begins.
+ * TL_BAD_REQUEST if it is not this store's. */
+bool tl_store_changes(struct tl_store *store, const struct tl_following *following, struct tl_feed_cursor *cursor,
                       void (*visit)(void *context, const struct tl_changed *change), void *context,
                       struct tl_error *error);
-/* The serial after which only changes from now on come. */
-bool tl_store_last_serial(struct tl_store *store, int64_t *serial, struct tl_error *error);
+/* The cursor after which only changes from now on come. */
+bool tl_store_last_cursor(struct tl_store *store, struct tl_feed_cursor *cursor, struct tl_error *error);
 /* A number that is cheap to get, and that is another after every change. */
 bool tl_store_pulse(struct tl_store *store, int64_t *pulse, struct tl_error *error);
 

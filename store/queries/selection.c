@@ -8,7 +8,7 @@
 /* The indexes of matches that go on and of abandoned ones are found by these very numbers. */
 _Static_assert(TL_NO_OUTCOME == 0 && TL_ABANDONED == 2, "the schemas name these outcomes");
 
-enum { MOST_LEADS = 3 + 2 * TL_MAX_TAG_FILTERS };
+enum { MOST_LEADS = 3 + 2 * (TL_MAX_TAG_FILTERS + 1) };
 
 void tl_query_add(struct tl_sql_query *query, const char *text)
 {
@@ -45,7 +45,8 @@ static bool limits_ranks(const struct tl_filter *filter)
     return has_days(filter) || (filter->newest_first && filter->after != NULL);
 }
 
-/* Each key is written in two ways. A database does not see its index behind the second. */
+/* Left to itself, a database often picks a slow index. So these two give a column's bare name only where the lead's
+ * index is on it. Elsewhere they give an expression of the same value, for which the database sees no index. */
 static const char *id_of(struct tl_lead lead)
 {
     return !lead.by_rank ? "id" : "(id || '')";

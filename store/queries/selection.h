@@ -7,6 +7,7 @@
 
 #include "base/id.h"
 #include "formats/text/zone.h"
+#include "store/matches/row.h"
 #include "store/queries/view.h"
 
 enum { TL_MAX_TAG_FILTERS = 8 };
@@ -15,9 +16,9 @@ enum { TL_MAX_TAG_FILTERS = 8 };
 struct tl_filter {
     int64_t from_day, to_day;
     int64_t phase, outcome;
-    int64_t idle_since_us;                /* Not over, and with no append after this. */
-    int64_t active_since_us;              /* Not over, and with one. */
-    const char *tags[TL_MAX_TAG_FILTERS]; /* Each NAME:VALUE. */
+    int64_t idle_since_us;                    /* Not over, and with no append after this. */
+    int64_t active_since_us;                  /* Not over, and with one. */
+    const char *tags[TL_MAX_TAG_FILTERS + 1]; /* Each NAME:VALUE, and perhaps TL_DOUBTED. */
     size_t tag_count;
     struct tl_ids ids;
     const struct tl_zone *zone; /* For the day of a match that has a start. NULL for UTC. */
@@ -38,9 +39,6 @@ static inline bool tl_fits_arrival(const struct tl_filter *filter, const struct 
     return (filter->idle_since_us == TL_UNKNOWN || match->arrival.at_us <= filter->idle_since_us) &&
            (filter->active_since_us == TL_UNKNOWN || match->arrival.at_us > filter->active_since_us);
 }
-
-/* A match's rank is its start, or failing that its day's midnight, or 0. */
-#define TL_RANK_OF_ROW "coalesce(start_utc, day * 86400000000, 0)"
 
 /* A statement that is put together from clauses. */
 struct tl_sql_query {

@@ -31,6 +31,7 @@ static inline struct tl_value tl_sql_blob(const void *bytes, size_t length)
 }
 
 enum { TL_MAX_COLUMNS = 40 };
+#define TL_ERA_TAG_BITS ((INT64_C(1) << 48) - 1)
 
 struct tl_statement {
     const char *sql;
@@ -69,12 +70,16 @@ struct tl_driver {
     /* Optional. Waits until no other connection that gave this number is left on the server. */
     const char *await_writer;
     /* Each day from $1 to $2 in order, with the sums of struct tl_day_part, of which match_us stops at $3. Then the
-     * min, p50, p95 and max of its lengths, or NULLs where an index finds each sooner.
+     * min, p50, p95 and max of its lengths, or NULLs where an index finds each sooner. Last, 1 if the sums fail their
+     * checksum.
      */
     const char *sum_days;
     /* Moves a match to the end of the feed. It takes the incarnation, id, deleted, day and old_day, and then the
      * match's place among the ends: 1 for a new one, 0 for the same, or NULL for none. */
     const char *note_change;
+    /* Begins an era (queries/eras.h) before serials are given out. On a shared database it does so only if that is due,
+     * and $1 is TL_ERA_TAG_BITS. Otherwise $1 is the tag. */
+    const char *note_era;
     /* Optional, for a `note_change` that does not give the serial at once. The first locks the feed. The second then
      * gives serials to up to $1 changes that lack one, among the ids from $2 to $3, and returns a row for each. The
      * third does so for ends alone, and the last counts the changes that lack one. */

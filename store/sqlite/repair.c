@@ -16,6 +16,7 @@
 #include "store/matches/load.h"
 #include "store/sqlite/replay.h"
 #include "store/sqlite/salvage.h"
+#include "store/sqlite/schema.h"
 
 static void send_derived(struct tl_connection *connection, const struct tl_match *match)
 {
@@ -27,7 +28,8 @@ static void send_derived(struct tl_connection *connection, const struct tl_match
     if (!tl_day_changes(&nothing, &match->timeline, &days))
         tl_sql_no_memory(connection);
     tl_sql_send(connection,
-                "UPDATE days SET (matches, ended, timed, match_us, played_us, paused_us) = (0, 0, 0, 0, 0, 0) WHERE "
+                "UPDATE days SET (matches, ended, timed, match_us, played_us, paused_us, checksum) = (0, 0, 0, 0, 0, "
+                "0, 0) WHERE "
                 "incarnation = $1",
                 TL_PARAMETERS(tl_sql_integer(match->incarnation)));
     for (size_t i = 0; i < days.count; i++)
@@ -64,9 +66,8 @@ static bool derive_all(struct tl_store *store, bool is_needed, struct tl_error *
     if (is_needed) {
         tl_sql_send(writer, "SELECT id FROM matches", .on_row = derive_match, &(struct deriving){store, writer});
         tl_sql_send(writer, "DELETE FROM day_sums");
-        tl_sql_send(
-            writer,
-            "INSERT INTO day_terms SELECT day, matches, ended, timed, match_us, played_us, paused_us FROM days");
+        tl_sql_send(writer, "INSERT INTO day_terms SELECT day, matches, ended, timed, match_us, played_us, paused_us, "
+                            "checksum FROM days");
     }
     tl_sql_send(writer, "DELETE FROM repairs");
     tl_sql_send(writer, "COMMIT");
@@ -112,6 +113,14 @@ static bool salvage(struct tl_database *database, struct tl_error *error)
     if (writer == NULL)
         return false;
     bool ok = tl_salvage(writer, error);
+    /* A day's figures can be wrong on a page that SQLite finds nothing wrong with. */
+    if (ok) {
+        tl_sql_send(
+            writer,
+            "INSERT OR IGNORE INTO repairs SELECT 'days' WHERE EXISTS (SELECT 1 FROM days WHERE " TL_DAY_IS_DAMAGED
+            ") OR EXISTS (SELECT 1 FROM day_sums WHERE " TL_SQLITE_SUMS_ARE_DAMAGED ")");
+        ok = tl_sql_wait(writer, error);
+    }
     tl_database_finish_writing(database);
     if (ok)
         database->is_damaged = false;

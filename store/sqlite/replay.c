@@ -108,8 +108,8 @@ static bool mark_damaged(struct replay *replay)
     for (size_t i = 0; i < replay->damaged.count; i++) {
         struct tl_value incarnation = tl_sql_integer(replay->damaged.items[i]);
         tl_sql_send(connection,
-                    "UPDATE matches SET checked_revision = revision, checksum = " TL_NO_CHECKSUM
-                    ", listed_checksum = " TL_NO_CHECKSUM " WHERE id = (SELECT id FROM changes WHERE incarnation = $1)",
+                    "UPDATE matches SET checksum = " TL_NO_CHECKSUM ", listed_checksum = " TL_NO_CHECKSUM
+                    " WHERE id = (SELECT id FROM changes WHERE incarnation = $1)",
                     TL_PARAMETERS(incarnation));
         tl_sql_send(connection, "UPDATE changes SET stamp = (" TL_LAST_JOURNALED_SERIAL ") + 1 WHERE incarnation = $1",
                     TL_PARAMETERS(incarnation));

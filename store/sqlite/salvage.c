@@ -24,10 +24,9 @@ struct salvage {
  * Serials leap ahead, since a follower may have seen later ones than are left.
  */
 static const char REJOIN[] =
-    "INSERT OR IGNORE INTO matches (id, incarnation, day, revision, checked_revision, checksum, listed_checksum, "
-    "next_seq,"
+    "INSERT OR IGNORE INTO matches (id, incarnation, day, revision, checksum, listed_checksum, next_seq,"
     "  appended_us, phase, paused, outcome, frames, stored, head)"
-    "  SELECT id, incarnation, day, " UNREACHED_REVISION ", " UNREACHED_REVISION ", " TL_NO_CHECKSUM ", " TL_NO_CHECKSUM
+    "  SELECT id, incarnation, day, " UNREACHED_REVISION ", " TL_NO_CHECKSUM ", " TL_NO_CHECKSUM
     ", 0, 0, 0, 0, 0, 0, 0, x'' FROM changes WHERE NOT deleted;"
     "INSERT OR IGNORE INTO changes (incarnation, stamp, id, deleted, day, end_stamp)"
     "  SELECT incarnation, serial, id, 0, day, CASE WHEN outcome <> 0 THEN serial END"

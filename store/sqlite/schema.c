@@ -2,10 +2,11 @@
 #include "store/sqlite/schema.h"
 
 #include "base/array.h"
+#include "store/matches/checksums.h"
 
-/* Tags have their match's rank too, so that those with one tag can be read newest first. */
 #define RANK_OF(id) "(SELECT coalesce(start_utc, day * 86400000000, 0) FROM matches WHERE matches.id = " id ")"
 
+/* clang-format off */
 /* The schema's version is the number of these that have run. Add to the end; never change one. */
 const char *const TL_SQLITE_MIGRATIONS[] = {
     "CREATE TABLE matches (id TEXT NOT NULL UNIQUE, incarnation INTEGER NOT NULL, revision INTEGER NOT NULL,"
@@ -79,22 +80,46 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "UPDATE changes SET end_stamp = stamp WHERE incarnation IN (SELECT incarnation FROM matches WHERE outcome <> 0);"
     "CREATE INDEX changes_ended ON changes (end_stamp) WHERE end_stamp IS NOT NULL;"
     "ALTER TABLE tags ADD COLUMN rank INTEGER;"
-    "UPDATE tags SET rank = " RANK_OF(
-        "tags.id") ";"
-                   "CREATE INDEX tags_by_start ON tags (tag, rank, id);"
-                   "CREATE TRIGGER tag_added AFTER INSERT ON tags BEGIN"
-                   "  UPDATE tags SET rank = " RANK_OF(
-                       "new.id") " WHERE tag = new.tag AND id = new.id; END;"
-                                 "CREATE TRIGGER match_refiled AFTER UPDATE OF day, start_utc ON matches BEGIN"
-                                 "  UPDATE tags SET rank = " RANK_OF(
-                                     "new.id") " WHERE incarnation = new.incarnation; END;",
+    "UPDATE tags SET rank = " RANK_OF("tags.id") ";"
+    "CREATE INDEX tags_by_start ON tags (tag, rank, id);"
+    "CREATE TRIGGER tag_added AFTER INSERT ON tags BEGIN"
+    "  UPDATE tags SET rank = " RANK_OF("new.id") " WHERE tag = new.tag AND id = new.id; END;"
+    "CREATE TRIGGER match_refiled AFTER UPDATE OF day, start_utc ON matches BEGIN"
+    "  UPDATE tags SET rank = " RANK_OF("new.id") " WHERE incarnation = new.incarnation; END;",
+
+    "DROP TRIGGER tag_added; DROP TRIGGER match_refiled;"
+    "ALTER TABLE matches DROP COLUMN checked_revision;"
+    "CREATE TABLE eras (after_serial INTEGER PRIMARY KEY, tag INTEGER NOT NULL);"
+    "DROP TRIGGER day_added; DROP TRIGGER day_changed; DROP TRIGGER day_deleted; DROP VIEW day_terms;"
+    "ALTER TABLE days ADD COLUMN checksum INTEGER;"
+    "UPDATE days SET checksum = " TL_DAY_ROW_CHECKSUM ";"
+    "ALTER TABLE day_sums ADD COLUMN checksum;"
+    "CREATE VIEW day_terms AS SELECT * FROM day_sums WHERE false;"
+    "CREATE TRIGGER term_added INSTEAD OF INSERT ON day_terms BEGIN INSERT INTO day_sums VALUES"
+    "  (new.day, new.matches, new.ended, new.timed, new.match_us, new.played_us, new.paused_us, new.checksum)"
+    "  ON CONFLICT (day) DO UPDATE SET matches = matches + new.matches, ended = ended + new.ended,"
+    "  timed = timed + new.timed, match_us = match_us + new.match_us, played_us = played_us + new.played_us,"
+    "  paused_us = paused_us + new.paused_us, checksum = checksum + new.checksum; END;"
+    "CREATE TRIGGER day_added AFTER INSERT ON days BEGIN INSERT INTO day_terms VALUES"
+    "  (new.day, new.matches, new.ended, new.timed, new.match_us, new.played_us, new.paused_us, new.checksum); END;"
+    "CREATE TRIGGER day_changed AFTER UPDATE ON days BEGIN INSERT INTO day_terms VALUES"
+    "  (new.day, new.matches - old.matches, new.ended - old.ended, new.timed - old.timed, new.match_us - old.match_us,"
+    "  new.played_us - old.played_us, new.paused_us - old.paused_us, new.checksum - old.checksum); END;"
+    "CREATE TRIGGER day_deleted AFTER DELETE ON days BEGIN INSERT INTO day_terms VALUES (old.day, -old.matches,"
+    "  -old.ended, -old.timed, -old.match_us, -old.played_us, -old.paused_us, -old.checksum); END;"
+    "DELETE FROM day_sums;"
+    "INSERT INTO day_terms SELECT day, matches, ended, timed, match_us, played_us, paused_us, checksum FROM days;",
 };
+/* clang-format on */
 
 const size_t TL_SQLITE_VERSION = TL_COUNT(TL_SQLITE_MIGRATIONS);
 
 const char TL_SQLITE_SUM_DAYS[] =
     "SELECT day, matches, ended, timed, CAST(min(match_us, $3) AS INTEGER), played_us, paused_us,"
-    "  NULL, NULL, NULL, NULL FROM day_sums WHERE day BETWEEN $1 AND $2 ORDER BY day";
+    "  NULL, NULL, NULL, NULL, " TL_SQLITE_SUMS_ARE_DAMAGED " FROM day_sums WHERE day BETWEEN $1 AND $2 ORDER BY day";
+
+/* A store can be restored only while no process serves it. So each process has an era of its own. */
+const char TL_SQLITE_NOTE_ERA[] = "INSERT OR REPLACE INTO eras VALUES ((" TL_LAST_JOURNALED_SERIAL "), $1)";
 
 /* With one writer, serials commit in order. */
 const char TL_SQLITE_NOTE_CHANGE[] =

@@ -406,6 +406,7 @@ const struct tl_driver TL_SQLITE = {
     .begin_write = "BEGIN IMMEDIATE",
     .sum_days = TL_SQLITE_SUM_DAYS,
     .note_change = TL_SQLITE_NOTE_CHANGE,
+    .note_era = TL_SQLITE_NOTE_ERA,
     .connect = connect_to,
     .send = send,
     .wait = wait_for_results,

@@ -10,10 +10,10 @@ from random import Random
 
 from tests.bench.bench import answer_ms, compare, row, timed
 from tests.postgres import sql
-from tests.service import DESCRIPTION, SECOND
+from tests.service import SECOND, description
 
 MATCHES, FIRST_S, DAYS = 1_000_000, 1767225600, 365
-DURATIONS = list(DESCRIPTION["components"]["schemas"]["Durations"]["properties"])
+DURATIONS = list(description()["components"]["schemas"]["Durations"]["properties"])
 FILTERS = """
     - day=2026-07-01 from=2026-03-01&to=2026-03-31 from=2026-07-01 to=2026-02-01 prefix=org7- prefix=org7-00
     phase=play phase=post outcome=abandoned outcome=ended idle_for=0 tag=mode:m1 tag=season:s0 tag=series:77777

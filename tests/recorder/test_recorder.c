@@ -350,8 +350,9 @@ static void no_fault_loses_a_synced_frame(void **state)
 
 static void assert_snapshot(struct game *game, int64_t epoch, int64_t match_us, bool paused, int64_t restores)
 {
-    struct tl_snapshot now;
-    tl_recorder_snapshot(game->recorder, &now);
+    struct tl_match_snapshot all;
+    tl_recorder_match_snapshot(game->recorder, &all);
+    struct tl_snapshot now = all.snapshot;
     assert_number(now.epoch, epoch);
     assert_number(now.server.us, game->session_us);
     assert_number(now.match.us, match_us);

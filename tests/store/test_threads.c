@@ -199,11 +199,12 @@ static void sums_and_the_feed_count_each_batch_once(void **state)
     shared.writing = WRITERS;
     for (size_t i = 0; i < TL_COUNT(threads); i++)
         require(pthread_create(&threads[i], NULL, i < WRITERS ? play_match : add_up, ids[i % WRITERS]) == 0);
+    struct tl_feed_cursor cursor = {0};
     for (bool goes_on = true; goes_on;) {
         goes_on = shared.writing > 0;
         struct tl_error error;
-        expect_ok(tl_store_changes(live.store, &(struct tl_following){.limit = 100}, &(int64_t){follower.serial},
-                                   read_changed, &follower, &error),
+        expect_ok(tl_store_changes(live.store, &(struct tl_following){.limit = 100}, &cursor, read_changed, &follower,
+                                   &error),
                   error);
         /* Without gaps in the serials, each is one frame. */
         expect(tl_store_is_shared(live.store) || frames_seen(&follower) >= follower.serial);

@@ -47,8 +47,11 @@ struct tl_audit *tl_audit_init(struct tl_audit_memory *memory);
  */
 bool tl_audit_add(struct tl_audit *audit, struct tl_client_claim claim);
 
-#define tl_audit_finding(audit, finding) tl_audit_finding_sized(audit, finding, sizeof *(finding))
 void tl_audit_finding_sized(const struct tl_audit *audit, struct tl_finding *finding, size_t size);
+static inline void tl_audit_finding(const struct tl_audit *audit, struct tl_finding *finding)
+{
+    tl_audit_finding_sized(audit, finding, sizeof *finding);
+}
 
 #ifdef __cplusplus
 }

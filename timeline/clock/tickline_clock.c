@@ -326,11 +326,6 @@ bool tl_clock_match_snapshot(struct tl_client_clock *clock, struct tl_local_time
     return true;
 }
 
-bool tl_clock_snapshot(struct tl_client_clock *clock, struct tl_local_time now, struct tl_snapshot snapshot)
-{
-    return tl_clock_match_snapshot(clock, now, &(struct tl_match_snapshot){snapshot, TL_UNKNOWN, .hud = {TL_UNKNOWN}});
-}
-
 /* Frames */
 
 static int64_t slew_limit(const struct tl_client_clock *clock)

@@ -55,6 +55,7 @@ struct tl_time_reply {
     struct tl_server_time received, sent;
 };
 
+/* The part of a snapshot that the match timer needs. */
 struct tl_snapshot {
     int64_t epoch;
     struct tl_server_time server;
@@ -64,10 +65,9 @@ struct tl_snapshot {
     bool paused; /* The match clock stands still: also before the start and after the end. */
 };
 
-/* Send this in place of a snapshot to show periods and the HUD clock, and to follow a server from match to match. */
 struct tl_match_snapshot {
     struct tl_snapshot snapshot;
-    int64_t match_id; /* The same for as long as the match lasts, also across a crash. */
+    int64_t match_id; /* The same for as long as the match lasts, also across a crash. It may be TL_UNKNOWN. */
     enum tl_phase phase;
     struct tl_hud_time hud; /* TL_UNKNOWN if there is no reading. */
     enum tl_hud_runs hud_runs;
@@ -89,9 +89,8 @@ void tl_clock_set_margins(struct tl_client_clock *clock, int64_t lead_us, int64_
 
 /* A time request has just left. Use each number once. */
 void tl_clock_sent(struct tl_client_clock *clock, struct tl_local_time now, int64_t request);
-/* These three are false for a message that is stale, repeated or impossible, which then moves nothing. */
+/* These two are false for a message that is stale, repeated or impossible, which then moves nothing. */
 bool tl_clock_reply(struct tl_client_clock *clock, struct tl_local_time now, struct tl_time_reply reply);
-bool tl_clock_snapshot(struct tl_client_clock *clock, struct tl_local_time now, struct tl_snapshot snapshot);
 bool tl_clock_match_snapshot(struct tl_client_clock *clock, struct tl_local_time now,
                              const struct tl_match_snapshot *snapshot);
 /* Call it on a reconnect, a change of network or a suspend. */
@@ -127,9 +126,13 @@ struct tl_clock_reading {
 };
 
 /* Call it once in each frame that is drawn. */
-#define tl_clock_draw(clock, now, reading) tl_clock_draw_sized(clock, now, reading, sizeof *(reading))
 void tl_clock_draw_sized(struct tl_client_clock *clock, struct tl_local_time now, struct tl_clock_reading *reading,
                          size_t size);
+static inline void tl_clock_draw(struct tl_client_clock *clock, struct tl_local_time now,
+                                 struct tl_clock_reading *reading)
+{
+    tl_clock_draw_sized(clock, now, reading, sizeof *reading);
+}
 
 #ifdef __cplusplus
 }

@@ -127,8 +127,10 @@ static bool check_limits(const struct tl_plan *plan, struct tl_error *error)
     else if (plan->record->event == TL_RESTART && timeline->restarts >= TL_MAX_RESTARTS)
         limit = "1,000 restarts;";
     if (limit != NULL)
-        return tl_fail(error, TL_TOO_LARGE,
-                       "a match holds at most %s close it with a bare end and go on in a new match", limit);
+        return tl_fail(
+            error, TL_TOO_LARGE,
+            "a match holds at most %s close it with abandon, or an end at its latest time, and go on in a new match",
+            limit);
     return tl_in_range(plan->session_us) ||
            tl_fail(error, TL_BAD_RECORD, "the frame's time is beyond 2^53 - 1 microseconds; use a nearer origin");
 }
@@ -164,7 +166,6 @@ static bool add_at_its_time(struct tl_batch *batch, struct tl_plan plan, struct 
     if (!check_order(&plan, error))
         return false;
     plan_entries(&plan);
-    batch->warning = tl_warning_for(&plan, batch->has_measured);
     if (!check_limits(&plan, error) || !carry_out(batch->draft, &plan, error))
         return false;
     batch->records++;
@@ -175,14 +176,14 @@ static bool add_at_its_time(struct tl_batch *batch, struct tl_plan plan, struct 
 
 static bool add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
 {
-    struct tl_plan plan = {.timeline = batch->draft, .record = record};
+    struct tl_plan plan = {batch->draft, record, batch->has_measured};
     return tl_begin_plan(&plan, error) && add_at_its_time(batch, plan, error);
 }
 
 /* A frame that the record itself brings to its epoch may be needed to place the target, so it goes in first. */
 static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
 {
-    struct tl_plan plan = {.timeline = batch->draft, .record = record};
+    struct tl_plan plan = {batch->draft, record, batch->has_measured};
     struct tl_record restore = *record;
     struct tl_batch part = {.draft = batch->draft,
                             .backwards =
@@ -203,11 +204,8 @@ static bool restore_to_frame(struct tl_batch *batch, const struct tl_record *rec
     }
     int64_t epoch = tl_has(record, TL_HAS_TO_EPOCH) ? record->to_epoch : TL_ANY_EPOCH;
     restore.has = (restore.has & ~(unsigned)(TL_HAS_TO_FRAME | TL_HAS_TO_EPOCH)) | TL_HAS_MATCH;
-    bool ok = tl_match_time_of_frame(batch->draft, epoch, record->to_frame, &restore.match, error) &&
-              add(batch, &restore, error);
-    if (part.warning.code != TL_NO_WARNING)
-        batch->warning = part.warning;
-    return ok;
+    return tl_match_time_of_frame(batch->draft, epoch, record->to_frame, &restore.match, error) &&
+           add(batch, &restore, error);
 }
 
 /* A restore to where a period began supersedes that period, so it is announced again. */
@@ -220,7 +218,7 @@ static bool restore_to_period(struct tl_batch *batch, const struct tl_record *re
         !tl_match_time_of_period(batch->draft, record->to_period, &restore.match, error) ||
         !add(batch, &restore, error))
         return false;
-    return add(&(struct tl_batch){.draft = batch->draft},
+    return add(&(struct tl_batch){.draft = batch->draft, .has_measured = true},
                &(struct tl_record){.event = TL_PERIOD, .label = record->to_period}, error);
 }
 
@@ -279,7 +277,6 @@ static bool add_setting(struct tl_batch *batch, const struct tl_record *given, s
 
 static bool begin_record(struct tl_batch *batch, struct tl_error *error)
 {
-    batch->warning.code = TL_NO_WARNING;
     return batch->most_records == 0 || batch->records + batch->skipped < batch->most_records ||
            tl_fail(error, TL_TOO_LARGE, "a batch holds at most %" PRId64 " records; send them in several",
                    batch->most_records);
@@ -323,6 +320,15 @@ bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct
               : record->to_period != NULL     ? restore_to_period(batch, record, error)
                                               : add(batch, record, error);
     return ok && (!tl_has(record, TL_HAS_HUD) || add_setting(batch, record, error));
+}
+
+bool tl_batch_add_here(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error)
+{
+    bool had_measured = batch->has_measured;
+    batch->has_measured = true;
+    bool ok = tl_batch_add(batch, record, error);
+    batch->has_measured = had_measured;
+    return ok;
 }
 
 bool tl_batch_add_entry(struct tl_batch *batch, const struct tl_entry *entry, struct tl_error *error)

@@ -20,13 +20,14 @@ struct tl_batch {
         int64_t us;
         bool is_known;
     } lead;
-    struct tl_warning warning; /* About the latest record. */
 };
 
 /* A refused record leaves the draft as it was, unless it has `hud`, `to_frame` or `to_period`. TL_UNAVAILABLE spoils
  * the draft. */
 bool tl_batch_add(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error);
 
+/* The same for a record without a time that is known to be meant for the latest instant. */
+bool tl_batch_add_here(struct tl_batch *batch, const struct tl_record *record, struct tl_error *error);
 /* Adds an entry of a .tkl that somebody has sent. It is checked like any record, but never dropped for saying too
  * little. So the match keeps the digest that its sender has, whichever release recorded it.
  */

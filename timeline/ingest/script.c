@@ -105,6 +105,8 @@ static bool change(const struct tl_timeline *timeline, const struct tl_edit *edi
 static bool apply(const struct tl_timeline *timeline, const struct tl_edit *edit, int64_t line,
                   struct tl_script *script, struct tl_error *error)
 {
+    if (edit->kind == TL_EDIT_ELSEWHERE)
+        return true;
     if (edit->kind == TL_EDIT_ADD)
         return add(timeline, edit, line, script, error);
     if (edit->kind < TL_EDIT_DROP || edit->kind > TL_EDIT_ADD)

@@ -7,6 +7,9 @@
 
 enum { TL_MAX_EDITS = 10000 };
 
+/* The kind of an edit that changes something beside the timeline, and here only keeps the others' places. */
+#define TL_EDIT_ELSEWHERE ((enum tl_edit_kind)7)
+
 /* An event or a HUD setting, as it is to be recorded. */
 struct tl_scripted {
     struct tl_record record; /* Its labels point into the timeline or the edits. */

@@ -16,8 +16,25 @@
 #define NOTE_NAME "thinned"
 
 static const int64_t MOST_WITHIN_US = 60 * TL_SECOND_US;
-/* A line that lags its tick rate by twice this would be taken for a gap in the frames (query/doubts.c). */
+/* A line that lags its tick rate by twice this would be taken for a gap in the frames (query/oddities.c). */
 static const int64_t MOST_DRIFT_US = 5 * TL_SECOND_US;
+
+struct tl_entry tl_note_of_thinning(struct tl_thinning thinning, int64_t session_us, uint8_t extra[TL_THINNING_BYTES])
+{
+    tl_put_fixed(tl_put_fixed(extra, (uint64_t)thinning.frames, 4), thinning.digest, 8);
+    return (struct tl_entry){TL_KIND_OPTIONAL, .session_us = session_us, .value = thinning.within_us, .name = NOTE_NAME,
+                             .extra = tl_wire_over(extra, TL_THINNING_BYTES)};
+}
+
+bool tl_thinning_in(struct tl_entry note, struct tl_thinning *thinning)
+{
+    if (note.kind != TL_KIND_OPTIONAL || strcmp(note.name, NOTE_NAME) != 0)
+        return false;
+    thinning->within_us = note.value;
+    thinning->frames = (int64_t)tl_get_fixed(&note.extra, 4);
+    thinning->digest = tl_get_fixed(&note.extra, 8);
+    return !note.extra.bad;
+}
 
 bool tl_thinning_of(const struct tl_timeline *timeline, struct tl_thinning *thinning)
 {
@@ -27,12 +44,7 @@ bool tl_thinning_of(const struct tl_timeline *timeline, struct tl_thinning *thin
         if (!tl_next_note(timeline, &at, &note))
             return false;
     }
-    if (note.kind != TL_KIND_OPTIONAL || strcmp(note.name, NOTE_NAME) != 0)
-        return false;
-    thinning->within_us = note.value;
-    thinning->frames = (int64_t)tl_get_fixed(&note.extra, 4);
-    thinning->digest = tl_get_fixed(&note.extra, 8);
-    return !note.extra.bad;
+    return tl_thinning_in(note, thinning);
 }
 
 /* Pins */
@@ -63,13 +75,6 @@ bool tl_pin_notes(struct tl_thinner *thinner, const struct tl_timeline *timeline
     for (size_t i = 0; ok && i < timeline->boundaries.count; i++)
         ok = TL_PUSH(thinner->pins, timeline->boundaries.items[i].place);
     return ok;
-}
-
-bool tl_pin_instant(struct tl_thinner *thinner, const struct tl_timeline *timeline, struct tl_instant instant)
-{
-    const struct tl_epoch_row *epoch =
-        tl_epoch_row(timeline, TL_RANK(timeline->closed_epochs, number, instant.epoch - 1));
-    return TL_PUSH(thinner->pins, tl_place_of(epoch, instant.session.us));
 }
 
 /* Choosing */
@@ -234,10 +239,8 @@ bool tl_choose_frames(struct tl_thinner *thinner, const struct tl_timeline *time
 
 static bool add_note(const struct tl_thinning *thinning, struct tl_timeline *thinned, struct tl_error *error)
 {
-    uint8_t extra[4 + 8];
-    tl_put_fixed(tl_put_fixed(extra, (uint64_t)thinning->frames, 4), thinning->digest, 8);
-    struct tl_entry note = {TL_KIND_OPTIONAL, .session_us = thinned->epoch.from_us, .value = thinning->within_us,
-                            .name = NOTE_NAME, .extra = tl_wire_over(extra, sizeof extra)};
+    uint8_t extra[TL_THINNING_BYTES];
+    struct tl_entry note = tl_note_of_thinning(*thinning, thinned->epoch.from_us, extra);
     return tl_load_entry(thinned, &note, error);
 }
 

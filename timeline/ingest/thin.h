@@ -18,6 +18,11 @@ struct tl_thinning {
 /* False if it has not been thinned. It reads no chunk. */
 bool tl_thinning_of(const struct tl_timeline *timeline, struct tl_thinning *thinning);
 
+/* The note that says so, at the time of the match's first. It points into `extra`. */
+enum { TL_THINNING_BYTES = 4 + 8 };
+struct tl_entry tl_note_of_thinning(struct tl_thinning thinning, int64_t session_us, uint8_t extra[TL_THINNING_BYTES]);
+bool tl_thinning_in(struct tl_entry note, struct tl_thinning *thinning);
+
 /* Zero it, add any pins, choose the frames, and then apply it to each version of the match. */
 struct tl_thinner {
     TL_ARRAY(int64_t) pins; /* Places. */
@@ -25,9 +30,8 @@ struct tl_thinner {
     struct tl_thinning thinning;
 };
 
-/* These two are false if memory runs out. The first pins its notes, the ends of its stretches and its midnights. */
+/* Pins its notes, the ends of its stretches and its midnights. False if memory runs out. */
 bool tl_pin_notes(struct tl_thinner *thinner, const struct tl_timeline *timeline);
-bool tl_pin_instant(struct tl_thinner *thinner, const struct tl_timeline *timeline, struct tl_instant instant);
 /*  `within_us` is TL_UNKNOWN for half a tick. It pins the timeline's own notes. */
 bool tl_choose_frames(struct tl_thinner *thinner, const struct tl_timeline *timeline, int64_t within_us,
                       struct tl_error *error);

@@ -39,13 +39,11 @@ static bool time_by_frames(struct tl_plan *plan, struct tl_error *error)
     return true;
 }
 
-/* An event that says only when something happened is worthless at another moment. */
-static bool needs_its_moment(const struct tl_plan *plan)
+/* Whether the record is an event that is worthless at another moment. `abandon` closes a match that has fallen silent,
+ * and so is meant for its latest instant. */
+static bool acts(const struct tl_record *record)
 {
-    enum tl_event event = plan->record->event;
-    bool is_over = plan->timeline->outcome != TL_NO_OUTCOME;
-    return event == TL_MARK || event == TL_PERIOD ||
-           (is_over && event != TL_NO_EVENT && event != TL_END && event != TL_ABANDON);
+    return tl_has(record, TL_HAS_PAUSED) || (record->event != TL_NO_EVENT && record->event != TL_ABANDON);
 }
 
 /* For a record with a `utc` and no other time, in an anchored epoch. Where there are no frames, nothing else can say
@@ -57,18 +55,31 @@ static bool time_by_calendar(struct tl_plan *plan, struct tl_error *error)
     const struct tl_epoch_row *epoch = &plan->timeline->epoch;
     int64_t latest_utc_us = tl_utc_at(plan->timeline, epoch, tl_last_place(epoch));
     int64_t ahead_us = record->utc.us - latest_utc_us;
-    bool acts = tl_has(record, TL_HAS_PAUSED) || (record->event != TL_NO_EVENT && record->event != TL_ABANDON);
-    if (acts && epoch->frames == 0 && (ahead_us > 0 || !is_same_moment(ahead_us))) {
+    if (acts(record) && epoch->frames == 0 && (ahead_us > 0 || !is_same_moment(ahead_us))) {
         plan->session_us += ahead_us;
         plan->timed = TL_FROM_UTC;
         return true;
     }
-    plan->utc_ahead_us = tl_has(record, TL_HAS_FRAME) ? 0 : ahead_us;
-    return is_same_moment(plan->utc_ahead_us) || !needs_its_moment(plan) ||
+    return !acts(record) || tl_has(record, TL_HAS_FRAME) || is_same_moment(ahead_us) ||
            tl_fail(error, TL_MISSING_TIME,
-                   "the event is dated %s, but would be stored at the match's latest instant, %s; give it its session "
-                   "time, or leave out utc to store it there",
+                   "the event is dated %s, but the match's frames reach only to %s; give it its session time or its "
+                   "frame, or "
+                   "send it with no date to store it there",
                    tl_format_utc(record->utc).text, tl_format_utc((struct tl_utc){latest_utc_us}).text);
+}
+
+/* For a record that nothing dates. Without frames, the match's latest instant may be long ago. */
+static bool check_meant_for_latest(const struct tl_plan *plan, struct tl_error *error)
+{
+    const struct tl_epoch_row *epoch = &plan->timeline->epoch;
+    if (!acts(plan->record) || tl_has(plan->record, TL_HAS_FRAME) || epoch->frames > 0 || plan->follows_time)
+        return true;
+    const char *remedy =
+        tl_is_anchored(plan->timeline, epoch) ? "give it a utc, or post it with ?stamp=now"
+        : plan->timeline->timing.by == TL_TIMED_BY_SESSION
+            ? "give it a session. For a utc or ?stamp=now to do, an earlier record needs a utc too"
+            : "give every record, from the first on, a session or a utc, or post them all with ?stamp=now";
+    return tl_fail(error, TL_MISSING_TIME, "the event has no time that this match can use; %s", remedy);
 }
 
 static bool resolve_time(struct tl_plan *plan, struct tl_error *error)
@@ -96,7 +107,8 @@ static bool resolve_time(struct tl_plan *plan, struct tl_error *error)
     if (tl_has(record, TL_HAS_FRAME) && epoch->frames > 0 && record->frame > epoch->last.frame)
         return time_by_frames(plan, error);
     plan->session_us = epoch->to_us;
-    return !tl_has(record, TL_HAS_UTC) || !tl_is_anchored(timeline, epoch) || time_by_calendar(plan, error);
+    bool is_dated = tl_has(record, TL_HAS_UTC) && tl_is_anchored(timeline, epoch);
+    return is_dated ? time_by_calendar(plan, error) : check_meant_for_latest(plan, error);
 }
 
 bool tl_begin_plan(struct tl_plan *plan, struct tl_error *error)
@@ -112,23 +124,4 @@ void tl_update_timing(struct tl_timeline *timeline, const struct tl_plan *plan, 
         timeline->timing.by = tl_has(plan->record, TL_HAS_UTC) ? TL_TIMED_BY_UTC : TL_TIMED_BY_FRAMES;
     if (tl_is_measured(plan) || plan->new_rate || first_frame)
         timeline->timing.base = (struct tl_frame){timeline->epoch.last.frame, plan->session_us};
-}
-
-/* Without frames, an event that has no time of its own stands where the record before it did. That is plainly meant if
- * it follows a timed record in one batch, and for `abandon`, which closes a match that has fallen silent.
- */
-struct tl_warning tl_warning_for(const struct tl_plan *plan, bool follows_measured)
-{
-    const struct tl_timeline *timeline = plan->timeline;
-    const struct tl_record *record = plan->record;
-    if (plan->timed != TL_FROM_PREVIOUS || plan->opens_epoch || tl_has(record, TL_HAS_FRAME))
-        return (struct tl_warning){TL_NO_WARNING};
-    if (!is_same_moment(plan->utc_ahead_us))
-        return (struct tl_warning){TL_WARN_UTC_DIFFERS, plan->utc_ahead_us};
-
-    bool is_dated = tl_has(record, TL_HAS_UTC) && tl_is_anchored(timeline, &timeline->epoch);
-    enum tl_kind last = plan->count > 0 ? plan->entries[plan->count - 1].kind : TL_KIND_TIME;
-    bool stores_event = tl_is_event(last) && last != TL_KIND_ABANDON;
-    bool is_adrift = stores_event && !is_dated && timeline->epoch.frames == 0 && !follows_measured;
-    return (struct tl_warning){is_adrift ? TL_WARN_NO_TIME : TL_NO_WARNING};
 }

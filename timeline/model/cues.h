@@ -34,6 +34,13 @@ static inline const struct tl_setting *tl_setting_of(const struct tl_timeline *t
     return scene->setting != TL_NO_SETTING ? &timeline->settings.items[scene->setting] : NULL;
 }
 
+/* The match time from which a period's `elapsed_us` counts, in a match that has started. A period goes by the order of
+ * records, so one of the lobby stays there, even at the instant of the start. */
+static inline int64_t tl_period_begins(const struct tl_timeline *timeline, const struct tl_moment *period)
+{
+    return period->clock_us != TL_UNKNOWN ? period->clock_us : period->wait_us - timeline->lobby_wait_us;
+}
+
 /* The time that has moved a setting: from when it was made until `now`, unpaused in the lobby and then on the match
  * clock. `start_shift_us` joins those two. It is what the start set the match clock to, less the unpaused time before
  * it.

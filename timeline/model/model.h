@@ -172,7 +172,10 @@ struct tl_timeline {
     tl_bytes packed; /* The chunks that `source` does not have. */
     tl_bytes tail;   /* The frame records after the last chunk, as varints. */
 
-    tl_bytes tags; /* Those of a file (tkl/tags.h). A store keeps a match's tags elsewhere. */
+    /* What a file has beside its records. A store keeps these elsewhere. */
+    tl_bytes tags;  /* As in tkl/tags.h. */
+    tl_bytes parts; /* As in tkl/parts.h: all but the versions. */
+    tl_bytes trail; /* The versions, which are true only of just these frames and notes. */
 
     struct tl_source *source; /* NULL if all chunks are in memory. */
     size_t chunks_in_source;
@@ -198,8 +201,8 @@ struct tl_timeline {
 
 struct tl_timeline tl_timeline_empty(void);
 struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline);
-/* Gives a timeline that was replayed from another's entries what entries do not hold: the tags, and the timing, so that
- * records may go on lacking a time as they did before. */
+/* Gives a timeline that was replayed from another's entries what entries do not hold: the tags, the parts, and the
+ * timing, so that records may go on lacking a time as they did before. */
 void tl_timeline_inherit(struct tl_timeline *replayed, const struct tl_timeline *original);
 void tl_timeline_release(struct tl_timeline *timeline);
 /* Ends an edit: `timeline` becomes `draft` if `keep`, and the other is released. Returns `keep`. */

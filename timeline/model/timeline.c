@@ -37,8 +37,12 @@ struct tl_timeline tl_timeline_copy(const struct tl_timeline *timeline)
 void tl_timeline_inherit(struct tl_timeline *replayed, const struct tl_timeline *original)
 {
     replayed->timing = original->timing;
+    TL_RELEASE(replayed->tags);
+    TL_RELEASE(replayed->parts);
     replayed->tags = original->tags;
+    replayed->parts = original->parts;
     tl_array_share(original->tags.untyped);
+    tl_array_share(original->parts.untyped);
 }
 
 void tl_timeline_release(struct tl_timeline *timeline)

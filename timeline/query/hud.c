@@ -23,6 +23,7 @@ struct search {
     struct tl_hud_query query;
     struct tl_places *found;
     struct run run;
+    struct tl_hud_index *filling; /* If it is not NULL, the search only lists its pieces there. */
 };
 
 /* Places, both included, in which one scene and one state are in force. */
@@ -31,6 +32,12 @@ struct piece {
     const struct tl_scene *scene;
     const struct tl_setting *setting;
     int64_t lead_us;
+};
+
+struct tl_indexed_piece {
+    struct piece piece;
+    struct run before; /* The run as it stood when the piece began. */
+    int64_t run_number;
 };
 
 static int64_t reading(const struct search *search, const struct piece *piece, int64_t place)
@@ -68,6 +75,16 @@ static int64_t first_reaching(const struct search *search, const struct piece *p
     return after;
 }
 
+/* If memory runs out, the index is left unfilled, and seeks go on without it. */
+static void index_piece(struct tl_hud_index *index, struct tl_indexed_piece piece, bool begins_run, int64_t first_us,
+                        int64_t last_us)
+{
+    int64_t from_us = begins_run ? first_us : piece.before.latest_us;
+    struct tl_range range = {tl_min(from_us, tl_min(first_us, last_us)), tl_max(from_us, tl_max(first_us, last_us))};
+    piece.run_number = (index->pieces.count > 0 ? TL_LAST(index->pieces)->run_number : 0) + begins_run;
+    index->is_filled = index->is_filled && TL_PUSH(index->pieces, piece) && tl_index_add(&index->readings, range);
+}
+
 /* Gives the place after the last that it looked at. */
 static int64_t look_in(struct search *search, const struct piece *piece)
 {
@@ -76,14 +93,18 @@ static int64_t look_in(struct search *search, const struct piece *piece)
     int64_t last_us = reading(search, piece, piece->last);
     if (first_us == TL_UNKNOWN || last_us == TL_UNKNOWN)
         return piece->last + 1;
-    if (!goes_on(search, piece, first_us))
+    bool begins_run = !goes_on(search, piece, first_us);
+    if (search->filling != NULL)
+        index_piece(search->filling, (struct tl_indexed_piece){*piece, *run}, begins_run, first_us, last_us);
+    if (begins_run)
         *run = (struct run){.runs = TL_HUD_STILL, .first_us = first_us};
     run->scene = piece->scene;
     run->runs = run->runs == TL_HUD_STILL ? piece->setting->pace.runs : run->runs;
     run->latest_us = last_us;
 
     const char *label = tl_label(search->lookup->timeline, piece->setting->at.label);
-    bool is_wanted = !run->is_answered && (search->query.label == NULL || tl_same_label(label, search->query.label));
+    bool is_wanted = search->filling == NULL && !run->is_answered &&
+                     (search->query.label == NULL || tl_same_label(label, search->query.label));
     if (!is_wanted || !(reaches(search, first_us) || reaches(search, last_us)))
         return piece->last + 1;
     int64_t place = reaches(search, first_us) ? piece->first : first_reaching(search, piece);
@@ -120,7 +141,7 @@ static bool is_official(const struct tl_timeline *timeline, const struct piece *
 }
 
 /* `place` is not before the first scene. */
-static void look_between(struct search *search, int64_t place, int64_t last)
+static void look_at_each(struct search *search, int64_t place, int64_t last)
 {
     const struct tl_timeline *timeline = search->lookup->timeline;
     last = tl_min(last, timeline->end != TL_UNKNOWN ? timeline->end : tl_last_place(&timeline->epoch));
@@ -130,11 +151,60 @@ static void look_between(struct search *search, int64_t place, int64_t last)
             scene++;
         struct piece piece = piece_at(timeline, scene, place, last);
         place = piece.last + 1;
+        if (search->query.index != NULL)
+            search->query.index->pieces_seen++;
         if (piece.setting != NULL && is_official(timeline, &piece)) {
             piece.lead_us = tl_logic_lead_of(search->lookup, piece.setting);
             place = look_in(search, &piece);
         }
     }
+}
+
+/* A run's answer lies in the first of its pieces whose readings hold the value, so only those are looked at. */
+static void look_by_index(struct search *search, const struct tl_hud_index *index, int64_t place, int64_t last)
+{
+    size_t next = TL_RANK(index->pieces, piece.first, place - 1);
+    while (search->found->count < TL_MAX_CANDIDATES && !search->lookup->failed &&
+           (next = tl_index_find(&index->readings, search->query.hud_us, next)) < index->pieces.count &&
+           index->pieces.items[next].piece.first <= last) {
+        const struct tl_indexed_piece *hit = &index->pieces.items[next];
+        search->run = hit->before;
+        int64_t after = look_in(search, &hit->piece);
+        /* A leap has begun a run that the index does not know. */
+        if (after <= hit->piece.last) {
+            look_at_each(search, after, last);
+            return;
+        }
+        next = TL_RANK(index->pieces, run_number, hit->run_number);
+    }
+}
+
+static void look_between(struct search *search, int64_t place, int64_t last)
+{
+    const struct tl_hud_index *index = search->query.index;
+    if (index != NULL && index->is_filled)
+        look_by_index(search, index, place, last);
+    else
+        look_at_each(search, place, last);
+}
+
+static void fill_if_due(struct tl_lookup *lookup, struct tl_hud_index *index)
+{
+    const struct tl_timeline *timeline = lookup->timeline;
+    if (index == NULL || index->is_filled || index->pieces_seen < timeline->scenes.count)
+        return;
+    tl_hud_index_release(index);
+    index->is_filled = true;
+    look_at_each(&(struct search){.lookup = lookup, .found = &(struct tl_places){.count = 0}, .filling = index},
+                 timeline->scenes.items[0].place, INT64_MAX);
+}
+
+void tl_hud_index_release(struct tl_hud_index *index)
+{
+    TL_RELEASE(index->pieces);
+    for (size_t level = 0; level < TL_INDEX_LEVELS; level++)
+        TL_RELEASE(index->readings.levels[level]);
+    *index = (struct tl_hud_index){0};
 }
 
 static void find(struct tl_lookup *lookup, struct tl_hud_query query, struct tl_places *found)
@@ -145,6 +215,7 @@ static void find(struct tl_lookup *lookup, struct tl_hud_query query, struct tl_
     *found = (struct tl_places){.query.clock = TL_BY_MATCH};
     if (timeline->scenes.count == 0 || !tl_in_range(query.hud_us))
         return;
+    fill_if_due(lookup, query.index);
     if (query.period == NULL)
         look_between(&search, timeline->scenes.items[0].place, INT64_MAX);
     for (size_t i = 0; query.period != NULL && found->count < TL_MAX_CANDIDATES &&

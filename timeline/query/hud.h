@@ -10,10 +10,21 @@
 
 #include "timeline/query/find.h"
 
-/* Either label may be NULL, for any. */
+/* Spares many seeks in one timeline a look at every setting each. Zeroed, it is empty. It is filled once the seeks so
+ * far have cost as much as filling it does. */
+struct tl_hud_index {
+    TL_ARRAY(struct tl_indexed_piece) pieces;
+    struct tl_index readings; /* For each piece, those from where its run stood before it to its own last. */
+    size_t pieces_seen;       /* By the seeks that had no index. */
+    bool is_filled;
+};
+
+void tl_hud_index_release(struct tl_hud_index *index);
+
 struct tl_hud_query {
     int64_t hud_us;
-    const char *period, *label;
+    const char *period, *label; /* Either may be NULL, for any. */
+    struct tl_hud_index *index; /* Optional. */
 };
 
 /* Fails unless it finds exactly one place. Where there are several, `found` has them. */

@@ -32,12 +32,8 @@ static int64_t match_time_of(const struct tl_timeline *timeline, size_t index)
     if (index == timeline->periods.count)
         return match_time_at(timeline, tl_last_place(&timeline->epoch));
     const struct tl_moment *period = &timeline->periods.items[index];
-    return period->clock_us != TL_UNKNOWN ? period->clock_us : match_time_at(timeline, period->place);
+    return tl_period_begins(timeline, period);
 }
-
-/* Programs find `played_logic_us` after a position of this size. A longer one needs a new version of tl_each_period. */
-_Static_assert(offsetof(struct tl_position, hud_label) + sizeof(int64_t) >= sizeof(struct tl_position),
-               "struct tl_period has a field after its position");
 
 bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period *period)
 {
@@ -90,8 +86,8 @@ static void find_in_each(struct tl_lookup *lookup, const char *label, int64_t el
         find_in(lookup, i, elapsed_us, flags, found);
 }
 
-bool tl_each_period(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
-                    void *context, struct tl_error *error)
+bool tl_visit_periods(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_period *period),
+                      void *context, struct tl_error *error)
 {
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
     struct tl_period period;

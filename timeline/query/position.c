@@ -5,12 +5,11 @@
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
 
-/* A period goes by the order of records. One of the lobby stays there, even at the instant of the start. */
 static int64_t elapsed_in(const struct tl_timeline *timeline, const struct tl_moment *period, int64_t match_us)
 {
     if (tl_label(timeline, period->label) == NULL || match_us == TL_UNKNOWN)
         return TL_UNKNOWN;
-    return match_us - (period->clock_us != TL_UNKNOWN ? period->clock_us : period->wait_us - timeline->lobby_wait_us);
+    return match_us - tl_period_begins(timeline, period);
 }
 
 struct tl_position tl_describe_at_frame(struct tl_lookup *lookup, int64_t place, int64_t frame)

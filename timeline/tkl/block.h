@@ -21,11 +21,22 @@ enum tl_block_type {
     TL_BLOCK_INDEX = 0x81,
     TL_BLOCK_FOOTER = 0x82,
     TL_BLOCK_TAGS = 0x83,
+    /* From here on, each is a part (parts.h). */
+    TL_BLOCK_DOUBTS = 0x84,
+    TL_BLOCK_VIDEO = 0x85,
+    TL_BLOCK_ANNOTATIONS = 0x86,
+    TL_BLOCK_CLAIMS = 0x87,
+    TL_BLOCK_VERSION = 0x88,
 };
 
 static inline bool tl_holds_records(unsigned type)
 {
     return type == TL_BLOCK_RECORDS || type == TL_BLOCK_NAMED_RECORDS;
+}
+
+static inline bool tl_is_part(unsigned type)
+{
+    return type >= TL_BLOCK_DOUBTS;
 }
 
 /* The first has version 1. The second has version 2, and begins a closed file that has named notes. */

@@ -6,7 +6,6 @@
 #include "timeline/model/stored.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
-#include "timeline/tkl/tags.h"
 
 struct file_source {
     struct tl_source source;
@@ -83,8 +82,17 @@ static bool load_index(struct tl_timeline *timeline, struct tl_wire index, int64
     return ok;
 }
 
-/* Leaves `index` invalid unless the file ends with a footer that leads to one. Only tags may lie between the two. */
-static bool find_index(int file, tl_bytes *bytes, struct tl_block *index, struct tl_block *tags, int64_t *index_at,
+/* A recorder that has reopened the file may have put records between the index and a later footer. */
+static bool has_only_beside(struct tl_wire blocks)
+{
+    for (struct tl_block block; (block = tl_block_at(blocks)).valid && block.type >= TL_BLOCK_TAGS;)
+        tl_take(&blocks, block.size);
+    return blocks.left == 0;
+}
+
+/* Leaves `index` invalid unless the file ends with a footer that leads to one. `beside` is what lies between the two.
+ */
+static bool find_index(int file, tl_bytes *bytes, struct tl_block *index, struct tl_wire *beside, int64_t *index_at,
                        struct tl_error *error)
 {
     int64_t size;
@@ -103,12 +111,10 @@ static bool find_index(int file, tl_bytes *bytes, struct tl_block *index, struct
     if (index->valid)
         return true;
 
-    struct tl_wire rest = tl_wire_over(bytes->items, bytes->count);
-    *index = tl_block_at(rest);
-    tl_take(&rest, index->size);
-    *tags = tl_block_at(rest);
-    index->valid &= index->type == TL_BLOCK_INDEX && tags->valid && tags->type == TL_BLOCK_TAGS &&
-                    tags->size == rest.left && tl_are_tags(tags->content);
+    *beside = tl_wire_over(bytes->items, bytes->count);
+    *index = tl_block_at(*beside);
+    tl_take(beside, index->size);
+    index->valid &= index->type == TL_BLOCK_INDEX && has_only_beside(*beside);
     return true;
 }
 
@@ -123,13 +129,13 @@ static bool load(struct tl_timeline *timeline, const char *path, struct tl_error
 
     tl_bytes bytes = {0};
     struct tl_block index = {0};
-    struct tl_block tags = {0};
+    struct tl_wire beside = {0};
     int64_t index_at = 0;
     bool ok = tl_disk_open(path, TL_READ, &self->file, error) &&
-              find_index(self->file, &bytes, &index, &tags, &index_at, error);
+              find_index(self->file, &bytes, &index, &beside, &index_at, error);
     if (ok && index.valid)
         ok = load_index(timeline, index.content, index_at, error) &&
-             (!tags.valid || tl_load_tags(&timeline->tags, tags.content, error));
+             tl_scan_bytes(&(struct tl_scan){.offset = index_at + (int64_t)index.size}, beside, timeline, error);
     else if (ok)
         ok = tl_scan_file(&(struct tl_scan){0}, self->file, timeline, error);
     TL_RELEASE(bytes);

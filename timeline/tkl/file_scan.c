@@ -82,10 +82,19 @@ static bool has_valid_block(struct tl_wire bytes)
     return false;
 }
 
-bool tl_scan_entries(struct tl_scan *scan, struct tl_wire bytes, tl_take_entry *take, void *context,
-                     struct tl_error *error)
+/* `bytes` begin with the block. */
+static bool keep_beside(struct tl_timeline *timeline, struct tl_block block, struct tl_wire bytes,
+                        struct tl_error *error)
 {
-    scan->tags = (struct tl_wire){0};
+    if (block.type == TL_BLOCK_TAGS)
+        return tl_load_tags(&timeline->tags, block.content, error);
+    tl_bytes *blocks = block.type == TL_BLOCK_VERSION ? &timeline->trail : &timeline->parts;
+    return !tl_is_part(block.type) || TL_APPEND(*blocks, bytes.at, block.size) || tl_no_memory(error);
+}
+
+bool tl_scan_entries(struct tl_scan *scan, struct tl_wire bytes, struct tl_timeline *timeline, tl_take_entry *take,
+                     void *context, struct tl_error *error)
+{
     if (scan->offset == 0) {
         if (!tl_check_file_header(bytes, error))
             return false;
@@ -101,7 +110,8 @@ bool tl_scan_entries(struct tl_scan *scan, struct tl_wire bytes, tl_take_entry *
             return false;
         if (block.type == TL_BLOCK_TAGS && !tl_are_tags(block.content))
             return damaged(scan, error);
-        scan->tags = block.type == TL_BLOCK_TAGS ? block.content : scan->tags;
+        if (!keep_beside(timeline, block, bytes, error))
+            return false;
         scan->offset += (int64_t)block.size;
         scan->blocks++;
         scan->closed = block.type == TL_BLOCK_FOOTER;
@@ -120,8 +130,7 @@ static bool load(void *timeline, const struct tl_entry *entry, struct tl_error *
 
 bool tl_scan_bytes(struct tl_scan *scan, struct tl_wire bytes, struct tl_timeline *timeline, struct tl_error *error)
 {
-    bool is_whole = tl_scan_entries(scan, bytes, load, timeline, error);
-    if ((scan->tags.left > 0 && !tl_load_tags(&timeline->tags, scan->tags, error)) || !is_whole)
+    if (!tl_scan_entries(scan, bytes, timeline, load, timeline, error))
         return false;
     timeline->cut_bytes = scan->cut_bytes;
     return tl_update_stretches(timeline, error);

@@ -60,16 +60,33 @@ static bool put_word(tl_bytes *out, uint64_t value)
     return TL_APPEND(*out, bytes, sizeof bytes);
 }
 
-static bool put_index_and_footer(const struct tl_file_writer *writer, int64_t offset, tl_bytes *out)
+bool tl_write_beside(const struct tl_timeline *timeline, tl_bytes *out)
+{
+    if (timeline->tags.count > 0 && !tl_put_block(out, TL_BLOCK_TAGS, timeline->tags))
+        return false;
+    if (timeline->parts.count > 0 && !TL_APPEND(*out, timeline->parts.items, timeline->parts.count))
+        return false;
+    return timeline->trail.count == 0 || TL_APPEND(*out, timeline->trail.items, timeline->trail.count);
+}
+
+static bool put_index(const struct tl_file_writer *writer, tl_bytes *out)
 {
     const struct tl_timeline *timeline = writer->walk.lookup.timeline;
     size_t start;
     return tl_block_begin(out, &start) && put_word(out, timeline->digest) &&
            put_word(out, (uint64_t)timeline->epoch.to_us) && tl_append_varint(out, timeline->open_chunk.records) &&
            tl_append_varint(out, timeline->log.count) && TL_APPEND(*out, timeline->log.items, timeline->log.count) &&
-           TL_APPEND(*out, writer->sizes.items, writer->sizes.count) && tl_block_end(out, start, TL_BLOCK_INDEX) &&
-           (timeline->tags.count == 0 || tl_put_block(out, TL_BLOCK_TAGS, timeline->tags)) &&
-           tl_block_begin(out, &start) && put_word(out, (uint64_t)offset) && tl_block_end(out, start, TL_BLOCK_FOOTER);
+           TL_APPEND(*out, writer->sizes.items, writer->sizes.count) && tl_block_end(out, start, TL_BLOCK_INDEX);
+}
+
+/* The index begins at the writer's offset. */
+static bool put_ending(const struct tl_file_writer *writer, tl_bytes *out)
+{
+    size_t start;
+    if (!put_index(writer, out) || !tl_write_beside(writer->walk.lookup.timeline, out))
+        return false;
+    return tl_block_begin(out, &start) && put_word(out, (uint64_t)writer->offset) &&
+           tl_block_end(out, start, TL_BLOCK_FOOTER);
 }
 
 void tl_file_writer_begin(struct tl_file_writer *writer, const struct tl_timeline *timeline, struct tl_error *error)
@@ -93,15 +110,23 @@ bool tl_file_writer_next(struct tl_file_writer *writer, tl_bytes *out)
     size_t size = out->count - before;
     writer->offset += (int64_t)size;
     writer->done = size == 0;
-    return (writer->done ? put_index_and_footer(writer, writer->offset, out)
-                         : tl_append_varint(&writer->sizes, size)) ||
-           tl_no_memory(error);
+    return (writer->done ? put_ending(writer, out) : tl_append_varint(&writer->sizes, size)) || tl_no_memory(error);
 }
 
 void tl_file_writer_end(struct tl_file_writer *writer)
 {
     tl_walk_end(&writer->walk);
     TL_RELEASE(writer->sizes);
+}
+
+bool tl_write_file(const struct tl_timeline *timeline, tl_bytes *out, struct tl_error *error)
+{
+    struct tl_file_writer writer;
+    bool ok = true;
+    for (tl_file_writer_begin(&writer, timeline, error); ok && !writer.done;)
+        ok = tl_file_writer_next(&writer, out);
+    tl_file_writer_end(&writer);
+    return ok;
 }
 
 static bool fill(void *context, int file, const char *path, struct tl_error *error)

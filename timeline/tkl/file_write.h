@@ -12,6 +12,11 @@
  */
 bool tl_write_records(struct tl_walk *walk, size_t most_frames, tl_bytes *out, struct tl_error *error);
 
+/* Appends the blocks of the timeline's tags and parts. False if memory runs out. */
+bool tl_write_beside(const struct tl_timeline *timeline, tl_bytes *out);
+/* Appends a whole closed file. */
+bool tl_write_file(const struct tl_timeline *timeline, tl_bytes *out, struct tl_error *error);
+
 /* Writes a closed file piece by piece, so that it can be streamed. */
 struct tl_file_writer {
     struct tl_walk walk;

@@ -1,11 +1,12 @@
 """Durations and seekable timestamps of game matches. Names follow the HTTP API, and times are whole microseconds."""
 
-from ._answers import Durations, Error, Event, LogWarning, Mark, Period, Position, Span, Summary
+from ._answers import Annotation, Durations, Error, Event, LogWarning, Mark, Period, Position, Span, Summary, Version
 from ._recorder import Recorder, RecorderStatus
 from ._timeline import Timeline
 from ._timeline import open_timeline as open
 
 __all__ = [
+    "Annotation",
     "Durations",
     "Error",
     "Event",
@@ -18,5 +19,6 @@ __all__ = [
     "Span",
     "Summary",
     "Timeline",
+    "Version",
     "open",
 ]

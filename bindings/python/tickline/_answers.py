@@ -32,6 +32,8 @@ class Position(Answer):
     hud_us: int | None
     hud_label: str | None
     snapped: bool = False
+    video_us: int | None = None
+    video_url: str | None = None
 
 
 class Mark(Position):
@@ -51,6 +53,10 @@ class Period(Mark):
 class Event(Mark):
     number: int
     event: str
+
+
+class Annotation(Mark):
+    data: Any
 
 
 class Durations(Answer):
@@ -78,9 +84,25 @@ class Summary(Answer):
     stored: int
     digest: str
     durations: Durations
+    version: int
+    doubts: int
     tags: dict[str, str]
+    videos: dict[str, str]
+    annotations: dict[str, str]
     epochs: list[dict[str, int | None]]
     warnings: list[dict[str, Any]]
+
+
+class Version(Answer):
+    version: int
+    reason: str | None
+    made_utc: datetime | None
+    by: str | None
+    brought: dict[str, str | None] | None
+    edits: list[dict[str, Any]]
+    revert: int | None
+    digest: str
+    durations: Durations
 
 
 class Error(Exception):

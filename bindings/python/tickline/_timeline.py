@@ -4,6 +4,7 @@ import json
 import numbers
 import os
 import urllib.error
+import urllib.parse
 import urllib.request
 import warnings
 import weakref
@@ -14,7 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._answers import Durations, Error, Event, LogWarning, Mark, Period, Position, Span, Summary
+from ._answers import Annotation, Durations, Error, Event, LogWarning, Mark, Period, Position, Span, Summary, Version
 
 if TYPE_CHECKING:
     from ._arrays import Columns
@@ -34,9 +35,8 @@ def _as_json(value: Any) -> Any:
 class Timeline:
     """One match, from tickline.open. Any number of threads may ask it."""
 
-    def __init__(self, name: str, content: bytes, options: list[tuple[str, str]], served: Any = None) -> None:
-        # A service keeps a match's tags beside its records, and so not in its download.
-        self._served = {field: served[field] for field in ("id", "tags", "version") if served and field in served}
+    def __init__(self, name: str, content: bytes, options: list[tuple[str, str]], match_id: str | None = None) -> None:
+        self._served = {"id": match_id} if match_id else {}
         self._handle = _native.new_timeline(None)
         if self._handle is None:
             raise MemoryError
@@ -56,9 +56,12 @@ class Timeline:
         text = json.dumps(arguments, default=_as_json).encode()
         return _native.answer(_native.ask(self._handle, route.encode(), text, b"null"))
 
-    def seek(self, **query: str | float | datetime | timedelta | None) -> Position:
-        """Takes the arguments of a seek, as in seek(match="12:34") or seek(period="round 3", hud="0:47")."""
-        return Position(**self._ask("seek", query))
+    def seek(self, *, in_video: str | None = None, **query: str | float | datetime | timedelta | None) -> Position:
+        """Takes the arguments of a seek, as in seek(match="12:34") or seek(period="round 3", hud="0:47").
+
+        `in_video` names one of the match's videos, as `in` does in a URL.
+        """
+        return Position(**self._ask("seek", query | ({"in": in_video} if in_video else {})))
 
     def map(
         self, *, to: Sequence[str] | None = None, epoch: Any = None, snap: bool = False, **values: Any
@@ -90,6 +93,21 @@ class Timeline:
     def events(self) -> list[Event]:
         return [Event(**fields) for fields in self._ask("events")["events"]]
 
+    def annotations(self, name: str, *, in_video: str | None = None) -> list[Annotation]:
+        answer = json.loads(self._ask(f"annotations/{name}", {"in": in_video}))
+        return [Annotation(**fields) for fields in answer["annotations"]]
+
+    def video(self, name: str) -> dict[str, Any]:
+        return dict(self._ask(f"videos/{name}"))
+
+    def chapters(self, format: str, *, in_video: str | None = None, sources: Sequence[str] = ()) -> str:
+        """`format` is youtube, webvtt or ffmetadata. `sources` are periods, marks, pauses or annotations:SET."""
+        return str(self._ask("chapters", {"format": format, "in": in_video, "from": ",".join(sources) or None}))
+
+    def versions(self) -> list[Version]:
+        versions = self._ask("versions")["versions"]
+        return [Version(**fields | {"durations": Durations(**fields["durations"])}) for fields in versions]
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a .tkl file."""
         failure = _native.Failure()
@@ -97,8 +115,8 @@ class Timeline:
             raise failure.error()
 
 
-def _download(url: str, media_type: str, token: str | None) -> bytes:
-    request = urllib.request.Request(url, headers={"Accept": media_type})
+def _download(url: str, token: str | None) -> bytes:
+    request = urllib.request.Request(f"{url}/records", headers={"Accept": "application/vnd.tickline"})
     if token:
         request.add_unredirected_header("Authorization", f"Bearer {token}")
     try:
@@ -130,6 +148,5 @@ def open_timeline(source: str | os.PathLike[str] | bytes, *, token: str | None =
         return Timeline("", bytes(source), pairs)
     if isinstance(source, str) and source.startswith(("http://", "https://")):
         url, token = source.rstrip("/"), token or os.environ.get("TICKLINE_TOKEN")
-        served = json.loads(_download(url, "application/json", token))
-        return Timeline(".tkl", _download(f"{url}/records", "application/vnd.tickline", token), pairs, served)
+        return Timeline(".tkl", _download(url, token), pairs, urllib.parse.unquote(url.rpartition("/")[2]))
     return Timeline(os.fspath(source), Path(source).read_bytes(), pairs)

@@ -55,9 +55,8 @@ static void play(struct tl_client_clock *clock, enum kind kind, const int64_t *v
     } else if (kind == REPLY) {
         tl_clock_reply(clock, now, (struct tl_time_reply){values[1], values[2], {values[3]}, {values[4]}});
     } else if (kind == SNAPSHOT) {
-        tl_clock_snapshot(
-            clock, now,
-            (struct tl_snapshot){values[1], {values[2]}, values[3], {values[4]}, values[6], values[PAUSED_AT]});
+        struct tl_snapshot snapshot = {values[1], {values[2]}, values[3], {values[4]}, values[6], values[PAUSED_AT]};
+        tl_clock_match_snapshot(clock, now, &(struct tl_match_snapshot){snapshot, TL_UNKNOWN, .hud = {TL_UNKNOWN}});
     } else if (kind == RESET) {
         tl_clock_reset(clock, now);
     } else {
@@ -77,12 +76,17 @@ static bool read_whole(struct tl_row *row, int64_t *value, struct tl_error *erro
 }
 
 /* `width` leaves out the empty cells that a spreadsheet pads a short row with. */
-static bool play_row(struct tl_client_clock *clock, struct tl_row row, size_t width, struct tl_error *error)
+static bool play_row(struct tl_client_clock *clock, struct tl_row row, struct tl_error *error)
 {
     struct tl_cell cell;
     int64_t values[MOST_VALUES] = {0};
     if (!tl_next_cell(&row, &cell, error))
         return false;
+    size_t width = 1;
+    struct tl_cell other;
+    struct tl_row rest = row;
+    for (size_t count = 2; !rest.over && tl_next_cell(&rest, &other, NULL); count++)
+        width = tl_trim(other.text).length > 0 ? count : width;
     enum kind kind = kind_named(tl_trim(cell.text));
     if (kind == KINDS)
         return tl_fail(error, TL_BAD_RECORD,
@@ -111,7 +115,7 @@ static bool play_trace(struct tl_client_clock *clock, struct tl_input *input, st
         if (input->window.length == 0)
             return true;
         if (!tl_guess_row(input, is_event, NULL, &guess, error) ||
-            (guess.filled > 0 && !play_row(clock, tl_row_at(input, guess.row.separator), guess.width, error)))
+            (guess.filled > 0 && !play_row(clock, tl_row_at(input, guess.row.separator), error)))
             return tl_fail_at_line(error, line);
         input->window = guess.row.rest;
         line += guess.row.lines;

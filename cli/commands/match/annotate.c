@@ -22,7 +22,6 @@ static const struct cli_option OPTIONS[] = {
     {"snap", .help = "where a row's time is not recorded, take the nearest that is", .is_argument = true},
     {"set", "NAME", .help = "print nothing, but store the rows at the match's URL as this set of annotations"},
     {"label", "COLUMN", "with --set, the column that has each row's label", .is_argument = true},
-    CLI_LOG_OPTIONS,
     {0}};
 
 /* The service reads the table, so that there is one way to do that. */
@@ -61,7 +60,7 @@ static bool print_annotated(const struct cli_arguments *arguments, struct tl_err
         read_columns(arguments, &columns, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
     if (timeline == NULL)
         return false;
-    struct tl_seeker seeker = cli_seeker(arguments->operands[0], timeline, error);
+    struct tl_seeker seeker = cli_seeker(timeline, error);
     bool ok = cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error);
     cli_progress_end();
     ok = (ok && cli_print_annotated(&stream.input, &columns, &seeker, error)) ||
@@ -88,5 +87,6 @@ const struct cli_command CLI_ANNOTATE = {
     .details = CLI_FILE_HELP,
     .example = "tickline annotate match.tkl kills.csv --by frame=tick > kills-timed.csv",
     .options = OPTIONS,
+    .takes_log_options = true,
     .run = run,
 };

@@ -47,6 +47,8 @@ static bool begin_edit(const struct cli_given *given, json_t *edits, struct tl_e
                    : is(given, "move") ? json_pack("{sn s{}}", "move", "to")
                                        : json_object();
     json_array_append_new(edits, edit);
+    if (is(given, "settle"))
+        return set_text(edit, tl_slice_of("settle"), given->value, error);
     if (!is(given, "add"))
         return read_number(given, edit, error);
     json_t *record = json_object_get(edit, "add");
@@ -86,7 +88,7 @@ static json_t *read_file(const char *path, struct tl_error *error)
 
 static bool read_option(const struct cli_given *given, json_t *correction, json_t *edits, struct tl_error *error)
 {
-    if (is(given, "drop") || is(given, "relabel") || is(given, "move") || is(given, "add"))
+    if (is(given, "drop") || is(given, "relabel") || is(given, "move") || is(given, "add") || is(given, "settle"))
         return begin_edit(given, edits, error);
     if (is(given, "label") || is(given, "to") || is(given, "at") || is(given, "with"))
         return go_on_with_edit(given, json_array_get(edits, json_array_size(edits) - 1), error);
@@ -101,9 +103,9 @@ static bool check_whole(json_t *correction, json_t *edits, bool has_file, struct
 {
     int ways = has_file + (json_array_size(edits) > 0) + (!has_file && json_object_get(correction, "revert") != NULL);
     if (ways != 1)
-        return tl_fail(
-            error, TL_BAD_REQUEST,
-            "say what to change in one way: with --drop, --relabel, --move and --add, or --edits, or --revert");
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "say what to change in one way: with --drop, --relabel, --move, --add and --settle, or --edits, "
+                       "or --revert");
     if (json_array_size(edits) > 0)
         json_object_set(correction, "edits", edits);
     return json_object_get(correction, "reason") != NULL ||

@@ -10,10 +10,10 @@ static void print_events(const json_t *answer)
            "Label");
     for (size_t i = 0; i < json_array_size(events); i++) {
         const json_t *event = json_array_get(events, i);
-        printf("%6zu  %-8s  %11s  %5lld  %11s  %-27s  %s\n", i, cli_text_at(event, "event"),
+        printf("%6zu  %-8s  %11s  %5lld  %11s  %-27s  %s\n", i, tl_text_at(event, "event"),
                cli_clock(event, "match_us").text, json_integer_value(json_object_get(event, "epoch")),
-               cli_clock(event, "session_us").text, cli_label(cli_text_at(event, "utc")).text,
-               cli_label(cli_text_at(event, "label")).text);
+               cli_clock(event, "session_us").text, cli_label(tl_text_at(event, "utc")).text,
+               cli_label(tl_text_at(event, "label")).text);
     }
 }
 
@@ -29,6 +29,7 @@ const struct cli_command CLI_EVENTS = {
     .summary = "List the events and HUD settings, with the numbers that a correction names them by",
     .details = CLI_FILE_HELP,
     .example = "tickline events match.tkl",
-    .options = (const struct cli_option[]){CLI_JSON_OPTION, CLI_LOG_OPTIONS, {0}},
+    .options = (const struct cli_option[]){CLI_JSON_OPTION, {0}},
+    .takes_log_options = true,
     .run = run,
 };

@@ -5,7 +5,7 @@
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "formats/answers/answers.h"
-#include "formats/answers/warnings.h"
+#include "formats/answers/file.h"
 #include "timeline/ingest/thin.h"
 #include "timeline/query/pace.h"
 
@@ -143,7 +143,39 @@ static bool warn_of_pace(const struct tl_timeline *timeline, struct tl_error *er
     return true;
 }
 
-static bool show(const struct tl_timeline *timeline, json_t *matches, bool as_json, struct tl_error *error)
+static void print_names(const char *what, json_t *object, bool with_values)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach(object, name, value)
+    {
+        printf("%-19s%s%s%s\n", what, cli_label(name).text, with_values ? ": " : "",
+               with_values ? cli_label(json_string_value(value)).text : "");
+        what = "";
+    }
+}
+
+static void print_beside(const json_t *summary)
+{
+    json_t *tags = json_object_get(summary, "tags");
+    json_t *videos = json_object_get(summary, "videos");
+    json_t *sets = json_object_get(summary, "annotations");
+    int64_t claims = tl_number_at(summary, "claims");
+    int64_t version = tl_number_at(summary, "version");
+    if (json_object_size(tags) + json_object_size(videos) + json_object_size(sets) > 0 || claims + version > 0)
+        putchar('\n');
+    print_names("Tags", tags, true);
+    print_names("Videos", videos, false);
+    print_names("Annotations", sets, false);
+    if (claims > 0)
+        printf("%-19s%s\n", "Clients' claims", cli_count(claims).text);
+    if (version > 0)
+        printf("%-19s%" PRId64 "; tickline versions shows why\n", "Corrections", version);
+}
+
+/* The doubts of a log have been told as it was read. */
+static bool show(const struct tl_timeline *timeline, json_t *matches, bool as_json, bool tells_doubts,
+                 struct tl_error *error)
 {
     json_t *summary = tl_json_file_summary(timeline, error);
     json_t *warnings = json_object_get(summary, "warnings");
@@ -152,9 +184,16 @@ static bool show(const struct tl_timeline *timeline, json_t *matches, bool as_js
         json_object_set(summary, "matches", matches);
         cli_print_json(json_incref(summary));
     }
+    if (ok && !as_json)
+        print_beside(summary);
     fflush(stdout);
-    for (size_t i = 0; ok && i < json_array_size(warnings); i++)
-        cli_note("warning: %s", cli_text_at(json_array_get(warnings, i), "detail"));
+    for (size_t i = 0; ok && i < json_array_size(warnings); i++) {
+        const json_t *warning = json_array_get(warnings, i);
+        if (!json_is_true(json_object_get(warning, "doubt")))
+            cli_note("warning: %s", tl_text_at(warning, "detail"));
+        else if (tells_doubts)
+            cli_note("doubt %s: %s", tl_text_at(warning, "code"), tl_text_at(warning, "detail"));
+    }
     json_decref(summary);
     return ok && warn_of_pace(timeline, error);
 }
@@ -166,9 +205,9 @@ static void print_matches(const json_t *matches, const char *pick)
     printf("%5s  %-19s  %-19s  %6s  %s\n", "Match", "Started (UTC)", "Ended", "Rounds", "Map");
     for (size_t i = 0; i < json_array_size(matches); i++) {
         const json_t *match = json_array_get(matches, i);
-        printf("%5zu  %-19.19s  %-19.19s  %6lld  %s\n", i + 1, cli_text_at(match, "start_utc"),
-               cli_label(cli_text_at(match, "end_utc")).text, json_integer_value(json_object_get(match, "rounds")),
-               cli_label(cli_text_at(match, "map")).text);
+        printf("%5zu  %-19.19s  %-19.19s  %6lld  %s\n", i + 1, cli_label(tl_text_at(match, "start_utc")).text,
+               cli_label(tl_text_at(match, "end_utc")).text, json_integer_value(json_object_get(match, "rounds")),
+               cli_label(tl_text_at(match, "map")).text);
     }
 }
 
@@ -185,10 +224,12 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     bool as_json = cli_option(arguments, "json") != NULL;
     if (as_json && cli_is_url(arguments->operands[0]))
-        return print_served_summary(arguments->operands[0], error);
+        return cli_check_options_for_url(arguments, error) && print_served_summary(arguments->operands[0], error);
     json_t *matches = NULL;
     struct tl_timeline *timeline = cli_open_listing(arguments->operands[0], arguments, &matches, error);
-    bool ok = timeline != NULL && show(timeline, matches, as_json, error);
+    bool ok =
+        timeline != NULL && show(timeline, matches, as_json,
+                                 cli_is_url(arguments->operands[0]) || cli_is_timeline(arguments->operands[0]), error);
     if (ok && !as_json && json_array_size(matches) > 1)
         print_matches(matches, cli_option(arguments, "pick"));
     json_decref(matches);
@@ -203,6 +244,7 @@ const struct cli_command CLI_INFO = {
     .summary = "Show how long a match was, and where the rest of the time went",
     .details = CLI_FILE_HELP,
     .example = "tickline info match.tkl",
-    .options = (const struct cli_option[]){CLI_JSON_OPTION, CLI_LOG_OPTIONS, {0}},
+    .options = (const struct cli_option[]){CLI_JSON_OPTION, {0}},
+    .takes_log_options = true,
     .run = run,
 };

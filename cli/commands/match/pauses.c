@@ -9,13 +9,13 @@ static void print_pauses(const json_t *answer)
     for (size_t i = 0; i < json_array_size(pauses); i++) {
         const json_t *pause = json_array_get(pauses, i);
         printf("%11s  %11s  %s\n", cli_clock(pause, "match_us").text, cli_clock(pause, "length_us").text,
-               cli_label(cli_text_at(pause, "label")).text);
+               cli_label(tl_text_at(pause, "label")).text);
     }
     printf("\n%11s  %11s  %s\n", "Count", "Total", "Label");
     for (size_t i = 0; i < json_array_size(labels); i++) {
         const json_t *totals = json_array_get(labels, i);
         printf("%11lld  %11s  %s\n", json_integer_value(json_object_get(totals, "count")),
-               cli_clock(totals, "total_us").text, cli_label(cli_text_at(totals, "label")).text);
+               cli_clock(totals, "total_us").text, cli_label(tl_text_at(totals, "label")).text);
     }
 }
 
@@ -31,6 +31,7 @@ const struct cli_command CLI_PAUSES = {
     .summary = "List the pauses, with their count and total by label",
     .details = CLI_FILE_HELP,
     .example = "tickline pauses match.tkl",
-    .options = (const struct cli_option[]){CLI_JSON_OPTION, CLI_LOG_OPTIONS, {0}},
+    .options = (const struct cli_option[]){CLI_JSON_OPTION, {0}},
+    .takes_log_options = true,
     .run = run,
 };

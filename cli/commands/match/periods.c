@@ -9,7 +9,7 @@ static void print_periods(const json_t *answer)
         const json_t *period = json_array_get(periods, i);
         printf("%11s  %11s  %11s  %11s  %s\n", cli_clock(period, "match_us").text, cli_clock(period, "played_us").text,
                cli_clock(period, "played_logic_us").text, cli_clock(period, "paused_us").text,
-               cli_label(cli_text_at(period, "label")).text);
+               cli_label(tl_text_at(period, "label")).text);
     }
 }
 
@@ -25,6 +25,7 @@ const struct cli_command CLI_PERIODS = {
     .summary = "List the official rounds, halves and overtimes",
     .details = CLI_FILE_HELP,
     .example = "tickline periods match.tkl",
-    .options = (const struct cli_option[]){CLI_JSON_OPTION, CLI_LOG_OPTIONS, {0}},
+    .options = (const struct cli_option[]){CLI_JSON_OPTION, {0}},
+    .takes_log_options = true,
     .run = run,
 };

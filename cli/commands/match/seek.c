@@ -19,7 +19,6 @@ static const struct cli_option OPTIONS[] = {
     CLI_IN_OPTION,
     {"snap", .help = "where the time is not recorded, find the nearest that is", .is_argument = true},
     CLI_JSON_OPTION,
-    CLI_LOG_OPTIONS,
     {0},
 };
 
@@ -57,8 +56,8 @@ static void print_frame(const json_t *position)
 
 static void print_cues(const json_t *position)
 {
-    const char *period = cli_text_at(position, "period");
-    const char *label = cli_text_at(position, "hud_label");
+    const char *period = tl_text_at(position, "period");
+    const char *label = tl_text_at(position, "hud_label");
     const json_t *hud_us = json_object_get(position, "hud_us");
     if (period != NULL)
         printf("%-14s%s\n", "Period", cli_label(period).text);
@@ -70,8 +69,8 @@ static void print_cues(const json_t *position)
 
 static void print_position(const json_t *position)
 {
-    const char *utc = cli_text_at(position, "utc");
-    const char *video_url = cli_text_at(position, "video_url");
+    const char *utc = tl_text_at(position, "utc");
+    const char *video_url = tl_text_at(position, "video_url");
     print_time("Match time", position, "match_us");
     print_cues(position);
     print_frame(position);
@@ -83,7 +82,7 @@ static void print_position(const json_t *position)
         printf("%-14s%s\n", "Video", video_url);
     if (utc != NULL)
         printf("%-14s%s\n", "UTC", utc);
-    printf("%-14s%s%s%s%s\n", "State", cli_text_at(position, "phase"),
+    printf("%-14s%s%s%s%s\n", "State", tl_text_at(position, "phase"),
            json_is_true(json_object_get(position, "paused")) ? ", paused" : "",
            json_is_true(json_object_get(position, "superseded")) ? ", superseded" : "",
            json_is_true(json_object_get(position, "snapped")) ? " (the nearest recorded instant)" : "");
@@ -113,7 +112,7 @@ static bool seek_in_file(const struct cli_arguments *arguments, const struct tl_
     struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
     if (timeline == NULL)
         return false;
-    struct tl_seeker seeker = cli_seeker(arguments->operands[0], timeline, error);
+    struct tl_seeker seeker = cli_seeker(timeline, error);
     bool found = tl_seeker_answer(&seeker, question, answer);
     cli_note_video(&seeker);
     tl_seeker_end(&seeker);
@@ -126,7 +125,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     struct tl_question question = {0};
     struct cli_path path = {"/seek"};
     json_t *answer = NULL;
-    if (!read_question(arguments, &question, error))
+    if (!read_question(arguments, &question, error) || !cli_check_options_for_url(arguments, error))
         return false;
     cli_add_options(&path, OPTIONS, arguments);
     bool found = cli_is_url(arguments->operands[0]) ? cli_ask_match(arguments->operands[0], path.text, &answer, error)
@@ -145,5 +144,6 @@ const struct cli_command CLI_SEEK = {
     .details = CLI_FILE_HELP,
     .example = "tickline seek match.tkl --match 12:34",
     .options = OPTIONS,
+    .takes_log_options = true,
     .run = run,
 };

@@ -3,21 +3,26 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/command.h"
+#include "cli/archive/folder.h"
+#include "cli/archive/side_files.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "formats/answers/answers.h"
+#include "formats/beside/thinning.h"
+#include "formats/beside/trail.h"
+#include "timeline/model/skeleton.h"
 
 static const struct cli_option OPTIONS[] = {
     {"before", "DAY", .help = "at a service, the matches filed before this day, in UTC or in --zone"},
+    {"archive", "DIR", .help = "at a service, only the matches that this archive holds whole"},
+    {"without-archive", .help = "at a service, even though there is no copy of the frames"},
     {"undated", .help = "and those that have no day, which are otherwise left alone"},
     CLI_WHOSE_OPTIONS,
     {"within", "T", .help = "how far a frame's time may move, like 2ms or 0.5s (half a tick)"},
     {"dry-run", .help = "say what would be kept, and change nothing"},
     {"output", "OUT.tkl", "where a thinned file goes", 'o', false},
     {"json", .help = "print the counts as JSON"},
-    CLI_LOG_OPTIONS,
     {0}};
 
 struct run {
@@ -25,8 +30,9 @@ struct run {
     int64_t within_us;
     bool is_dry;
     struct tl_client client;
-    json_t *damaged; /* As a listing has it. */
-    int64_t thinned, already, live, frames_before, frames;
+    json_t *damaged;  /* As a listing has it. */
+    json_t *archived; /* NULL, or by id the day's `folder` that has it, and the `file` of its row. */
+    int64_t thinned, already, live, unarchived, frames_before, frames;
 };
 
 /* It releases the answer. */
@@ -42,13 +48,49 @@ static void count(struct run *run, json_t *answer)
     json_decref(answer);
 }
 
-static struct cli_path route_for(const struct run *run, const char *id)
+static bool list_archived(struct run *run, const char *archive, struct tl_error *error)
+{
+    json_t *days = cli_days_in(archive, error);
+    bool ok = days != NULL;
+    run->archived = json_object();
+    for (size_t i = 0; ok && i < json_array_size(days); i++) {
+        json_t *rows = cli_read_rows(json_string_value(json_array_get(days, i)), error);
+        const char *stem;
+        json_t *row;
+        json_object_foreach(rows, stem, row)
+            json_object_set_new(run->archived, stem,
+                                json_pack("{sO sO*}", "folder", json_array_get(days, i), CLI_FILE_COLUMN,
+                                          json_object_get(row, CLI_FILE_COLUMN)));
+        ok = rows != NULL;
+        json_decref(rows);
+    }
+    json_decref(days);
+    return ok;
+}
+
+/* The file itself is read, since a row does not show that it is still there and sound. */
+static bool may_thin(const struct run *run, const json_t *match)
+{
+    const char *id = tl_text_at(match, "id");
+    const json_t *row = json_object_get(run->archived, id);
+    struct tl_timeline copy = tl_timeline_empty();
+    bool is_whole = false;
+    bool is_held = row != NULL &&
+                   cli_open_archived(tl_text_at(row, "folder"), id, row, &copy, &is_whole, &(struct tl_error){0}) &&
+                   is_whole && tl_digest_of(&copy) == tl_digest_at(match, "digest") &&
+                   tl_version_of(&copy) == tl_number_at(match, "version");
+    tl_timeline_release(&copy);
+    return run->archived == NULL || is_held;
+}
+
+static struct cli_path route_for(const struct run *run, const char *id, const json_t *match)
 {
     struct cli_path path;
     char within[24];
     snprintf(path.text, sizeof path.text, "%s%s/thin", *id != '\0' ? "/v1/matches/" : "", id);
     snprintf(within, sizeof within, "%" PRId64, run->within_us);
     cli_add_argument(&path, "within_us", run->within_us != TL_UNKNOWN ? within : NULL);
+    cli_add_argument(&path, "if_digest", run->archived != NULL ? tl_text_at(match, "digest") : NULL);
     cli_add_argument(&path, "dry_run", run->is_dry ? "true" : NULL);
     return path;
 }
@@ -57,8 +99,8 @@ static struct cli_path route_for(const struct run *run, const char *id)
 static bool thin_listed(void *context, json_t *match, struct tl_error *error)
 {
     struct run *run = context;
-    const char *id = cli_text_at(match, "id");
-    const char *day = cli_text_at(match, "day");
+    const char *id = tl_text_at(match, "id");
+    const char *day = tl_text_at(match, "day");
     if (day != NULL && strcmp(day, cli_option(run->arguments, "before")) >= 0)
         return true;
 
@@ -69,9 +111,13 @@ static bool thin_listed(void *context, json_t *match, struct tl_error *error)
     if (is_live || was_already || id == NULL)
         return true;
 
+    if (!may_thin(run, match)) {
+        run->unarchived++;
+        return true;
+    }
     json_t *answer;
-    bool ok =
-        tl_client_json(&run->client, &(struct tl_call){"POST", route_for(run, id).text, .body = ""}, &answer, error);
+    bool ok = tl_client_json(&run->client, &(struct tl_call){"POST", route_for(run, id, match).text, .body = ""},
+                             &answer, error);
     if (ok)
         count(run, json_incref(answer));
     json_decref(answer);
@@ -79,8 +125,9 @@ static bool thin_listed(void *context, json_t *match, struct tl_error *error)
     if (!ok && error->code == TL_BAD_FILE)
         json_object_set_new(run->damaged, id, json_true());
     run->live += !ok && error->code == TL_MATCH_LIVE;
-    return ok || error->code == TL_BAD_FILE || error->code == TL_MATCH_LIVE || error->code == TL_NO_SUCH_MATCH ||
-           tl_fail_within(error, "%s", id);
+    run->unarchived += !ok && error->code == TL_WRONG_VERSION;
+    return ok || error->code == TL_BAD_FILE || error->code == TL_MATCH_LIVE || error->code == TL_WRONG_VERSION ||
+           error->code == TL_NO_SUCH_MATCH || tl_fail_within(error, "%s", id);
 }
 
 static bool thin_service(struct run *run, struct tl_error *error)
@@ -107,9 +154,15 @@ static bool thin_service(struct run *run, struct tl_error *error)
 
 static bool thin_served(struct run *run, struct tl_error *error)
 {
-    json_t *answer;
-    bool ok = cli_call_match(run->arguments->operands[0],
-                             &(struct tl_call){"POST", route_for(run, "").text, .body = ""}, &answer, error);
+    const char *url = run->arguments->operands[0];
+    json_t *match;
+    json_t *answer = NULL;
+    bool ok = cli_ask_match(url, "", &match, error);
+    if (ok && !json_is_object(json_object_get(match, "thinned")) && !may_thin(run, match))
+        ok = tl_fail(error, TL_CONFLICT, "the archive does not hold this match whole; run tickline archive first");
+    ok = ok &&
+         cli_call_match(url, &(struct tl_call){"POST", route_for(run, "", match).text, .body = ""}, &answer, error);
+    json_decref(match);
     if (ok)
         count(run, json_incref(answer));
     json_decref(answer);
@@ -122,19 +175,15 @@ static bool thin_file(struct run *run, struct tl_error *error)
     const char *out = cli_option(run->arguments, "output");
     if (!run->is_dry && !cli_check_output(path, out, error))
         return false;
-    struct tl_timeline *timeline = cli_open(path, run->arguments, error);
+    struct tl_timeline *timeline = (run->is_dry ? cli_open : cli_open_to_keep)(path, run->arguments, error);
     if (timeline == NULL)
         return false;
-
-    struct tl_thinner thinner = {0};
-    bool was_already = tl_thinning_of(timeline, &thinner.thinning);
+    bool was_already = tl_thinning_of(timeline, &(struct tl_thinning){0});
     struct tl_timeline thinned = was_already ? tl_timeline_copy(timeline) : tl_timeline_empty();
-    bool ok = (was_already || (tl_choose_frames(&thinner, timeline, run->within_us, error) &&
-                               tl_apply_thinning(&thinner, timeline, &thinned, error))) &&
+    bool ok = (was_already || tl_thin_file(timeline, run->within_us, &thinned, error)) &&
               (run->is_dry || cli_save(&thinned, out, error));
     if (ok)
         count(run, tl_json_thinned(&thinned, was_already));
-    tl_thinner_release(&thinner);
     tl_timeline_release(&thinned);
     tl_timeline_free(timeline);
     return ok;
@@ -144,9 +193,10 @@ static void report(const struct run *run)
 {
     cli_progress_end();
     if (cli_option(run->arguments, "json") != NULL) {
-        cli_print_json(json_pack("{sI sI sI sI sI}", "thinned", (json_int_t)run->thinned, "already",
-                                 (json_int_t)run->already, "live", (json_int_t)run->live, "frames_before",
-                                 (json_int_t)run->frames_before, "frames", (json_int_t)run->frames));
+        cli_print_json(json_pack("{sI sI sI sI sI sI}", "thinned", (json_int_t)run->thinned, "unarchived",
+                                 (json_int_t)run->unarchived, "already", (json_int_t)run->already, "live",
+                                 (json_int_t)run->live, "frames_before", (json_int_t)run->frames_before, "frames",
+                                 (json_int_t)run->frames));
         return;
     }
     printf("%s %s, keeping %s of %s frames.\n", run->is_dry ? "Would thin" : "Thinned", cli_matches(run->thinned).text,
@@ -154,6 +204,23 @@ static void report(const struct run *run)
     if (run->already + run->live > 0)
         printf("Left alone: %s thinned already, and %s not over.\n", cli_count(run->already).text,
                cli_count(run->live).text);
+    if (run->unarchived > 0)
+        printf("Left alone: %s that the archive does not hold whole.\n", cli_count(run->unarchived).text);
+}
+
+static bool check_copy(struct run *run, struct tl_error *error)
+{
+    const char *archive = cli_option(run->arguments, "archive");
+    bool without = cli_option(run->arguments, "without-archive") != NULL;
+    if (!cli_is_url(run->arguments->operands[0]))
+        return (archive == NULL && !without) ||
+               tl_fail(error, TL_BAD_REQUEST,
+                       "a file's original stays as it is; leave out --archive and --without-archive");
+    if (archive != NULL ? without : !without && !run->is_dry)
+        return tl_fail(error, TL_BAD_REQUEST,
+                       "thinning destroys frames; either name the archive that has them with --archive DIR, or say "
+                       "--without-archive");
+    return cli_check_options_for_url(run->arguments, error) && (archive == NULL || list_archived(run, archive, error));
 }
 
 static bool thin(const struct cli_arguments *arguments, struct tl_error *error)
@@ -173,22 +240,26 @@ static bool thin(const struct cli_arguments *arguments, struct tl_error *error)
                        "a match at a URL is thinned there; leave out -o, or import it to a file first");
 
     run.damaged = json_object();
-    bool ok = (is_service ? thin_service : cli_is_url(target) ? thin_served : thin_file)(&run, error);
+    bool ok = check_copy(&run, error) && (is_service           ? thin_service
+                                          : cli_is_url(target) ? thin_served
+                                                               : thin_file)(&run, error);
     if (ok)
         report(&run);
     ok = ok && cli_check_undamaged(run.damaged, run.is_dry ? "counted" : "thinned", error);
     json_decref(run.damaged);
+    json_decref(run.archived);
     return ok;
 }
 
 const struct cli_command CLI_THIN = {
     .name = "thin",
-    .synopsis = "SERVICE_URL --before DAY | MATCH_URL | FILE -o OUT.tkl",
+    .synopsis = "SERVICE_URL --before DAY --archive DIR | MATCH_URL --archive DIR | FILE -o OUT.tkl",
     .operands = 1,
     .summary = "Keep only the frames that a match's answers need",
-    .details = "Durations, events, annotations and hitches stay exact. It cannot be undone, so archive first.\n"
+    .details = "Durations, events, annotations and hitches stay exact. It cannot be undone.\n"
                "A service's live matches are passed over. It can be stopped, and run again.\n" CLI_REMOTE_HELP,
-    .example = "tickline thin http://127.0.0.1:8420 --before 2026-03-01 --dry-run",
+    .example = "tickline thin http://127.0.0.1:8420 --before 2026-03-01 --archive archive",
     .options = OPTIONS,
+    .takes_log_options = true,
     .run = thin,
 };

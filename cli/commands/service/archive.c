@@ -23,7 +23,7 @@ static bool note_match(void *context, json_t *summary, struct tl_error *error)
     if (json_object_get(archive->unreadable, id) != NULL)
         return json_object_set_new(archive->damaged, id, json_true()) == 0 || tl_no_memory(error);
     day = *day != '\0' ? day : CLI_NO_DAY;
-    json_object_set_new(archive->served, id, is_wanted(archive, day) ? cli_archive_row(summary) : json_null());
+    json_object_set_new(archive->served, id, is_wanted(archive, day) ? cli_archive_row(summary, id) : json_null());
     if (is_wanted(archive, day))
         json_object_set_new(object_at(archive->days, day), id, json_true());
     return true;
@@ -55,6 +55,26 @@ static bool list_both_sides(struct archive *archive, struct tl_error *error)
     return ok;
 }
 
+static bool list_deleted(struct archive *archive, struct tl_error *error)
+{
+    enum { PAGE = 1000 };
+    json_t *page = NULL;
+    bool ok;
+    do {
+        struct cli_path path = cli_path("/v1/changes?limit=%d", PAGE);
+        cli_add_argument(&path, "after", tl_text_at(page, "next"));
+        json_decref(page);
+        ok = tl_client_json(&archive->client, &(struct tl_call){.path = path.text}, &page, error);
+        for (size_t i = 0; i < json_array_size(json_object_get(page, "changes")); i++) {
+            const json_t *change = json_array_get(json_object_get(page, "changes"), i);
+            if (json_is_true(json_object_get(change, "deleted")))
+                json_object_set_new(archive->deleted, text_at(change, "id"), json_true());
+        }
+    } while (ok && json_array_size(json_object_get(page, "changes")) == PAGE);
+    json_decref(page);
+    return ok;
+}
+
 static bool update(struct archive *archive, struct tl_error *error)
 {
     const char *day;
@@ -65,8 +85,9 @@ static bool update(struct archive *archive, struct tl_error *error)
     json_object_clear(archive->served);
     json_object_clear(archive->orphans);
     json_object_clear(archive->damaged);
-    bool ok = list_both_sides(archive, error);
-    json_object_foreach(archive->days, day, ids) ok = ok && cli_archive_count_orphans(archive, day, error);
+    json_object_clear(archive->kept);
+    bool ok = (!archive->prunes || list_deleted(archive, error)) && list_both_sides(archive, error);
+    json_object_foreach(archive->days, day, ids) ok = ok && cli_settle_day(archive, day, error);
     json_object_foreach(archive->days, day, ids)
     {
         ok = ok && cli_archive_day(archive, day, error);
@@ -85,8 +106,7 @@ static bool update_until_steady(struct archive *archive, struct tl_error *error)
          unreadable = json_object_size(archive->unreadable)) {
         if (json_object_size(archive->unreadable) > unreadable)
             continue;
-        if (error->code != TL_NO_SUCH_MATCH && error->code != TL_NO_SUCH_VIDEO && error->code != TL_NO_SUCH_SET &&
-            error->code != TL_WRONG_VERSION)
+        if (error->code != TL_NO_SUCH_MATCH && error->code != TL_WRONG_VERSION)
             return false;
         if (passes++ == MOST_PASSES)
             return tl_fail_within(error,
@@ -137,7 +157,8 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
                               cli_option(arguments, "to"), cli_option(arguments, "prune") != NULL,
                               .days = json_object(),       .reports = json_object(),
                               .served = json_object(),     .damaged = json_object(),
-                              .unreadable = json_object(), .orphans = json_object()};
+                              .unreadable = json_object(), .orphans = json_object(),
+                              .deleted = json_object(),    .kept = json_object()};
     cli_progress_step("listing", 0);
     bool ok = check_day(archive.from, error) && check_day(archive.to, error) &&
               cli_connect(&archive.client, arguments->operands[0], error) && update_in_workspace(&archive, error);
@@ -150,6 +171,8 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     json_decref(archive.served);
     json_decref(archive.unreadable);
     json_decref(archive.orphans);
+    json_decref(archive.deleted);
+    json_decref(archive.kept);
     json_decref(archive.damaged);
     tl_client_close(&archive.client);
     return ok;
@@ -164,7 +187,7 @@ const struct cli_command CLI_ARCHIVE = {
     .example = "tickline archive http://127.0.0.1:8420 archive --from 2026-03-01",
     .options = (const struct cli_option[]){{"from", "DAY", "only from this UTC day on", 0, false},
                                            {"to", "DAY", "only up to and including this one", 0, false},
-                                           {"prune", .help = "drop what was deleted from the service"},
+                                           {"prune", .help = "drop the matches that the service says were deleted"},
                                            {0}},
     .run = run,
 };

@@ -16,7 +16,7 @@ static const struct cli_option OPTIONS[] = {
     {"follow", .help = "wait for more, until stopped"},
     {"cursor", "FILE", .help = "keep the place in this file, and go on from there"},
     {"after", "CURSOR", .help = "where to begin if that file is not there yet: a cursor, or now"},
-    {"only", "ends", "only when a match ends, or is corrected after that", .is_argument = true},
+    {"only", "ends", "only when a match ends, or is corrected or live again after that", .is_argument = true},
     {"prefix", "TEXT", "only matches with an id that begins so", .is_argument = true},
     {"post", "URL", .help = "deliver each as a webhook, signed with TICKLINE_WEBHOOK_SECRET"},
     {0},
@@ -46,7 +46,7 @@ static bool read_cursor(struct follower *follower, struct tl_error *error)
         cursor.length--;
     if (ok && cursor.length > 0) {
         snprintf(follower->cursor, sizeof follower->cursor, "%.*s", (int)cursor.length, cursor.at);
-        ok = (*cursor.at == 'c' && strspn(follower->cursor + 1, "0123456789") == cursor.length - 1) ||
+        ok = (*cursor.at == 'c' && strspn(follower->cursor + 1, "0123456789-abcdef") == cursor.length - 1) ||
              tl_fail(error, TL_BAD_FILE, "it holds no cursor; name another file");
     }
     tl_disk_close(&file);
@@ -75,15 +75,23 @@ static bool move_to(struct follower *follower, const char *cursor, struct tl_err
            tl_fail_within(error, "%s", follower->cursor_path);
 }
 
+static const char *type_of(const struct follower *follower, const json_t *change)
+{
+    if (json_is_true(json_object_get(change, "deleted")))
+        return "match.deleted";
+    if (cli_option(follower->arguments, "only") == NULL)
+        return "match.changed";
+    bool is_live = tl_text_at(change, "phase") != NULL && tl_text_at(change, "outcome") == NULL;
+    return is_live ? "match.reopened" : "match.ended";
+}
+
 static bool post(struct follower *follower, json_t *change, struct tl_error *error)
 {
-    const char *match = cli_text_at(change, "id");
-    const char *cursor = cli_text_at(change, "cursor");
-    const char *type = cli_option(follower->arguments, "only") != NULL    ? "match.ended"
-                       : json_is_true(json_object_get(change, "deleted")) ? "match.deleted"
-                                                                          : "match.changed";
+    const char *match = tl_text_at(change, "id");
+    const char *cursor = tl_text_at(change, "cursor");
+    const char *type = type_of(follower, change);
     if (match == NULL || cursor == NULL)
-        return tl_fail(error, TL_CONFLICT, "the service's feed has no cursor for each change; upgrade it");
+        return tl_fail_as_foreign(200, error);
     char id[32];
     snprintf(id, sizeof id, "msg_%016" PRIx64,
              tl_hash_bytes(tl_hash_bytes(tl_hash_bytes(0, type, strlen(type)), match, strlen(match)), cursor,
@@ -100,10 +108,10 @@ static bool pass_on(struct follower *follower, const json_t *page, struct tl_err
         if (posts && !post(follower, change, error))
             return false;
         cli_print_json(json_incref(change));
-        if (posts && !move_to(follower, cli_text_at(change, "cursor"), error))
+        if (posts && !move_to(follower, tl_text_at(change, "cursor"), error))
             return false;
     }
-    return move_to(follower, cli_text_at(page, "next"), error);
+    return move_to(follower, tl_text_at(page, "next"), error);
 }
 
 /* A follower outlasts a service that restarts. It does not wait while its cursor is `now`, which would move on if the
@@ -117,6 +125,11 @@ static bool ask(struct follower *follower, bool follows, json_t **page, struct t
     cli_add_options(&path, OPTIONS, follower->arguments);
     for (int failures = 1; !tl_client_json(&follower->client, &(struct tl_call){.path = path.text}, page, error);
          failures++) {
+        if (error->code == TL_BAD_REQUEST && follower->cursor_path != NULL &&
+            strstr(error->detail, "cursor is from") != NULL) {
+            tl_error_suffix(error, ". To do so, remove %.600s, and leave out --after", follower->cursor_path);
+            return tl_fail_as(error, TL_CONFLICT);
+        }
         if (!follows || error->code != TL_UNAVAILABLE)
             return false;
         json_decref(*page);

@@ -13,7 +13,7 @@ static void print_days(const json_t *days)
     printf("%-10s  %7s  %7s  %13s  %11s  %12s\n", "Day", "Matches", "Ended", "Played", "Paused", "Median match");
     for (size_t i = 0; i < json_array_size(days); i++) {
         const json_t *day = json_array_get(days, i);
-        printf("%-10s  %7lld  %7lld  %13s  %11s  %12s\n", cli_label(cli_text_at(day, "day")).text,
+        printf("%-10s  %7lld  %7lld  %13s  %11s  %12s\n", cli_label(tl_text_at(day, "day")).text,
                json_integer_value(json_object_get(day, "matches")), json_integer_value(json_object_get(day, "ended")),
                cli_clock(day, "played_us").text, cli_clock(day, "paused_us").text,
                cli_clock(json_object_get(day, "match_us"), "p50").text);

@@ -28,8 +28,8 @@ static void print_name(json_t *group)
 /* From the first start to the last end, so with the breaks between the matches. */
 static struct tl_text span_of(const json_t *group)
 {
-    const char *start = cli_text_at(group, "first_start_utc");
-    const char *end = cli_text_at(group, "last_end_utc");
+    const char *start = tl_text_at(group, "first_start_utc");
+    const char *end = tl_text_at(group, "last_end_utc");
     int64_t from_us;
     int64_t to_us;
     bool is_known = start != NULL && end != NULL && tl_read_utc(tl_slice_of(start), &from_us, NULL) &&

@@ -11,14 +11,14 @@ static const struct cli_option OPTIONS[] = {
 static bool print_match(void *printed, json_t *match, struct tl_error *error)
 {
     (void)error;
-    const char *state = cli_text_at(match, cli_text_at(match, "outcome") != NULL ? "outcome" : "phase");
+    const char *state = tl_text_at(match, tl_text_at(match, "outcome") != NULL ? "outcome" : "phase");
     const char *name;
     json_t *value;
     if ((*(int64_t *)printed)++ == 0)
         printf("%-10s  %11s  %-9s  %s\n", "Day", "Duration", "State", "Match");
-    printf("%-10s  %11s  %-9s  %s", cli_label(cli_text_at(match, "day")).text,
+    printf("%-10s  %11s  %-9s  %s", cli_label(tl_text_at(match, "day")).text,
            cli_clock(json_object_get(match, "durations"), "match_us").text, cli_label(state).text,
-           cli_label(cli_text_at(match, "id")).text);
+           cli_label(tl_text_at(match, "id")).text);
     json_object_foreach(json_object_get(match, "tags"), name, value)
         printf("  %s:%s", cli_label(name).text, cli_label(json_string_value(value)).text);
     putchar('\n');

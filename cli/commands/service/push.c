@@ -4,7 +4,6 @@
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "client/uploader.h"
-#include "formats/answers/answers.h"
 #include "system/clocks.h"
 #include "system/disk.h"
 #include "timeline/tkl/block.h"
@@ -19,6 +18,7 @@ struct follower {
     struct tl_timeline timeline;
     int file;
     struct tl_scan scan;
+    struct cli_fingerprint scanned;
     int64_t size, grew_ms;
     bool is_log, is_idle;
 };
@@ -27,8 +27,9 @@ static void start_over(struct follower *follower)
 {
     tl_disk_close(&follower->file);
     tl_timeline_release(&follower->timeline);
-    tl_uploader_doubt(follower->uploader);
+    tl_uploader_recheck(follower->uploader);
     follower->scan = (struct tl_scan){0};
+    follower->scanned = (struct cli_fingerprint){0};
     follower->size = -1;
 }
 
@@ -36,8 +37,12 @@ static void start_over(struct follower *follower)
 static bool read_timeline(struct follower *follower, struct tl_error *error)
 {
     bool from_start = follower->scan.offset == 0;
-    if (follower->size < TL_FILE_HEADER_BYTES ||
-        tl_scan_file(&follower->scan, follower->file, &follower->timeline, error))
+    struct cli_fingerprint before = follower->scanned;
+    if (follower->size < TL_FILE_HEADER_BYTES)
+        return true;
+    bool ok = tl_scan_file(&follower->scan, follower->file, &follower->timeline, error) &&
+              cli_take_fingerprint(follower->file, follower->scan.offset, &follower->scanned, error);
+    if (ok && cli_still_begins_with(follower->file, before))
         return true;
     start_over(follower);
     return !from_start || tl_fail_within(error, "%s", follower->path);
@@ -51,7 +56,7 @@ static bool read_log(struct follower *follower, unsigned how, struct tl_error *e
     /* A last line without its end is believed only if the match has ended. */
     tl_timeline_adopt(&follower->timeline, timeline, (how & CLI_GROWING) || timeline->outcome != TL_NO_OUTCOME);
     free(timeline);
-    tl_uploader_doubt(follower->uploader);
+    tl_uploader_recheck(follower->uploader);
     return true;
 }
 
@@ -96,8 +101,8 @@ static bool is_over(const struct follower *follower)
 
 static bool follow(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
 {
-    struct follower follower = {
-        arguments->operands[0], arguments, uploader, tl_timeline_empty(), TL_NO_FILE, {0}, -1, 0};
+    struct follower follower = {arguments->operands[0], arguments,  uploader,
+                                tl_timeline_empty(),    TL_NO_FILE, .size = -1};
     if (strcmp(follower.path, "-") == 0 || cli_option(arguments, "whole-match") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "--follow needs a named file, and cannot know its end for --whole-match");
     bool ok;
@@ -110,7 +115,7 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
         }
         bool over = is_over(&follower);
         if (over)
-            tl_uploader_doubt(uploader);
+            tl_uploader_recheck(uploader);
         ok = tl_is_empty(&follower.timeline) || cli_upload(uploader, &follower.timeline, true, error);
         if (!ok || over)
             break;
@@ -122,42 +127,12 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
     return ok;
 }
 
-/* Sets `version` to the first that has this digest, if there is one. */
-static void find_version(struct tl_uploader *uploader, uint64_t digest, int64_t *version)
+static bool push_file(const struct cli_arguments *arguments, struct tl_error *error)
 {
-    json_t *reply;
-    json_t *wanted = tl_json_digest(digest);
-    tl_client_json(uploader->client, &(struct tl_call){.path = "/versions"}, &reply, &(struct tl_error){0});
-    json_t *versions = json_object_get(reply, "versions");
-    for (size_t i = json_array_size(versions); i-- > 0;)
-        *version = json_equal(json_object_get(json_array_get(versions, i), "digest"), wanted) ? (int64_t)i : *version;
-    json_decref(wanted);
-    json_decref(reply);
-}
-
-static bool send_timeline(const struct tl_timeline *timeline, struct tl_uploader *uploader, struct tl_error *error)
-{
-    struct tl_summary summary;
-    int64_t version = TL_UNKNOWN;
-    tl_summary_of(timeline, &summary);
-    cli_progress_step("uploading", summary.stored);
-    bool ok = cli_upload(uploader, timeline, false, error);
-    if (uploader->version > 0 && uploader->sent == 0 && (ok || error->code == TL_CONFLICT))
-        find_version(uploader, summary.digest, &version);
-    cli_progress_end();
-    if (version != TL_UNKNOWN)
-        printf("Sent 0 records; the service has this as version %" PRId64
-               " of a match that was corrected, and is at version %" PRId64 ".\n",
-               version, uploader->version);
-    else if (ok)
-        cli_print_sent(uploader);
-    return ok || version != TL_UNKNOWN;
-}
-
-static bool push(const struct cli_arguments *arguments, struct tl_uploader *uploader, struct tl_error *error)
-{
-    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
-    bool ok = timeline != NULL && send_timeline(timeline, uploader, error);
+    if (cli_option(arguments, "each") != NULL)
+        return cli_push_server_log(arguments, error);
+    struct tl_timeline *timeline = cli_open_to_keep(arguments->operands[0], arguments, error);
+    bool ok = timeline != NULL && cli_push_whole(timeline, arguments->operands[1], error);
     tl_timeline_free(timeline);
     return ok;
 }
@@ -166,15 +141,16 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *path = arguments->operands[0];
     if (cli_is_folder(path))
-        return cli_push_folder(arguments, error);
+        return cli_push_folder(arguments, push_file, error);
     if (cli_option(arguments, "remove") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "--remove goes with a pool's folder; leave it out");
-    if (cli_option(arguments, "each") != NULL ||
-        (cli_option(arguments, "follow") != NULL && strcmp(path, "-") != 0 && cli_is_server_log(path)))
+    if (cli_option(arguments, "follow") == NULL)
+        return push_file(arguments, error);
+    if (cli_option(arguments, "each") != NULL || (strcmp(path, "-") != 0 && cli_is_server_log(path)))
         return cli_push_server_log(arguments, error);
     struct tl_uploader uploader;
     bool ok = tl_uploader_open(&uploader, arguments->operands[1], cli_credentials(), error) &&
-              (cli_option(arguments, "follow") != NULL ? follow : push)(arguments, &uploader, error);
+              follow(arguments, &uploader, error);
     tl_uploader_close(&uploader);
     return ok;
 }
@@ -184,14 +160,15 @@ const struct cli_command CLI_PUSH = {
     .synopsis = "FILE URL",
     .operands = 2,
     .summary = "Send a match to a service, or the part of it that the service lacks",
-    .details = CLI_FILE_HELP "\nIt may also be a pool's folder, and URL is then the service's own.\n" CLI_REMOTE_HELP,
+    .details = CLI_FILE_HELP "\nIt may also be a folder, such as a pool's. URL is then the service's own, and names "
+                             "give the ids.\n" CLI_REMOTE_HELP,
     .example = "tickline push match.tkl http://127.0.0.1:8420/v1/matches/final",
     .options =
         (const struct cli_option[]){
             {"follow", .help = "go on as the file grows, until its match has ended"},
             {"each", .help = "send each match of a server log, to the ids ID-1, ID-2 and so on"},
-            {"remove", .help = "remove a folder's ended matches once the service has them"},
-            CLI_LOG_OPTIONS,
+            {"remove", .help = "remove a folder's ended timelines once the service has them"},
             {0}},
+    .takes_log_options = true,
     .run = run,
 };

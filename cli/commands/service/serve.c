@@ -109,13 +109,11 @@ static bool read_setup(const struct cli_arguments *arguments, struct setup *setu
         .read_tokens = tokens_in("TICKLINE_READ_TOKEN"),
         .append_tokens = tokens_in("TICKLINE_APPEND_TOKEN"),
         .signing_keys = tokens_in("TICKLINE_SIGNING_KEY"),
+        .has_public_reads = cli_option(arguments, "public-reads") != NULL,
         .max_connections = make_room_for(connections),
         .timeout_s = (unsigned)timeout_s,
         .log_file = cli_option(arguments, "quiet") != NULL ? -1 : STDERR_FILENO,
     };
-    if (setup->server.signing_keys != NULL && setup->server.read_tokens == NULL)
-        cli_note(
-            "anybody may read every match without a token; set TICKLINE_READ_TOKEN to keep readers to their scopes");
     return tl_check_signing_keys(setup->server.signing_keys, error) &&
            check_tokens(setup->server.write_tokens, error) && check_tokens(setup->server.read_tokens, error) &&
            check_tokens(setup->server.append_tokens, error) && read_origins(arguments, setup, error) &&
@@ -163,14 +161,17 @@ const struct cli_command CLI_SERVE = {
     .name = "serve",
     .synopsis = "[--listen HOST:PORT] [--store PATH | postgresql://...]",
     .summary = "Run the HTTP service",
-    .details = "TICKLINE_WRITE_TOKEN guards changes and TICKLINE_READ_TOKEN reads. TICKLINE_APPEND_TOKEN is for game\n"
-               "servers. With TICKLINE_SIGNING_KEY it also takes tokens with a scope, as tickline token makes them.\n"
-               "Each may list several, with commas. Listening beyond loopback needs a write token or a signing key.",
+    .details =
+        "TICKLINE_WRITE_TOKEN may do everything, and TICKLINE_READ_TOKEN read. TICKLINE_APPEND_TOKEN is for game\n"
+        "servers. With TICKLINE_SIGNING_KEY it also takes tokens with a scope, as tickline token makes them.\n"
+        "Each may list several, with commas. Once any of them is set, reading needs a token.\n"
+        "Listening beyond loopback needs a write token or a signing key.",
     .example = "tickline serve --listen 127.0.0.1:8420 --store matches.db",
     .options =
         (const struct cli_option[]){
             {"listen", "HOST:PORT", "the address (127.0.0.1:8420); port 0 picks a free one", 0, false},
             {"store", "STORE", "an SQLite file (tickline.db), or a postgresql:// URL that nodes share", 0, false},
+            {"public-reads", .help = "let anybody read every match without a token, but not /metrics"},
             {"cors-origin", "ORIGIN", "admit web pages from here, or from anywhere for *; repeatable", .repeats = true},
             {"tls-cert", "PEM", "serve HTTPS with this certificate chain", 0, false},
             {"tls-key", "PEM", "and this private key", 0, false},

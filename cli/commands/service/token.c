@@ -58,7 +58,7 @@ const struct cli_command CLI_TOKEN = {
     .options =
         (const struct cli_option[]){
             {"may", "WHAT", "read, append or write", 0, false},
-            {"match", "ID", "one match, a prefix that ends in *, or * for all", 0, false},
+            {"match", "ID", "one match, a prefix like north-*, or * for all", 0, false},
             {"expires", "WHEN", "after this long, like 15m, 12h or 30d, or at a UTC time (1d)", 0, false},
             {"sub", "NAME", "its holder, for corrections and the log", 0, false},
             {0},

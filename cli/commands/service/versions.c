@@ -3,6 +3,8 @@
 
 #include "base/utf8.h"
 #include "cli/remote.h"
+#include "cli/source.h"
+#include "formats/answers/file.h"
 
 /* It releases the text, which is a user's. */
 static void print_indented(char *text)
@@ -19,16 +21,21 @@ static void print_version(const json_t *version)
     const json_t *durations = json_object_get(version, "durations");
     const json_t *edits = json_object_get(version, "edits");
     const json_t *revert = json_object_get(version, "revert");
-    const char *reason = cli_text_at(version, "reason");
+    const char *reason = tl_text_at(version, "reason");
     printf("Version %lld: official duration %s, paused %s", json_integer_value(json_object_get(version, "version")),
            cli_clock(durations, "match_us").text, cli_clock(durations, "paused_us").text);
     if (reason == NULL) {
         puts(", as recorded");
         return;
     }
-    printf(", made %s", cli_label(cli_text_at(version, "made_utc")).text);
-    if (cli_text_at(version, "by") != NULL)
-        printf(" by %s", cli_label(cli_text_at(version, "by")).text);
+    printf(", made %s", cli_label(tl_text_at(version, "made_utc")).text);
+    if (tl_text_at(version, "by") != NULL)
+        printf(" by %s", cli_label(tl_text_at(version, "by")).text);
+    const json_t *brought = json_object_get(version, "brought");
+    if (json_is_object(brought))
+        printf(", as a file says that %s brought on %s",
+               tl_text_at(brought, "by") != NULL ? cli_label(tl_text_at(brought, "by")).text : "somebody",
+               cli_label(tl_text_at(brought, "utc")).text);
     putchar('\n');
     print_indented(strdup(reason));
     if (json_is_integer(revert))
@@ -37,13 +44,20 @@ static void print_version(const json_t *version)
         print_indented(json_dumps(json_array_get(edits, i), JSON_REAL_PRECISION(16)));
 }
 
+static bool read_versions(const struct cli_arguments *arguments, json_t **reply, struct tl_error *error)
+{
+    if (cli_is_url(arguments->operands[0]))
+        return cli_ask_match(arguments->operands[0], "/versions", reply, error);
+    struct tl_timeline *timeline = cli_open(arguments->operands[0], arguments, error);
+    *reply = timeline != NULL ? tl_json_file_versions(timeline, error) : NULL;
+    tl_timeline_free(timeline);
+    return *reply != NULL;
+}
+
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
-    if (!cli_is_url(arguments->operands[0]))
-        return tl_fail(error, TL_BAD_REQUEST,
-                       "a file has no versions; give a match's URL, like http://HOST:PORT/v1/matches/ID");
     json_t *reply;
-    bool ok = cli_ask_match(arguments->operands[0], "/versions", &reply, error);
+    bool ok = read_versions(arguments, &reply, error);
     const json_t *versions = json_object_get(reply, "versions");
     bool as_json = cli_option(arguments, "json") != NULL;
     if (ok && as_json)
@@ -56,7 +70,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 
 const struct cli_command CLI_VERSIONS = {
     .name = "versions",
-    .synopsis = "URL",
+    .synopsis = "FILE.tkl | URL",
     .operands = 1,
     .summary = "Show how a match was corrected, when and why",
     .details = CLI_REMOTE_HELP,

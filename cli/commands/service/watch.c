@@ -110,8 +110,8 @@ static int64_t ask_time(void *context)
 static const char *state_of(const struct watch *watch)
 {
     const json_t *shown = watch->viewer.shown;
-    const char *outcome = cli_text_at(shown, "outcome");
-    const char *phase = cli_text_at(shown, "phase");
+    const char *outcome = tl_text_at(shown, "outcome");
+    const char *phase = tl_text_at(shown, "phase");
     if (outcome != NULL)
         return strcmp(outcome, "ended") == 0 ? "ended" : "abandoned";
     if (!watch->connected && watch->was_connected)
@@ -143,8 +143,8 @@ static struct cues_text cues_of(const struct cli_viewer *viewer)
 {
     struct cues_text out = {""};
     char *end = out.text;
-    const char *period = cli_text_at(viewer->shown, "period");
-    const char *label = cli_text_at(viewer->shown, "hud_label");
+    const char *period = tl_text_at(viewer->shown, "period");
+    const char *label = tl_text_at(viewer->shown, "hud_label");
     if (period != NULL)
         end = stpcpy(stpcpy(end, "  "), cli_label(period).text);
     if (viewer->hud_us != TL_UNKNOWN) {
@@ -175,8 +175,8 @@ static void print_state(const struct watch *watch, bool as_json, bool in_place)
             "server_us", tl_json_number(at->server.us), "local_us", (json_int_t)local_us, "offset_us",
             tl_json_number(offset_us), "bound_us", tl_json_number(at->bound_us), "snapshot_age_us",
             tl_json_number(at->snapshot_age_us), "rejected", (json_int_t)at->rejected + watch->viewer.malformed,
-            "period", cli_text_at(watch->viewer.shown, "period"), "hud_us", tl_json_number(watch->viewer.hud_us),
-            "hud_label", cli_text_at(watch->viewer.shown, "hud_label")));
+            "period", tl_text_at(watch->viewer.shown, "period"), "hud_us", tl_json_number(watch->viewer.hud_us),
+            "hud_label", tl_text_at(watch->viewer.shown, "hud_label")));
     else
         printf(in_place
                    ? "\r\033[K\033[1m%9s\033[0m  %s%s\n\033[Kserver %s  local %s  offset %s  bound %s  age %s\033[A\r"

@@ -21,9 +21,18 @@ static json_t *json_days(const int64_t *days, size_t count)
     return list;
 }
 
-static json_t *json_cursor(int64_t serial)
+static json_t *json_cursor(struct tl_feed_cursor cursor)
 {
-    return json_sprintf("c%" PRId64, serial);
+    return json_sprintf(cursor.tag != 0 ? "c%" PRId64 "-%" PRIx64 : "c%" PRId64, cursor.serial, (uint64_t)cursor.tag);
+}
+
+static bool scan_cursor(const char *text, struct tl_feed_cursor *cursor)
+{
+    size_t length = strcspn(text, "-");
+    char *end = (char *)text + length;
+    cursor->tag = *end == '-' ? strtoll(end + 1, &end, 16) : 0;
+    return *text == 'c' && *end == '\0' &&
+           tl_read_integer((struct tl_slice){text + 1, length - 1}, &cursor->serial, NULL);
 }
 
 static void add_change(void *changes, const struct tl_changed *change)
@@ -38,16 +47,16 @@ static void add_change(void *changes, const struct tl_changed *change)
                                             tl_outcome_name(result->outcome), "version", (json_int_t)result->version,
                                             "match_us", tl_json_number(result->match_us))
                                 : json_pack("{sn sn sn sn}", "phase", "outcome", "version", "match_us"));
-    json_object_set_new(entry, "cursor", json_cursor(change->serial));
+    json_object_set_new(entry, "cursor", json_cursor((struct tl_feed_cursor){change->serial, change->era_tag}));
     json_array_append_new(changes, entry);
 }
 
-static bool read_cursor(struct tl_request *request, int64_t *serial, struct tl_error *error)
+static bool read_cursor(struct tl_request *request, struct tl_feed_cursor *cursor, struct tl_error *error)
 {
     const char *after = tl_argument(request, "after");
     if (after != NULL && strcmp(after, "now") == 0)
-        return tl_store_last_serial(request->server->store, serial, error);
-    return after == NULL || (*after == 'c' && tl_read_bounded("after", after + 1, 0, TL_MAX_VALUE, serial, NULL)) ||
+        return tl_store_last_cursor(request->server->store, cursor, error);
+    return after == NULL || scan_cursor(after, cursor) ||
            tl_fail(error, TL_BAD_REQUEST,
                    "after is not a cursor; pass the `next` of the page before, or now, or leave it out");
 }
@@ -58,10 +67,10 @@ static bool begin_wait(struct tl_request *request, struct tl_error *error)
     if (!tl_integer_argument(request, "wait", 0, MOST_WAIT_S, &wait_s, error))
         return false;
     request->wait.until_us = request->began_us + wait_s * TL_SECOND_US;
-    if (request->grant.expires_us != 0)
+    if (tl_is_signed(&request->grant))
         request->wait.until_us =
             tl_min(request->wait.until_us, tl_monotonic_us() + request->grant.expires_us - tl_calendar_us());
-    return read_cursor(request, &request->wait.serial, error);
+    return read_cursor(request, &request->wait.cursor, error);
 }
 
 static bool read_following(const struct tl_request *request, struct tl_following *following, struct tl_error *error)
@@ -84,11 +93,11 @@ bool tl_get_changes(struct tl_request *request, struct tl_error *error)
     json_t *changes = json_array();
     wait->pulse = tl_hub_waiting(request->server->hub)->pulse;
     bool ok = tl_has_expired(&request->grant, tl_calendar_us()) ||
-              tl_store_changes(request->server->store, &following, &wait->serial, add_change, changes, error);
+              tl_store_changes(request->server->store, &following, &wait->cursor, add_change, changes, error);
     bool has_nothing_yet = ok && json_array_size(changes) == 0 && tl_monotonic_us() < wait->until_us;
     wait->is_due = has_nothing_yet && tl_hub_check_room(request, error);
     ok = ok && !has_nothing_yet &&
-         tl_reply_json(request, json_pack("{sO so}", "changes", changes, "next", json_cursor(wait->serial)), error);
+         tl_reply_json(request, json_pack("{sO so}", "changes", changes, "next", json_cursor(wait->cursor)), error);
     json_decref(changes);
     return ok;
 }

@@ -41,7 +41,7 @@ bool tl_get_day(struct tl_request *request, struct tl_error *error)
 static json_t *next_day(struct tl_list *list)
 {
     const struct tl_day *days = list->items.items;
-    return (size_t)list->cursor < list->items.count ? tl_json_day_report(&days[list->cursor++]) : NULL;
+    return (size_t)list->listing.cursor < list->items.count ? tl_json_day_report(&days[list->listing.cursor++]) : NULL;
 }
 
 bool tl_get_days(struct tl_request *request, struct tl_error *error)

@@ -74,6 +74,11 @@ bool tl_read_filter(const struct tl_request *request, struct tl_filter *filter, 
         if (strcmp(request->arguments[i].name, "tag") == 0 && !add_tag(filter, request->arguments[i].value, error))
             return false;
     }
+    const char *doubts = tl_argument(request, "doubts");
+    if (doubts != NULL && strcmp(doubts, "true") != 0)
+        return tl_fail(error, TL_BAD_REQUEST, "doubts is \"%.48s\"; use true, or leave it out", doubts);
+    if (doubts != NULL)
+        filter->tags[filter->tag_count++] = TL_DOUBTED;
     return read_time_ago(request, "idle_for", &filter->idle_since_us, error) &&
            read_time_ago(request, "active_within", &filter->active_since_us, error) &&
            read_days(request, filter, error) && read_state(request, filter, error) &&

@@ -6,7 +6,11 @@
 #include "formats/text/json.h"
 #include "store/sql/hashing.h"
 
-typedef TL_ARRAY(int64_t) lengths;
+/* One duration of a group's matches. */
+typedef struct {
+    int64_t count, total;
+    TL_ARRAY(int64_t) ranked; /* The values that percentiles are taken over. */
+} lengths;
 #define DURATION_VALUES(name) lengths name;
 
 struct tl_group {
@@ -124,7 +128,23 @@ static struct tl_group *group_of(struct tl_groups *groups, const struct tl_liste
     return group;
 }
 
-static bool add_to_group(struct tl_group *group, const struct tl_listed *match)
+/* As in a day's figures, a match that is cut short, or that never started, is not the shortest. */
+static bool is_ranked(const struct tl_groups *groups, const struct tl_listed *match)
+{
+    bool has_started = match->durations.match_us > 0 || match->summary.start_utc.us != TL_UNKNOWN;
+    return groups->ranks_all || (match->summary.outcome == TL_ENDED && has_started);
+}
+
+static bool add_length(lengths *values, int64_t us, bool ranks)
+{
+    if (us == TL_UNKNOWN)
+        return true;
+    values->count++;
+    values->total = tl_min(values->total + us, TL_SATURATED);
+    return !ranks || TL_PUSH(values->ranked, us);
+}
+
+static bool add_to_group(struct tl_group *group, const struct tl_listed *match, bool ranks)
 {
     int64_t start_us = match->summary.start_utc.us;
     int64_t end_us = match->summary.end_utc.us;
@@ -135,7 +155,7 @@ static bool add_to_group(struct tl_group *group, const struct tl_listed *match)
         group->first_start_us = start_us;
     if (end_us != TL_UNKNOWN && (group->last_end_us == TL_UNKNOWN || end_us > group->last_end_us))
         group->last_end_us = end_us;
-#define ADD_DURATION(name) ok &= match->durations.name == TL_UNKNOWN || TL_PUSH(group->name, match->durations.name);
+#define ADD_DURATION(name) ok &= add_length(&group->name, match->durations.name, ranks);
     TL_EACH_DURATION(ADD_DURATION)
     return ok;
 }
@@ -143,7 +163,7 @@ static bool add_to_group(struct tl_group *group, const struct tl_listed *match)
 void tl_groups_add(struct tl_groups *groups, const struct tl_listed *match)
 {
     struct tl_group *group = !groups->is_over_limit && write_key(groups, match) ? group_of(groups, match) : NULL;
-    groups->lacks_memory |= group == NULL || !add_to_group(group, match);
+    groups->lacks_memory |= group == NULL || !add_to_group(group, match, is_ranked(groups, match));
 }
 
 static int by_values(const struct tl_group *a, const struct tl_group *b)
@@ -181,7 +201,11 @@ static void put_values(const struct tl_groups *groups, const struct tl_group *gr
 
 static json_t *json_spread(lengths values)
 {
-    struct tl_spread spread = tl_spread_of(values.items, values.count);
+    struct tl_spread spread = tl_spread_of(values.ranked.items, values.ranked.count);
+    if (spread.count == 0)
+        spread.min = spread.p50 = spread.p95 = spread.max = TL_UNKNOWN;
+    spread.count = values.count;
+    spread.total = values.total;
     return tl_json_spread(&spread);
 }
 
@@ -202,7 +226,7 @@ static void free_group(struct tl_group *group)
 {
     for (size_t i = 0; i < TL_MAX_GROUPINGS; i++)
         json_decref(group->values[i]);
-#define RELEASE_VALUES(name) TL_RELEASE(group->name);
+#define RELEASE_VALUES(name) TL_RELEASE(group->name.ranked);
     TL_EACH_DURATION(RELEASE_VALUES)
     free(group);
 }

@@ -18,6 +18,7 @@ struct tl_grouping {
 struct tl_groups {
     struct tl_grouping groupings[TL_MAX_GROUPINGS];
     size_t grouping_count;
+    bool ranks_all; /* Percentiles are over all of a group's matches, and not only the ended ones. */
     struct tl_group *table;
     uint64_t seed;
     tl_bytes key;

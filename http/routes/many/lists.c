@@ -8,11 +8,12 @@
 #include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
+#include "http/request/seeker.h"
 #include "http/request/target.h"
-#include "http/routes/extras.h"
 #include "http/routes/handlers.h"
 #include "http/routes/many/filter.h"
 #include "http/routes/many/rows.h"
+#include "store/attached/extras.h"
 
 /* Rows are written as they are read, so that a page is never held as JSON values. */
 struct page {

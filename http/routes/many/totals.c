@@ -81,13 +81,24 @@ static bool reply(struct tl_request *request, struct totals *totals, struct tl_e
     return tl_reply_json(request, all, error);
 }
 
+/* Whoever chooses or sorts matches by how they stand wants the percentiles of just those. */
+static bool asks_by_state(const struct tl_filter *filter, const struct tl_groups *groups)
+{
+    bool asks = filter->outcome != TL_UNKNOWN || filter->phase != TL_UNKNOWN || filter->idle_since_us != TL_UNKNOWN ||
+                filter->active_since_us != TL_UNKNOWN;
+    for (size_t i = 0; i < groups->grouping_count; i++)
+        asks |= groups->groupings[i].by == TL_BY_OUTCOME;
+    return asks;
+}
+
 bool tl_get_totals(struct tl_request *request, struct tl_error *error)
 {
     struct tl_filter filter;
     struct totals totals = {0};
-    bool ok = tl_read_filter(request, &filter, error) && read_groupings(request, &totals.groups, error) &&
-              tl_store_list(request->server->store, &filter, add_match, &totals, error) &&
-              tl_groups_finish(&totals.groups, error) && reply(request, &totals, error);
+    bool ok = tl_read_filter(request, &filter, error) && read_groupings(request, &totals.groups, error);
+    totals.groups.ranks_all = ok && asks_by_state(&filter, &totals.groups);
+    ok = ok && tl_store_list(request->server->store, &filter, add_match, &totals, error) &&
+         tl_groups_finish(&totals.groups, error) && reply(request, &totals, error);
     tl_groups_release(&totals.groups);
     json_decref(totals.damaged);
     return ok;

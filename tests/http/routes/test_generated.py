@@ -3,7 +3,7 @@ import json
 import shutil
 import subprocess
 
-from tests.service import DESCRIPTION, ROOT, SECOND, Case
+from tests.service import ROOT, SECOND, Case, description
 
 TOOLS = ROOT / "node_modules/.bin"
 
@@ -15,7 +15,7 @@ def schemas_in(node):
 
 class Generated(Case):
     def test_every_integer_has_64_bits(self):
-        integers = [node for node in schemas_in(DESCRIPTION) if "integer" in str(node.get("type"))[:20]]
+        integers = [node for node in schemas_in(description()) if "integer" in str(node.get("type"))[:20]]
         self.assertEqual({node.get("format") for node in integers}, {"int64"})
 
     def test_a_generated_client_compiles_and_works(self):
@@ -26,7 +26,8 @@ class Generated(Case):
 
         (self.folder / "node_modules").symlink_to(TOOLS.parent)
         shutil.copy(ROOT / "tests/http/routes/generated_client.mts", self.folder)
-        run(TOOLS / "openapi-typescript", ROOT / "http/openapi.json", "-o", "openapi.d.mts")
+        (self.folder / "openapi.json").write_text(json.dumps(description()))
+        run(TOOLS / "openapi-typescript", "openapi.json", "-o", "openapi.d.mts")
         run(TOOLS / "tsc", "--strict", "--module", "nodenext", "--target", "es2022", "generated_client.mts")
         script = 'import("./generated_client.mjs").then((m) => m.follow(process.argv[1])).then(JSON.stringify)'
         self.assertEqual(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jsonschema
 
-from tests.service import DESCRIPTION, SECOND, TICKLINE, Case, lines
+from tests.service import SECOND, TICKLINE, Case, lines, description
 
 
 class Streams(Case):
@@ -17,7 +17,7 @@ class Streams(Case):
 
     def next_of(self, stream):
         line = next(line for line in stream if line.startswith("data: "))
-        jsonschema.validate(json.loads(line[6:]), DESCRIPTION["components"]["schemas"]["Snapshot"])
+        jsonschema.validate(json.loads(line[6:]), description()["components"]["schemas"]["Snapshot"])
         return json.loads(line[6:])
 
     def test_time_is_the_calendar(self):

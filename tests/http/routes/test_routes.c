@@ -7,7 +7,7 @@
 #include "http/routes/table.h"
 #include "tests/support.h"
 
-static void assert_arguments(const struct tl_route *route, json_t *parameters)
+static void assert_arguments(const struct tl_route *route, json_t *parameters, json_t *shared)
 {
     size_t index;
     json_t *parameter;
@@ -16,6 +16,8 @@ static void assert_arguments(const struct tl_route *route, json_t *parameters)
     json_array_foreach(parameters, index, parameter)
     {
         char word[64];
+        const char *reference = json_string_value(json_object_get(parameter, "$ref"));
+        parameter = reference != NULL ? json_object_get(shared, strrchr(reference, '/') + 1) : parameter;
         bool repeats = json_object_get(json_object_get(parameter, "schema"), "items") != NULL;
         if (strcmp(json_string_value(json_object_get(parameter, "in")), "query") != 0)
             continue;
@@ -48,7 +50,8 @@ static void every_route_is_described_and_nothing_else(void **state)
         json_t *operation = json_object_get(json_object_get(paths, route->path), method);
         require(operation != NULL && (json_object_get(operation, "security") != NULL) == (route->need == TL_ANYONE));
         if (route->arguments != NULL)
-            assert_arguments(route, json_object_get(operation, "parameters"));
+            assert_arguments(route, json_object_get(operation, "parameters"),
+                             json_object_get(json_object_get(description, "components"), "parameters"));
     }
     json_decref(description);
 }
@@ -58,8 +61,8 @@ static void the_description_and_the_page_know_every_input_format(void **state)
     (void)state;
     json_t *description = json_loads((const char *)tl_asset_named("openapi.json")->bytes, 0, NULL);
     json_t *types = NULL;
-    require(json_unpack(description, "{s{s{s{s{so}}}}}", "paths", "/v1/matches/{id}/records", "post", "requestBody",
-                        "content", &types) == 0);
+    require(json_unpack(description, "{s{s{s{so}}}}", "components", "requestBodies", "Records", "content", &types) ==
+            0);
     const char *page = (const char *)tl_asset_named("upload.js")->bytes;
     for (const struct tl_format *const *format = TL_FORMATS; *format != NULL; format++) {
         require((*format)->media_type == NULL || json_object_get(types, (*format)->media_type) != NULL);

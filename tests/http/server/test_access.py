@@ -1,6 +1,6 @@
 import socket
 
-from tests.service import DESCRIPTION, GOLDEN, MARK, Case
+from tests.service import GOLDEN, MARK, Case, description
 
 TOKENS = {
     "TICKLINE_WRITE_TOKEN": "w-old, w-new",
@@ -22,7 +22,7 @@ RECORDERS = {
 class Access(Case):
     def test_each_token_opens_only_its_own_routes(self):
         service = self.serve(env=TOKENS)
-        for path, methods in DESCRIPTION["paths"].items():
+        for path, methods in description()["paths"].items():
             for method, operation in methods.items():
                 name = operation["operationId"]
                 reads = method == "get" or name == "seekMany"

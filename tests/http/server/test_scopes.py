@@ -7,7 +7,7 @@ import time
 
 import jwt
 
-from tests.service import DESCRIPTION, GOLDEN, TKL, Case, lines
+from tests.service import GOLDEN, TKL, Case, lines, description
 
 KEY, OLD_KEY = "k" * 32, "o" * 40
 ENVIRONMENT = {"TICKLINE_SIGNING_KEY": f"{KEY}, {OLD_KEY}", "TICKLINE_READ_TOKEN": "r", "TICKLINE_WRITE_TOKEN": "w"}
@@ -28,7 +28,7 @@ class Scopes(Case):
         self.service.append("north-1", GOLDEN.read_bytes(), TKL, **ADMIN)
 
     def ask_every_route(self, match, headers):
-        for path, methods in DESCRIPTION["paths"].items():
+        for path, methods in description()["paths"].items():
             target = re.sub(r"{\w+}", "x", path.replace("{id}", match).replace("{day}", "2031-05-05"))
             for method, operation in methods.items():
                 if "security" not in operation:

@@ -36,14 +36,14 @@ int main(void)
 {
     struct tl_recorder_options options = {.tick_rate = 64, .flush_ms = 10};
     for (int64_t epoch = 0; epoch < 2; epoch++) {
-        struct tl_snapshot snapshot;
+        struct tl_match_snapshot now;
         struct tl_recorder *recorder = tl_recorder_open(PATH, &options, &error);
         check(recorder != NULL && (epoch > 0 || tl_recorder_start(recorder, NULL) == TL_OK));
         check(tl_recorder_open(PATH, &options, &error) == NULL && error.code == TL_CONFLICT);
         play(recorder);
         look(epoch);
-        tl_recorder_snapshot(recorder, &snapshot);
-        check(snapshot.epoch == epoch && tl_recorder_close(recorder, &error));
+        tl_recorder_match_snapshot(recorder, &now);
+        check(now.snapshot.epoch == epoch && tl_recorder_close(recorder, &error));
         look(epoch);
     }
     puts("recorded");

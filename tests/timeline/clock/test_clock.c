@@ -35,6 +35,11 @@ struct world {
     struct tl_client_clock *clock;
 };
 
+static bool take_snapshot(struct tl_client_clock *clock, struct tl_local_time now, struct tl_snapshot snapshot)
+{
+    return tl_clock_match_snapshot(clock, now, &(struct tl_match_snapshot){snapshot, TL_UNKNOWN, .hud = {TL_UNKNOWN}});
+}
+
 static bool after(int64_t at_us, int64_t now_us)
 {
     return at_us > 0 && now_us >= at_us;
@@ -94,7 +99,7 @@ static void deliver(struct world *world, int64_t until_us)
         if (first->is_reply)
             tl_clock_reply(world->clock, local_at(&world->is, first->due_us), first->reply);
         else
-            tl_clock_snapshot(world->clock, local_at(&world->is, first->due_us), first->snapshot);
+            take_snapshot(world->clock, local_at(&world->is, first->due_us), first->snapshot);
         *first = world->flying[--world->count];
     }
 }
@@ -209,7 +214,7 @@ static void a_bad_message_is_rejected_and_moves_nothing(void **state)
                                   {2, INT64_MAX, {0}, {0}}};
     for (size_t i = 0; i < TL_COUNT(bad); i++)
         require(!tl_clock_reply(clock, at, bad[i]));
-    require(!tl_clock_snapshot(clock, at, (struct tl_snapshot){4, .match = {INT64_MAX}}));
+    require(!take_snapshot(clock, at, (struct tl_snapshot){4, .match = {INT64_MAX}}));
     for (int64_t request = 3; request < 3 + 32; request++)
         tl_clock_sent(clock, at, request);
     require(!tl_clock_reply(clock, at, (struct tl_time_reply){2, 3, {MS(10260)}, {MS(10280)}}));
@@ -242,9 +247,9 @@ static void the_timer_gives_back_what_it_counted_while_the_match_stood_still(voi
     for (size_t i = 0; i < TL_COUNT(CASES); i++) {
         struct tl_clock_memory memory;
         struct tl_client_clock *clock = tl_clock_init(&memory);
-        require(tl_clock_snapshot(clock, (struct tl_local_time){0}, (struct tl_snapshot){0}));
+        require(take_snapshot(clock, (struct tl_local_time){0}, (struct tl_snapshot){0}));
         assert_number(timer_at(clock, 16000), MS(16000));
-        require(tl_clock_snapshot(clock, (struct tl_local_time){MS(16000)}, CASES[i].next));
+        require(take_snapshot(clock, (struct tl_local_time){MS(16000)}, CASES[i].next));
         assert_number(timer_at(clock, 16000), MS(CASES[i].timer_ms));
     }
 }
@@ -318,7 +323,7 @@ static void any_values_are_safe(void **state)
         struct tl_server_time server = {EDGES[draw(&seed, 8)]};
         tl_clock_sent(clock, at, i);
         tl_clock_reply(clock, at, (struct tl_time_reply){i - draw(&seed, 2), i / 9000, server, server});
-        tl_clock_snapshot(clock, at, (struct tl_snapshot){i / 9000, server, 0, {EDGES[draw(&seed, 8)]}, 0, i % 2});
+        take_snapshot(clock, at, (struct tl_snapshot){i / 9000, server, 0, {EDGES[draw(&seed, 8)]}, 0, i % 2});
         tl_clock_draw(clock, (struct tl_local_time){EDGES[draw(&seed, 8)]}, &now);
         require(!now.synced || now.bound_us >= 0);
     }

@@ -1,6 +1,6 @@
 /* Packed, each is its epoch, its session time, its label with a NUL, and its data. The last two follow their lengths.
  */
-#include "formats/records/annotation.h"
+#include "formats/beside/annotations.h"
 
 #include <string.h>
 
@@ -8,7 +8,8 @@
 #include "base/hash.h"
 #include "base/utf8.h"
 #include "formats/text/json.h"
-#include "timeline/model/entry.h"
+#include "timeline/model/model.h"
+#include "timeline/tkl/parts.h"
 
 static bool put_sized(const void *bytes, size_t length, tl_bytes *out)
 {
@@ -55,6 +56,71 @@ struct tl_annotation tl_get_annotation(struct tl_wire *packed)
     annotation.label = label.left > 0 ? (const char *)label.at : NULL;
     annotation.data = (struct tl_slice){(const char *)data.at, data.left};
     return annotation;
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const struct tl_annotation *first = a;
+    const struct tl_annotation *second = b;
+    int order = tl_compare(first->instant.epoch, second->instant.epoch);
+    order = order != 0 ? order : tl_compare(first->instant.session.us, second->instant.session.us);
+    return order != 0 ? order : tl_compare(first->number, second->number);
+}
+
+static bool is_malformed(struct tl_error *error)
+{
+    return tl_fail(error, TL_BAD_FILE, "a set of annotations is malformed; restore the match from a copy");
+}
+
+bool tl_unpack_annotations(struct tl_wire packed, tl_annotations *annotations, struct tl_error *error)
+{
+    while (packed.left > 0) {
+        struct tl_annotation annotation = tl_get_annotation(&packed);
+        annotation.number = (int64_t)annotations->count;
+        if (packed.bad || annotation.number == TL_MAX_ANNOTATIONS)
+            return is_malformed(error);
+        if (!TL_PUSH(*annotations, annotation))
+            return tl_no_memory(error);
+    }
+    TL_SORT(*annotations, by_time);
+    return true;
+}
+
+bool tl_no_such_set(const char *name, struct tl_error *error)
+{
+    return tl_fail(error, TL_NO_SUCH_SET, "the match has no set \"%.128s\"; its summary lists those that it has", name);
+}
+
+bool tl_annotations_in(const struct tl_timeline *file, const char *set, tl_annotations *annotations,
+                       struct tl_error *error)
+{
+    struct tl_part part;
+    return tl_find_part(file->parts, TL_BLOCK_ANNOTATIONS, set, &part)
+               ? tl_unpack_annotations(part.content, annotations, error)
+               : tl_no_such_set(set, error);
+}
+
+/* Data goes into replies as it stands, so it must be one JSON value on one line. */
+static bool is_sound(const struct tl_annotation *annotation)
+{
+    struct tl_input data = {annotation->data};
+    bool is_json =
+        data.window.length == 0 || (memchr(data.window.at, '\n', data.window.length) == NULL &&
+                                    tl_json_pass_value(&data, &(struct tl_slice){0}, NULL) && data.window.length == 0);
+    return is_json && tl_in_range(annotation->instant.epoch) && tl_in_range(annotation->instant.session.us) &&
+           (annotation->label == NULL || tl_is_utf8(annotation->label, strlen(annotation->label)));
+}
+
+bool tl_add_packed_annotations(struct tl_annotation_batch *batch, struct tl_wire packed, struct tl_error *error)
+{
+    while (packed.left > 0) {
+        struct tl_annotation annotation = tl_get_annotation(&packed);
+        if (packed.bad || !is_sound(&annotation))
+            return is_malformed(error);
+        if (!tl_add_annotation(batch, &annotation, error))
+            return false;
+    }
+    return true;
 }
 
 /* The data is put in as text, since a JSON library would round its numbers. */

@@ -1,4 +1,4 @@
-#include "formats/records/plain_record.h"
+#include "formats/records/quick_record.h"
 
 #include "formats/text/input.h"
 
@@ -35,7 +35,7 @@ static bool accept_number(struct tl_slice *text, int64_t *value)
     return ok;
 }
 
-bool tl_scan_plain_record(struct tl_slice text, struct tl_plain_record *record)
+bool tl_scan_quick_record(struct tl_slice text, struct tl_quick_record *record)
 {
     struct tl_slice rest = {text.at, text.length < TL_MAX_JSON_RECORD ? text.length : TL_MAX_JSON_RECORD};
     if (!accept(&rest, "{") || !accept(&rest, "\"frame\":") || !accept_number(&rest, &record->frame) ||
@@ -53,7 +53,7 @@ bool tl_scan_plain_record(struct tl_slice text, struct tl_plain_record *record)
     return true;
 }
 
-bool tl_next_plain_time(struct tl_plain_record *record, int64_t *session_us)
+bool tl_next_quick_time(struct tl_quick_record *record, int64_t *session_us)
 {
     accept(&record->times, ",");
     return accept_number(&record->times, session_us);

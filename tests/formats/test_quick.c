@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "formats/answers/answers.h"
-#include "formats/answers/plain_position.h"
-#include "formats/answers/plain_query.h"
+#include "formats/answers/position.h"
 #include "formats/answers/question.h"
+#include "formats/answers/quick_query.h"
 #include "formats/records/formats.h"
-#include "formats/records/plain_record.h"
+#include "formats/records/quick_record.h"
 #include "formats/text/json.h"
 #include "tests/support.h"
 #include "timeline/model/lookup.h"
@@ -77,7 +77,7 @@ static struct tl_error read_as(const struct tl_format *format, const char *text,
     return error;
 }
 
-static void plain_records_are_taken_and_refused_as_any_other(void **state)
+static void quick_records_are_taken_and_refused_as_any_other(void **state)
 {
     (void)state;
     int plain = 0;
@@ -87,7 +87,7 @@ static void plain_records_are_taken_and_refused_as_any_other(void **state)
         const struct tl_format *format =
             (const struct tl_format *[]){&TL_JSON, &TL_JSON_LINES, &TL_JSON_VALUES}[round % 3];
         write_records(&seed, text, sizeof text);
-        plain += tl_scan_plain_record(tl_slice_of(text), &(struct tl_plain_record){0});
+        plain += tl_scan_quick_record(tl_slice_of(text), &(struct tl_quick_record){0});
         struct tl_error got = read_as(format, text, false, &digests[0]);
         struct tl_error want = read_as(format, text, true, &digests[1]);
         assert_string_equal(got.detail, want.detail);
@@ -121,7 +121,7 @@ static void a_guessed_search_finds_the_frame_at_every_time(void **state)
     }
 }
 
-static void a_plain_query_is_read_as_jansson_reads_it(void **state)
+static void a_quick_query_is_read_as_jansson_reads_it(void **state)
 {
     (void)state;
     static const char *const NAMES[] = {"\"frame\"",  "\"epoch\"", " \"match_ms\" ", "\"snap\"",
@@ -134,16 +134,16 @@ static void a_plain_query_is_read_as_jansson_reads_it(void **state)
         for (int64_t left = draw(&seed, 4); left > 0; left--)
             snprintf(text + strlen(text), 50, "%s:%s%s", NAMES[draw(&seed, TL_COUNT(NAMES))],
                      VALUES[draw(&seed, TL_COUNT(VALUES))], left > 1 || draw(&seed, 9) == 0 ? "," : "}");
-        struct tl_plain_query plain;
+        struct tl_quick_query plain;
         struct tl_question quick = {0};
         struct tl_question slow = {0};
         struct tl_error errors[2] = {{TL_OK}};
         size_t used;
-        if (!tl_scan_plain_query(tl_slice_of(text), &plain))
+        if (!tl_scan_quick_query(tl_slice_of(text), &plain))
             continue;
         json_t *object = tl_json_parse(tl_slice_of(text), &used, NULL);
         require(object != NULL && used == plain.length);
-        require(tl_question_add_plain(&quick, &plain, &errors[0]) == tl_question_add_object(&slow, object, &errors[1]));
+        require(tl_question_add_quick(&quick, &plain, &errors[0]) == tl_question_add_object(&slow, object, &errors[1]));
         require(quick.given == slow.given && quick.query.value == slow.query.value &&
                 quick.query.epoch == slow.query.epoch);
         assert_string_equal(quick.period, slow.period);
@@ -183,10 +183,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_written_position_is_its_json),
-        cmocka_unit_test(a_plain_query_is_read_as_jansson_reads_it),
+        cmocka_unit_test(a_quick_query_is_read_as_jansson_reads_it),
         cmocka_unit_test(a_guessed_search_finds_the_frame_at_every_time),
         cmocka_unit_test(counted_percentiles_are_the_nearest_rank),
-        cmocka_unit_test(plain_records_are_taken_and_refused_as_any_other),
+        cmocka_unit_test(quick_records_are_taken_and_refused_as_any_other),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-#include "timeline/query/doubts.h"
+#include "timeline/query/oddities.h"
 
 #include "timeline/model/frames.h"
 #include "timeline/model/states.h"
@@ -9,7 +9,7 @@ static const int64_t MOST_APART_US = TL_SECOND_US;
 
 /* A pause that is still on may yet be lifted, and one that a match is abandoned in was real. A note or two belong
  * there. */
-static bool find_open_pause(const struct tl_timeline *timeline, struct tl_doubt *doubt)
+static bool find_open_pause(const struct tl_timeline *timeline, struct tl_oddity *oddity)
 {
     const struct tl_state *state = TL_LAST(timeline->states);
     while (state->phase == TL_POST)
@@ -23,7 +23,7 @@ static bool find_open_pause(const struct tl_timeline *timeline, struct tl_doubt 
     size_t periods = TL_RANK(timeline->periods, place, end) - TL_RANK(timeline->periods, place, state->place);
     int64_t length_us = tl_recorded_before(tl_epoch_at(timeline, end), end) -
                         tl_recorded_before(tl_epoch_of(timeline, state), state->place);
-    *doubt = (struct tl_doubt){state->place, length_us};
+    *oddity = (struct tl_oddity){state->place, length_us};
     return timeline->outcome == TL_ENDED ? marks + periods > 0 : marks > 2 || periods > 1;
 }
 
@@ -42,12 +42,12 @@ static int64_t unexplained_us(const struct tl_timeline *timeline, const struct t
 }
 
 static bool is_gap(const struct tl_timeline *timeline, const struct tl_epoch_row *epoch, struct tl_frame from,
-                   struct tl_frame to, struct tl_doubt *doubt)
+                   struct tl_frame to, struct tl_oddity *oddity)
 {
     if (to.session_us - from.session_us <= LONGEST_GAP_US)
         return false;
-    *doubt = (struct tl_doubt){tl_place_of(epoch, from.session_us), unexplained_us(timeline, epoch, from, to)};
-    return doubt->us > LONGEST_GAP_US;
+    *oddity = (struct tl_oddity){tl_place_of(epoch, from.session_us), unexplained_us(timeline, epoch, from, to)};
+    return oddity->us > LONGEST_GAP_US;
 }
 
 /* How long a chunk's frames would have taken at the pace of another's. */
@@ -78,29 +78,29 @@ static bool may_hide_gap(const struct tl_timeline *timeline, const struct tl_epo
            (is_sparse || usual_us == TL_SATURATED || last - first - usual_us > LONGEST_GAP_US / 2);
 }
 
-static bool find_gap_in(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, struct tl_doubt *doubt)
+static bool find_gap_in(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, struct tl_oddity *oddity)
 {
     const struct tl_timeline *timeline = lookup->timeline;
     size_t end = epoch == &timeline->epoch ? timeline->chunks.count + (timeline->open_chunk.records > 0)
                                            : tl_epoch_row(timeline, epoch->index + 1)->first_chunk;
     for (size_t i = epoch->first_chunk; i < end; i++) {
         if (i > epoch->first_chunk &&
-            is_gap(timeline, epoch, tl_chunk_row(timeline, i - 1)->last, tl_chunk_row(timeline, i)->first, doubt))
+            is_gap(timeline, epoch, tl_chunk_row(timeline, i - 1)->last, tl_chunk_row(timeline, i)->first, oddity))
             return true;
         if (!may_hide_gap(timeline, epoch, i, end) || !tl_lookup_load(lookup, i))
             continue;
         for (size_t record = 1; record < lookup->records.count; record++) {
-            if (is_gap(timeline, epoch, lookup->records.items[record - 1], lookup->records.items[record], doubt))
+            if (is_gap(timeline, epoch, lookup->records.items[record - 1], lookup->records.items[record], oddity))
                 return true;
         }
     }
     return false;
 }
 
-static bool find_gap(struct tl_lookup *lookup, struct tl_doubt *doubt)
+static bool find_gap(struct tl_lookup *lookup, struct tl_oddity *oddity)
 {
     for (size_t i = 0; i < tl_epoch_count(lookup->timeline); i++) {
-        if (find_gap_in(lookup, tl_epoch_row(lookup->timeline, i), doubt))
+        if (find_gap_in(lookup, tl_epoch_row(lookup->timeline, i), oddity))
             return true;
     }
     return false;
@@ -111,27 +111,27 @@ static bool are_apart(int64_t lead_us)
     return lead_us != TL_UNKNOWN && llabs(lead_us) > MOST_APART_US;
 }
 
-static bool find_parting(struct tl_lookup *lookup, struct tl_doubt *doubt)
+static bool find_parting(struct tl_lookup *lookup, struct tl_oddity *oddity)
 {
     int64_t together = lookup->timeline->start;
     int64_t apart = tl_last_place(&lookup->timeline->epoch);
-    doubt->us = tl_logic_lead(lookup, apart);
-    if (!are_apart(doubt->us))
+    oddity->us = tl_logic_lead(lookup, apart);
+    if (!are_apart(oddity->us))
         return false;
     while (apart - together > 1) {
         int64_t middle = together + (apart - together) / 2;
         *(are_apart(tl_logic_lead(lookup, middle)) ? &apart : &together) = middle;
     }
-    doubt->place = apart;
+    oddity->place = apart;
     return true;
 }
 
-bool tl_find_doubt(struct tl_lookup *lookup, enum tl_doubt_kind kind, struct tl_doubt *doubt)
+bool tl_find_oddity(struct tl_lookup *lookup, enum tl_oddity_kind kind, struct tl_oddity *oddity)
 {
     if (lookup->timeline->start == TL_UNKNOWN)
         return false;
-    bool found = kind == TL_PAUSE_NEVER_LIFTED ? find_open_pause(lookup->timeline, doubt)
-                 : kind == TL_GAP_IN_FRAMES    ? find_gap(lookup, doubt)
-                                               : find_parting(lookup, doubt);
+    bool found = kind == TL_PAUSE_NEVER_LIFTED ? find_open_pause(lookup->timeline, oddity)
+                 : kind == TL_GAP_IN_FRAMES    ? find_gap(lookup, oddity)
+                                               : find_parting(lookup, oddity);
     return found && !lookup->failed;
 }

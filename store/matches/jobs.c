@@ -1,4 +1,4 @@
-#include "store/matches/queue.h"
+#include "store/matches/jobs.h"
 
 #include <assert.h>
 #include <sys/resource.h>
@@ -33,7 +33,7 @@ struct task {
     struct task *waiting;
 };
 
-struct tl_queue {
+struct tl_job_queue {
     struct tl_store *store;
     pthread_mutex_t
         lock; /* Guards the lists, `turns`, `weight` and `stopping`. A task is the thread's that took it off a list. */
@@ -61,7 +61,7 @@ static struct task *dequeue(struct task **list)
     return task;
 }
 
-static bool take_turn_or_wait(struct tl_queue *queue, struct task *task)
+static bool take_turn_or_wait(struct tl_job_queue *queue, struct task *task)
 {
     const char *id = task->job->id;
     unsigned length = (unsigned)strlen(id);
@@ -78,7 +78,7 @@ static bool take_turn_or_wait(struct tl_queue *queue, struct task *task)
     return TL_WAS_ADDED(task);
 }
 
-bool tl_queue_submit(struct tl_store *store, struct tl_job *job)
+bool tl_jobs_submit(struct tl_store *store, struct tl_job *job)
 {
     struct task *task = calloc(1, sizeof *task);
     if (task == NULL)
@@ -93,7 +93,7 @@ bool tl_queue_submit(struct tl_store *store, struct tl_job *job)
 }
 
 /* The task is reused for the match's next job, which keeps its turn without an allocation that could fail. */
-static void finish(struct tl_queue *queue, struct task *task, bool ok)
+static void finish(struct tl_job_queue *queue, struct task *task, bool ok)
 {
     struct tl_job *job = task->job;
     tl_change_release(&task->change);
@@ -120,14 +120,14 @@ static void finish(struct tl_queue *queue, struct task *task, bool ok)
     job->done(job);
 }
 
-static void hand_on(struct tl_queue *queue, struct task **list, pthread_cond_t *condition, struct task *task)
+static void hand_on(struct tl_job_queue *queue, struct task **list, pthread_cond_t *condition, struct task *task)
 {
     pthread_mutex_lock(&queue->lock);
     enqueue(list, condition, task);
     pthread_mutex_unlock(&queue->lock);
 }
 
-static struct task *admit(struct tl_queue *queue)
+static struct task *admit(struct tl_job_queue *queue)
 {
     for (struct task *task = queue->to_edit; task != NULL; task = task->next) {
         size_t more = task->job->weight > LIGHT_WEIGHT ? task->job->weight - task->weight : 0;
@@ -142,7 +142,7 @@ static struct task *admit(struct tl_queue *queue)
 }
 
 /* These wait for work, and give none when the queue stops. */
-static struct task *next_to_edit(struct tl_queue *queue)
+static struct task *next_to_edit(struct tl_job_queue *queue)
 {
     struct task *task;
     pthread_mutex_lock(&queue->lock);
@@ -153,13 +153,13 @@ static struct task *next_to_edit(struct tl_queue *queue)
 }
 
 /* A repair reads the whole store, so one that did not help is not tried again at once. */
-static bool needs_repair(const struct tl_queue *queue)
+static bool needs_repair(const struct tl_job_queue *queue)
 {
     return queue->store->database.is_damaged && llabs(time(NULL) - queue->failed_repair_at) >= REPAIR_AGAIN_AFTER_S;
 }
 
 /* Waits for changes, which it puts in `group`, or for damage to repair. False when the queue stops. */
-static bool next_to_write(struct tl_queue *queue, struct tl_change **group, size_t *count)
+static bool next_to_write(struct tl_job_queue *queue, struct tl_change **group, size_t *count)
 {
     pthread_mutex_lock(&queue->lock);
     while (queue->to_write == NULL && !queue->stopping && !needs_repair(queue))
@@ -173,14 +173,14 @@ static bool next_to_write(struct tl_queue *queue, struct tl_change **group, size
 
 static void wake_writer(void *context)
 {
-    struct tl_queue *queue = context;
+    struct tl_job_queue *queue = context;
     pthread_mutex_lock(&queue->lock);
     pthread_cond_signal(&queue->can_write);
     pthread_mutex_unlock(&queue->lock);
 }
 
 /* A task that fails while the store is damaged gets one more try, after the repair. */
-static bool waits_for_repair(struct tl_queue *queue, struct task *task)
+static bool waits_for_repair(struct tl_job_queue *queue, struct task *task)
 {
     struct tl_store *store = queue->store;
     if (task->met_damage || !(store->database.is_damaged || store->repairing || task->repairs != store->repairs))
@@ -191,7 +191,7 @@ static bool waits_for_repair(struct tl_queue *queue, struct task *task)
     return true;
 }
 
-static void conclude(struct tl_queue *queue, struct task *task, bool committed)
+static void conclude(struct tl_job_queue *queue, struct task *task, bool committed)
 {
     struct tl_job *job = task->job;
     bool lost_race = committed && !task->change.applied;
@@ -205,7 +205,7 @@ static void conclude(struct tl_queue *queue, struct task *task, bool committed)
                          : committed);
 }
 
-static void edit(struct tl_queue *queue, struct task *task)
+static void edit(struct tl_job_queue *queue, struct task *task)
 {
     struct tl_change *change = &task->change;
     bool locks = task->lost_races >= RACES_BEFORE_LOCKING;
@@ -242,7 +242,7 @@ static int by_id(const void *a, const void *b)
     return strcmp((*(struct tl_change *const *)a)->after->id, (*(struct tl_change *const *)b)->after->id);
 }
 
-static void write_group(struct tl_queue *queue, struct tl_change **group, size_t count)
+static void write_group(struct tl_job_queue *queue, struct tl_change **group, size_t count)
 {
     struct tl_error error;
     /* Nodes that lock rows in one order cannot deadlock. */
@@ -262,7 +262,7 @@ static void write_group(struct tl_queue *queue, struct tl_change **group, size_t
 }
 
 /* Sends back to the editors the tasks that are not fit to write, and gives how many are left. */
-static size_t keep_current(struct tl_queue *queue, struct tl_change **group, size_t count)
+static size_t keep_current(struct tl_job_queue *queue, struct tl_change **group, size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
@@ -277,7 +277,7 @@ static size_t keep_current(struct tl_queue *queue, struct tl_change **group, siz
 
 static void *run_writer(void *context)
 {
-    struct tl_queue *queue = context;
+    struct tl_job_queue *queue = context;
     struct tl_change *group[MOST_IN_COMMIT];
     for (size_t count; next_to_write(queue, group, &count);) {
         if (needs_repair(queue) && !tl_journal_repair(queue->store, &(struct tl_error){0}))
@@ -289,33 +289,33 @@ static void *run_writer(void *context)
     return NULL;
 }
 
-struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error)
+struct tl_job_queue *tl_jobs_start(struct tl_store *store, struct tl_error *error)
 {
-    struct tl_queue *queue = malloc(sizeof *queue);
+    struct tl_job_queue *queue = malloc(sizeof *queue);
     if (queue == NULL) {
         tl_no_memory(error);
         return NULL;
     }
-    *queue = (struct tl_queue){.store = store,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .can_edit = PTHREAD_COND_INITIALIZER,
-                               .can_write = PTHREAD_COND_INITIALIZER,
+    *queue = (struct tl_job_queue){.store = store,
+                                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                                   .can_edit = PTHREAD_COND_INITIALIZER,
+                                   .can_write = PTHREAD_COND_INITIALIZER,
 
-                               .is_idle = PTHREAD_COND_INITIALIZER};
+                                   .is_idle = PTHREAD_COND_INITIALIZER};
     store->database.on_damage = wake_writer;
     store->database.damage_context = queue;
     for (; queue->thread_count < TL_COUNT(queue->threads); queue->thread_count++) {
         void *(*run)(void *) = queue->thread_count == 0 ? run_writer : run_editor;
         if (pthread_create(&queue->threads[queue->thread_count], NULL, run, queue) != 0) {
             tl_no_thread(error);
-            tl_queue_stop(queue);
+            tl_jobs_stop(queue);
             return NULL;
         }
     }
     return queue;
 }
 
-void tl_queue_stop(struct tl_queue *queue)
+void tl_jobs_stop(struct tl_job_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
     while (queue->turns != NULL)

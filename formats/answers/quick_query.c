@@ -1,4 +1,4 @@
-#include "formats/answers/plain_query.h"
+#include "formats/answers/quick_query.h"
 
 enum { LONGEST_TEXT = 128, LONGEST_NAME = 15, MOST_DIGITS = 18 };
 
@@ -36,11 +36,11 @@ static bool accept_number(struct scanner *text, struct tl_slice *number)
     return count > 0 && count <= MOST_DIGITS && (*digits != '0' || number->length == 1);
 }
 
-bool tl_scan_plain_query(struct tl_slice text, struct tl_plain_query *query)
+bool tl_scan_quick_query(struct tl_slice text, struct tl_quick_query *query)
 {
     struct scanner rest = {text.at, text.at + (text.length < LONGEST_TEXT ? text.length : LONGEST_TEXT)};
     const struct tl_slice *names = query->names;
-    for (query->count = 0; query->count < TL_MOST_PLAIN_ARGUMENTS && accept(&rest, query->count == 0 ? '{' : ',');
+    for (query->count = 0; query->count < TL_MOST_QUICK_ARGUMENTS && accept(&rest, query->count == 0 ? '{' : ',');
          query->count++) {
         if (!accept_name(&rest, &query->names[query->count]) || !accept_number(&rest, &query->values[query->count]))
             return false;
@@ -51,7 +51,7 @@ bool tl_scan_plain_query(struct tl_slice text, struct tl_plain_query *query)
     return ok;
 }
 
-bool tl_question_add_plain(struct tl_question *question, const struct tl_plain_query *query, struct tl_error *error)
+bool tl_question_add_quick(struct tl_question *question, const struct tl_quick_query *query, struct tl_error *error)
 {
     for (size_t i = 0; i < query->count; i++) {
         char name[LONGEST_NAME + 1] = "";

@@ -10,7 +10,7 @@
 #include "store/matches/job.h"
 #include "store/matches/state.h"
 
-struct tl_queue *tl_queue_start(struct tl_store *store, struct tl_error *error);
-void tl_queue_stop(struct tl_queue *queue);
+struct tl_job_queue *tl_jobs_start(struct tl_store *store, struct tl_error *error);
+void tl_jobs_stop(struct tl_job_queue *queue);
 /* Any thread may call it. */
-bool tl_queue_submit(struct tl_store *store, struct tl_job *job);
+bool tl_jobs_submit(struct tl_store *store, struct tl_job *job);
