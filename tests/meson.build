@@ -73,6 +73,7 @@ foreach path, kind : {
   'http/page/test_modules': ['browser'],
   'http/routes/test_generated': ['browser'],
   'cli/test_archive': ['stores'],
+  'cli/test_whole': ['stores'],
   'store/postgres/test_cluster': ['threads', 'postgres'],
   'store/postgres/test_failover': ['postgres'],
   'cli/test_copy': ['postgres'],

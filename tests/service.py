@@ -26,6 +26,7 @@ POSTGRES_URL = os.environ.get("POSTGRES_URL")
 LINES, TKL = "application/x-ndjson", "application/vnd.tickline"
 SECOND = 1_000_000
 MARK = '{"event":"mark"}'
+FIRST_MARK = '{"session_s":0,"event":"mark"}'  # It can be sent again to a match that has no frames.
 
 
 def lines(*records):

@@ -9,7 +9,6 @@
 #include <zlib.h>
 
 #include "base/id.h"
-#include "cli/archive/side_files.h"
 #include "cli/stream.h"
 #include "formats/text/json.h"
 #include "system/disk.h"
@@ -214,14 +213,27 @@ bool cli_exists(const char *path)
     return faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+/* A row that has only its id cannot tell which side files its match has, so any that could be one is. */
+static bool is_side_file(const char *ending, const json_t *row)
+{
+    int64_t version = *ending == '@' ? strtoll(ending + 1, NULL, 10) : -1;
+    bool is_bare = json_object_size(row) == 1;
+    if (json_object_get(row, CLI_FILE_COLUMN) != NULL)
+        return false;
+    if (strcmp(ending, CLI_ANNOTATIONS_ENDING) == 0)
+        return is_bare || json_object_get(row, "annotations") != NULL;
+    return strcmp(ending, CLI_EXTRAS_ENDING) == 0 ||
+           (version >= 0 && strcmp(ending, cli_path("@%" PRId64 ".tkl", version).text) == 0 &&
+            (is_bare || version < tl_number_at(row, "version")));
+}
+
 /* An id may have dots, so each dot and each @ may be where the stem ends. */
 bool cli_is_archives_file(const char *name, const json_t *rows)
 {
     for (const char *end = name; (end = strpbrk(end, ".@")) != NULL; end++) {
         size_t stem = (size_t)(end - name);
         const json_t *row = json_object_getn(rows, name, stem);
-        if (row != NULL &&
-            (strcmp(end, ".tkl") == 0 || cli_is_side_file(name, stem, json_object_size(row) > 1 ? row : NULL)))
+        if (row != NULL && (strcmp(end, ".tkl") == 0 || is_side_file(end, row)))
             return true;
     }
     return strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0;

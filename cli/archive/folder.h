@@ -12,6 +12,8 @@
 /* A row's column for its match's file: ID.tkl, or ID~DIGEST.tkl for an earlier match whose id was used again. The name
  * without its ending is the match's stem. A row from before release 0.3 has no such column, and has side files. */
 #define CLI_FILE_COLUMN "file"
+#define CLI_EXTRAS_ENDING ".extras.json"
+#define CLI_ANNOTATIONS_ENDING ".annotations.jsonl"
 
 static inline bool cli_is_earlier_match(const char *stem)
 {

@@ -11,22 +11,6 @@
 #include "timeline/tkl/parts.h"
 #include "timeline/tkl/tags.h"
 
-#define EXTRAS ".extras.json"
-#define ANNOTATIONS ".annotations.jsonl"
-
-bool cli_is_side_file(const char *name, size_t stem_length, const json_t *row)
-{
-    const char *rest = name + stem_length;
-    int64_t version = *rest == '@' ? strtoll(rest + 1, NULL, 10) : -1;
-    if (json_object_get(row, CLI_FILE_COLUMN) != NULL)
-        return false;
-    if (strcmp(rest, ANNOTATIONS) == 0)
-        return row == NULL || json_object_get(row, "annotations") != NULL;
-    return strcmp(rest, EXTRAS) == 0 ||
-           (version >= 0 && strcmp(rest, cli_path("@%" PRId64 ".tkl", version).text) == 0 &&
-            (row == NULL || version < tl_number_at(row, "version")));
-}
-
 struct opening {
     struct cli_path stem; /* With its folder. */
     struct tl_timeline *file;
@@ -129,9 +113,9 @@ static bool add_set(const struct opening *opening, const char *name, struct tl_i
 
 static bool add_sets(const struct opening *opening, json_t *sets)
 {
-    if (sets == NULL || !has_side_file(opening, ANNOTATIONS))
+    if (sets == NULL || !has_side_file(opening, CLI_ANNOTATIONS_ENDING))
         return true;
-    struct cli_path path = cli_path("%s" ANNOTATIONS, opening->stem.text);
+    struct cli_path path = cli_path("%s" CLI_ANNOTATIONS_ENDING, opening->stem.text);
     struct cli_stream stream = {0};
     const char *name;
     json_t *digest;
@@ -146,10 +130,10 @@ static bool add_sets(const struct opening *opening, json_t *sets)
 
 static bool add_side_files(const struct opening *opening)
 {
-    if (!has_side_file(opening, EXTRAS))
+    if (!has_side_file(opening, CLI_EXTRAS_ENDING))
         return true;
     json_error_t complaint;
-    struct cli_path path = cli_path("%s" EXTRAS, opening->stem.text);
+    struct cli_path path = cli_path("%s" CLI_EXTRAS_ENDING, opening->stem.text);
     json_t *extras = json_load_file(path.text, 0, &complaint);
     bool ok = extras != NULL || tl_fail(opening->error, TL_BAD_FILE, "%.600s: %s; restore the archive from a copy",
                                         path.text, complaint.text);

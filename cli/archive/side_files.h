@@ -10,5 +10,3 @@
  * if the file is cut, or a side file is missing. */
 bool cli_open_archived(const char *folder, const char *stem, const json_t *row, struct tl_timeline *file,
                        bool *is_whole, struct tl_error *error);
-/* Whether a name is that of a side file of the match with this stem and row. Without a row, any that could be is. */
-bool cli_is_side_file(const char *name, size_t stem_length, const json_t *row);

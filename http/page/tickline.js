@@ -39,7 +39,7 @@ export { Axis } from "./axis.js";
  * @typedef {{id: string, deleted: boolean, phase: ?Phase, outcome: Outcome, version: ?number, match_us: ?number,
  *   cursor: string}} Change
  * @typedef {{summary: Summary, ignored: string[], warnings: Warning[]}} Inspection
- * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread
+ * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread Of a day's ended matches.
  * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day
  * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
  *   max_us: ?number, max_epoch: ?number, max_frame: ?number}} Bucket

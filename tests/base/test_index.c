@@ -80,7 +80,10 @@ static void a_period_is_found_among_thousands_after_a_restore(void **state)
         append_one(match, &(struct tl_record){
                               .has = TL_HAS_SESSION, .session = {SECONDS(i)}, .event = TL_PERIOD, .label = label});
         if (i == 5000)
-            append_one(match, &(struct tl_record){.has = TL_HAS_MATCH, .event = TL_RESTORE, .match = {SECONDS(4000)}});
+            append_one(match, &(struct tl_record){.has = TL_HAS_MATCH | TL_HAS_SESSION,
+                                                  .session = {SECONDS(i)},
+                                                  .event = TL_RESTORE,
+                                                  .match = {SECONDS(4000)}});
     }
     assert_answer(match, "seek?period=r3999&elapsed=0.5", "{'match_us':3999500000}");
     assert_answer(match, "seek?period=r4000", "{'code':'not_recorded'}");

@@ -34,22 +34,26 @@ class Archive(Case):
         root = self.folder / folder
         return {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
+    def rows(self, day):
+        return [json.loads(row) for row in gzip.decompress(self.files()[f"day={day}/matches.jsonl.gz"]).splitlines()]
+
     def assertFresh(self):
         shutil.rmtree(self.folder / "fresh", ignore_errors=True)
         self.archive(folder="fresh", env={"TZ": "Pacific/Kiritimati"})
-        self.assertEqual(self.files(), self.files("fresh"))
+        days = {name: data for name, data in self.files().items() if not name.startswith("earlier/")}
+        self.assertEqual(days, self.files("fresh"))
 
     def test_a_rerun_fetches_only_what_changed_and_equals_a_fresh_run(self):
         self.assertIn("Fetched 3 matches, and rewrote 4 days", self.archive())
         for change, report in [
-            (lambda: self.service.put("day/tags", {"a": "b"}), "0 matches, and rewrote 1 day"),
+            (lambda: self.service.put("day/tags", {"a": "b"}), "1 match, and rewrote 1 day"),
             (
                 lambda: self.service.put("final/videos/vod", VIDEO | {"url": "http://b.example"}),
-                "0 matches, and rewrote 1",
+                "1 match, and rewrote 1",
             ),
             (lambda: self.service.append("late", match("2026-03-04", 120, "23:59")), "1 match, and rewrote 2 days"),
             (
-                lambda: self.service.append("late", lines({"event": "restore", "match": 5})),
+                lambda: self.service.append("late", lines({"session_s": 120, "event": "restore", "match": 5})),
                 "1 match, and rewrote 2 days",
             ),
             (
@@ -70,8 +74,66 @@ class Archive(Case):
         self.service.append("final", match("2026-03-01"))
         self.archive()
         self.assertIn(before["day=2026-03-01/final.tkl"], [data for name, data in self.files().items() if "~" in name])
+        self.assertEqual([row["id"] for row in self.rows("2026-03-01")], ["final", "final"])
+        self.assertEqual(self.files()["day=2026-03-02/day.json"], before["day=2026-03-02/day.json"])
+        self.assertHas(json.loads(self.files()["day=2026-03-01/day.json"]), matches=2, ended=1)
+        self.assertIn("rewrote 0 days", self.archive())
         self.archive("--prune")
         self.assertFresh()
+
+    def test_a_prune_takes_only_what_the_service_says_was_deleted(self):
+        self.archive()
+        before = self.files()
+        self.archive("--prune", service=self.serve(store="another.db"))
+        self.assertEqual(self.files().keys(), before.keys())
+
+    def test_what_a_newer_file_lacks_is_kept_until_its_match_is_pruned(self):
+        self.archive()
+        first = self.files()["day=2026-03-01/final.tkl"]
+        self.service.request("DELETE", "/v1/matches/final")
+        self.service.append("final", (ROOT / "fixtures/final.jsonl").read_text())
+        self.archive()
+        self.assertEqual([data for name, data in self.files().items() if name.startswith("earlier/")], [first])
+        self.assertEqual(len(self.rows("2026-03-01")), 1)
+        self.write("a/day=2026-03-01/final@full-0123456789abcdef.tkl", first)
+        self.service.request("DELETE", "/v1/matches/final")
+        self.archive("--prune")
+        self.assertEqual([name for name in self.files() if "final" in name], [])
+
+    def test_unarchive_fills_in_and_replaces_nothing(self):
+        self.service.put("final/annotations/clips", [{"at": {"match": 5}, "label": "old"}])
+        self.archive()
+        self.service.put("final/tags", {"series": "semi"})
+        self.service.put("final/annotations/clips", [{"at": {"match": 5}, "label": "new"}])
+        self.service.request("DELETE", "/v1/matches/final/videos/vod")
+        self.service.request("DELETE", "/v1/matches/undated")
+        self.tickline("unarchive", "a", self.service.url)
+        self.assertRegex(self.stderr, '(?s)final: .* tag "series".*final: .* annotations "clips"')
+        self.assertHas(self.service.get("final"), tags={"series": "semi"})
+        self.assertHas(self.service.get("final/annotations/clips").json["annotations"][0], label="new")
+        self.assertEqual([self.service.get(route).status for route in ("final/videos/vod", "undated")], [200, 200])
+        self.service.request("DELETE", "/v1/matches/day")
+        self.service.append("day", match("2026-03-06"))
+        self.tickline("unarchive", "a", self.service.url, status=1)
+        self.assertHas(self.service.get("day"), day="2026-03-06")
+
+    def test_every_earlier_kind_of_archive_opens_whole_and_becomes_one_file_a_match(self):
+        for golden in sorted(ROOT.glob("fixtures/golden-archive-v*")):
+            shutil.copytree(golden, self.folder / golden.name)
+            answers = []
+            for step in "as it is", "rewritten":
+                service = self.serve(store=f"{golden.name} {step}.db".replace(" ", "-"))
+                self.tickline("unarchive", golden.name, service.url)
+                matches = service.get("/v1/matches").json["matches"]
+                answers.append([(match, service.get(f"{match['id']}/versions").json) for match in matches])
+                self.archive(folder=golden.name)
+            kept = {match["id"]: (match, versions) for match, versions in answers[1]}
+            self.assertEqual([kept[match["id"]] for match, _ in answers[0]], answers[0])
+            self.assertTrue(kept["golden"][0]["tags"] and kept["golden"][0]["videos"])
+            self.assertEqual([name for name in self.files(golden.name) if "@" in name or "extras" in name], [])
+            if "corrected" in kept:
+                self.assertHas(kept["corrected"][0], version=1, annotations={"kills": "43a4d3c44f46d2bd"})
+                self.assertHas(kept["corrected"][1]["versions"][0], digest="2e794c2fd2cecd72")
 
     def test_a_range_leaves_other_days_alone(self):
         self.archive("--from", "2026-03-02", "--to", "2026-03-04")
@@ -105,7 +167,7 @@ class Archive(Case):
     def test_the_users_own_files_are_left_alone(self):
         self.archive()
         mine = self.put_users_files("day=2026-03-05") | {self.write("a/matches.sql", "SELECT 1")[2:]: b"SELECT 1"}
-        self.service.append("day", lines({"event": "end"}))
+        self.service.append("day", lines({"session_s": 60, "event": "end"}))
         self.assertIn("rewrote 1 day", self.archive())
         self.service.append("highlight", match("2026-03-05"))
         self.archive(status=1)
@@ -129,7 +191,7 @@ class Archive(Case):
     def test_a_removed_file_is_fetched_again_or_done_without(self):
         self.archive()
         before = self.files()
-        for name in "day=2026-03-05/day.tkl", "day=2026-03-01/final.extras.json":
+        for name in "day=2026-03-05/day.tkl", "day=2026-03-01/final.tkl":
             (self.folder / "a" / name).unlink()
         self.archive()
         self.assertEqual(self.files(), before)
@@ -140,7 +202,7 @@ class Archive(Case):
 
     def test_a_match_that_is_deleted_during_a_run_is_left_out(self):
         def delete_first(request):
-            if request.path.endswith(("/day/records", "/videos/vod")):
+            if request.path.endswith("/day/records"):
                 self.service.request("DELETE", request.path.removesuffix("/records"))
 
         self.tickline("archive", self.proxy(self.service, delete_first), "a")
@@ -172,7 +234,7 @@ class Archive(Case):
                 run.kill()
             for day in self.folder.glob("a/day=*"):
                 rows = gzip.decompress((day / "matches.jsonl.gz").read_bytes()).splitlines()
-                self.assertEqual(len(list(day.iterdir())), 2 + 2 * len(rows))
+                self.assertEqual(len(list(day.iterdir())), 2 + len(rows))
         self.archive()
         self.assertFresh()
 
@@ -198,5 +260,5 @@ class Archive(Case):
             ],
         )
         row = json.loads(gzip.decompress(self.files()["day=2026-03-05/matches.jsonl.gz"]))
-        optional = ["version", "annotations", "thinned_from"]
-        self.assertEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, *optional, "day"])
+        optional = ["version", "annotations", "thinned_from", "doubts", "claims"]
+        self.assertCountEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, *optional, "day"])

@@ -6,17 +6,18 @@ from tests.postgres import sql
 from tests.service import GOLDEN, ROOT, TKL, ClusterCase, lines
 
 START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"}, {"session_s": 9, "event": "mark"})
+END = lines({"session_s": 9, "event": "end"})
 ROUTES = ["golden", "golden/records", "golden/clients", "/v1/changes?limit=1000", "/v1/days", "/v1/matches?tag=map:é"]
 ROUTES += ["golden/versions", "golden/records?version=0", "golden/annotations/s"]
 
 
 def rows(path):
-    """Every column of every table, but for the copy's own note."""
+    """Every column of every table, but for the copy's own note, and the eras, which each start of a service adds to."""
     with contextlib.closing(sqlite3.connect(path)) as database:
         database.row_factory = sqlite3.Row
         tables = [row["name"] for row in database.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")]
         assert not database.execute("SELECT * FROM journal").fetchall()
-        tables = set(tables) - {"journal", "repairs"}
+        tables = set(tables) - {"journal", "repairs", "eras"}
         return {
             table: sorted(repr(dict(row) | {"copied": None}) for row in database.execute(f"SELECT * FROM {table}"))
             for table in tables
@@ -67,14 +68,14 @@ class Copy(ClusterCase):
         self.assertEqual(self.answers(node), want)
         cursor = node.get("/v1/changes?limit=1000").json["next"]
         self.tickline("copy", self.url, "back.db")
-        self.assertHas(node.append("m3", lines({"event": "end"}), query="?seq=1"), next_seq=2)
+        self.assertHas(node.append("m3", END, query="?seq=1"), next_seq=2)
         self.assertIn("Copied 1 of 99 matches", self.tickline("copy", self.url, "back.db"))
         changes = self.serve(store="back.db").get(f"/v1/changes?after={cursor}").json["changes"]
         self.assertEqual([change["id"] for change in changes], ["m3"])
 
     def test_an_older_source_is_refused(self):
         self.tickline("backup", "store.db", "early.db")
-        self.source.append("m1", lines({"event": "end"}))
+        self.source.append("m1", END)
         self.source.stop()
         self.tickline("copy", "store.db", self.url)
         self.tickline("copy", "early.db", self.url, status=1)
@@ -113,5 +114,5 @@ class Copy(ClusterCase):
         for source in ["other.db", "store.db"]:
             self.tickline("copy", source, self.url, status=1)
             self.assertIn("changes that the source lacks", self.stderr)
-            node.append("m1", lines({"event": "end"}))
+            node.append("m1", END)
         self.assertHas(node.get("m1"), phase="post")

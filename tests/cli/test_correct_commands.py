@@ -31,9 +31,8 @@ class Commands(Case):
         self.tickline("push", self.write("m.jsonl", LOG), self.url)
 
     def test_a_corrected_file_keeps_its_tags(self):
-        self.tickline(
-            "correct", ROOT / "fixtures/match.log", "--reason", "why", "--relabel", "0", "--label", "x", "-o", "c.tkl"
-        )
+        edit = "--reason", "why", "--relabel", "0", "--label", "x"
+        self.tickline("correct", ROOT / "fixtures/match.log", "--zone", "UTC", *edit, "-o", "c.tkl")
         tags = [
             json.loads(self.tickline("info", file, "--json"))["tags"] for file in (ROOT / "fixtures/match.log", "c.tkl")
         ]
@@ -64,7 +63,6 @@ class Commands(Case):
             [self.url, "--reason", "x", "--move", "1", "--to", "26:31"],
             ["m.jsonl", "--reason", "x", "--drop", "1"],
             ["m.jsonl", "--reason", "x", "--drop", "1", "-o", "m.jsonl"],
-            ["m.jsonl", "--reason", "x", "--revert", "0", "-o", "out.tkl"],
         ]:
             self.tickline("correct", *words, status=2)
         self.assertHas(self.service.get("m"), version=0)
@@ -75,8 +73,8 @@ class Commands(Case):
         self.service.correct("m", revert=0)
         self.service.correct("m", {"drop": 3})
         for _ in "before", "after":
-            self.assertRegex(self.tickline("push", "m.jsonl", self.url), "Sent 0 .* as version 0 .* at version 3")
-            self.assertRegex(self.tickline("push", "first.tkl", self.url), "Sent 0 .* as version 1 ")
+            self.assertRegex(self.tickline("push", "m.jsonl", self.url), "(?s)Sent 0 .* is version 0 .* at version 3")
+            self.assertRegex(self.tickline("push", "first.tkl", self.url), "(?s)Sent 0 .* is version 1 ")
             self.assertHas(self.service.get("m"), outcome=None)
             self.service.append("m", lines({"session_s": 1300}))
         self.tickline("push", self.write("other.jsonl", LOG.replace("180", "181")), self.url, status=1)
@@ -136,7 +134,7 @@ class Commands(Case):
             self.assertEqual(change().status, 200)
         files = self.archived("a")
         self.assertEqual(files, self.archived("fresh"))
-        self.assertIn("day=2026-03-01/m@3.tkl", files)
+        self.assertEqual([name for name in files if "/m" in name and "matches" not in name], ["day=2026-03-01/m.tkl"])
         restored = self.serve(store="restored.db")
         for _ in "first", "again":
             self.tickline("unarchive", "a", restored.url)
@@ -147,5 +145,4 @@ class Commands(Case):
         digest = self.service.get("m").json["digest"]
         self.service.request("DELETE", "/v1/matches/m")
         self.service.append("m", LOG.replace("180", "181"))
-        kept = {name.split(digest)[1] for name in self.archived("a") if digest in name}
-        self.assertEqual(kept, {".tkl", ".extras.json", ".annotations.jsonl", "@0.tkl", "@1.tkl", "@2.tkl", "@3.tkl"})
+        self.assertEqual(self.archived("a")[f"day=2026-03-01/m~{digest}.tkl"], files["day=2026-03-01/m.tkl"])

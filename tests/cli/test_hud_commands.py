@@ -41,7 +41,7 @@ class Hud(Case):
         for match, opening, elapsed_s in ("before", [period, start], 62), ("after", [start, period], 2):
             service.append(match, lines({"session_s": 0}, *opening, {"session_s": 20}))
             self.assertHas(service.get(f"{match}/seek?session=11"), elapsed_us=elapsed_s * SECOND)
-            self.assertHas(service.get(f"{match}/seek?period=H2&elapsed=2"), session_us=11 * SECOND)
+            self.assertHas(service.get(f"{match}/seek?period=H2&elapsed={elapsed_s}"), session_us=11 * SECOND)
             service.append(match, lines(*back))
         self.assertHas(service.get("before/seek?session=21"), period="H2", elapsed_us=SECOND)
 
@@ -58,9 +58,9 @@ class Hud(Case):
         self.write("kills.csv", 'period,left\n"=SUM(1;2) ""x""",0:47\n,0:20\nother,0:47\n')
         out = self.tickline("annotate", "m.jsonl", "kills.csv", "--by", "hud=left", "--by", "period=period")
         first, second, third = csv.DictReader(out.splitlines())
-        self.assertHas(first, match_time="0:13", tickline_period="'" + label, tickline_hud_us="47000000")
-        self.assertHas(second, match_us="40000000", tickline_hud_time="0:20")
-        self.assertHas(third, seek_error="not_recorded", tickline_period="")
+        self.assertHas(first, tickline_match_time="0:13", tickline_period="'" + label, tickline_hud_us="47000000")
+        self.assertHas(second, tickline_match_us="40000000", tickline_hud_time="0:20")
+        self.assertHas(third, tickline_seek_error="not_recorded", tickline_period="")
 
 
 class Doubts(Case):

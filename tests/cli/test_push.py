@@ -3,7 +3,7 @@ import os
 import subprocess
 from random import Random
 
-from tests.service import BUILD, GOLDEN, TICKLINE, TKL, Case, lines
+from tests.service import ROOT, BUILD, GOLDEN, TICKLINE, TKL, Case, lines
 
 
 class Push(Case):
@@ -40,20 +40,38 @@ class Push(Case):
     def test_another_match_under_the_id_is_left_alone(self):
         held = [{"session_s": 1, "event": "start"}, {"session_s": 3}]
         self.service.append("m", lines(*held))
-        for log in [held[:1], [held[0], {"session_s": 2, "event": "end"}], [held[0], {"epoch": 1, "session_s": 9}]]:
+        self.assertIn("Sent 0", self.tickline("push", self.write("a.jsonl", lines(held[0])), self.url))
+        for log in [[held[0], {"session_s": 2, "event": "end"}], [held[0], {"epoch": 1, "session_s": 9}]]:
             self.tickline("push", self.write("a.jsonl", lines(*log)), self.url, status=1)
             self.assertIn("different match", self.stderr)
         self.tickline("push", GOLDEN, self.url, status=1)
         self.assertHas(self.service.get("m"), next_seq=1)
 
-    def test_a_large_file_goes_in_batches(self):
+    def test_a_large_file_goes_in_batches_through_a_proxy_that_takes_no_large_body(self):
         rng = Random(1)
         self.write(
             "a.csv", "frame,session_us\n" + "".join(f"{n},{n * 70000 + rng.getrandbits(16)}\n" for n in range(600_000))
         )
-        self.tickline("push", "a.csv", self.url)
-        self.assertHeld("a.csv")
+        self.tickline("import", "a.csv", "--whole-match", "-o", "a.tkl")
+        self.tickline("correct", "a.tkl", "--reason", "why", "--relabel", "0", "--label", "x", "-o", "b.tkl")
+        url = self.proxy(self.service, lambda request: (413, b"") if int(request.headers["Content-Length"] or 0) > 1e6 else None)
+        for _ in range(2):
+            self.tickline("push", "b.tkl", f"{url}/v1/matches/m")
+        self.assertHeld("b.tkl")
         self.assertGreater(self.service.get("m").json["next_seq"], 1)
+        self.assertEqual(self.service.get("m/versions").json, json.loads(self.tickline("versions", "b.tkl", "--json")))
+
+    def test_a_folder_of_logs_is_sent_under_their_names(self):
+        (self.folder / "logs").mkdir()
+        self.write("logs/notes.txt", "nothing")
+        self.tickline("push", "logs", self.service.url, status=1)
+        self.write("logs/semi.final.csv", "session_s,event\n0,start\n5,end\n")
+        self.write("logs/nuke.log", (ROOT / "fixtures/match.log").read_text())
+        self.tickline("push", "logs", self.service.url, status=1)
+        self.assertIn("--zone", self.stderr)
+        self.tickline("push", "logs", self.service.url, "--zone", "UTC")
+        self.assertIn("notes.txt is no log", self.stderr)
+        self.assertEqual([match["id"] for match in self.service.get("/v1/matches").json["matches"]], ["nuke", "semi.final"])
 
     def test_follow_tails_a_recorder_through_its_close(self):
         self.write("live.tkl", "")

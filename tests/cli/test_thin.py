@@ -7,6 +7,7 @@ import unittest
 from tests.service import POSTGRES_URL, ROOT, TICKLINE, TKL, Case, lines
 
 TICK = 15625
+UNCOPIED = "--without-archive"
 
 
 def ticks(count, seed=0, day="2026-03-01"):
@@ -29,8 +30,8 @@ class Thin(Case):
         self.tickline("import", self.write("m.jsonl", ticks(20000)), "-o", "m.tkl")
         self.tickline("push", "m.tkl", self.url)
 
-    def thin(self, *more):
-        return json.loads(self.tickline("thin", self.service.url, "--before", "2026-03-02", "--json", *more))
+    def thin(self, *more, copy=()):
+        return json.loads(self.tickline("thin", self.service.url, "--before", "2026-03-02", "--json", *(copy or [UNCOPIED]), *more))
 
     def answers(self, versions):
         routes = [f"m/{name}?version={version}" for name in ("durations", "events", "spans") for version in versions]
@@ -77,7 +78,7 @@ class Thin(Case):
         self.service.append("undated", ticks(4000).replace('"utc"', '"note"'))
         self.assertHas(self.thin(), thinned=0)
         self.assertHas(self.thin("--undated"), thinned=1, already=1, live=1)
-        self.tickline("thin", self.service.url, status=2)
+        self.tickline("thin", self.service.url, UNCOPIED, status=2)
         self.tickline("thin", "m.tkl", "-o", "m.tkl", status=2)
 
     def test_a_run_that_is_killed_with_its_service_is_finished_by_the_next(self):
@@ -91,7 +92,7 @@ class Thin(Case):
         for number in range(1, 10):
             self.service.append(f"m{number}", (self.folder / "m.tkl").read_bytes(), TKL)
         durations = self.service.get("/v1/durations").json
-        run = self.spawn(TICKLINE, "thin", self.proxy(self.service, kill_at_the_fifth), "--before", "2026-03-02")
+        run = self.spawn(TICKLINE, "thin", self.proxy(self.service, kill_at_the_fifth), "--before", "2026-03-02", UNCOPIED)
         self.service.process.wait(60)
         run.kill()
 
@@ -106,7 +107,7 @@ class Thin(Case):
     def test_a_file_is_thinned_as_the_service_does_and_either_can_be_pushed_again(self):
         self.tickline("thin", "m.tkl", "-o", "thin.tkl")
         self.assertIn("Sent 0", self.tickline("push", "thin.tkl", self.url))
-        self.tickline("thin", self.url)
+        self.tickline("thin", self.url, UNCOPIED)
         self.assertIn("Thinned from 20,000 frames", self.tickline("info", "thin.tkl"))
         self.tickline("push", "thin.tkl", self.url + "2")
         for url in self.url, self.url + "2":
@@ -125,25 +126,56 @@ class Thin(Case):
     def test_an_archive_keeps_its_full_copy(self):
         def archived():
             self.tickline("archive", self.service.url, "archive", "--prune")
-            files = sorted((self.folder / "archive/day=2026-03-01").glob("m*.tkl"))
-            return {file.name[:7]: json.loads(self.tickline("info", file, "--json"))["frames"] for file in files}
+            files = sorted((self.folder / "archive").glob("**/m*.tkl"))
+            return [json.loads(self.tickline("info", file, "--json"))["frames"] for file in files]
 
-        self.assertEqual(archived(), {"m.tkl": 20000})
+        self.assertEqual(archived(), [20000])
         kept = self.thin()["frames"]
         self.service.put("m/tags", {"seen": "yes"})
-        self.assertEqual(archived(), {"m.tkl": 20000})
+        self.assertEqual(archived(), [20000])
+        self.assertIn("seen: yes", self.tickline("info", "archive/day=2026-03-01/m.tkl"))
+        self.assertIn("Fetched 0", self.tickline("archive", self.service.url, "archive"))
         self.service.correct("m", {"drop": 3})
-        self.assertEqual(archived(), {"m.tkl": kept, "m@0.tkl": kept, "m@full-": 20000})
+        self.assertEqual(archived(), [kept, 20000])
         self.service.correct("m", revert=0)
-        self.assertEqual(archived()["m@full-"], 20000)
+        self.assertEqual(archived(), [kept, 20000])
+        self.service.request("DELETE", "/v1/matches/m")
+        self.assertEqual(archived(), [])
+
+    def test_only_what_the_archive_holds_whole_is_thinned(self):
+        self.tickline("thin", self.service.url, "--before", "2026-03-02", status=2)
+        self.tickline("thin", self.url, status=2)
+        for match in "grown", "removed", "cut":
+            self.tickline("push", "m.tkl", f"{self.service.url}/v1/matches/{match}")
+        self.tickline("archive", self.service.url, "archive")
+        self.tickline("push", "m.tkl", f"{self.service.url}/v1/matches/late")
+        self.service.append("grown", lines({"frame": 30000, "session_s": 999}))
+        day = self.folder / "archive/day=2026-03-01"
+        (day / "removed.tkl").unlink()
+        (day / "cut.tkl").write_bytes((day / "cut.tkl").read_bytes()[:-9000])
+        self.assertHas(self.thin(copy=["--archive", "archive"]), thinned=1, unarchived=4)
+        self.assertEqual([m["id"] for m in self.reader.get("/v1/matches").json["matches"] if m["thinned"]], ["m"])
+        self.tickline("thin", f"{self.service.url}/v1/matches/late", "--archive", "archive", status=1)
+        self.assertRefused(self.service.request("POST", "/v1/matches/late/thin?if_digest=00"), 409, "wrong_version")
+
+    def test_an_export_of_a_thinned_match_says_so(self):
+        self.thin()
+        self.service.append("copy", self.reader.get("m/records").body)
+        self.assertHas(self.reader.get("copy"), **{name: self.reader.get("m").json[name] for name in ("thinned", "digest")})
 
     def test_a_thinned_trail_comes_back_from_an_archive(self):
         self.service.correct("m", {"move": 3, "to": {"frame": 9000}})
+        trail, original = self.reader.get("m/versions").json, self.reader.get("m").json["original"]
         self.thin()
         self.tickline("archive", self.service.url, "archive")
         other = self.serve(store="other.db")
         self.tickline("unarchive", "archive", other.url)
-        self.assertEqual(other.get("m/records").body, self.service.get("m/records").body)
+        for service in self.reader, other:
+            self.assertEqual((service.get("m/versions").json, service.get("m").json["original"]), (trail, original))
+        for version in 0, 1:
+            route = f"m/records?version={version}"
+            self.assertEqual(other.get(route).body, self.service.get(route).body)
+        self.assertIn("Sent 0", self.tickline("push", "m.tkl", f"{other.url}/v1/matches/m"))
 
     @unittest.skipIf(POSTGRES_URL, "there it is autovacuum's work")
     def test_the_space_is_used_again(self):
@@ -151,7 +183,7 @@ class Thin(Case):
             service = self.serve()
             for number in range(12):
                 self.tickline("push", "m.tkl", f"{service.url}/v1/matches/{prefix}{number}")
-            self.tickline("thin", service.url, "--before", "2026-03-02")
+            self.tickline("thin", service.url, "--before", "2026-03-02", UNCOPIED)
             service.stop()
             return (self.folder / "store.db").stat().st_size
 

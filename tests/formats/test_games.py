@@ -30,7 +30,46 @@ class Games(Case):
         self.assertHas(self.seek("--match", "10"), period="round 1", hud_label="freeze", hud_us=5 * SECOND)
         self.assertHas(self.seek("--hud", "0:30", "--hud-label", "bomb"), match_us=90 * SECOND)
         self.assertHas(self.seek("--hud", "1:00", "--period", "round 2"), match_us=198 * SECOND)
-        self.assertIn("taken for UTC", self.stderr)
+        self.assertHas(self.seek("--match", "10"), utc=None)
+        self.assertIn("--zone", self.stderr)
+
+    def test_a_file_is_not_stored_without_its_zone_or_its_pick(self):
+        service = self.serve()
+        for log, query, remedy in (MATCH_LOG, "", "zone"), (MATCH_LOG + NEXT_DAY, "?zone=UTC", "pick"):
+            options = ["--zone", "UTC"] if query else []
+            for words in ["push", self.write("file", log), f"{service.url}/v1/matches/m"], ["import", "file", "-o", "m"]:
+                self.tickline(*words, *options, status=2)
+                self.assertIn(f"--{remedy}", self.stderr)
+            for send in service.append, service.merge:
+                self.assertRefused(send("m", log, ANY_FILE, query), 400, "bad_request", remedy=[remedy])
+        self.assertEqual((service.get("m").status, (self.folder / "m").exists()), (404, False))
+
+    def test_a_second_replay_in_one_file_is_a_doubt(self):
+        for one in slippi(range(-9, 600)), spring_match(), quakeworld_match():
+            alone, joined = self.info(one, "--zone", "UTC"), self.info(one + one, "--zone", "UTC")
+            self.assertEqual((joined["digest"], joined["doubts"]), (alone["digest"], alone["doubts"] + 1))
+            self.assertIn("more_replays", [warning["code"] for warning in joined["warnings"]])
+
+    def test_a_log_in_pieces_is_refused_and_a_longer_one_is_merged(self):
+        service = self.serve()
+        half = MATCH_LOG.index("\n", len(MATCH_LOG) // 2) + 1
+        self.assertEqual(service.append("m", MATCH_LOG[:half], ANY_FILE, "?zone=UTC").status, 200)
+        self.assertHas(service.get("m"), doubts=1)
+        self.assertRefused(service.append("m", MATCH_LOG[half:], ANY_FILE, "?zone=UTC"), 409, "conflict")
+        self.assertEqual(service.merge("m", MATCH_LOG, ANY_FILE, "?zone=UTC").status, 200)
+        self.assertSeconds(service.get("m").json, match=233)
+        self.assertHas(service.get("m"), doubts=0, warnings=[])
+
+    def test_a_followed_log_that_is_written_over_is_not_spliced(self):
+        service = self.serve()
+        self.write("live.log", MATCH_LOG[: MATCH_LOG.index("L 03/01/2026 - 21:00:00")])
+        push = self.spawn(TICKLINE, "push", "live.log", f"{service.url}/v1/matches/m", "--follow", "--zone", "UTC")
+        self.wait_until(lambda: service.get("m").status == 200)
+        digest = service.get("m").json["digest"]
+        with (self.folder / "live.log").open("r+") as log:
+            log.write(NEXT_DAY)
+        self.assertEqual(push.wait(60), 1)
+        self.assertHas(service.get("m"), digest=digest)
 
     def test_a_server_log_is_read_however_it_was_saved(self):
         digest = self.info(MATCH_LOG)["digest"]
@@ -56,7 +95,7 @@ class Games(Case):
                 self.info(MATCH_LOG.replace('say "World triggered "Match_Start""', said))["digest"], digest
             )
         service = self.serve()
-        self.tickline("push", "file", f"{service.url}/v1/matches/m")
+        self.tickline("push", "file", f"{service.url}/v1/matches/m", "--zone", "UTC")
         self.assertHas(service.get("m"), tags={"game": "cs2", "map": "de_nuke"})
         self.assertNotRegex(service.get("m/records").body.decode(), "red 1|blue 1|U:1")
 
@@ -94,11 +133,11 @@ class Games(Case):
         summary = self.info(MATCH_LOG + NEXT_DAY)
         self.assertEqual([match["map"] for match in summary["matches"]], ["de_nuke", "de_train"])
         self.assertIn("--pick", self.stderr)
-        self.assertHas(self.info(MATCH_LOG + NEXT_DAY, "--pick", "2"), day="2026-03-02")
+        self.assertHas(self.info(MATCH_LOG + NEXT_DAY, "--pick", "2", "--zone", "UTC"), day="2026-03-02")
         self.tickline("info", "file", "--pick", "3", status=2)
         service = self.serve()
         for _ in range(2):
-            self.tickline("push", "file", f"{service.url}/v1/matches/m", "--each")
+            self.tickline("push", "file", f"{service.url}/v1/matches/m", "--each", "--zone", "UTC")
         matches = service.get("/v1/matches").json["matches"]
         self.assertEqual([(m["id"], m["tags"]["map"]) for m in matches], [("m-1", "de_nuke"), ("m-2", "de_train")])
         self.assertSeconds(matches[1], match=233)
@@ -113,7 +152,8 @@ class Games(Case):
             print(MATCH_LOG[warm_up:], end="", file=log, flush=True)
             self.assertEqual(push.wait(60), 0)
         self.assertSeconds(service.get("m").json, match=233, lobby=120)
-        self.assertHas(service.get("m"), digest=self.info(MATCH_LOG)["digest"], tags={"game": "cs2", "map": "de_nuke"})
+        digest = self.info(MATCH_LOG, "--zone", "UTC")["digest"]
+        self.assertHas(service.get("m"), digest=digest, tags={"game": "cs2", "map": "de_nuke"})
 
     def test_slippi_counts_a_rolled_back_frame_once(self):
         frames = [*range(-123, 100), *range(93, 601)]
@@ -146,10 +186,11 @@ class Games(Case):
         wholes += [gzip.compress(whole, 0) for whole in wholes]
         for number, whole in enumerate(wholes):
             cut = whole[: len(whole) * 2 // 3]
-            summary = self.info(cut)
+            summary = self.info(cut, "--zone", "UTC")
             self.assertHas(summary, phase="play", outcome=None)
             self.assertIn("cut short", self.stderr)
-            receipt = service.append(f"m{number}", cut, ANY_FILE).json
+            receipt = service.append(f"m{number}", cut, ANY_FILE, "?zone=UTC").json
+            self.assertHas(service.get(f"m{number}").json["warnings"][-1], code="cut", doubt=True)
             self.assertEqual(receipt["digest"], summary["digest"])
             self.assertIn("cut", [warning["code"] for warning in receipt["warnings"]])
 

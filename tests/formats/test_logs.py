@@ -4,7 +4,7 @@ import json
 import re
 from urllib.parse import urlencode
 
-from tests.service import SECOND, Case
+from tests.service import ROOT, SECOND, Case
 
 BEGAN = "2026-03-01T20:00:00.000000Z"
 
@@ -99,10 +99,34 @@ class Logs(Case):
 
     def test_ticks_with_whole_seconds_are_timed_by_frames(self):
         log = "frame,utc_s,tick_rate,event\n0,1772395200,64,start\n3208,1772395251,,end\n"
-        self.assertHas(self.read(log), match_us=51 * SECOND)
-        self.assertEqual(self.warnings, ["coarse_time"])
-        self.assertHas(self.read(log, "time-by=frames"), match_us=50_125_000, start_utc=BEGAN)
+        for options in [], ["time-by=frames"]:
+            self.assertHas(self.read(log, *options), match_us=50_125_000, start_utc=BEGAN)
+            self.assertEqual(self.warnings, [])
+
+    def test_coarse_dates_still_show_where_the_frames_stood_still(self):
+        rows = [(frame, 1772395200 + int(0.4 + frame / 60) + 30 * (frame > 600)) for frame in range(1201)]
+        log = "frame,utc_s\n" + "".join(f"{frame},{date}\n" for frame, date in rows)
+        self.assertAlmostEqual(self.read(log, "tick-rate=60", "whole-match")["match_us"], 50 * SECOND, delta=SECOND)
+        self.assertHas(self.service.get("m/seek?frame=90"), match_us=1_500_000)
+        self.assertAlmostEqual(self.read(log, "tick-rate=30", "whole-match")["match_us"], 50 * SECOND, delta=SECOND)
 
     def test_dotnet_ticks_do_not_pass_as_1990(self):
-        self.read(dated(639079920000000000, 639079926000000000).replace("utc", "utc_ns"))
-        self.assertEqual(self.warnings, ["dotnet_ticks"])
+        log = dated(639079920000000000, 639079926000000000).replace("utc", "utc_ns")
+        self.assertRefused(self.service.append("m", log, "text/csv"), 400, "bad_record", remedy=["column", "unit"])
+        self.assertHas(self.read(log, "column=utc=utc_ns", "unit=utc=dotnet"), match_us=600 * SECOND)
+
+    def test_an_option_takes_effect_or_is_refused(self):
+        self.service.append("m", "frame,event\n0,start\n64,\n", "text/csv", "?tick_rate=64")
+        self.service.append("m", "frame\n192\n", "text/csv", "?tick_rate=128&seq=1")
+        self.assertHas(self.service.get("m/durations"), match_us=2 * SECOND)
+        self.assertHas(self.service.append("m", "frame\n192\n", "text/csv", "?seq=1&tick_rate=128"), duplicate=True)
+        self.assertRefused(self.service.append("m", "frame\n192\n", "text/csv", "?tick_rate=32&seq=1"), 409, "wrong_seq")
+        own_rate = self.service.append("m", "frame,tick_rate\n200,60\n", "text/csv", "?tick_rate=64")
+        self.assertRefused(own_rate, 400, "bad_record")
+        for file in "golden-v1.tkl", "match.log":
+            self.tickline("info", ROOT / "fixtures" / file, "--tick-rate", "64", status=2)
+            self.assertIn("--tick-rate would do nothing", self.stderr)
+
+    def test_a_date_in_a_format_of_its_own_needs_its_zone(self):
+        reply = self.service.append("m", "utc\n01.03.2026 20:00\n", "text/csv", "?time_format=%25d.%25m.%25Y+%25H:%25M")
+        self.assertRefused(reply, 400, "bad_record", remedy=["zone"])

@@ -82,16 +82,62 @@ static void a_match_goes_on_in_the_same_pool_or_the_next_until_it_ends(void **st
     tl_recorder_close(recorder, NULL);
     require(try_room(pool, "m") == NULL && error.code == TL_MATCH_ENDED);
 
-    /* Once the pool has let the match go, only the disk knows its id. */
-    require(tl_pool_pump(pool, NULL));
-    recorder = play(pool, "m", 5);
-    play(pool, "other", 7);
-    require(!tl_pool_pump(pool, NULL) && strstr(status_of(pool).refusal.detail, "m: an earlier match") != NULL);
-    tl_recorder_status_of(recorder, &status);
-    require(status.disk == TL_DISK_FAILING && status.disk_error.code == TL_CONFLICT);
-    assert_ok(tl_pool_close(pool, &error), error);
+    /* The id stays taken once the pool has let the match go, and in the next pool. */
+    for (int pools = 0; pools < 2; pools++) {
+        require(tl_pool_pump(pool, NULL));
+        require(try_room(pool, "m") == NULL && strstr(status_of(pool).refusal.detail, "m: an earlier match") != NULL);
+        assert_ok(tl_pool_close(pool, &error), error);
+        pool = open_pool("again", (struct tl_pool_options){.manual = true});
+    }
+    tl_pool_close(pool, NULL);
     assert_file("again/m.tkl", "{'frames':15, 'outcome':'ended'}");
-    assert_file("again/other.tkl", "{'frames':7}");
+}
+
+static void a_match_that_nobody_resumes_is_abandoned(void **state)
+{
+    (void)state;
+    struct tl_pool *pool =
+        tl_pool_open(scratch("left"), &(struct tl_pool_options){.manual = true, .resume_within_ms = 1}, &error);
+    play(pool, "m", 5);
+    assert_ok(tl_pool_close(pool, &error), error);
+    assert_file("left/m.tkl", "{'frames':5, 'outcome':null}");
+
+    pool = open_pool("left", (struct tl_pool_options){.manual = true, .resume_within_ms = 1});
+    tl_sleep_ms(3);
+    require(tl_pool_pump(pool, NULL) && try_room(pool, "m") == NULL);
+    assert_file("left/m.tkl", "{'frames':5, 'outcome':'abandoned'}");
+    assert_ok(tl_pool_close(pool, &error), error);
+}
+
+static void leave_sent(const char *folder, int number, size_t bytes)
+{
+    for (int is_mark = 0; is_mark < 2; is_mark++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s/old-%d.%s", folder, number, is_mark ? "sent" : "tkl");
+        FILE *file = fopen(scratch(name), "wb");
+        require(file != NULL && ftruncate(fileno(file), is_mark ? 0 : (off_t)bytes) == 0 && fclose(file) == 0);
+    }
+}
+
+static void files_that_were_sent_make_way(void **state)
+{
+    (void)state;
+    enum { SENT = 20, EACH = 10000, MOST = 100000 };
+    require(mkdir(scratch("full"), 0777) == 0);
+    for (int i = 0; i < SENT; i++)
+        leave_sent("full", i, EACH);
+    struct tl_pool *pool = open_pool("full", (struct tl_pool_options){.manual = true, .most_bytes = MOST});
+    assert_number(status_of(pool).bytes, (int64_t)SENT * EACH);
+    play(pool, "new", 50);
+    require(tl_pool_pump(pool, NULL));
+    require(status_of(pool).bytes <= MOST && status_of(pool).bytes > EACH);
+    for (int i = 0; i < SENT; i++) {
+        char id[16];
+        snprintf(id, sizeof id, "old-%d", i);
+        require(try_room(pool, id) == NULL && error.code == TL_CONFLICT);
+    }
+    assert_ok(tl_pool_close(pool, &error), error);
+    assert_file("full/new.tkl", "{'frames':50}");
 }
 
 static void a_full_folder_refuses_matches_and_then_frames_but_keeps_the_end(void **state)
@@ -217,6 +263,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(opening_and_closing_wait_for_no_disk),
         cmocka_unit_test(a_match_goes_on_in_the_same_pool_or_the_next_until_it_ends),
+        cmocka_unit_test(a_match_that_nobody_resumes_is_abandoned),
+        cmocka_unit_test(files_that_were_sent_make_way),
         cmocka_unit_test(a_full_folder_refuses_matches_and_then_frames_but_keeps_the_end),
         cmocka_unit_test(a_file_that_cannot_be_written_holds_up_no_other_and_loses_nothing),
         cmocka_unit_test(tags_travel_in_the_file_live_and_packed),

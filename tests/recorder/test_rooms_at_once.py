@@ -9,7 +9,6 @@ from random import Random
 
 from tests.service import BUILD, ENVIRONMENT, MARK, Case
 
-OLD_SERVICE = (404, b'{"status": 404, "code": "no_such_route", "detail": "there is no such route"}')
 
 
 class Rooms(Case):
@@ -34,7 +33,7 @@ class Rooms(Case):
         return served
 
     def test_rooms_share_requests_and_need_only_the_token_that_appends(self):
-        service = self.serve(env={"TICKLINE_WRITE_TOKEN": "w", "TICKLINE_APPEND_TOKEN": "a"})
+        service = self.serve("--public-reads", env={"TICKLINE_WRITE_TOKEN": "w", "TICKLINE_APPEND_TOKEN": "a"})
         self.assertEqual(self.rooms(service.url, 30, 1.5, TICKLINE_TOKEN="a").wait(), 0)
         matches = self.assertServed(service)
         self.assertEqual([(m["outcome"], m["frames"], list(m["tags"])) for m in matches], [("ended", 91, ["map"])] * 30)
@@ -45,11 +44,15 @@ class Rooms(Case):
         service.stop()
         self.assertNotIn("/records", service.log.read_text())
 
-    def test_an_older_service_gets_a_request_for_each_match(self):
+    def test_a_match_is_kept_beside_another_that_the_service_has_under_its_id(self):
+        self.leave_matches_unsent(30)
         service = self.serve()
-        url = self.proxy(service, lambda request: OLD_SERVICE if request.path == "/v1/batches" else None)
-        self.assertEqual(self.rooms(url, 5, 1.2).wait(), 0)
-        self.assertEqual([match["outcome"] for match in self.assertServed(service)], ["ended"] * 5)
+        taken = next(path for path in self.files() if path.stat().st_size > 0)
+        for match in taken.stem, f"{taken.stem}.2":
+            service.append(match, MARK)
+        self.assertEqual(self.rooms(service.url, 1, 0).wait(), 0)
+        self.assertHas(service.get(taken.stem), next_seq=1, frames=0)
+        self.assertHas(service.get(f"{taken.stem}.3"), digest=json.loads(self.tickline("info", taken, "--json"))["digest"])
 
     def leave_matches_unsent(self, count):
         silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))

@@ -170,7 +170,8 @@ static bool add_at_its_time(struct tl_batch *batch, struct tl_plan plan, struct 
         return false;
     batch->records++;
     batch->clamped += plan.late_us > 0;
-    batch->has_measured = tl_is_measured(&plan) || (batch->has_measured && !plan.opens_epoch);
+    batch->has_measured =
+        tl_is_measured(&plan) || (plan.opens_epoch ? tl_has(plan.record, TL_HAS_UTC) : batch->has_measured);
     return true;
 }
 

@@ -69,7 +69,7 @@ class Annotations(Case):
             ("frame,a,a\n1,2,3\n", "text/csv", 400, "bad_record", 2),
             ("frame,a\n1,2\n1,2,3\n", "text/csv", 400, "bad_record", 3),
             (b"frame,a\n1,\xe9\n", "text/csv", 400, "bad_record", 2),
-            ("tick\n1\n", "text/csv", 400, "bad_record", "absent"),
+            ("tick\n1\n", "text/csv", 400, "bad_record", 1),
             ("", LINES, 400, "empty_batch", "absent"),
         ]:
             self.assertRefused(self.send(body, kind), status, code, line=line)

@@ -133,7 +133,7 @@ class Streams(Case):
             pauses = [{"session_s": second, "event": "pause", "label": f"{second} {i:200}"} for i in range(30)]
             service.append("m", lines(*pauses))
             told += len([self.next_of(quick) for _ in range(31)])
-        service.append("m", lines({"event": "end"}))
+        self.assertHas(service.append("m", lines({"session_s": 20, "event": "end"})), records=1)
         stream, read = self.enterContext(slow.makefile()), 0
         while self.next_of(stream)["outcome"] is None:
             read += 1

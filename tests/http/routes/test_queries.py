@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 from tests.postgres import sql
-from tests.service import GOLDEN, MARK, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
+from tests.service import FIRST_MARK, GOLDEN, MARK, POSTGRES_URL, ROOT, SECOND, TKL, Case, lines
 
 
 class Queries(Case):
@@ -102,7 +102,7 @@ class Queries(Case):
         self.assertEqual(text.decode().splitlines()[0], "00:00 kill 0 2J  é")
         self.assertIn(b"\n5:", text)
 
-    def test_the_service_dates_records_when_it_is_asked_to_and_warns_when_not(self):
+    def test_the_service_dates_records_when_it_is_asked_to_and_refuses_them_when_not(self):
         began = time.time()
         for event in "start", "end":
             self.assertHas(self.service.append("n", lines({"event": event}), query="?stamp=now"), warnings=[])
@@ -110,10 +110,10 @@ class Queries(Case):
             time.sleep(0.1)
         match_us = self.service.get("n/durations").json["match_us"]
         self.assertTrue(0.1 * SECOND <= match_us <= (time.time() - began) * SECOND)
-        self.assertHas(bare.json["warnings"][0], code="no_time", line=1)
+        self.assertRefused(bare, 400, "missing_time", line=1)
         self.assertRefused(self.service.append("n", MARK, query="?stamp=later"), 400, "bad_request")
-        self.tickline("info", self.write("bare.csv", "event\nstart\nend\n"))
-        self.assertIn("bare.csv: warning: line 3: the event has no time", self.stderr)
+        self.tickline("info", self.write("bare.csv", "event\nstart\nend\n"), status=1)
+        self.assertIn("bare.csv: line 3: the event has no time", self.stderr)
 
     def test_bad_tags_and_videos_change_nothing(self):
         before, url, point = self.service.get("m").json, "https://a.example", {"video": 0, "match": 0}
@@ -236,14 +236,14 @@ class Queries(Case):
         self.assertHas(
             deleted, id="m", deleted=True, day=None, old_day="2026-03-01", old_days=["2026-03-01", "2026-03-02"]
         )
-        latest = int(self.service.get("/v1/changes").json["next"][1:])
-        for cursor in ["7", f"c{latest + 1}"]:
+        latest, tag = self.service.get("/v1/changes").json["next"][1:].split("-")
+        for cursor in ["7", f"c{int(latest) + 1}-{tag}", f"c{latest}-{int(tag, 16) ^ 1:x}", f"c{latest}"]:
             self.assertRefused(self.service.get(f"/v1/changes?after={cursor}"), 400, "bad_request")
 
     def test_a_follower_misses_no_change_among_concurrent_writers(self):
         mirror, cursor = {}, "c0"
         with ThreadPoolExecutor(6) as pool:
-            writes = [pool.submit(self.service.append, f"w{n % 20}", MARK) for n in range(200)]
+            writes = [pool.submit(self.service.append, f"w{n % 20}", FIRST_MARK) for n in range(200)]
             while True:
                 finished = all(write.done() for write in writes)
                 page = self.service.get(f"/v1/changes?after={cursor}&limit=3").json
@@ -283,7 +283,9 @@ class Queries(Case):
             stores[url] = 3
         for store, version in stores.items():
             service = self.serve(store=store)
-            self.assertEqual(service.get("golden/records", Accept=TKL).body, GOLDEN.read_bytes())
+            self.write("fetched.tkl", service.get("golden/records", Accept=TKL).body)
+            fetched, golden = (json.loads(self.tickline("info", file, "--json")) for file in ("fetched.tkl", GOLDEN))
+            self.assertEqual((fetched["digest"], bool(fetched["tags"])), (golden["digest"], version >= 2))
             self.assertEqual(service.get("/v1/changes").json["changes"][0]["id"], "golden")
             if version >= 2:
                 self.assertHas(service.get("/v1/durations?tag=series:final"), count=1)

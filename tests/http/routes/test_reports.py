@@ -54,10 +54,13 @@ def draw_query(draw):
     return dict(draw.sample(sorted(choices.items()), draw.randrange(4)))
 
 
-def spread(values):
-    values = sorted(values)
+def spread(matches, by_state):
+    """Percentiles are of the matches that were played to their end, unless the question goes by their state."""
+    total = sum(match["durations"]["match_us"] for match in matches)
+    played = [m for m in matches if m["outcome"] == "ended" and (m["start_utc"] or m["durations"]["match_us"])]
+    values = sorted(match["durations"]["match_us"] for match in (matches if by_state else played)) or [None]
     ranks = {name: values[math.ceil(len(values) * percent / 100) - 1] for name, percent in [("p50", 50), ("p95", 95)]}
-    return {"total": sum(values), "min": values[0], **ranks, "max": values[-1]}
+    return {"total": total, "min": values[0], **ranks, "max": values[-1]}
 
 
 class Reports(Case):
@@ -131,7 +134,7 @@ class Reports(Case):
                 self.assertHas(
                     group,
                     count=len(members),
-                    match_us=spread(match["durations"]["match_us"] for match in members),
+                    match_us=spread(members, by_state="outcome" in by or "outcome" in query or "phase" in query),
                     first_start_utc=min(filter(None, (match["start_utc"] for match in members)), default=None),
                     last_end_utc=max(filter(None, (match["end_utc"] for match in members)), default=None),
                 )

@@ -1,6 +1,6 @@
 import socket
 
-from tests.service import GOLDEN, MARK, Case, description
+from tests.service import GOLDEN, FIRST_MARK, Case, description
 
 TOKENS = {
     "TICKLINE_WRITE_TOKEN": "w-old, w-new",
@@ -10,6 +10,7 @@ TOKENS = {
 RECORDERS = {
     "inspect",
     "appendRecords",
+    "mergeMatch",
     "confirmRecords",
     "inspect",
     "appendBatches",
@@ -61,7 +62,7 @@ class Access(Case):
             ("http://page.example", 403),
             ("null", 403),
         ]:
-            self.assertEqual(service.append("m", MARK, Origin=origin).status, status)
+            self.assertEqual(service.append("m", FIRST_MARK, Origin=origin).status, status)
         self.assertNotIn("Access-Control-Allow-Origin", service.get("m", Origin="http://page.example").headers)
         preflight = service.request("OPTIONS", "/v1/matches/m/seek", Origin="https://player.example")
         self.assertEqual(

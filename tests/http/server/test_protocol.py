@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tests.http.routes import test_api
 from tests.http.server import test_fairness
-from tests.service import GOLDEN, LINES, MARK, ROOT, TKL, Case, lines
+from tests.service import GOLDEN, LINES, FIRST_MARK, ROOT, TKL, Case, lines
 
 NEWER = (ROOT / "build-libmicrohttpd/lib").resolve()
 JSON = {"Content_Type": "application/json"}
@@ -53,7 +53,7 @@ class Protocol(Case):
         self.assertEqual(put("m/tags", If_Match=weak), 200)
         self.assertEqual([put("m/videos/a", VIDEO, If_Match="*"), put("absent/tags", If_Match="*")], [412, 404])
         self.assertEqual([put("m/videos/a", VIDEO, If_None_Match="*") for _ in range(2)], [200, 412])
-        self.assertEqual([self.service.append("new", MARK, If_None_Match="*").status for _ in range(2)], [200, 412])
+        self.assertEqual([self.service.append("new", FIRST_MARK, If_None_Match="*").status for _ in range(2)], [200, 412])
         self.assertRefused(self.service.request("DELETE", "/v1/matches/m", If_Match=stale), 412, "precondition_failed")
         self.assertRefused(self.service.get("m", If_Match=stale), 412, "precondition_failed")
         self.assertHas(self.service.get("new"), next_seq=1)

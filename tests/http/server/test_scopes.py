@@ -132,10 +132,12 @@ class Scopes(Case):
         for wrong in ["--may", "read"], words[:5] + ["--expires", "soon"], words[:5] + ["--expires", "0s"]:
             self.tickline("token", *wrong[wrong[0] == "token" :], env=ENVIRONMENT, status=2)
 
-    def test_a_key_alone_guards_changes_and_says_that_reads_are_open(self):
+    def test_a_key_alone_closes_reading_unless_that_is_opened(self):
         service = self.serve(store="open.db", env={"TICKLINE_SIGNING_KEY": KEY})
         self.assertRefused(service.append("north-1", LIVE), 401, "unauthorized")
         self.assertEqual(service.append("north-1", LIVE, **bearer("append")).status, 200)
-        self.assertEqual(service.get("north-1").status, 200)
+        self.assertRefused(service.get("north-1"), 401, "unauthorized")
+        service.stop()
+        service = self.serve("--public-reads", store="open.db", env={"TICKLINE_SIGNING_KEY": KEY})
+        self.assertEqual([service.get(route).status for route in ("north-1", "/metrics")], [200, 401])
         self.assertEqual(service.get("north-1", **bearer(match="south-*")).status, 403)
-        self.assertIn("TICKLINE_READ_TOKEN", service.log.read_text())

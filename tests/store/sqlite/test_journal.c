@@ -59,12 +59,13 @@ static char *answers_of(struct tl_store *store, int64_t now)
     all.ids = tl_ids_after("0");
     tl_days days = {0};
     tl_days summed = {0};
+    struct tl_feed_cursor page = {0};
     assert_ok(tl_store_days(store, &all, &summed, &error) && tl_store_list(store, &all, tell_listed, answers, &error) &&
                   tl_store_list(store, &idle, tell_listed, answers, &error) &&
                   tl_store_changes(store, &(struct tl_following){.limit = 1000}, &(struct tl_feed_cursor){0},
                                    tell_change, answers, &error) &&
-                  tl_store_changes(store, &(struct tl_following){.limit = 2},
-                                   &(struct tl_feed_cursor){tl_max(now - 6, 0)}, tell_change, answers, &error) &&
+                  tl_store_changes(store, &(struct tl_following){.limit = 2}, &page, tell_change, answers, &error) &&
+                  tl_store_changes(store, &(struct tl_following){.limit = 2}, &page, tell_change, answers, &error) &&
                   tl_store_days(store, &TL_ANY_MATCH, &days, &error),
               error);
     for (size_t i = 0; i < days.count; i++)

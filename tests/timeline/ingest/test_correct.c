@@ -158,7 +158,7 @@ static bool check_match(uint64_t seed)
     struct tl_edit edits[MOST_EDITS];
     struct tl_error error;
     struct tl_error refusal;
-    append(original, (struct tl_record){.event = TL_END});
+    append(original, (struct tl_record){TL_HAS_SESSION, TL_END, .session = {original->epoch.to_us}});
     assert_ok(tl_each_record(original, note_sent, &model, &error), error);
     seed = ~seed << 24;
     size_t count = draw_edits(&seed, &model, edits);

@@ -56,9 +56,10 @@ static void a_date_moves_no_clock_where_there_are_frames(void **state)
     struct tl_timeline *match = timeline_of(RECORDED);
     assert_append_refused(match, "{'utc':'2026-03-01T20:01:10Z','event':'mark'}", TL_MISSING_TIME,
                           "2026-03-01T20:01:40");
-    assert_told(match, "{'utc':'2026-03-01T20:01:41Z','event':'mark'}\n{'utc':'2026-03-01T20:30:00Z','event':'end'}", 0,
-                "2:utc_differs ");
-    assert_append_refused(match, "{'utc':'2026-03-01T19:00:00Z','event':'resume'}", TL_MISSING_TIME, "leave out utc");
+    assert_told(match, "{'utc':'2026-03-01T20:01:41Z','event':'mark'}", 0, "");
+    assert_append_refused(match, "{'utc':'2026-03-01T20:30:00Z','event':'end'}", TL_MISSING_TIME, "with no date");
+    assert_append_refused(match, "{'utc':'2026-03-01T19:00:00Z','event':'resume'}", TL_MISSING_TIME, "with no date");
+    assert_told(match, "{'event':'end'}", 0, "");
     assert_answer(match, "durations", "{'match_us':100000000}");
     tl_timeline_free(match);
 }
@@ -67,7 +68,7 @@ static void an_abandon_days_later_adds_no_play(void **state)
 {
     (void)state;
     struct tl_timeline *match = timeline_of(PUSHED "{'session_s':60}");
-    assert_told(match, "{'utc':'2026-03-04T09:00:00Z','event':'abandon'}", 0, "1:utc_differs ");
+    assert_told(match, "{'utc':'2026-03-04T09:00:00Z','event':'abandon'}", 0, "");
     assert_answer(match, "durations", "{'match_us':60000000}");
     tl_timeline_free(match);
 }
@@ -82,20 +83,25 @@ static void a_restore_by_frame_is_dated_too(void **state)
     tl_timeline_free(match);
 }
 
-static void an_event_that_nothing_dates_is_warned_of(void **state)
+static void an_event_that_nothing_dates_is_refused(void **state)
 {
     (void)state;
+    /* The last of each is a part of the refusal, or NULL if the batch is taken. */
     static const char *const CASES[][3] = {
-        {"{'event':'start'}", "\n{'event':'end'}", "2:no_time "},
-        {"{'event':'start'}", "{'event':'end','utc':'2026-03-01T20:40:00Z'}", "1:no_time "},
-        {PUSHED, "{'paused':true}", "1:no_time "},
-        {PUSHED, "{'paused':false}\n{'event':'abandon'}", ""},
-        {PUSHED, "{'session_s':5}\n{'event':'mark'}", ""},
-        {RECORDED, "{'event':'end'}", ""},
+        {"{'event':'start'}", "{'event':'end'}", "stamp=now"},
+        {"{'event':'start'}", "{'event':'end','utc':'2026-03-01T20:40:00Z'}", "from the first on"},
+        {PUSHED, "{'paused':true}", "stamp=now"},
+        {PUSHED, "{'event':'abandon'}"},
+        {PUSHED, "{'session_s':5}\n{'event':'mark'}"},
+        {PUSHED, "{'epoch':1,'utc':'2026-03-01T20:40:00Z'}\n{'event':'mark'}"},
+        {RECORDED, "{'event':'end'}"},
     };
     for (size_t i = 0; i < TL_COUNT(CASES); i++) {
         struct tl_timeline *match = timeline_of(CASES[i][0]);
-        assert_told(match, CASES[i][1], 0, CASES[i][2]);
+        if (CASES[i][2] != NULL)
+            assert_append_refused(match, CASES[i][1], TL_MISSING_TIME, CASES[i][2]);
+        else
+            assert_told(match, CASES[i][1], 0, "");
         tl_timeline_free(match);
     }
 }
@@ -131,7 +137,7 @@ int main(void)
         cmocka_unit_test(a_date_moves_no_clock_where_there_are_frames),
         cmocka_unit_test(an_abandon_days_later_adds_no_play),
         cmocka_unit_test(a_restore_by_frame_is_dated_too),
-        cmocka_unit_test(an_event_that_nothing_dates_is_warned_of),
+        cmocka_unit_test(an_event_that_nothing_dates_is_refused),
         cmocka_unit_test(the_service_can_date_records),
         cmocka_unit_test(known_fields_that_go_unused_are_named),
     };

@@ -129,7 +129,7 @@ static void a_match_beyond_todays_limits_opens_and_can_be_ended(void **state)
     assert_loads_everywhere(timeline);
 
     assert_false(append_text(timeline, &TL_JSON, "{'event':'mark'}", TL_BACKWARDS_REFUSE, &error));
-    assert_refused(&error, TL_TOO_LARGE, 1, "bare end");
+    assert_refused(&error, TL_TOO_LARGE, 1, "end at its latest time");
     assert_ok(append_text(timeline, &TL_JSON, "{'event':'end'}", TL_BACKWARDS_REFUSE, &error), error);
     assert_answer(timeline, "", "{'outcome':'ended','durations':{'match_us':37324800000000}}");
     tl_timeline_free(timeline);

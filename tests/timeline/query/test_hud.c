@@ -89,13 +89,14 @@ static void bad_settings_store_nothing(void **state)
     assert_refuses(ROUNDS, "{'hud':1,'hud_label':''}", TL_BAD_RECORD, "empty");
     assert_refuses(ROUNDS, "{'hud':1,'hud_label':'0123456789012345678901234567890123456789012345678901234567890123x'}",
                    TL_BAD_RECORD, "64 bytes");
-    assert_refuses(ROUNDS "{'event':'end'}", "{'event':'restart'}", TL_MATCH_ENDED, "ended");
+    assert_refuses(ROUNDS "{'event':'end'}", "{'session_s':999,'event':'restart'}", TL_MATCH_ENDED, "ended");
 
     struct tl_error error;
     struct tl_timeline *timeline = timeline_of(ROUNDS);
     for (int i = 0; i < TL_MAX_RESTARTS; i++)
-        assert_ok(append_text(timeline, &TL_JSON, "{'event':'restart'}", TL_BACKWARDS_REFUSE, &error), error);
-    assert_false(append_text(timeline, &TL_JSON, "{'event':'restart'}", TL_BACKWARDS_REFUSE, &error));
+        assert_ok(append_text(timeline, &TL_JSON, "{'session_s':999,'event':'restart'}", TL_BACKWARDS_REFUSE, &error),
+                  error);
+    assert_false(append_text(timeline, &TL_JSON, "{'session_s':999,'event':'restart'}", TL_BACKWARDS_REFUSE, &error));
     assert_refused(&error, TL_TOO_LARGE, 1, "1,000 restarts");
     tl_timeline_free(timeline);
 }
