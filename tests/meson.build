@@ -24,6 +24,7 @@ foreach path, kind : {
   'timeline/test_properties': [],
   'timeline/model/test_load': [],
   'timeline/query/test_hud': [],
+  'timeline/query/test_edges': [],
   'timeline/query/test_map': ['threads'],
   'timeline/tkl/test_file': ['faults'],
   'recorder/test_recorder': ['faults', 'threads'],
@@ -45,6 +46,7 @@ foreach path, kind : {
 endforeach
 
 viewer_replay = executable('viewer_replay', 'cli/viewer_replay.c', dependencies: cli_dep)
+driver = executable('driver', 'bindings/driver.c', dependencies: tickline_dep)
 crash_game = executable('crash_game', 'recorder/crash_game.c', dependencies: recorder_inside)
 
 foreach path, kind : {
@@ -58,6 +60,7 @@ foreach path, kind : {
   'http/routes/test_batches': ['threads', 'stores'],
   'recorder/test_rooms_at_once': ['threads'],
   'test_rooms': [],
+  'bindings/test_c': [],
   'http/server/test_access': [],
   'http/server/test_scopes': ['stores'],
   'http/routes/test_reports': ['stores'],
@@ -95,7 +98,7 @@ foreach path, kind : {
   endif
   foreach suffix, arguments : runs
     test(path.split('/')[-1] + suffix, python, args: arguments, workdir: meson.project_source_root(),
-         depends: [tickline, examples, crash_game, viewer_replay, shared_libraries], env: environment, suite: kind, timeout: 900)
+         depends: [tickline, examples, crash_game, driver, viewer_replay, shared_libraries], env: environment, suite: kind, timeout: 900)
   endforeach
 endforeach
 

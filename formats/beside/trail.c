@@ -186,7 +186,7 @@ bool tl_add_version(tl_bytes *trail, json_t *account, const struct tl_timeline *
     json_t *written = json_copy(account);
     if (is_latest)
         json_object_set_new(written, OWN_DIGEST, tl_json_digest(tl_digest_of(timeline)));
-    bool ok = tl_json_write_sorted(written, &text) && tl_append_varint(&content, text.count) &&
+    bool ok = tl_json_write_exactly(written, &text) && tl_append_varint(&content, text.count) &&
               TL_APPEND(content, text.items, text.count);
     ok = ok && (is_latest || put_notes(timeline, &content));
     ok = ok && tl_add_part(trail, (struct tl_part){TL_BLOCK_VERSION, "", tl_wire_over(content.items, content.count)});

@@ -1,4 +1,4 @@
-// Prints what the binding answers, for test_csharp.py to compare.
+// The driver for C# (conformance.py), and a game that records.
 using System;
 using System.Linq;
 using Tickline;
@@ -35,7 +35,8 @@ static class InCSharp
                 Print(span.Start);
             }
             Durations all = match.Durations();
-            Print(all.MatchUs, all.PausedUs, all.RecordedUs, all.LogicUs, all.WallUs);
+            Print(all.MatchUs, all.PlayedUs, all.UnrecordedUs, all.SupersededUs, all.PausedUs, all.LobbyUs, all.PostUs,
+                  all.RecordedUs, all.LogicUs, all.OutageUs, all.WallUs);
         }
     }
 

@@ -1,8 +1,8 @@
-"""Runs in the Python that has the wheel, in a folder of seeded matches. Its argument is their service."""
+"""Runs in the Python that has the wheel, in a folder of seeded matches. Its argument is an empty service."""
 
+import ctypes
 import gc
 import gzip
-import json
 import sys
 import unittest
 from datetime import datetime, timedelta
@@ -13,7 +13,7 @@ import pandas
 import tickline
 
 URL = sys.argv.pop()
-EXPECTED = json.loads(Path("expected.json").read_text())
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def plain(answer):
@@ -30,22 +30,34 @@ def seek(match, query):
 
 
 class Package(unittest.TestCase):
-    def test_every_way_to_open_gives_the_service_s_answers(self):
-        for seed, expected in enumerate(EXPECTED):
-            for source in (
-                f"{seed}.tkl",
-                Path(f"{seed}.jsonl"),
-                gzip.compress(Path(f"{seed}.jsonl").read_bytes()),
-                f"{URL}/v1/matches/m{seed}",
-            ):
-                match = tickline.open(source)
-                found = {name: list(map(plain, getattr(match, name)())) for name in ("spans", "marks", "periods")}
-                found["answers"] = [seek(match, query) for query in json.loads(Path(f"{seed}.seeks").read_text())]
-                self.assertEqual(found | {"durations": plain(match.durations())}, expected)
+    def test_gzipped_bytes_open_as_their_file_does(self):
+        packed = tickline.open(gzip.compress(Path("0.jsonl").read_bytes()))
+        self.assertEqual(packed.summary(), tickline.open(Path("0.tkl")).summary())
+
+    def test_a_file_has_its_videos_annotations_chapters_and_versions(self):
+        match = tickline.open(FIXTURES / "golden-v3-whole.tkl")
+        self.assertEqual(match.seek(match=1, in_video="vod").video_us, 6_000_000)
+        self.assertEqual(match.video("vod")["url"], "https://video.example/a.mp4")
+        (kill,) = match.annotations("kills", in_video="vod")
+        self.assertEqual((kill.video_us, kill.data), (8_000_000, {"by": 76561198000000000123}))
+        self.assertIn("ace", match.chapters("webvtt", in_video="vod", sources=["annotations:kills"]))
+        self.assertEqual([version.by for version in match.versions()], [None, "referee"])
+        self.assertEqual(match.summary().doubts, 1)
+
+    def test_it_refuses_the_zones_that_the_command_line_refuses(self):
+        for zone in "BST", "europe/berlin", "localtime":
+            with self.assertRaisesRegex(tickline.Error, "unknown"):
+                tickline.open(FIXTURES / "match.log", zone=zone)
+
+    def test_it_leaves_jansson_s_allocator_alone(self):
+        (jansson,) = {row.split()[-1] for row in Path("/proc/self/maps").read_text().splitlines() if "libjansson" in row}
+        allocate, free = ctypes.c_void_p(), ctypes.c_void_p()
+        ctypes.CDLL(jansson).json_get_alloc_funcs(ctypes.byref(allocate), ctypes.byref(free))
+        self.assertEqual(allocate.value, ctypes.cast(ctypes.CDLL(None).malloc, ctypes.c_void_p).value)
 
     def test_arrays_are_as_single_seeks(self):
         names = ["match_us", "hud_us", "period", "phase", "paused"]
-        for seed in range(len(EXPECTED)):
+        for seed in range(len(list(Path().glob("*.jsonl")))):
             match, frames = tickline.open(f"{seed}.tkl"), numpy.arange(0, 6000, 37)
             columns = match.map(frame=frames, to=[*names, "code"])
             for place, frame in enumerate(frames):

@@ -1,35 +1,11 @@
 """The C# file on Mono, with the libraries of the Debian package, and the DLLs for Windows. Run ./dev shipped."""
 
-import json
 import re
 import zipfile
 
-from tests.bindings.matches import examples, make_matches
+from tests.bindings.conformance import conform, examples
 from tests.packaging.test_shipped import run
 from tests.service import ENVIRONMENT, ROOT, Case
-
-FIELDS = """epoch session_us frame recorded_frame next_frame match_us logic_us utc phase paused superseded
-    recorded_us period elapsed_us hud_us hud_label""".split()
-
-
-def joined(*values):
-    return "|".join("" if value is None else str(value) for value in values)
-
-
-def seek_line(query):
-    name = next(name for name in query if name not in ("period", "epoch", "snap"))
-    return joined(name.removesuffix("_us"), query[name], query.get("period", query.get("epoch")), "snap" in query)
-
-
-def printed(expected):
-    def position(answer):
-        return answer if isinstance(answer, str) else joined(*map(answer.get, FIELDS))
-
-    yield from map(position, expected["answers"])
-    for span in expected["spans"] + expected["marks"] + expected["periods"]:
-        yield from (joined(span["label"], span.get("length_us", span.get("played_us", 0))), position(span))
-    yield joined(*map(expected["durations"].get, ["match_us", "paused_us", "recorded_us", "logic_us", "wall_us"]))
-
 
 class CSharp(Case):
     def setUp(self):
@@ -52,9 +28,7 @@ class CSharp(Case):
 
     def test_it_gives_the_service_s_answers(self):
         game = self.compiled(ROOT / "tests/bindings/InCSharp.cs")
-        for seed, expected in enumerate(make_matches(self, self.serve())):
-            seeks = "\n".join(map(seek_line, json.loads((self.folder / f"{seed}.seeks").read_text())))
-            self.assertEqual(game("answer", f"{seed}.tkl", given=seeks), list(printed(expected)))
+        conform(self, lambda source, seeks: "\n".join(game("answer", source, given=seeks)))
 
     def test_a_room_allocates_nothing_drives_a_clock_and_outlives_its_pool(self):
         service = self.serve()

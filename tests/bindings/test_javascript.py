@@ -9,10 +9,13 @@ import subprocess
 import threading
 import wave
 
-from tests.bindings.matches import SEEDS, examples, make_matches
+from tests.bindings.conformance import conform, examples
 from tests.browser import BrowserCase
 from tests.packaging.test_shipped import run
 from tests.service import ENVIRONMENT, ROOT, SECOND, lines
+
+
+DRIVER = 'const { drive } = await import("./driver.js");'
 
 
 class Package(BrowserCase):
@@ -20,7 +23,7 @@ class Package(BrowserCase):
         super().setUp()
         self.write("package.json", '{"type": "module"}')
         run("npm", "install", "--offline", "--no-audit", *ROOT.glob("dist/*.tgz"), cwd=self.folder)
-        shutil.copy(ROOT / "tests/bindings/answers.js", self.folder)
+        shutil.copy(ROOT / "tests/bindings/driver.js", self.folder)
 
     def node(self, code):
         return run("node", self.write("example.js", code), cwd=self.folder, env=ENVIRONMENT)
@@ -48,20 +51,25 @@ class Package(BrowserCase):
         self.assertLess(len(gzip.compress(code)), 150_000)
 
     def test_it_gives_the_service_s_answers(self):
-        service = self.serve()
-        expected = make_matches(self, service)
-        code = """const { answers } = await import("./answers.js"), found = [];
-            for (let seed = 0; seed < %d; seed++) found.push(await answers(open, %s, JSON.parse(%s)));"""
-        start = 'import { open } from "tickline"; import { readFileSync as read } from "node:fs";'
-        for source in "read(`${seed}.tkl`)", "read(`${seed}.jsonl`)", f"`{service.url}/v1/matches/m${{seed}}`":
-            script = start + code % (len(SEEDS), source, "read(`${seed}.seeks`)") + "console.log(JSON.stringify(found))"
-            self.assertEqual(json.loads(self.node(script)), expected)
-        script = code % (
-            len(SEEDS),
-            "await (await fetch(`${seed}.tkl`)).blob()",
-            "await (await fetch(`${seed}.seeks`)).text()",
-        )
-        self.assertEqual(json.loads(self.in_browser(script + "return JSON.stringify(found)")), expected)
+        def in_node(source, seeks):
+            opened = json.dumps(source) if "://" in source else f"readFileSync({json.dumps(source)})"
+            start = 'import { open } from "tickline"; import { readFileSync } from "node:fs";'
+            return self.node(f"{start} {DRIVER} console.log(drive(await open({opened}), {json.dumps(seeks)}))")
+
+        def in_browser(source, seeks):
+            return self.in_browser(f"{DRIVER} return drive(await open(await (await fetch('{source}')).blob()), {json.dumps(seeks)})")
+
+        conform(self, in_node, ["tkl", "jsonl", "url"])
+        conform(self, in_browser)
+
+    def test_a_file_has_its_videos_annotations_chapters_and_versions_and_no_zone_is_guessed(self):
+        code = f"""import {{ open }} from "tickline"; import {{ readFileSync }} from "node:fs";
+            const match = await open(readFileSync("{ROOT}/fixtures/golden-v3-whole.tkl"));
+            const log = readFileSync("{ROOT}/fixtures/match.log");
+            const zones = ["BST", "europe/berlin", "Europe/Berlin"].map((zone) => open(log, {{ zone }}).then(() => "ok", (e) => e.code));
+            console.log(JSON.stringify([match.seek({{ match: 1, in: "vod" }}).video_us, match.annotations("kills")[0].label,
+                match.chapters({{ format: "webvtt", in: "vod" }}).includes("pistol"), match.versions()[1].by, await Promise.all(zones)]));"""
+        self.assertEqual(json.loads(self.node(code)), [6 * SECOND, "ace", True, "referee", ["bad_request", "bad_request", "ok"]])
 
     def test_it_follows_a_live_match_to_its_end(self):
         service = self.serve()

@@ -1,10 +1,9 @@
 """The wheel, installed outside the checkout. Run ./dev shipped."""
 
-import json
 import tempfile
 from pathlib import Path
 
-from tests.bindings.matches import examples, make_matches
+from tests.bindings.conformance import conform, examples
 from tests.packaging.test_shipped import run
 from tests.service import ENVIRONMENT, ROOT, Case
 
@@ -21,8 +20,9 @@ class Wheel(Case):
         run(home / "bin/pip", "install", "--no-index", package)
         return home / "bin/python"
 
-    def run_python(self, *words, python=None):
-        return run(python or self.python, "-B", *words, cwd=self.folder, env=ENVIRONMENT | {"no_proxy": "127.0.0.1"})
+    def run_python(self, *words, python=None, given=""):
+        env = ENVIRONMENT | {"no_proxy": "127.0.0.1"}
+        return run(python or self.python, "-B", *words, cwd=self.folder, env=env, input=given)
 
     def test_the_guide_from_a_git_url(self):
         python = self.installed(f"git+{ROOT.as_uri()}")
@@ -30,10 +30,10 @@ class Wheel(Case):
             self.assertEqual(self.run_python("-c", code, python=python).splitlines(), printed)
 
     def test_it_gives_the_service_s_answers(self):
-        service = self.serve()
-        expected = make_matches(self, service)
-        self.write("expected.json", json.dumps(expected))
-        self.assertIn("\nOK", self.run_python(ROOT / "tests/bindings/in_python.py", service.url))
+        driver = ROOT / "tests/bindings/driver.py"
+        conform(self, lambda source, seeks: self.run_python(driver, source, given=seeks), ["tkl", "jsonl", "url"])
+        # The matches' files are still in the folder.
+        self.assertIn("\nOK", self.run_python(ROOT / "tests/bindings/in_python.py", self.serve().url))
 
     def test_the_library_needs_only_libc_and_zlib(self):
         (library,) = self.python.parent.parent.glob("lib/*/site-packages/tickline/_library.so")

@@ -127,7 +127,7 @@ class Whole(Case):
             send(match, self.file(), TKL, **bearer("append"))
             self.assertHas(guarded.get(f"{match}/versions").json["versions"][1]["brought"], by="desk")
         guarded.merge("recorded", LATE_LOG, "application/octet-stream", "?zone=UTC", **bearer("append"))
-        self.assertRefused(guarded.merge("recorded", self.file(), **bearer("append")), 403, "forbidden")
+        self.assertRefused(guarded.merge("recorded", self.file(), **bearer("append")), 401, "unauthorized")
         self.assertHas(guarded.merge("recorded", self.file(), **bearer("write")), version=1)
 
     def test_a_doubt_stays_until_a_correction_settles_it(self):

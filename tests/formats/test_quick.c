@@ -24,9 +24,15 @@ static void a_written_position_is_its_json(void **state)
     for (uint64_t seed = 0, round = 0; round < 20000; round++) {
         struct tl_position position = {
             .phase = (enum tl_phase)draw(&seed, 3), .paused = round & 1, .superseded = round & 2};
-        int64_t *values[] = {&position.instant.epoch,  &position.instant.session.us, &position.frame,
-                             &position.match.us,       &position.logic.us,           &position.utc.us,
-                             &position.recorded_frame, &position.next_frame,         &position.recorded_us};
+        int64_t *values[] = {&position.instant.epoch,  &position.instant.session.us,
+                             &position.frame,          &position.match.us,
+                             &position.logic.us,       &position.utc.us,
+                             &position.recorded_frame, &position.next_frame,
+                             &position.recorded_us,    &position.elapsed_us,
+                             &position.hud.us};
+        const char *const labels[] = {NULL, "", "round 1", "\"a\\b\"\n\x01", "r\xC3\xA9sum\xC3\xA9"};
+        position.period = labels[draw(&seed, TL_COUNT(labels))];
+        position.hud_label = labels[draw(&seed, TL_COUNT(labels))];
         for (size_t i = 0; i < TL_COUNT(values); i++)
             *values[i] = any_value(&seed);
         tl_bytes got = {0};
@@ -45,7 +51,7 @@ static void write_records(uint64_t *seed, char *text, size_t size)
     static const char NOISE[] = "0019 \n\r\t,.-e[]{}\":";
     FILE *out = fmemopen(text, size, "w");
     int64_t frame = 0;
-    int64_t time = draw(seed, 4) == 0 ? INT64_C(999999999990000) : 0;
+    int64_t time = draw(seed, 4) == 0 ? (int64_t[]){999999999990000, TL_MAX_VALUE - 30000}[draw(seed, 2)] : 0;
     for (int64_t records = 1 + draw(seed, 3); records > 0; records--) {
         int64_t times = draw(seed, 4);
         fprintf(out, "{\"frame\":%s%" PRId64 ",\"session_us\":%s", times % 2 ? " " : "", frame, times > 0 ? "[" : "");
@@ -71,7 +77,7 @@ static struct tl_error read_as(const struct tl_format *format, const char *text,
     struct tl_reading reading = {.batch.draft = &timeline, .adapter.options.adapts = through_jansson};
     struct tl_error error = {0};
     tl_read_records(&reading, format, &(struct tl_input){.window = tl_slice_of(text)}, &error);
-    *digest = timeline.digest + (uint64_t)reading.batch.records;
+    *digest = timeline.digest + (uint64_t)reading.batch.records + (uint64_t)timeline.epoch.to_us;
     tl_reading_release(&reading);
     tl_timeline_release(&timeline);
     return error;
@@ -93,7 +99,7 @@ static void quick_records_are_taken_and_refused_as_any_other(void **state)
         assert_string_equal(got.detail, want.detail);
         require(got.code == want.code && got.line == want.line && digests[0] == digests[1]);
     }
-    require(plain > 20000 && plain < 50000);
+    require(plain > 15000 && plain < 50000);
 }
 
 static void a_guessed_search_finds_the_frame_at_every_time(void **state)
@@ -124,13 +130,15 @@ static void a_guessed_search_finds_the_frame_at_every_time(void **state)
 static void a_quick_query_is_read_as_jansson_reads_it(void **state)
 {
     (void)state;
-    static const char *const NAMES[] = {"\"frame\"",  "\"epoch\"", " \"match_ms\" ", "\"snap\"",
-                                        "\"period\"", "\"x\"",     "\"\"",           "frame"};
+    static const char *const NAMES[] = {
+        "\"frame\"", "\"epoch\"", " \"match_ms\" ", "\"snap\"",        "\"period\"",
+        "\"x\"",     "\"\"",      "frame",          "\"fr\\u0061me\"", "\"a_name_of_over_15_letters\"",
+        "\"frame "};
     static const char *const VALUES[] = {
         "0", "-0", "-7", " 12 ", "012", "1.5", "1e3", "- 1", "", "99999999999999999", "99999999999999999999"};
     int plain_ones = 0;
-    for (uint64_t seed = 0, round = 0; round < 20000; round++) {
-        char text[160] = "{";
+    for (uint64_t seed = 0, round = 0; round < 60000; round++) {
+        char text[200] = "{";
         for (int64_t left = draw(&seed, 4); left > 0; left--)
             snprintf(text + strlen(text), 50, "%s:%s%s", NAMES[draw(&seed, TL_COUNT(NAMES))],
                      VALUES[draw(&seed, TL_COUNT(VALUES))], left > 1 || draw(&seed, 9) == 0 ? "," : "}");
@@ -142,10 +150,12 @@ static void a_quick_query_is_read_as_jansson_reads_it(void **state)
         if (!tl_scan_quick_query(tl_slice_of(text), &plain))
             continue;
         json_t *object = tl_json_parse(tl_slice_of(text), &used, NULL);
+        assert_number((int64_t)json_object_size(object), (int64_t)plain.count);
         require(object != NULL && used == plain.length);
         require(tl_question_add_quick(&quick, &plain, &errors[0]) == tl_question_add_object(&slow, object, &errors[1]));
         require(quick.given == slow.given && quick.query.value == slow.query.value &&
-                quick.query.epoch == slow.query.epoch);
+                quick.query.epoch == slow.query.epoch && quick.query.clock == slow.query.clock &&
+                quick.query.flags == slow.query.flags);
         assert_string_equal(quick.period, slow.period);
         assert_string_equal(errors[0].detail, errors[1].detail);
         json_decref(object);

@@ -310,17 +310,22 @@ bool tl_clock_match_snapshot(struct tl_client_clock *clock, struct tl_local_time
         return false;
     if (is_other)
         follow_next_match(clock);
-    bool is_newer =
-        clock->snapshot_age_us == TL_UNKNOWN || next->epoch > last->epoch || next->server.us > last->server.us;
-    if (next->epoch < clock->epoch || !is_newer)
+    /* An end may be the last that the server says. So it counts even if it has the time of the snapshot before it, or a
+     * reply from a later epoch has overtaken it. */
+    bool ends = snapshot->phase == TL_POST && clock->latest.phase != TL_POST;
+    bool is_newer = clock->snapshot_age_us == TL_UNKNOWN || next->epoch > last->epoch ||
+                    (next->epoch == last->epoch && next->server.us + ends > last->server.us);
+    if ((next->epoch < clock->epoch && !ends) || !is_newer)
         return false;
 
-    enter(clock, next->epoch);
+    enter(clock, greater(next->epoch, clock->epoch));
     if (next->restores != last->restores || next->epoch != last->epoch || snapshot->phase == TL_POST)
         clock->match.us = clock->hud.us = TL_UNKNOWN;
     if (snapshot->hud_setting != clock->latest.hud_setting || snapshot->hud.us == TL_UNKNOWN)
         clock->hud.us = TL_UNKNOWN;
     clock->latest = *snapshot;
+    clock->latest.snapshot.paused |= snapshot->phase == TL_POST;
+    clock->latest.hud_paused |= snapshot->phase == TL_POST;
     clock->latest.period[sizeof snapshot->period - 1] = clock->latest.hud_label[sizeof snapshot->hud_label - 1] = '\0';
     clock->snapshot_age_us = 0;
     return true;

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.service import GOLDEN, TKL, Case, lines
 
-MARK = lines({"session_s": 0, "event": "mark", "label": "x" * 200})
+MARK = lines({"session_s": 999, "event": "mark", "label": "x" * 200})
 
 
 class Operations(Case):

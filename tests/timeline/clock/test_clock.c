@@ -310,6 +310,117 @@ static void a_client_follows_the_next_match_and_ignores_stragglers(void **state)
     require(tl_clock_reply(clock, now.local, (struct tl_time_reply){1, 0, {MS(200)}, {MS(200)}}));
 }
 
+static void hear_anything_but_news(struct tl_client_clock *clock, uint64_t *seed, int64_t now_us,
+                                   struct tl_match_snapshot before)
+{
+    struct tl_local_time now = {now_us};
+    struct tl_server_time server = {now_us + draw(seed, SECONDS(5))};
+    int64_t kind = draw(seed, 5);
+    before.snapshot.server.us -= draw(seed, 2) * draw(seed, SECONDS(3));
+    if (kind == 0)
+        tl_clock_match_snapshot(clock, now, &before);
+    if (kind == 1)
+        tl_clock_reset(clock, now);
+    tl_clock_sent(clock, now, now_us);
+    if (kind == 2)
+        tl_clock_reply(clock, now, (struct tl_time_reply){now_us, draw(seed, 3), server, server});
+}
+
+static void a_timer_never_goes_on_once_it_has_heard_of_the_end(void **state)
+{
+    (void)state;
+    for (uint64_t round = 0, seed = 0; round < 3000; round++) {
+        struct tl_clock_memory memory;
+        struct tl_client_clock *clock = tl_clock_init(&memory);
+        struct tl_match_snapshot play = {
+            {.server = {SECONDS(9)}, .match = {SECONDS(60)}}, 7, TL_PLAY, {SECONDS(30)}, TL_HUD_DOWN};
+        int64_t now_us = SECONDS(9);
+        told(clock, now_us, play);
+        for (int64_t left = draw(&seed, 4); left > 0; left--) {
+            hear_anything_but_news(clock, &seed, now_us += draw(&seed, SECONDS(2)), play);
+            hud_at(clock, now_us);
+        }
+        int64_t later_us = draw(&seed, 2) * draw(&seed, SECONDS(2));
+        struct tl_match_snapshot end = {{0, {SECONDS(9) + later_us}, 0, {SECONDS(60) + later_us}, 0, draw(&seed, 2)},
+                                        7,
+                                        TL_POST,
+                                        {SECONDS(30) - later_us},
+                                        TL_HUD_DOWN,
+                                        draw(&seed, 2)};
+        tl_clock_match_snapshot(clock, (struct tl_local_time){now_us}, &end);
+        for (int frame = 0; frame < 20; frame++) {
+            struct tl_clock_reading now;
+            hear_anything_but_news(clock, &seed, now_us += draw(&seed, SECONDS(3)) - SECONDS(1), play);
+            tl_clock_draw(clock, (struct tl_local_time){now_us}, &now);
+            require(now.phase == TL_POST && now.match.us == end.snapshot.match.us && now.hud.us == end.hud.us);
+        }
+    }
+}
+
+/* A sample of no round trip, which says that the server is `ahead_us` ahead. */
+static struct tl_clock_reading after_sample(struct tl_client_clock *clock, int64_t now_us, int64_t ahead_us)
+{
+    struct tl_clock_reading reading;
+    struct tl_local_time now = {now_us};
+    tl_clock_sent(clock, now, now_us);
+    require(tl_clock_reply(clock, now, (struct tl_time_reply){now_us, 0, {now_us + ahead_us}, {now_us + ahead_us}}));
+    tl_clock_draw(clock, now, &reading);
+    return reading;
+}
+
+static void a_correction_is_slewed_within_its_limits_and_stepped_beyond_a_second(void **state)
+{
+    (void)state;
+    struct tl_clock_memory memory;
+    struct tl_client_clock *clock = tl_clock_init(&memory);
+    tl_clock_set_margins(clock, 7, 9);
+    struct tl_clock_reading now = after_sample(clock, 0, 0);
+    require(now.steps == 1 && now.bound_us == 0 && now.input.us == 7 && now.display.us == -9);
+    assert_number(after_sample(clock, MS(20), MS(900)).applied_us, MS(1));
+    now = after_sample(clock, MS(1020), MS(900));
+    require(now.applied_us == MS(11) && now.filtered_us == MS(900) && now.bound_us == MS(889) && now.steps == 1);
+    assert_number(after_sample(clock, MS(1020) + 1, MS(1011)).steps, 1);
+    now = after_sample(clock, MS(1020) + 2, MS(1011) + 10);
+    require(now.steps == 2 && now.applied_us == MS(1011) + 10);
+
+    tl_clock_draw(clock, (struct tl_local_time){now.local.us + SECONDS(10)}, &now);
+    assert_number(now.bound_us, MS(2));
+    tl_clock_reset(clock, now.local);
+    tl_clock_draw(clock, now.local, &now);
+    require(!now.synced && now.bound_us == TL_UNKNOWN && after_sample(clock, now.local.us, MS(1000)).steps == 3);
+}
+
+static void the_spread_is_of_the_last_eight_samples_and_a_slow_exchange_is_none(void **state)
+{
+    (void)state;
+    struct tl_clock_memory memory;
+    struct tl_client_clock *clock = tl_clock_init(&memory);
+    for (int64_t i = 0; i < 12; i++)
+        assert_number(after_sample(clock, SECONDS(i), 100 * i).spread_us, 100 * tl_min(i, 7));
+    for (int64_t late_us = 0; late_us < 2; late_us++) {
+        struct tl_local_time sent = {SECONDS(20 + 10 * late_us)};
+        tl_clock_sent(clock, sent, late_us + 1);
+        struct tl_time_reply reply = {late_us + 1, 0, {sent.us + MS(5)}, {sent.us + MS(5)}};
+        assert_number(tl_clock_reply(clock, (struct tl_local_time){sent.us + SECONDS(2) + late_us}, reply), !late_us);
+    }
+}
+
+static void a_snapshot_that_is_old_or_repeated_moves_nothing(void **state)
+{
+    (void)state;
+    struct tl_clock_memory memory;
+    struct tl_client_clock *clock = tl_clock_init(&memory);
+    struct tl_local_time now = {0};
+    require(take_snapshot(clock, now, (struct tl_snapshot){1, {50}, .match = {MS(5)}, .paused = true}));
+    const struct tl_snapshot stale[] = {{1, {50}}, {1, {49}}, {0, {99}}, {-1, {99}}};
+    for (size_t i = 0; i < TL_COUNT(stale); i++)
+        require(!take_snapshot(clock, now, stale[i]) && timer_at(clock, 0) == MS(5));
+    require(take_snapshot(clock, now, (struct tl_snapshot){1, {51}, .match = {MS(2)}, .restores = 1}));
+    assert_number(timer_at(clock, 0), MS(2));
+    require(take_snapshot(clock, now, (struct tl_snapshot){1, {52}, .match = {MS(1003)}, .restores = 1}));
+    assert_number(timer_at(clock, 0), MS(1003));
+}
+
 static void any_values_are_safe(void **state)
 {
     (void)state;
@@ -397,6 +508,10 @@ int main(void)
         cmocka_unit_test(the_timer_gives_back_what_it_counted_while_the_match_stood_still),
         cmocka_unit_test(a_countdown_never_goes_up_but_when_it_is_set_and_ends_exactly),
         cmocka_unit_test(a_client_follows_the_next_match_and_ignores_stragglers),
+        cmocka_unit_test(a_timer_never_goes_on_once_it_has_heard_of_the_end),
+        cmocka_unit_test(a_correction_is_slewed_within_its_limits_and_stepped_beyond_a_second),
+        cmocka_unit_test(the_spread_is_of_the_last_eight_samples_and_a_slow_exchange_is_none),
+        cmocka_unit_test(a_snapshot_that_is_old_or_repeated_moves_nothing),
         cmocka_unit_test(any_values_are_safe),
         cmocka_unit_test(honest_clients_are_never_flagged),
         cmocka_unit_test(wrong_rates_are_caught_in_time_with_their_evidence),

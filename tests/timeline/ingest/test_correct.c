@@ -1,5 +1,7 @@
 /* A corrected match against one that was recorded rightly in the first place. */
 #include "tests/support.h"
+#include "timeline/ingest/append.h"
+#include "timeline/model/stretches.h"
 
 enum { MATCHES = 500, MOST_EDITS = 4 };
 
@@ -158,7 +160,8 @@ static bool check_match(uint64_t seed)
     struct tl_edit edits[MOST_EDITS];
     struct tl_error error;
     struct tl_error refusal;
-    append(original, (struct tl_record){TL_HAS_SESSION, TL_END, .session = {original->epoch.to_us}});
+    require(tl_batch_add_here(&(struct tl_batch){.draft = original}, &(struct tl_record){.event = TL_END}, NULL) &&
+            tl_update_stretches(original, NULL));
     assert_ok(tl_each_record(original, note_sent, &model, &error), error);
     seed = ~seed << 24;
     size_t count = draw_edits(&seed, &model, edits);

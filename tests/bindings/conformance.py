@@ -1,6 +1,9 @@
-"""Seeded matches and seeks, with the service's answers, that every binding must give too."""
+"""One set of cases and one runner hold C, JavaScript, Python and C# to the service's answers.
 
-import json
+Each language has a driver, which knows no expected answer. It opens a match, and takes a seek a line:
+CLOCK|VALUE|EPOCH_OR_PERIOD|SNAP. It prints each one's position or error code. Then it prints every span, mark and
+period, as LABEL|LENGTH and its position, and last the durations. Values are parted by bars, and an unknown one is empty.
+"""
 import random
 import re
 
@@ -8,6 +11,12 @@ from tests.service import ROOT, SECOND, TKL, lines
 
 SEEDS = range(12)
 START_US = 1_772_409_500 * SECOND
+
+
+POSITION = """epoch session_us frame recorded_frame next_frame match_us logic_us utc phase paused superseded
+    recorded_us period elapsed_us hud_us hud_label""".split()
+DURATIONS = """match_us played_us unrecorded_us superseded_us paused_us lobby_us post_us recorded_us logic_us
+    outage_us wall_us""".split()
 
 
 def random_log(draw):
@@ -33,24 +42,47 @@ def random_seek(draw):
     return draw.choice(seeks) | ({"snap": True} if draw.randrange(4) == 0 else {})
 
 
-def make_matches(case, service):
-    """Writes SEED.jsonl, SEED.tkl and SEED.seeks, and gives the service's answers for each seed."""
-    expected = []
+def joined(*values):
+    return "|".join("" if value is None else str(value) for value in values)
+
+
+def seek_line(query):
+    name = next(name for name in query if name not in ("period", "epoch", "snap"))
+    return joined(name.removesuffix("_us"), query[name], query.get("period", query.get("epoch")), "snap" in query)
+
+
+def expected_lines(service, match, seeks):
+    def position(answer):
+        return answer.get("code") or joined(*map(answer.get, POSITION))
+
+    yield from map(position, service.seek_many(match, seeks).json["answers"])
+    for name in "spans", "marks", "periods":
+        for item in service.get(f"{match}/{name}").json[name]:
+            yield from (joined(item["label"], item.get("length_us", item.get("played_us", 0))), position(item))
+    yield joined(*map(service.get(f"{match}/durations").json.get, DURATIONS))
+
+
+def conform(case, drive, kinds=("tkl",)):
+    """`drive` takes a match's path or URL and the seeks, and gives what the driver printed. A kind is tkl, jsonl or url."""
+    service, seen = case.serve(store=f"{'-'.join(kinds)}.db"), set()
     for seed in SEEDS:
         draw = random.Random(seed)
         log, seeks = random_log(draw), [random_seek(draw) for _ in range(200)]
         seeks += [{"period": f"round {step}", "elapsed_us": 1000} for step in range(20)]
         seeks += [{"period": f"round {step}", "hud_us": 114 * SECOND} for step in range(20)]
         case.assertEqual(service.append(f"m{seed}", log).status, 200)
-        case.write(f"{seed}.jsonl", log)
-        case.write(f"{seed}.tkl", service.get(f"m{seed}/records", Accept=TKL).body)
-        case.write(f"{seed}.seeks", json.dumps(seeks))
-        answers = [a.get("code") or a for a in service.seek_many(f"m{seed}", seeks).json["answers"]]
-        lists = {name: service.get(f"m{seed}/{name}").json[name] for name in ("spans", "marks", "periods")}
-        expected.append({"answers": answers, "durations": service.get(f"m{seed}/durations").json} | lists)
-    kinds = {a if isinstance(a, str) else "found" for match in expected for a in match["answers"]}
-    case.assertEqual(kinds, {"found", "ambiguous", "not_recorded"})
-    return expected
+        sources = {
+            "jsonl": case.write(f"{seed}.jsonl", log),
+            "tkl": case.write(f"{seed}.tkl", service.get(f"m{seed}/records", Accept=TKL).body),
+            "url": f"{service.url}/v1/matches/m{seed}",
+        }
+        expected = list(expected_lines(service, f"m{seed}", seeks))
+        seen.update(expected)
+        for kind in kinds:
+            printed = drive(sources[kind], "".join(seek_line(seek) + "\n" for seek in seeks))
+            case.assertEqual(printed.splitlines(), expected, (seed, kind))
+    case.assertLess({"ambiguous", "not_recorded"}, seen)
+    service.stop()
 
 
 def examples(case, guide, language):
