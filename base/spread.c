@@ -2,7 +2,7 @@
 
 #include "base/arithmetic.h"
 
-/* Finds it a byte at a time, from the top, by counting. */
+/* A radix selection, which needs no sorted copy: each pass counts the values by one more byte, from the top. */
 static int64_t percentile(const int64_t *values, const struct tl_spread *spread, int64_t percent)
 {
     int64_t below = tl_below_percentile(spread->count, percent);

@@ -255,7 +255,7 @@ bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error)
     struct decimal seconds;
     if (scan_decimal(text, &seconds))
         return tl_read_decimal(text, 6, us, error);
-    /* It takes 12:34 for hours and minutes too, so a whole minute cannot be trusted. */
+    /* A spreadsheet also reads 12:34 as hours and minutes, so a time of day with no seconds is ambiguous. */
     if (scan_time_of_day(text, us))
         return *us == 0 || *us % (60 * TL_SECOND_US) != 0 ||
                tl_fail(error, TL_BAD_RECORD,

@@ -240,7 +240,8 @@ void tl_disk_unlock_path(struct tl_path_lock *path_lock)
     if (path_lock->path == NULL)
         return;
     int64_t size = 0;
-    /* One with content is somebody else's file, and in a forked child the lock is the parent's. */
+    /* Our lock files are empty, so one with content is not ours to remove. Nor does a forked child remove its parent's:
+     * its descriptor no longer leads to that file (children.h). */
     if (tl_disk_is_at(path_lock->file, path_lock->path) && tl_disk_size(path_lock->file, &size, NULL) && size == 0)
         unlink(path_lock->path);
     tl_disk_close(&path_lock->file);

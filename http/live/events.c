@@ -5,9 +5,9 @@
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
 
-/* More than this came in bulk, and are history rather than news. */
+/* More changes than this at once came in a bulk upload. They are not news, so a viewer gets only the latest. */
 enum { MOST_CHANGES = 32 };
-/* For a viewer who asks for that history. */
+/* The same limit for a viewer who asks to begin in the past. */
 enum { MOST_PAST_CHANGES = 1000 };
 
 static json_t *json_cues(const struct tl_live_state *state, bool idle)

@@ -3,7 +3,7 @@
 
 #include "store/matches/match.h"
 
-/* How far a match has been told. With all but the first two zeroed, it has not been. */
+/* How much of a match its viewers have been told. To begin, set the first two fields and zero the rest. */
 struct tl_told {
     int64_t incarnation;
     int64_t idle_after_us; /* After this long without an append, the game server is taken to have vanished. */

@@ -15,7 +15,7 @@ void tl_handshake_begin(struct tl_handshakes *handshakes, struct tl_handshake *h
     DL_APPEND(handshakes->running, handshake);
 }
 
-/* The daemon does nothing with a suspended connection, so this one is not parked. */
+/* The handshake is always in `running`: the daemon makes no callback for a parked connection, which is suspended. */
 void tl_handshake_end(struct tl_handshakes *handshakes, struct tl_handshake *handshake)
 {
     if (handshake->connection != NULL)

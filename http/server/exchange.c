@@ -49,7 +49,7 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
                 watched->peer, sizeof watched->peer, NULL, 0, NI_NUMERICHOST);
     start_timer(server, watched, tl_monotonic_us());
     watched->over_cap = tl_watch(&server->watchdog, watched) > server->options->max_connections;
-    /* One too many gets just the time to ask and be told so. */
+    /* A connection beyond the limit is kept only long enough to send a request and be refused. */
     if (watched->over_cap)
         watched->deadline_us = tl_monotonic_us() + TL_SECOND_US;
     if (server->options->tls_cert != NULL)

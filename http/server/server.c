@@ -58,7 +58,7 @@ static void tick(void *context)
 /* `connections` is the loop's share of them. */
 static bool start_loop(struct tl_server *server, struct tl_loop *loop, unsigned connections, struct tl_error *error)
 {
-    /* Each daemon closes its own. */
+    /* A daemon closes its listening socket when it stops, so each gets a duplicate. */
     int listener = tl_loop_open(loop, server) ? fcntl(server->listener.socket, F_DUPFD_CLOEXEC, 0) : -1;
     loop->daemon = listener >= 0 ? tl_start_daemon(loop, listener, connections) : NULL;
     if (loop->daemon == NULL)

@@ -36,7 +36,7 @@ static size_t weight_of(const struct tl_cache *cache)
     return cache->weights[TL_CACHED_MATCH] + cache->weights[TL_CACHED_CHUNK];
 }
 
-/* Every seek in a match needs its skeleton, and few need any one chunk. So chunks go first, down to a small share. */
+/* Every seek in a match needs its timeline, and few need any one chunk. So chunks go first, down to a small share. */
 static struct tl_cached *next_to_go(const struct tl_cache *cache)
 {
     enum { CHUNKS_KEEP_ONE_IN = 16 };

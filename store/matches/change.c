@@ -84,7 +84,7 @@ bool tl_change_prepare(struct tl_change *change, struct tl_error *error)
         change->after->log_crc =
             (uint32_t)crc32_z(replaces_log(change) ? 0 : change->before->log_crc, log.at, log.left);
     }
-    tl_match_weighed(change->after); /* For the journal. Here it is still in the processor's cache. */
+    tl_match_weighed(change->after); /* The journal needs the weight, and it is cheapest to find now. */
     tl_summary_of(before, &change->old_summary);
     tl_summary_of(after, &change->summary);
     if (extras != NULL && has_changed(change, TL_EXTRAS))
@@ -209,7 +209,8 @@ static void send_deletion(struct tl_connection *connection, struct tl_value inca
     }
 }
 
-/* As `note_change` takes it. */
+/* The last parameter of the driver's `note_change` (sql/database.h): 1 moves the match to the end of the feed of ends,
+ * 0 leaves it where it is, and TL_UNKNOWN takes it out. */
 static int64_t place_among_ends(const struct tl_change *change)
 {
     bool was_over = change->old_summary.outcome != TL_NO_OUTCOME;

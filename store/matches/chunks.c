@@ -11,8 +11,9 @@ struct chunk_source {
     uint64_t rewriting;
 };
 
-/* Chunks never change, so their key needs no revision. Its leading zeros keep it apart from every id. The last frame
- * tells a chunk from one that took its number after a failover lost it, and the count from one that thinning left. */
+/* A chunk's key in the cache. Chunks never change, so it needs no revision. `zero` keeps it apart from the ids by which
+ * matches are cached. A chunk's number can be used again after a failover or a thinning, and then `last` or `records`
+ * tells the new chunk from the old. */
 struct chunk_key {
     int64_t zero, incarnation, number;
     struct tl_frame last;

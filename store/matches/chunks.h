@@ -8,5 +8,6 @@ bool tl_attach_chunks(struct tl_store *store, struct tl_match *match, struct tl_
 
 /* Tells one set of a match's chunks from the set that replaces it. */
 uint64_t tl_rewriting_of(const struct tl_match *match);
-/* For a read that has failed. If the match's rows have been replaced since, that is no damage. It gives false. */
+/* Call it after a read has failed. If the match's chunks were replaced meanwhile, an error that reports damage becomes
+ * one that says to ask again. It always gives false. */
 bool tl_fail_if_rewritten(struct tl_store *store, int64_t incarnation, uint64_t rewriting, struct tl_error *error);

@@ -77,7 +77,7 @@ static enum tl_fate write_and_commit(struct tl_connection *connection, struct tl
 static enum tl_fate counted(struct tl_store *store, enum tl_fate fate)
 {
     atomic_fetch_add(fate == TL_COMMITTED ? &store->commits : &store->failed_commits, 1);
-    /* What a shared database refuses, such as a locked match, it would refuse any node. */
+    /* A rollback by a shared database, as for a locked match, could hit any node, so this node is not failing. */
     if (fate != TL_ROLLED_BACK || !store->database.driver->shared)
         store->failing_at = fate == TL_COMMITTED ? 0 : time(NULL);
     return fate;
@@ -103,7 +103,8 @@ enum tl_fate tl_commit(struct tl_store *store, struct tl_change *const *changes,
     if (connection == NULL)
         return counted(store, TL_IN_DOUBT);
     tl_sql_send(connection, connection->driver->begin_write);
-    /* Not on opening, since a store on a full disk must still be served. A shared one gives out its serials later. */
+    /* The era begins with the first change, and not when the store opens, since a store on a full disk must still be
+     * served. A shared store begins its eras when it gives out serials. */
     bool begins_era = !store->has_era && count > 0 && !connection->driver->shared;
     if (begins_era)
         tl_sql_send(connection, connection->driver->note_era,

@@ -12,9 +12,10 @@ enum {
     EDITORS = 4, /* More than a small machine has cores, so that a huge batch does not hold up live ones. */
     EDITORS_NICENESS = 5,
     MOST_IN_COMMIT = 4096,    /* Bounds how long a commit takes. */
-    RACES_BEFORE_LOCKING = 2, /* Or a node that is busy with a match could keep the others out of it. */
+    RACES_BEFORE_LOCKING = 2, /* After losing this many, a job locks the row, or a busier node could starve it. */
     MOST_LOST_RACES = 32,
-    /* Of the heavy jobs from their edit to their commit. It bounds memory, and leaves editors free for light ones. */
+    /* The most weight of heavy jobs that may be between their edit and their commit at once. It bounds memory, and
+     * leaves editors free for light jobs. */
     MOST_WEIGHT = 64 << 20,
     LIGHT_WEIGHT = 64 << 10,
     REPAIR_AGAIN_AFTER_S = 60,

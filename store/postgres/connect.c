@@ -9,10 +9,11 @@
 enum { FIRST_PATIENCE_MS = 5000, GRACE_MS = 1000 };
 
 static const char *const SESSION_SETUP[] = {
-    /* The last frees the rows of a node that froze in a transaction. An operator's own limits stand. */
+    /* Time limits, each set only if the operator has set none. The limit on idle transactions frees the rows of a node
+     * that froze in one. */
     "SELECT set_config(name, usual, false) FROM (VALUES ('statement_timeout', '4s'), ('lock_timeout', '2s'),"
     "  ('idle_in_transaction_session_timeout', '5s')) AS limits (name, usual) WHERE current_setting(name) = '0'",
-    /* These free the rows of a node that was cut off. */
+    /* Keepalives let the server notice a node that was cut off, and free the rows that it had locked. */
     "SELECT set_config(name, usual, false) FROM (VALUES ('tcp_keepalives_idle', '5'), ('tcp_keepalives_interval', '1'),"
     "  ('tcp_keepalives_count', '5'), ('tcp_user_timeout', '10000')) AS limits (name, usual)",
     "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'",
@@ -50,7 +51,7 @@ static bool check_url(const char *url, struct tl_error *error)
 
 static bool open_handle(struct tl_postgres *self, const char *url, struct tl_error *error)
 {
-    /* The URL overrides those before it. */
+    /* Options that are listed before the URL are defaults, which the URL may override. */
     const char *const options[][2] = {
         {"connect_timeout", "2"},
         {"tcp_user_timeout", "10000"},

@@ -223,9 +223,8 @@ static void wait_for_results(struct tl_connection *connection)
     PQclear(end);
 }
 
-/* None of the server's own limits ends a node that froze partway through sending a transaction, so the node that has
- * to wait for its rows does.
- */
+/* A node that freezes partway through sending a transaction keeps its row locks, and none of the server's time limits
+ * applies to it. So the node that has to wait for those rows ends the frozen node's session. */
 static const char END_FROZEN_NODES[] =
     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() "
     "AND usename = session_user AND application_name = current_setting('application_name') "
@@ -261,7 +260,7 @@ bool tl_postgres_begin(struct tl_postgres *self, struct tl_error *error)
            tl_postgres_fail(error, PQerrorMessage(self->handle), "try again");
 }
 
-/* A server sends nothing unasked but its farewell. */
+/* On an idle connection a server sends only the notice that it is closing, so any input means that it has. */
 static bool was_dropped(struct tl_connection *connection)
 {
     struct pollfd socket = {.fd = PQsocket(((struct tl_postgres *)connection)->handle), .events = POLLIN};

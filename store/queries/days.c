@@ -52,7 +52,7 @@ static bool end_checked(struct tl_view *view, int64_t damaged_day, struct tl_err
     return tl_fail_after(error, "; download the match \"%s\", delete it, and push its file again", id);
 }
 
-/* It counts from the nearer end. */
+/* Asks for the match length that has `below` others before it. The index is read from whichever end is nearer. */
 static void ask_for_length(struct tl_connection *connection, const struct tl_day *day, int64_t below, int64_t *length)
 {
     int64_t above = day->sum.timed - 1 - below;

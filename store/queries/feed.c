@@ -232,13 +232,14 @@ bool tl_store_changes(struct tl_store *store, const struct tl_following *followi
     struct reading reading = {following, cursor->serial};
     bool ok = number_page(&store->database, following, &(int64_t){0}, error) && read_page(store, &reading, error) &&
               check_cursor(&reading, *cursor, error);
-    /* A follower that read the match before the cache had the change would never ask again. */
+    /* Wait until the cache has every change on this page. Otherwise a follower could fetch the old match from the
+     * cache, and would never be told to fetch it again. */
     while (ok && reading.latest > store->cached_serial)
         poll(NULL, 0, 1);
 
     for (size_t i = 0; ok && i < reading.changes.count; i++)
         visit(context, &reading.changes.items[i]);
-    /* After a page that is not full, what the follower did not ask for need not be passed over again. */
+    /* A page that is not full has covered the whole feed, so the cursor also skips what the filter left out. */
     if (ok)
         *cursor = tl_cursor_in(reading.eras, (int64_t)reading.changes.count == following->limit
                                                  ? TL_LAST(reading.changes)->serial

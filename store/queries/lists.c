@@ -3,7 +3,7 @@
 #include "store/matches/row.h"
 #include "store/queries/view.h"
 
-/* A match whose row is behind. */
+/* A match that has batches in the journal, and so is ahead of its row. */
 struct ahead {
     int64_t incarnation;
     struct tl_match *match;

@@ -22,8 +22,8 @@ static inline uint64_t tl_random(void)
     return value;
 }
 
-/* Clients choose ids, so tables keyed by them take a secret seed, through the _BYHASHVALUE macros. A table goes by the
- * low bits. A key's last bytes reach those only in one more round, and numbered ids differ in nothing else. */
+/* Clients choose ids, so tables keyed by them take a secret seed, through the _BYHASHVALUE macros. uthash picks a
+ * bucket by the low bits. The extra round mixes a key's last bytes into those, since numbered ids differ only there. */
 static inline unsigned tl_seeded_hash(uint64_t seed, const void *key, size_t length)
 {
     return (unsigned)tl_hash_word(tl_hash_bytes(seed, key, length), 0);

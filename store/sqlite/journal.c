@@ -83,7 +83,7 @@ static bool can_journal(const struct writing *writing, const struct tl_backlog_i
 static void journal_or_fold(struct writing *writing, struct tl_change *change)
 {
     struct tl_backlog_item *item = tl_backlog_find(writing->store->backlog, change->after->id);
-    /* These may be left from a commit that failed. */
+    /* A change may be tried again after a failed commit, so undo what that attempt noted in it. */
     change->is_journaled = false;
     change->row_revision = change->before->revision;
     if (can_journal(writing, item, change)) {

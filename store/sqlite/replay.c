@@ -97,7 +97,7 @@ static bool check_replayed(void *context, const struct tl_value *row)
     return TL_PUSH(replay->damaged, row[1].integer);
 }
 
-/* Their rows lack batches that were acknowledged, and must not be served as if they were all there is. */
+/* Marks the matches that lost acknowledged batches, so that their rows are not served as if they were complete. */
 static bool mark_damaged(struct replay *replay)
 {
     struct tl_database *database = &replay->store->database;

@@ -17,7 +17,7 @@ struct salvage {
     struct tl_error *error;
 };
 
-/* So that no change which was worked out before the damage meets its condition. */
+/* A revision that no match reaches, so that a change which was prepared before the damage cannot be applied. */
 #define UNREACHED_REVISION "9007199254740991"
 
 /* A match that lost its own row gets one that says so, and one that lost its place in the feed gets a new place.

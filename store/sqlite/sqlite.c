@@ -129,7 +129,8 @@ static int note_log(void *connection, sqlite3 *handle, const char *name, int pag
     return SQLITE_OK;
 }
 
-/* Many short waits, as SQLite goes on waiting for a reader's place even once newer readers have taken it over. */
+/* Waits for readers to leave the write-ahead log, so that SQLite can reuse it. In one long wait, SQLite would stay on
+ * one reader's slot even after newer readers had taken it over, so there are many short ones. */
 static void restart_log(struct connection *self)
 {
     enum { WAIT_MS = 5, PAGES_A_WAIT = 256, MOST_WAITS = 400 };
@@ -165,7 +166,8 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
     connection->failed = self->handle == NULL && !open_to_write(self, 0, &connection->error);
     if (connection->failed)
         return;
-    /* SQLite would do this within the commit, between showing it to readers and telling us. */
+    /* Checkpoint before the next write. SQLite's own checkpoint would run inside COMMIT, and so delay our learning of a
+     * commit that readers can already see. */
     if (self->log_pages >= CHECKPOINT_PAGES)
         checkpoint(self);
     self->log_pages = 0;
@@ -277,7 +279,7 @@ static bool open_handle(struct connection *self, const char *name, int flags, st
     return true;
 }
 
-/* Only FULL syncs each commit. */
+/* `synchronous` must be FULL: with a write-ahead log, lower levels do not sync each commit. */
 static bool open_to_write(struct connection *self, int flags, struct tl_error *error)
 {
     bool ok =

@@ -105,7 +105,8 @@ static void plan_entries(struct tl_plan *plan)
         add_entry(plan, change.kind, change.value, change.label)->paused = change.paused;
 }
 
-/* A match that another release recorded may be beyond these already. It can then still be ended. */
+/* A match from another release may already be beyond these limits. Only what a record adds is checked, so that such a
+ * match can still be ended. */
 static bool check_limits(const struct tl_plan *plan, struct tl_error *error)
 {
     const struct tl_timeline *timeline = plan->timeline;
@@ -250,7 +251,7 @@ static bool read_hud(struct tl_batch *batch, int32_t index, int64_t *hud_us, str
     return tl_lookup_end(&lookup);
 }
 
-/* It comes after the rest of its record, since what the clock reads depends on that. */
+/* A HUD setting is added after the rest of its record, which may change what the HUD clock reads. */
 static bool add_setting(struct tl_batch *batch, const struct tl_record *given, struct tl_error *error)
 {
     struct tl_timeline *draft = batch->draft;
@@ -293,7 +294,7 @@ static bool is_usual_frame(const struct tl_timeline *draft, struct tl_frame next
            tl_recorded_before(epoch, tl_place_of(epoch, next.session_us)) <= TL_MAX_RECORDED_US;
 }
 
-/* It gives what the plan would, in a third of the time. tests/timeline/test_properties.c holds the two equal. */
+/* A fast path: it adds what a plan would, in a third of the time. tests/timeline/test_properties.c holds them equal. */
 static bool add_usual_frame(struct tl_batch *batch, struct tl_frame next, struct tl_error *error)
 {
     if (!tl_skeleton_add(batch->draft, &(struct tl_entry){.session_us = next.session_us, .value = next.frame}))

@@ -39,7 +39,7 @@ static bool read_clock(const struct tl_timeline *timeline, const struct tl_epoch
     if (state->phase == TL_LOBBY)
         return tl_fail(error, TL_BAD_RECORD,
                        "to_frame lies in the lobby; name a frame of play, or start the match again");
-    /* Past the epoch's end, what counts is whether its last instant stands. */
+    /* A frame past the epoch's end is taken to be official if the epoch's last instant is. */
     if (tl_is_superseded(timeline, state, place))
         return tl_fail(
             error, TL_BAD_RECORD,

@@ -5,7 +5,8 @@
 
 #include "tickline/timeline.h"
 
-/* The match time at a frame of official play. `epoch` may be TL_ANY_EPOCH. The timeline need not be counted. */
+/* The match time at a frame of official play. `epoch` may be TL_ANY_EPOCH. It works in the middle of a batch, before
+ * tl_update_stretches. */
 bool tl_match_time_of_frame(const struct tl_timeline *timeline, int64_t epoch, int64_t frame,
                             struct tl_match_time *time, struct tl_error *error);
 /* The match time at which the official period with this label began. */

@@ -105,7 +105,8 @@ bool tl_check_record(const struct tl_record *record, struct tl_error *error)
     return (record->event == TL_NO_EVENT && record->label == NULL) || check_event(record, error);
 }
 
-/* Skipping is the remedy only for a short rollback. After a reset it would drop real play, without a word. */
+/* The error suggests backwards=skip only for a short rollback. After a reset of the counter, skipping would silently
+ * drop real play. */
 bool tl_refuse_frame(int64_t frame, int64_t latest, struct tl_error *error)
 {
     enum { LONGEST_ROLLBACK = 120 };

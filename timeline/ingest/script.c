@@ -8,11 +8,11 @@
 #include "timeline/model/walk.h"
 #include "timeline/query/find.h"
 
-/* `so_far` has the notes before this one, and has come to its time.
+/* Turns a stored note back into a record. `so_far` has the notes before it, and has reached its time.
  *
- * A stored start or restore says whether the match is paused after it. That is kept only where it is not what the event
- * does anyway. So a restore inside a pause does not bring the pause back once that is dropped.
- */
+ * A stored start or restore always says whether the match is paused after it. The record says so only if that differs
+ * from what the event does by default. Otherwise, if a correction dropped a pause, a restore inside it would pause
+ * again. */
 static struct tl_scripted script_note(const struct tl_timeline *so_far, const struct tl_entry *note, size_t number)
 {
     struct tl_scripted event = {tl_record_of(note), tl_last_place(&so_far->epoch), TL_UNKNOWN, (int64_t)number};
@@ -24,7 +24,7 @@ static struct tl_scripted script_note(const struct tl_timeline *so_far, const st
     return event;
 }
 
-/* Without its frames, an epoch must be told how long it lasted before the next one opens. */
+/* Moves `so_far` on to a note's time. It has no frames, so before a new epoch it is told where the old one ended. */
 static bool come_to(struct tl_timeline *so_far, const struct tl_timeline *timeline, const struct tl_entry *note,
                     struct tl_error *error)
 {

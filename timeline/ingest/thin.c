@@ -181,8 +181,8 @@ static int64_t end_of_line(struct choosing *choosing, int64_t first, int64_t las
     return end;
 }
 
-/* Of the records of one frame, only the first and the last say anything. The record after them shows how long the
- * counter stood still. */
+/* Where several records repeat one frame, the first and the last are kept. So is the record after them, which shows how
+ * long the counter stood still. */
 static int64_t next_kept(struct choosing *choosing, int64_t number, int64_t last)
 {
     struct tl_lookup *lookup = &choosing->lookup;
@@ -255,7 +255,7 @@ bool tl_apply_thinning(const struct tl_thinner *thinner, const struct tl_timelin
         if (entry.kind == TL_KIND_FRAME) {
             bool is_kept = next < thinner->kept.count && thinner->kept.items[next] == entry.frames_before;
             next += is_kept;
-            /* An earlier version may end at a record that the latest does without. */
+            /* The last frame record always stays: an earlier version may end at one that was not chosen. */
             if (!is_kept && walk.at.frames < timeline->frame_records)
                 continue;
         }

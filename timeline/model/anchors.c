@@ -30,7 +30,7 @@ struct tl_range tl_utc_range(const struct tl_timeline *timeline, size_t anchor)
     return (struct tl_range){reach.from + reach.offset_us, reach.to + reach.offset_us};
 }
 
-/* An anchor's reach grows until there is another, so only then does it go into the index. */
+/* The latest anchor's reach still grows with the timeline, so an anchor is indexed only when the next one comes. */
 bool tl_anchors_add(struct tl_timeline *timeline, struct tl_anchor anchor)
 {
     size_t before = timeline->anchors.count;

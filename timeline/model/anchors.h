@@ -11,14 +11,15 @@ static inline bool tl_is_anchored(const struct tl_timeline *timeline, const stru
     return tl_anchors_end(timeline, epoch) > epoch->first_anchor;
 }
 
-/* The places, both included, whose UTC one anchor gives: place + offset_us. Empty if a later one shares its instant. */
+/* An anchor's reach: the places, both ends included, whose UTC it gives, as place + offset_us. The reach is empty if a
+ * later anchor has the same instant. */
 struct tl_reach {
     int64_t from, to;
     int64_t offset_us;
 };
 
 struct tl_reach tl_anchor_reach(const struct tl_timeline *timeline, size_t anchor);
-/* The same as UTCs. */
+/* The first and the last UTC in an anchor's reach. */
 struct tl_range tl_utc_range(const struct tl_timeline *timeline, size_t anchor);
 /* Adds an anchor at the latest instant. False if memory runs out, which spoils the timeline. */
 bool tl_anchors_add(struct tl_timeline *timeline, struct tl_anchor anchor);

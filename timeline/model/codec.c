@@ -295,7 +295,7 @@ static void get_frames(struct tl_wire *wire, z_stream *stream, struct tl_frame *
     if (wire->bad)
         return;
     struct inflated times = get_column(wire, stream, scratch + numbers.plane_count * count, count - 1);
-    /* What a real loop gives. With the counts as constants, unpacking takes a tenth less. */
+    /* A real game loop nearly always gives these counts of planes. As constants, they save a tenth of the time. */
     if (!wire->bad && numbers.plane_count == 0 && times.plane_count == 2)
         rebuild(numbers, 0, times, 2, frames, count);
     else if (!wire->bad)

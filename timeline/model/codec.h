@@ -16,8 +16,8 @@ enum { TL_MAX_PACKED_FRAMES = 65536 };
 
 /* Appends 1 to TL_MAX_PACKED_FRAMES frames, of any values, to `out`. False if memory runs out. */
 bool tl_pack(const struct tl_frame *frames, size_t count, tl_bytes *out);
-/* The same for frames that will soon be packed again. A few are then not deflated, which would cost both sides more
- * than all else that they do with them. */
+/* As tl_pack, for frames that will soon be packed again. A short run is not deflated, since that would be most of the
+ * work of both writing and reading it. */
 bool tl_pack_for_now(const struct tl_frame *frames, size_t count, tl_bytes *out);
 
 /* Gives `frames` a new array. Fails with TL_BAD_FILE unless `packed` is exactly one run. */

@@ -50,7 +50,7 @@ bool tl_cues_add_setting(struct tl_timeline *timeline, struct tl_setting setting
            add_scene(timeline, setting.at.place, (int32_t)timeline->settings.count - 1);
 }
 
-/* A cue of the lobby has TL_UNKNOWN for its match time, which is below every value, so it stays. */
+/* A cue that was made in the lobby is never taken back: its match time is TL_UNKNOWN, which is below every value. */
 bool tl_cues_take_back(struct tl_timeline *timeline, int64_t place, int64_t match_us)
 {
     size_t periods = timeline->periods.count;

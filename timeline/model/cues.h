@@ -17,10 +17,10 @@ int64_t tl_period_key(const char *label);
 
 /* These three work at the latest instant. They are false if memory runs out, which spoils the timeline. */
 
-/* It begins nothing if it only announces the period in force again. */
+/* A period that only repeats the one in force is ignored. */
 bool tl_cues_add_period(struct tl_timeline *timeline, struct tl_moment period);
 bool tl_cues_add_setting(struct tl_timeline *timeline, struct tl_setting setting);
-/* The match clock is set to `match_us`. */
+/* Takes back the cues that were made at or after `match_us`, because the match clock is set to that. */
 bool tl_cues_take_back(struct tl_timeline *timeline, int64_t place, int64_t match_us);
 
 void tl_cues_forget(struct tl_timeline *timeline);
@@ -66,5 +66,5 @@ static inline int64_t tl_hud_moved(const struct tl_setting *setting, int64_t by_
 int64_t tl_logic_lead_of(struct tl_lookup *lookup, const struct tl_setting *setting);
 /* The reading at a place where the setting is in force, or TL_UNKNOWN. `lead_us` is what tl_logic_lead_of gave. */
 int64_t tl_hud_with_lead(struct tl_lookup *lookup, const struct tl_setting *setting, int64_t lead_us, int64_t place);
-/* Both in one. The setting may be NULL. */
+/* tl_logic_lead_of and tl_hud_with_lead in one call, for a single reading. The setting may be NULL. */
 int64_t tl_hud_at(struct tl_lookup *lookup, const struct tl_setting *setting, int64_t place);

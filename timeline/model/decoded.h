@@ -28,5 +28,5 @@ static inline struct tl_frame *tl_decoded_chunk(const struct tl_timeline *timeli
 
 /* Keeps it if there is room. */
 void tl_decoded_offer(const struct tl_timeline *timeline, size_t chunk, tl_frames records);
-/* Takes NULL too. No other thread may be asking. */
+/* Frees the decoded chunks, so no other thread may be seeking in the timeline. `decoded` may be NULL. */
 void tl_decoded_clear(struct tl_decoded *decoded);

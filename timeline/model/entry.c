@@ -96,7 +96,7 @@ uint64_t tl_digest_entry(uint64_t digest, const struct tl_entry *entry)
     return entry->label == NULL ? digest : tl_hash_bytes(digest, entry->label, strlen(entry->label));
 }
 
-/* A byte for each of the two. The table gives entries bytes to point to. */
+/* Every pace as its two stored bytes, `runs` and `by`. An entry only points to its extra bytes, so they live here. */
 static const uint8_t PACES[3][2][2] = {{{1, 1}, {1, 2}}, {{2, 1}, {2, 2}}, {{3, 1}, {3, 2}}};
 
 struct tl_wire tl_extra_of_pace(struct tl_hud_pace pace)

@@ -4,7 +4,8 @@
 #include "timeline/model/entry.h"
 
 enum {
-    /* Short chunks decode fastest. Frames so regular that framing would be much of a chunk wait for a long one. */
+    /* A short chunk is quicker to decode. But very regular frames pack so small that a chunk's own overhead would be
+     * much of its size, so those are left in the tail until they fill a long chunk. */
     SHORT_CHUNK = 1024,
     LONG_CHUNK = 4096,
     LEAST_SHORT_CHUNK_BYTES = 512,

@@ -119,7 +119,8 @@ around(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, enum key key,
     if (records.items == NULL)
         return (struct tl_neighbours){chunk->first, chunk->last};
     size_t rank = rank_among(records, chunk, key, value);
-    /* A frame's time is found from the record before it, and then the record after it is asked for. */
+    /* Remember the pair that is likely to be asked for next. To find a frame's time, the caller asks for the records
+     * around the frame before it, and then for the pair that follows. */
     size_t next = key == BY_FRAME && rank + 1 < records.count ? rank : rank - 1;
     lookup->latest = (struct tl_neighbours){records.items[next], records.items[next + 1]};
     lookup->latest_epoch = epoch;

@@ -116,7 +116,7 @@ struct tl_boundary {
     bool unrated; /* This stretch or an earlier one has no rate. */
 };
 
-/* What the frames say at a boundary. */
+/* The frame at a boundary, and the logic time that has been counted up to it. */
 struct tl_count {
     int64_t frame;
     int64_t counted_us; /* Official play so far, measured in frames. */
@@ -175,7 +175,7 @@ struct tl_timeline {
     /* What a file has beside its records. A store keeps these elsewhere. */
     tl_bytes tags;  /* As in tkl/tags.h. */
     tl_bytes parts; /* As in tkl/parts.h: all but the versions. */
-    tl_bytes trail; /* The versions, which are true only of just these frames and notes. */
+    tl_bytes trail; /* The match's versions. They hold only for exactly these frames and notes. */
 
     struct tl_source *source; /* NULL if all chunks are in memory. */
     size_t chunks_in_source;
@@ -191,7 +191,7 @@ struct tl_timeline {
     int64_t start_us;      /* What the start set the clock to. */
     enum tl_outcome outcome;
     int64_t frames, frame_records, notes, limited_notes, restores, restarts;
-    bool has_named_notes; /* Then readers of the first format must be made to refuse it. */
+    bool has_named_notes; /* If so, its file gets a header that readers of the first format refuse. */
     int64_t last_entry_us;
     uint64_t digest;
     int64_t cut_bytes;

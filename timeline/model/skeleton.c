@@ -83,7 +83,7 @@ static bool end_match(struct tl_timeline *timeline, int64_t place, enum tl_kind 
 {
     timeline->end = place;
     timeline->outcome = kind == TL_KIND_END ? TL_ENDED : TL_ABANDONED;
-    /* Most matches get no more frames, and should rest packed. */
+    /* Few matches get frames after their end, so the tail is compressed now rather than left as it is for good. */
     return tl_frames_seal(timeline);
 }
 

@@ -19,5 +19,5 @@ static inline bool tl_trailing_time(const struct tl_timeline *timeline, struct t
         .kind = TL_KIND_TIME, .frames_before = timeline->frame_records, .session_us = timeline->epoch.to_us};
     return timeline->epoch.to_us > timeline->last_entry_us;
 }
-/* As a summary gives it: with any trailing time. */
+/* The digest that a summary shows. Unlike the timeline's own field, it includes any trailing time. */
 uint64_t tl_digest_of(const struct tl_timeline *timeline);

@@ -99,7 +99,7 @@ static inline int64_t tl_kept_up_to(const struct tl_timeline *timeline, int64_t 
     return tl_clock_set_value(timeline, TL_RANK(timeline->clock_sets, place, place));
 }
 
-/* The same by the order of records: over all that come after the state at `index`. */
+/* As tl_kept_up_to, but "later" means after the state at `index`, which tells apart records that share an instant. */
 static inline int64_t tl_kept_after_state(const struct tl_timeline *timeline, int64_t index)
 {
     return tl_clock_set_value(timeline, TL_RANK(timeline->clock_sets, state, index));
@@ -110,13 +110,13 @@ static inline bool tl_is_superseded(const struct tl_timeline *timeline, const st
     return state->phase == TL_PLAY && tl_clock_at(state, place) > tl_kept_up_to(timeline, place);
 }
 
-/* Whether it was made after the start. What came before a restart was not, whatever the clock read then. */
+/* Whether a moment was made after the start. A restart turns all moments before it into lobby. */
 static inline bool tl_is_after_start(const struct tl_timeline *timeline, const struct tl_moment *moment)
 {
     return timeline->start != TL_UNKNOWN && timeline->states.items[moment->state].phase != TL_LOBBY;
 }
 
-/* It is, if a later record set the clock to its match time or less. */
+/* A moment is superseded if a later record set the clock to the moment's match time or less. */
 static inline bool tl_moment_is_superseded(const struct tl_timeline *timeline, const struct tl_moment *moment)
 {
     return tl_is_after_start(timeline, moment) && tl_kept_after_state(timeline, moment->state) <= moment->clock_us;

@@ -44,7 +44,7 @@ static bool is_possible(const struct tl_timeline *timeline, const struct tl_timi
            (timeline->epoch.frames == 0 || timing->base.frame <= timeline->epoch.last.frame);
 }
 
-/* All but the log. */
+/* Loads the tail, the latest time, the timing and the digest, once the log is loaded. */
 static bool load_rest(struct tl_timeline *timeline, const struct tl_stored *stored, struct tl_error *error)
 {
     if (!tl_frames_load_tail(timeline, stored->tail, error))
@@ -99,7 +99,7 @@ bool tl_load_growth(struct tl_timeline *timeline, struct tl_wire head, struct tl
 bool tl_load_head(struct tl_timeline *timeline, struct tl_wire log, struct tl_wire head, struct tl_error *error)
 {
     bool ok = load_log(timeline, log, error) && tl_load_growth(timeline, head, error);
-    /* Most that a store loads are only read, and it keeps thousands. */
+    /* A store keeps thousands of timelines in memory and appends to few, so the room for growth is given back. */
     TL_TRIM(timeline->log);
     TL_TRIM(timeline->chunks);
     TL_TRIM(timeline->tail);

@@ -8,7 +8,8 @@ static bool is_open(const struct tl_timeline *timeline)
     return timeline->boundaries.count % 2 == 1;
 }
 
-/* A stretch is never empty, so it begins only once time has moved on from its state. */
+/* Begins a stretch at the latest state, if the clock runs there. A stretch is never empty, so this waits until `place`
+ * lies beyond the state's own. */
 static bool run_until(struct tl_timeline *timeline, int64_t place)
 {
     const struct tl_state *state = TL_LAST(timeline->states);
@@ -46,7 +47,8 @@ bool tl_stretches_take_back(struct tl_timeline *timeline, int64_t match_us)
     return !is_open(timeline) || end_after(timeline, match_us - TL_LAST(timeline->boundaries)->match_us);
 }
 
-/* The frame that logic time counts with: an epoch's first stands in before it, and 0 where there are none. */
+/* The frame at a place, for counting logic time. Before an epoch's first frame it gives that frame, so that the wait
+ * counts as nothing. In an epoch without frames it gives 0. */
 static int64_t counted_frame(struct tl_lookup *lookup, int64_t place)
 {
     const struct tl_epoch_row *epoch = tl_epoch_at(lookup->timeline, place);

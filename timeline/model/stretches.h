@@ -10,7 +10,7 @@
 
 /* These are false if memory runs out, which spoils the timeline. */
 
-/* The latest state ends at `place`. */
+/* Ends the stretch of play, if there is one, because the latest state ends at `place`. */
 bool tl_stretches_close(struct tl_timeline *timeline, int64_t place);
 /* The clock is set to `match_us`: drops the play beyond it. */
 bool tl_stretches_take_back(struct tl_timeline *timeline, int64_t match_us);
@@ -31,9 +31,10 @@ int64_t tl_stretch_end(const struct tl_timeline *timeline, size_t stretch);
 /* Official play before a place. */
 int64_t tl_played_before(const struct tl_timeline *timeline, int64_t place);
 
-/* The logic time at an official instant in play or after it, or TL_UNKNOWN. At the latest one it reads no chunk. */
+/* The logic time at an official place in play or after it, where the match clock reads `match_us`, or TL_UNKNOWN. For
+ * the timeline's latest place it reads no chunk. */
 int64_t tl_logic_at(struct tl_lookup *lookup, int64_t place, int64_t match_us);
-/* How far logic time is ahead of match time there, or TL_UNKNOWN. */
+/* How far logic time is ahead of match time at a place, or TL_UNKNOWN. */
 static inline int64_t tl_logic_lead(struct tl_lookup *lookup, int64_t place)
 {
     return tl_logic_at(lookup, place, 0);
@@ -41,5 +42,6 @@ static inline int64_t tl_logic_lead(struct tl_lookup *lookup, int64_t place)
 
 /* The place at which logic time reaches a value, or TL_UNKNOWN. */
 int64_t tl_find_logic(struct tl_lookup *lookup, int64_t logic_us);
-/* For a value that it does not reach: the nearest on either side that it does, or TL_UNKNOWN. */
+/* For a logic time that tl_find_logic does not find, gives the nearest recorded logic times below and above it, so that
+ * a seek can snap to one. Either is TL_UNKNOWN if there is no play on that side. */
 void tl_logic_around(const struct tl_timeline *timeline, int64_t logic_us, int64_t *below_us, int64_t *above_us);

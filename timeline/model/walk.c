@@ -94,7 +94,8 @@ bool tl_walk_next(struct tl_walk *walk, struct tl_entry *entry)
     return true;
 }
 
-/* The prefix's last record is either one of ours, or a trailing time that our next one has since passed. */
+/* The prefix may end with a trailing time (see tl_trailing_time), which this timeline has since replaced with a later
+ * entry. So its last record is compared both with the timeline's entry and with such a time. */
 bool tl_find_prefix(const struct tl_timeline *timeline, struct tl_prefix prefix, struct tl_cursor *cursor, bool *found,
                     struct tl_error *error)
 {

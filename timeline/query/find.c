@@ -24,9 +24,9 @@ static int64_t latest_reading(const struct tl_timeline *timeline, size_t from, s
     return TL_UNKNOWN;
 }
 
-/* After the clock was last set to `match_us` or less, it passes the value once and nothing takes that back. If it was
- * set to the value and away again at one instant, the value may still have been reached before.
- */
+/* The search begins where the clock was last set to `match_us` or less, since from there it passes the value at most
+ * once, in official play. If it was set to exactly that value and away again at one instant, the search goes further
+ * back. */
 int64_t tl_find_match(const struct tl_timeline *timeline, int64_t match_us)
 {
     if (timeline->start == TL_UNKNOWN)
@@ -55,7 +55,7 @@ static void find_in_epoch(struct tl_lookup *lookup, const struct tl_epoch_row *e
         add_place(found, tl_place_of(epoch, value));
 }
 
-/* The index never passes over the latest anchor, which it does not have. */
+/* The latest anchor is not in the index. tl_index_find gives its number when no other fits, so it is always tried. */
 static void find_utc(const struct tl_timeline *timeline, struct tl_query query, struct tl_places *found)
 {
     for (size_t i = 0; i < timeline->anchors.count && found->count < TL_MAX_CANDIDATES; i++) {

@@ -170,7 +170,7 @@ static void look_by_index(struct search *search, const struct tl_hud_index *inde
         const struct tl_indexed_piece *hit = &index->pieces.items[next];
         search->run = hit->before;
         int64_t after = look_in(search, &hit->piece);
-        /* A leap has begun a run that the index does not know. */
+        /* The reading leapt inside this piece, which begins a run that the index does not have. */
         if (after <= hit->piece.last) {
             look_at_each(search, after, last);
             return;

@@ -82,7 +82,7 @@ bool tl_next_live_change(struct tl_lookup *lookup, struct tl_live_cursor *cursor
     bool is_state = cursor->state < timeline->states.count && timeline->states.items[cursor->state].place <= place;
     const struct tl_state *state = is_state ? &timeline->states.items[cursor->state++] : tl_state_at(timeline, place);
     place = is_state ? state->place : place;
-    /* A change shows the last scene of its instant, so none of those needs one of its own. */
+    /* The change shows the last scene of its instant, so the other scenes of that instant are skipped. */
     cursor->scene = (size_t)tl_max((int64_t)cursor->scene, (int64_t)TL_RANK(timeline->scenes, place, place));
     *change = live_state(lookup, state, place, latest_us);
     return true;

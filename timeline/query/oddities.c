@@ -7,8 +7,8 @@
 static const int64_t LONGEST_GAP_US = 10 * TL_SECOND_US;
 static const int64_t MOST_APART_US = TL_SECOND_US;
 
-/* A pause that is still on may yet be lifted, and one that a match is abandoned in was real. A note or two belong
- * there. */
+/* Finds a last pause with marks or periods inside it, which suggests that the log lost its resume. A live or abandoned
+ * match may really be paused, so there it takes more than two marks, or more than one period. */
 static bool find_open_pause(const struct tl_timeline *timeline, struct tl_oddity *oddity)
 {
     const struct tl_state *state = TL_LAST(timeline->states);

@@ -100,7 +100,8 @@ bool tl_file_writer_next(struct tl_file_writer *writer, tl_bytes *out)
     struct tl_error *error = writer->walk.lookup.error;
     if (writer->offset == 0) {
         writer->offset = TL_FILE_HEADER_BYTES;
-        /* A reader of the first format would go to the index, and never meet the type of a block. */
+        /* An old reader must refuse named notes. In a closed file it would go straight to the index and miss the type
+         * of their blocks, so the header tells it. */
         const uint8_t *header = writer->walk.lookup.timeline->has_named_notes ? TL_NAMED_FILE_HEADER : TL_FILE_HEADER;
         return TL_APPEND(*out, header, TL_FILE_HEADER_BYTES) || tl_no_memory(error);
     }
