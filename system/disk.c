@@ -197,8 +197,11 @@ bool tl_disk_replace(const char *path, tl_fill *fill, void *context, struct tl_e
     } while (file < 0 && errno == EEXIST);
     if (file < 0)
         return failed("create it", error);
-    bool ok = fill(context, file, temporary, error) && tl_disk_sync(file, error) &&
-              (rename(temporary, target) == 0 || failed("replace it", error));
+    bool ok = fill(context, file, temporary, error);
+    if (ok)
+        ok = tl_disk_sync(file, error);
+    if (ok && rename(temporary, target) != 0)
+        ok = failed("replace it", error);
     tl_disk_close(&file);
     if (!ok)
         unlink(temporary);

@@ -109,8 +109,13 @@ static bool pull(struct tl_reply *reply)
 static bool begin_reply(struct tl_request *request, struct tl_error *error)
 {
     request->has_reply = true;
-    return run_route(request, error) && tl_check_read_conditions(request, error) && pull(&request->reply) &&
-           tl_encode_reply(request, error);
+    if (!run_route(request, error))
+        return false;
+    if (!tl_check_read_conditions(request, error))
+        return false;
+    if (!pull(&request->reply))
+        return false;
+    return tl_encode_reply(request, error);
 }
 
 static void start_over(struct tl_request *request)

@@ -100,8 +100,13 @@ static bool admit(struct tl_request *request, bool has_body, struct tl_error *er
         return tl_fail(error, TL_UNAVAILABLE, "the service has all the connections that it allows; retry shortly");
     if (!tl_find_route(request, error))
         return !has_body && is_preflight(request, error);
-    return tl_check_access(request, error) && tl_read_arguments(request, error) && tl_check_scope(request, error) &&
-           (!has_body || tl_expect_body(request, error));
+    if (!tl_check_access(request, error))
+        return false;
+    if (!tl_read_arguments(request, error))
+        return false;
+    if (!tl_check_scope(request, error))
+        return false;
+    return !has_body || tl_expect_body(request, error);
 }
 
 static enum MHD_Result send_reply(struct tl_request *request)

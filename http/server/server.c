@@ -87,9 +87,17 @@ bool tl_server_start(struct tl_server *server, struct tl_store *store, struct tl
     server->watchdog.tick = tick;
     server->watchdog.context = server;
     server->hub = tl_hub_start(store, error);
-    return server->hub != NULL && tl_listen(&server->listener, error) && tl_watchdog_start(&server->watchdog, error) &&
-           tl_workers_start(&server->readers, TL_MOST_WORKERS, LONG_READS, error) &&
-           tl_workers_start(&server->listers, LISTERS, LONG_LISTS, error) && start_loops(server, error);
+    if (server->hub == NULL)
+        return false;
+    if (!tl_listen(&server->listener, error))
+        return false;
+    if (!tl_watchdog_start(&server->watchdog, error))
+        return false;
+    if (!tl_workers_start(&server->readers, TL_MOST_WORKERS, LONG_READS, error))
+        return false;
+    if (!tl_workers_start(&server->listers, LISTERS, LONG_LISTS, error))
+        return false;
+    return start_loops(server, error);
 }
 
 const char *tl_server_url(const struct tl_server *server)

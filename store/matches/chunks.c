@@ -72,10 +72,13 @@ static bool fetch_chunk(struct tl_store *store, struct chunk_key key, const stru
         return false;
     tl_sql_send(connection, "SELECT packed, checksum FROM chunks WHERE incarnation = $1 AND number = $2",
                 TL_PARAMETERS(tl_sql_integer(key.incarnation), tl_sql_integer(key.number)), keep_chunk, &fetching);
-    bool ok = tl_database_finish(&store->database, connection, error) &&
-              (fetching.packed.count > 0 || tl_fail_as_missing(&store->database, key.incarnation, error)) &&
-              (fetching.is_true || tl_fail_as_damaged(error)) &&
-              tl_unpack_chunk(tl_wire_over(fetching.packed.items, fetching.packed.count), chunk, records, error);
+    bool ok = tl_database_finish(&store->database, connection, error);
+    if (ok && fetching.packed.count == 0)
+        ok = tl_fail_as_missing(&store->database, key.incarnation, error);
+    if (ok && !fetching.is_true)
+        ok = tl_fail_as_damaged(error);
+    if (ok)
+        ok = tl_unpack_chunk(tl_wire_over(fetching.packed.items, fetching.packed.count), chunk, records, error);
     TL_RELEASE(fetching.packed);
     return ok;
 }

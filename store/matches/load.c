@@ -106,13 +106,22 @@ static bool rebuild(struct loading *loading, struct tl_error *error)
            (error->code == TL_BAD_FILE && tl_fail_as_damaged(error));
 }
 
+static bool fill(struct tl_store *store, struct loading *loading, struct tl_error *error)
+{
+    if (!read_match(&store->database, loading, error))
+        return false;
+    if (!tl_check_exists(loading->match, error))
+        return false;
+    if (!tl_attach_chunks(store, loading->match, error))
+        return false;
+    return rebuild(loading, error);
+}
+
 static struct tl_match *load(struct tl_store *store, const char *id, const struct tl_match *known,
                              struct tl_error *error)
 {
     struct loading loading = {tl_match_new(id), known};
-    bool ok = (loading.match != NULL || tl_no_memory(error)) && read_match(&store->database, &loading, error) &&
-              tl_check_exists(loading.match, error) && tl_attach_chunks(store, loading.match, error) &&
-              rebuild(&loading, error);
+    bool ok = loading.match != NULL ? fill(store, &loading, error) : tl_no_memory(error);
     TL_RELEASE(loading.head);
     TL_RELEASE(loading.log);
     if (ok)

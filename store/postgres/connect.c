@@ -89,6 +89,19 @@ static bool set_session(struct tl_postgres *self, struct tl_error *error)
     return ok;
 }
 
+static bool set_up(struct tl_postgres *self, const char *url, enum tl_use use, struct tl_error *error)
+{
+    if (!check_url(url, error))
+        return false;
+    if (!open_handle(self, url, error))
+        return false;
+    if (!tl_postgres_begin(self, error))
+        return false;
+    if (!set_session(self, error))
+        return false;
+    return use == TL_TO_READ || tl_postgres_migrate(self, use, error);
+}
+
 struct tl_connection *tl_postgres_connect(const char *url, enum tl_use use, struct tl_error *error)
 {
     struct tl_postgres *self = malloc(sizeof *self);
@@ -97,8 +110,7 @@ struct tl_connection *tl_postgres_connect(const char *url, enum tl_use use, stru
         return NULL;
     }
     *self = (struct tl_postgres){.base.driver = &TL_POSTGRES, .patience_ms = FIRST_PATIENCE_MS};
-    if (check_url(url, error) && open_handle(self, url, error) && tl_postgres_begin(self, error) &&
-        set_session(self, error) && (use == TL_TO_READ || tl_postgres_migrate(self, use, error)))
+    if (set_up(self, url, use, error))
         return &self->base;
     TL_POSTGRES.close(&self->base);
     return NULL;

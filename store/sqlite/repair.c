@@ -143,8 +143,14 @@ bool tl_repair(struct tl_store *store, struct tl_error *error)
 
 bool tl_recover(struct tl_store *store, struct tl_error *error)
 {
-    bool replayed = tl_journal_replay(store, error) ||
-                    (store->database.is_damaged && salvage(&store->database, error) && tl_journal_replay(store, error));
-    return replayed && (finish_repair(store, &(struct rebuilt){0}, error) ||
-                        (store->database.is_damaged && tl_repair(store, error)));
+    bool replayed = tl_journal_replay(store, error);
+    /* If damaged pages stopped the replay, rebuild their tables and try once more. */
+    if (!replayed && store->database.is_damaged && salvage(&store->database, error))
+        replayed = tl_journal_replay(store, error);
+    if (!replayed)
+        return false;
+    /* The salvage above, or a repair that an earlier process began, may have left work in `repairs`. */
+    if (finish_repair(store, &(struct rebuilt){0}, error))
+        return true;
+    return store->database.is_damaged && tl_repair(store, error);
 }

@@ -124,11 +124,14 @@ bool tl_journal_replay(struct tl_store *store, struct tl_error *error)
 {
     struct replay replay = {store, error, true};
     bool ok = tl_database_read(&store->database, error, "SELECT batches, checksum, stamp FROM journal ORDER BY stamp",
-                               .on_row = replay_row, &replay) &&
-              replay.ok &&
-              tl_database_read(&store->database, error, "SELECT id, incarnation FROM changes WHERE stamp = 0",
-                               .on_row = check_replayed, &replay) &&
-              (replay.damaged.count == 0 || mark_damaged(&replay));
+                               .on_row = replay_row, &replay);
+    if (!ok || !replay.ok)
+        return false;
+    /* The serial 0 marks each match that had batches in the journal, so any that lost some can be found. */
+    ok = tl_database_read(&store->database, error, "SELECT id, incarnation FROM changes WHERE stamp = 0",
+                          .on_row = check_replayed, &replay);
+    if (ok && replay.damaged.count > 0)
+        ok = mark_damaged(&replay);
     TL_RELEASE(replay.damaged);
     return ok;
 }

@@ -118,11 +118,13 @@ static bool copy_rows(const struct salvage *salvage, sqlite3_stmt *select, sqlit
 static bool copy_by_scan(const struct salvage *salvage, const char *table, bool backwards, sqlite3_stmt *insert,
                          bool *is_whole)
 {
+    if (!execute(salvage, salvage->old,
+                 backwards ? "PRAGMA reverse_unordered_selects = ON" : "PRAGMA reverse_unordered_selects = OFF"))
+        return false;
     sqlite3_stmt *select = NULL;
-    bool ok = execute(salvage, salvage->old,
-                      backwards ? "PRAGMA reverse_unordered_selects = ON" : "PRAGMA reverse_unordered_selects = OFF") &&
-              prepare(salvage, salvage->old, &select, "SELECT * FROM \"%w\" NOT INDEXED", table) &&
-              copy_rows(salvage, select, insert, is_whole);
+    bool ok = prepare(salvage, salvage->old, &select, "SELECT * FROM \"%w\" NOT INDEXED", table);
+    if (ok)
+        ok = copy_rows(salvage, select, insert, is_whole);
     sqlite3_finalize(select);
     return ok;
 }
@@ -160,24 +162,33 @@ static bool copy_table(const struct salvage *salvage, const char *table, bool *i
     for (int i = 1; i < tl_min(sqlite3_column_count(shape), TL_MAX_COLUMNS); i++)
         end = stpcpy(end, ", ?");
     sqlite3_finalize(shape);
-    ok = ok && prepare(salvage, salvage->new, &insert, "INSERT OR IGNORE INTO \"%w\" VALUES (%s)", table, values) &&
-         copy_by_scan(salvage, table, false, insert, is_whole) &&
-         (*is_whole || (copy_by_scan(salvage, table, true, insert, is_whole) && copy_by_match(salvage, table, insert)));
+    if (ok)
+        ok = prepare(salvage, salvage->new, &insert, "INSERT OR IGNORE INTO \"%w\" VALUES (%s)", table, values);
+    if (ok)
+        ok = copy_by_scan(salvage, table, false, insert, is_whole);
+    /* A scan stops at the first damaged page. What lies beyond is reached from the other end, and then by key. */
+    if (ok && !*is_whole)
+        ok = copy_by_scan(salvage, table, true, insert, is_whole) && copy_by_match(salvage, table, insert);
     sqlite3_finalize(insert);
     return ok;
 }
 
 static bool rebuild(const struct salvage *salvage, const char *table, bool *lost_journal)
 {
+    if (!execute_for(salvage,
+                     "PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE tbl_name = %Q; PRAGMA "
+                     "writable_schema = RESET",
+                     table))
+        return false;
+    if (!create(salvage, table, false))
+        return false;
     bool is_whole = true;
-    bool ok = execute_for(salvage,
-                          "PRAGMA writable_schema = ON; DELETE FROM sqlite_schema WHERE tbl_name = %Q; PRAGMA "
-                          "writable_schema = RESET",
-                          table) &&
-              create(salvage, table, false) && copy_table(salvage, table, &is_whole) && create(salvage, table, true) &&
-              execute_for(salvage, "INSERT OR IGNORE INTO repairs VALUES (%Q)", table);
+    bool copied = copy_table(salvage, table, &is_whole);
     *lost_journal |= !is_whole && strcmp(table, "journal") == 0;
-    return ok;
+    /* Triggers are made last, so that copying the rows does not fire them. */
+    if (!copied || !create(salvage, table, true))
+        return false;
+    return execute_for(salvage, "INSERT OR IGNORE INTO repairs VALUES (%Q)", table);
 }
 
 /* `repairs` comes first, since the others are noted in it. */
@@ -211,10 +222,12 @@ bool tl_salvage(struct tl_connection *writer, struct tl_error *error)
     if (!tl_sql_wait(writer, error))
         return false;
     struct salvage salvage = {.new = tl_sqlite_handle(writer), .error = error};
-    bool ok = (sqlite3_open_v2(sqlite3_db_filename(salvage.new, "main"), &salvage.old, SQLITE_OPEN_READONLY, NULL) ==
-                   SQLITE_OK ||
-               tl_sqlite_fail(salvage.old, error)) &&
-              rebuild_damaged(&salvage) && execute(&salvage, salvage.new, "COMMIT");
+    int code = sqlite3_open_v2(sqlite3_db_filename(salvage.new, "main"), &salvage.old, SQLITE_OPEN_READONLY, NULL);
+    bool ok = code == SQLITE_OK || tl_sqlite_fail(salvage.old, error);
+    if (ok)
+        ok = rebuild_damaged(&salvage);
+    if (ok)
+        ok = execute(&salvage, salvage.new, "COMMIT");
     sqlite3_close(salvage.old);
     writer->driver->roll_back(writer);
     sqlite3_exec(salvage.new, "PRAGMA writable_schema = RESET", NULL, NULL, NULL);

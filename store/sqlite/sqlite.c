@@ -282,11 +282,13 @@ static bool open_handle(struct connection *self, const char *name, int flags, st
 /* `synchronous` must be FULL: with a write-ahead log, lower levels do not sync each commit. */
 static bool open_to_write(struct connection *self, int flags, struct tl_error *error)
 {
-    bool ok =
-        open_handle(self, self->path, SQLITE_OPEN_READWRITE | flags, error) &&
-        execute(self, "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 134217728",
-                error) &&
-        migrate(self, error);
+    bool ok = open_handle(self, self->path, SQLITE_OPEN_READWRITE | flags, error);
+    if (ok)
+        ok = execute(self,
+                     "PRAGMA synchronous = FULL; PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 134217728",
+                     error);
+    if (ok)
+        ok = migrate(self, error);
     if (!ok)
         close_handle(self);
     return ok;
@@ -326,9 +328,9 @@ static bool open_frozen(struct connection *self, struct tl_error *error)
 
 static bool open_to_read(struct connection *self, struct tl_error *error)
 {
-    return (open_handle(self, self->path, SQLITE_OPEN_READWRITE, error) &&
-            execute(self, "PRAGMA user_version", error)) ||
-           (self->lacks_room && open_frozen(self, error));
+    if (open_handle(self, self->path, SQLITE_OPEN_READWRITE, error) && execute(self, "PRAGMA user_version", error))
+        return true;
+    return self->lacks_room && open_frozen(self, error);
 }
 
 /* A store that needs no migration is served on a full disk too. Its writer tries the file again at each change. */
@@ -352,8 +354,11 @@ static bool open_file(struct connection *self, const char *path, enum tl_use use
         return tl_no_memory(error);
     if (use == TL_TO_READ)
         return open_to_read(self, error);
-    return tl_disk_lock_path(path, &self->path_lock, error) &&
-           (open_to_write(self, use == TL_TO_WRITE ? SQLITE_OPEN_CREATE : 0, error) || put_off_writing(self, error));
+    if (!tl_disk_lock_path(path, &self->path_lock, error))
+        return false;
+    if (open_to_write(self, use == TL_TO_WRITE ? SQLITE_OPEN_CREATE : 0, error))
+        return true;
+    return put_off_writing(self, error);
 }
 
 /* Counting memory takes a lock that every thread shares, at each allocation. */

@@ -95,8 +95,11 @@ bool tl_correct(const struct tl_timeline *timeline, const struct tl_edit *edits,
 {
     *corrected = (struct tl_corrected){tl_timeline_empty()};
     struct replay replay = {timeline, .batch = {.draft = &corrected->timeline}, .corrected = corrected};
-    bool ok = tl_write_script(timeline, edits, count, &replay.script, error) && play_all(&replay, error) &&
-              tl_update_stretches(&corrected->timeline, error);
+    bool ok = tl_write_script(timeline, edits, count, &replay.script, error);
+    if (ok)
+        ok = play_all(&replay, error);
+    if (ok)
+        ok = tl_update_stretches(&corrected->timeline, error);
     tl_timeline_inherit(&corrected->timeline, timeline);
     tl_script_release(&replay.script);
     return ok;

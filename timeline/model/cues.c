@@ -39,8 +39,11 @@ bool tl_cues_add_period(struct tl_timeline *timeline, struct tl_moment period)
     if (timeline->periods.count > 0 && only_repeats(timeline, TL_LAST(timeline->periods), &period))
         return true;
     int64_t key = tl_period_key(tl_label(timeline, period.label));
-    return TL_PUSH(timeline->periods, period) && tl_index_add(&timeline->period_index, (struct tl_range){key, key}) &&
-           add_scene(timeline, period.place, tl_scene_at(timeline, period.place)->setting);
+    if (!TL_PUSH(timeline->periods, period))
+        return false;
+    if (!tl_index_add(&timeline->period_index, (struct tl_range){key, key}))
+        return false;
+    return add_scene(timeline, period.place, tl_scene_at(timeline, period.place)->setting);
 }
 
 bool tl_cues_add_setting(struct tl_timeline *timeline, struct tl_setting setting)

@@ -39,9 +39,13 @@ static bool end_state(struct tl_timeline *timeline, int64_t place, struct tl_sta
 
 static bool close_epoch(struct tl_timeline *timeline, struct tl_state *next)
 {
+    if (!tl_frames_seal(timeline))
+        return false;
+    /* The epoch's end can no longer move, so its trailing time becomes an ordinary note. */
     struct tl_entry time;
-    return tl_frames_seal(timeline) && (!tl_trailing_time(timeline, &time) || log_note(timeline, &time)) &&
-           end_state(timeline, tl_last_place(&timeline->epoch), next);
+    if (tl_trailing_time(timeline, &time) && !log_note(timeline, &time))
+        return false;
+    return end_state(timeline, tl_last_place(&timeline->epoch), next);
 }
 
 static bool open_epoch(struct tl_timeline *timeline, const struct tl_entry *note)
@@ -75,8 +79,11 @@ static bool set_clock(struct tl_timeline *timeline, const struct tl_state *befor
     }
     struct tl_clock_set clock_set = {before->place, match_us, (int64_t)timeline->states.count};
     timeline->clock_sets.count = TL_RANK(timeline->clock_sets, clock_us, match_us);
-    return TL_PUSH(timeline->clock_sets, clock_set) && tl_cues_take_back(timeline, before->place, match_us) &&
-           tl_stretches_take_back(timeline, match_us);
+    if (!TL_PUSH(timeline->clock_sets, clock_set))
+        return false;
+    if (!tl_cues_take_back(timeline, before->place, match_us))
+        return false;
+    return tl_stretches_take_back(timeline, match_us);
 }
 
 static bool end_match(struct tl_timeline *timeline, int64_t place, enum tl_kind kind)
@@ -101,9 +108,13 @@ static bool change_state(struct tl_timeline *timeline, const struct tl_entry *no
     if (!state.paused || !note->paused)
         next.pause_label = next.label;
     timeline->restores += next.is_restore;
-    return (note->kind != TL_KIND_RESTART || tl_make_all_lobby(timeline, &state)) &&
-           (!tl_sets_clock(note->kind) || set_clock(timeline, &state, note->value)) &&
-           (!tl_ends_match(note->kind) || end_match(timeline, place, note->kind)) && TL_PUSH(timeline->states, next);
+    if (note->kind == TL_KIND_RESTART && !tl_make_all_lobby(timeline, &state))
+        return false;
+    if (tl_sets_clock(note->kind) && !set_clock(timeline, &state, note->value))
+        return false;
+    if (tl_ends_match(note->kind) && !end_match(timeline, place, note->kind))
+        return false;
+    return TL_PUSH(timeline->states, next);
 }
 
 static bool add_moment(struct tl_timeline *timeline, const struct tl_entry *note, int64_t place)

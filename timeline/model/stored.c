@@ -147,9 +147,11 @@ bool tl_take_notes(struct tl_timeline *timeline, const struct tl_timeline *corre
     with_new_digest.digest = corrected->digest;
     tl_bytes log = {0};
     tl_bytes head = {0};
-    bool ok =
-        ((merge_logs(timeline, corrected, &log) && tl_put_head(&with_new_digest, 0, &head)) || tl_no_memory(error)) &&
-        tl_reload(timeline, tl_wire_over(log.items, log.count), tl_wire_over(head.items, head.count), error);
+    bool ok = merge_logs(timeline, corrected, &log) && tl_put_head(&with_new_digest, 0, &head);
+    if (ok)
+        ok = tl_reload(timeline, tl_wire_over(log.items, log.count), tl_wire_over(head.items, head.count), error);
+    else
+        tl_no_memory(error);
     TL_RELEASE(log);
     TL_RELEASE(head);
     return ok;

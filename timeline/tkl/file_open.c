@@ -74,10 +74,13 @@ static bool load_index(struct tl_timeline *timeline, struct tl_wire index, int64
     stored.to_us = (int64_t)tl_get_fixed(&index, 8);
     bool has_tail = tl_get_varint(&index) > 0;
     stored.log = tl_take(&index, tl_get_varint(&index));
-    bool ok = load_offsets(self, index, index_at, error) &&
-              (!has_tail || read_chunk(&self->source, self->offsets.count < 2 ? 0 : self->offsets.count - 2, NULL,
-                                       &stored.tail, error)) &&
-              tl_load_stored(timeline, &stored, error);
+    if (!load_offsets(self, index, index_at, error))
+        return false;
+    /* The tail is the last block of records. The offset after that block's is the index's own. */
+    size_t last_block = self->offsets.count < 2 ? 0 : self->offsets.count - 2;
+    bool ok = !has_tail || read_chunk(&self->source, last_block, NULL, &stored.tail, error);
+    if (ok)
+        ok = tl_load_stored(timeline, &stored, error);
     TL_RELEASE(stored.tail);
     return ok;
 }

@@ -138,11 +138,13 @@ bool tl_scan_bytes(struct tl_scan *scan, struct tl_wire bytes, struct tl_timelin
 
 bool tl_scan_file(struct tl_scan *scan, int file, struct tl_timeline *timeline, struct tl_error *error)
 {
-    tl_bytes bytes = {0};
     int64_t size;
-    bool ok = tl_disk_size(file, &size, error) &&
-              tl_disk_read(file, scan->offset, tl_max(0, size - scan->offset), &bytes, error) &&
-              tl_scan_bytes(scan, tl_wire_over(bytes.items, bytes.count), timeline, error);
+    if (!tl_disk_size(file, &size, error))
+        return false;
+    tl_bytes bytes = {0};
+    bool ok = tl_disk_read(file, scan->offset, tl_max(0, size - scan->offset), &bytes, error);
+    if (ok)
+        ok = tl_scan_bytes(scan, tl_wire_over(bytes.items, bytes.count), timeline, error);
     TL_RELEASE(bytes);
     return ok;
 }
