@@ -9,7 +9,7 @@
 #include "client/client.h"
 #include "system/clocks.h"
 #include "timeline/ingest/thin.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_write.h"
 #include "timeline/tkl/tags.h"

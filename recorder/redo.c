@@ -1,6 +1,6 @@
 #include "recorder/redo.h"
 
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/tkl/block.h"
 #include "timeline/tkl/file_scan.h"
 

@@ -10,7 +10,7 @@
 #include "formats/beside/kinship.h"
 #include "formats/beside/trail.h"
 #include "timeline/ingest/thin.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/tkl/file_write.h"
 
 /* A row has this only if its file is thinned. It is the digest from before that. */

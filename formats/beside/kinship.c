@@ -5,7 +5,7 @@
 #include "formats/beside/trail.h"
 #include "formats/text/json.h"
 #include "timeline/ingest/thin.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/tkl/parts.h"
 #include "timeline/tkl/tags.h"
 

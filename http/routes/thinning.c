@@ -6,7 +6,7 @@
 #include "http/routes/handlers.h"
 #include "store/attached/whole.h"
 #include "timeline/ingest/thin.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 
 /* Whoever has a full copy names its digest, so that no frame that came after the copy is lost. */
 static bool check_digest(const struct tl_request *request, const struct tl_match *draft, struct tl_error *error)

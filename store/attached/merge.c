@@ -14,7 +14,7 @@
 #include "store/attached/versions.h"
 #include "store/attached/whole.h"
 #include "timeline/ingest/append.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/model/stretches.h"
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"

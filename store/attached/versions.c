@@ -7,7 +7,7 @@
 #include "store/matches/chunks.h"
 #include "store/matches/row.h"
 #include "store/matches/state.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/model/stored.h"
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"

@@ -16,6 +16,7 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "  unrecorded_us INTEGER, superseded_us INTEGER, paused_us INTEGER, lobby_us INTEGER, post_us INTEGER,"
     "  recorded_us INTEGER, logic_us INTEGER, outage_us INTEGER, wall_us INTEGER, head BLOB NOT NULL);"
     "CREATE INDEX matches_by_day ON matches (day, id);"
+    /* `skeletons` holds each timeline's log of notes, in pieces: a row has what one revision added to the log. */
     "CREATE TABLE skeletons (incarnation INTEGER, revision INTEGER, log BLOB NOT NULL,"
     "  PRIMARY KEY (incarnation, revision)) WITHOUT ROWID;"
     "CREATE TABLE chunks (incarnation INTEGER NOT NULL, number INTEGER NOT NULL, packed BLOB NOT NULL,"

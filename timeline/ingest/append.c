@@ -6,10 +6,10 @@
 #include "base/sized.h"
 #include "timeline/ingest/restore.h"
 #include "timeline/ingest/rules.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/model/anchors.h"
 #include "timeline/model/cues.h"
 #include "timeline/model/load.h"
-#include "timeline/model/skeleton.h"
 #include "timeline/model/stretches.h"
 
 static const int64_t MOST_CLAMPED_US = TL_SECOND_US;
@@ -141,7 +141,7 @@ static bool carry_out(struct tl_timeline *timeline, const struct tl_plan *plan, 
     bool first_frame = plan->opens_epoch || timeline->epoch.frames == 0;
     for (size_t i = 0; i < plan->count; i++) {
         plan->entries[i].frames_before = timeline->frame_records;
-        if (!tl_skeleton_add(timeline, &plan->entries[i]))
+        if (!tl_add_entry(timeline, &plan->entries[i]))
             return tl_no_memory(error);
     }
     timeline->epoch.to_us = plan->session_us;
@@ -230,7 +230,7 @@ static bool add_note(struct tl_timeline *draft, struct tl_entry note, struct tl_
     note.frames_before = draft->frame_records;
     note.session_us = draft->epoch.to_us;
     struct tl_plan plan = {draft, &(struct tl_record){0}, .session_us = note.session_us, .count = 1, .entries = &note};
-    return check_limits(&plan, error) && (tl_skeleton_add(draft, &note) || tl_no_memory(error));
+    return check_limits(&plan, error) && (tl_add_entry(draft, &note) || tl_no_memory(error));
 }
 
 /* What the setting in force reads at the latest instant. */
@@ -297,7 +297,7 @@ static bool is_usual_frame(const struct tl_timeline *draft, struct tl_frame next
 /* A fast path: it adds what a plan would, in a third of the time. tests/timeline/test_properties.c holds them equal. */
 static bool add_usual_frame(struct tl_batch *batch, struct tl_frame next, struct tl_error *error)
 {
-    if (!tl_skeleton_add(batch->draft, &(struct tl_entry){.session_us = next.session_us, .value = next.frame}))
+    if (!tl_add_entry(batch->draft, &(struct tl_entry){.session_us = next.session_us, .value = next.frame}))
         return tl_no_memory(error);
     batch->draft->timing.base = next;
     batch->records++;

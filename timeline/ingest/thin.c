@@ -5,10 +5,10 @@
 
 #include "base/error.h"
 #include "base/spread.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/model/anchors.h"
 #include "timeline/model/frames.h"
 #include "timeline/model/load.h"
-#include "timeline/model/skeleton.h"
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
 #include "timeline/model/walk.h"

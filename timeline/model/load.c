@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 
 static bool is_in_order(const struct tl_timeline *timeline, const struct tl_entry *entry)
 {
@@ -75,7 +75,7 @@ bool tl_load_entry(struct tl_timeline *timeline, const struct tl_entry *entry, s
     if (!is_in_order(timeline, entry) || !fits(timeline, entry))
         return refuse(error);
     /* That time has passed is kept in the epoch's end alone, and is logged when the epoch closes. */
-    if (entry->kind != TL_KIND_TIME && !tl_skeleton_add(timeline, entry))
+    if (entry->kind != TL_KIND_TIME && !tl_add_entry(timeline, entry))
         return tl_no_memory(error);
     timeline->epoch.to_us = entry->session_us;
     timeline->timing = (struct tl_timing){TL_TIMED_BY_SESSION, {timeline->epoch.last.frame, entry->session_us}};

@@ -1,7 +1,7 @@
 #include "timeline/model/walk.h"
 
+#include "timeline/model/add_entry.h"
 #include "timeline/model/frames.h"
-#include "timeline/model/skeleton.h"
 
 bool tl_next_note(const struct tl_timeline *timeline, size_t *log_at, struct tl_entry *note)
 {

@@ -1,7 +1,7 @@
 /* Totals of a whole match. They come from running sums, and read no chunk. */
 #include "base/sized.h"
+#include "timeline/model/add_entry.h"
 #include "timeline/model/anchors.h"
-#include "timeline/model/skeleton.h"
 #include "timeline/model/states.h"
 #include "timeline/model/stretches.h"
 

@@ -11,7 +11,7 @@
 #include "formats/answers/answers.h"
 #include "formats/beside/thinning.h"
 #include "formats/beside/trail.h"
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 
 static const struct cli_option OPTIONS[] = {
     {"before", "DAY", .help = "at a service, the matches filed before this day, in UTC or in --zone"},

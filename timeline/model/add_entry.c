@@ -1,4 +1,4 @@
-#include "timeline/model/skeleton.h"
+#include "timeline/model/add_entry.h"
 
 #include <assert.h>
 
@@ -127,7 +127,7 @@ static bool add_moment(struct tl_timeline *timeline, const struct tl_entry *note
     return note->kind == TL_KIND_MARK ? TL_PUSH(timeline->marks, moment) : tl_cues_add_period(timeline, moment);
 }
 
-bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry)
+bool tl_add_entry(struct tl_timeline *timeline, const struct tl_entry *entry)
 {
     assert(entry->kind == TL_KIND_EPOCH || (!tl_is_empty(timeline) && entry->session_us >= timeline->epoch.to_us));
     if (entry->kind == TL_KIND_FRAME) {

@@ -7,7 +7,7 @@
 #include "timeline/model/model.h"
 
 /* False if memory runs out, which spoils the timeline. */
-bool tl_skeleton_add(struct tl_timeline *timeline, const struct tl_entry *entry);
+bool tl_add_entry(struct tl_timeline *timeline, const struct tl_entry *entry);
 
 /* A record may say only that time has passed. Those are not kept one by one: they just move the epoch's end. If that
  * end is later than every entry, an export closes with one more entry that says so, the trailing time. This gives that
