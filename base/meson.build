@@ -1,1 +1,12 @@
-base_sources = files('array.c', 'error.c', 'id.c', 'index.c', 'spread.c', 'time_text.c', 'utf8.c')
+base_sources = files(
+  'array.c',
+  'clock_text.c',
+  'date_text.c',
+  'digits.c',
+  'error.c',
+  'id.c',
+  'index.c',
+  'number_text.c',
+  'spread.c',
+  'utf8.c',
+)

@@ -1,4 +1,5 @@
-/* Reading numbers and times from text, exactly. The writers are in the public header. */
+/* Reads and writes numbers and times as text, exactly. The code is in number_text.c, clock_text.c and date_text.c,
+ * which also have the public header's tl_parse_ and tl_format_ functions, and in digits.c. */
 #pragma once
 
 #include <string.h>
