@@ -18,6 +18,7 @@ void tl_backlog_free(struct tl_backlog *backlog)
     for (struct tl_backlog_item *item = backlog->items; item != NULL; item = item->hh.next)
         tl_backlog_stage_fold(backlog, item);
     tl_backlog_conclude(backlog, true);
+    assert(tl_backlog_is_empty(backlog));
     free(backlog);
 }
 
@@ -67,6 +68,7 @@ void tl_backlog_stage_fold(struct tl_backlog *backlog, struct tl_backlog_item *i
 
 void tl_backlog_publish(struct tl_backlog *backlog, int64_t last_serial)
 {
+    assert(backlog->staged_after == INT64_MAX);
     pthread_mutex_lock(&backlog->lock);
     backlog->staged_after = last_serial;
     pthread_mutex_unlock(&backlog->lock);
@@ -136,6 +138,7 @@ bool tl_backlog_stage_batch(struct tl_backlog *backlog, struct tl_backlog_item *
 {
     struct tl_unfolded next = {change->after, change->after->incarnation, serial, {.day = TL_UNKNOWN}};
     if (item != NULL) {
+        assert(item->now.match != NULL);
         next.part = item->now.part;
         if (change->days.count > 0)
             tl_day_part_add(&next.part, change->days.items);

@@ -1,5 +1,7 @@
 #include "store/sqlite/journal.h"
 
+#include <assert.h>
+
 #include "store/matches/row.h"
 #include "store/sqlite/backlog.h"
 #include "store/sqlite/journal_batch.h"
@@ -47,6 +49,7 @@ static void journal(struct writing *writing, struct tl_backlog_item *item, struc
 static void fold(struct writing *writing, struct tl_backlog_item *item)
 {
     const struct tl_unfolded *unfolded = &item->now;
+    assert(unfolded->match != NULL);
     tl_backlog_stage_fold(writing->store->backlog, item);
     send_serial(writing->connection, unfolded->incarnation, unfolded->serial);
     if (!tl_day_is_empty(&unfolded->part))
@@ -112,6 +115,7 @@ static void send_journal(struct writing *writing)
 void tl_write_journal(struct tl_store *store, struct tl_connection *connection, struct tl_change *const *changes,
                       size_t count)
 {
+    assert(store->backlog->staged == NULL);
     int64_t last_serial = 0;
     tl_sql_send(connection, TL_LAST_JOURNALED_SERIAL, .on_row = tl_sql_keep_integer, &last_serial);
     struct writing writing = {store, connection, last_serial, store->backlog->weight};

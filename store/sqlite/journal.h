@@ -50,6 +50,15 @@
  * revision the match's row already has was folded, and is passed over. If a row fails its checksum, or a match lacks
  * one of its batches, the matches that may have lost something are marked as damaged. A clean stop folds everything, so
  * the next start has nothing to replay.
+ *
+ * INVARIANTS
+ *
+ * - Between transactions nothing is staged, and every item of the backlog has its match.
+ * - A transaction stages a match at most once. It publishes at most once, and stages nothing after that.
+ * - A match in the backlog equals its own rows plus its unfolded batches, and its row in `changes` has the serial 0.
+ * - A journaled batch adds nothing to the timeline's log. A match's unfolded batches add time to at most one day.
+ * - The backlog is in order of each match's oldest unfolded batch, and no row from the oldest of those on is deleted.
+ * Only the first two are asserted. The others rest on what is stored, which may be damaged.
  */
 #pragma once
 

@@ -1,7 +1,6 @@
 #include "timeline/model/add_entry.h"
 
 #include <assert.h>
-
 #include <string.h>
 
 #include "timeline/model/anchors.h"
@@ -58,6 +57,8 @@ static bool open_epoch(struct tl_timeline *timeline, const struct tl_entry *note
         state.place++;
         state.epoch++;
     }
+    assert(state.epoch == timeline->closed_epochs.count);
+    assert(timeline->open_chunk.records == 0);
     timeline->epoch = (struct tl_epoch_row){.place = state.place,
                                             .number = note->value,
                                             .from_us = note->session_us,

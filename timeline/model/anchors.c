@@ -1,5 +1,6 @@
 #include "timeline/model/anchors.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #include "timeline/model/states.h"
@@ -34,6 +35,7 @@ struct tl_range tl_utc_range(const struct tl_timeline *timeline, size_t anchor)
 bool tl_anchors_add(struct tl_timeline *timeline, struct tl_anchor anchor)
 {
     size_t before = timeline->anchors.count;
+    assert(before == 0 || anchor.place >= TL_LAST(timeline->anchors)->place);
     return TL_PUSH(timeline->anchors, anchor) &&
            (before == 0 || tl_index_add(&timeline->utc_index, tl_utc_range(timeline, before - 1)));
 }

@@ -1,5 +1,6 @@
 #include "timeline/model/cues.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -21,6 +22,7 @@ const struct tl_scene *tl_scene_at(const struct tl_timeline *timeline, int64_t p
 
 static bool add_scene(struct tl_timeline *timeline, int64_t place, int32_t setting)
 {
+    assert(timeline->scenes.count == 0 || place >= TL_LAST(timeline->scenes)->place);
     struct tl_moment period = timeline->periods.count > 0 ? *TL_LAST(timeline->periods) : (struct tl_moment){0};
     return TL_PUSH(timeline->scenes, (struct tl_scene){place, period, setting});
 }

@@ -9,9 +9,12 @@
  * changes. An append works on a copy, which is dropped if the batch is refused. Any number of threads may read a copy
  * without a lock. Of the copies that share their lists, only one may be appended to at a time.
  *
- * Invariants:
- * - A timeline that is not empty has an epoch, and each epoch has a state at its first place.
- * - Within an epoch, neither session times nor frames go back.
+ * Invariants. New records (ingest/) and stored ones (load.h) are checked first, so no input can break these.
+ * - A timeline that is not empty begins in the lobby, and each of its epochs has a state at its first place.
+ * - Epochs are indexed from 0 without a gap, and a state's `epoch` is that index.
+ * - Within an epoch, neither session times nor frames go back. So a list grows only at its end, in order of place.
+ * - A chunk lies in one epoch, and the tail in the current one.
+ * - Only the latest state can have an open stretch, and there are never more counts than boundaries.
  * - The lists follow from the log and the frames alone, so two timelines with one digest give the same answers.
  * - After the end there is no other change of state than a new rate or a new epoch.
  */

@@ -1,5 +1,7 @@
 #include "timeline/model/restart.h"
 
+#include <assert.h>
+
 #include "timeline/model/cues.h"
 #include "timeline/model/states.h"
 
@@ -14,6 +16,7 @@ static struct tl_state as_lobby(struct tl_state state, const struct tl_state *be
 /* Other copies of the timeline share its states, so those from the start on are taken off and added again. */
 static bool redo_states(struct tl_timeline *timeline)
 {
+    assert(timeline->states.items[0].phase == TL_LOBBY);
     size_t first = timeline->states.count;
     while (timeline->states.items[first - 1].phase != TL_LOBBY)
         first--;

@@ -1,5 +1,7 @@
 #include "timeline/model/stretches.h"
 
+#include <assert.h>
+
 #include "base/error.h"
 #include "timeline/model/states.h"
 
@@ -24,6 +26,7 @@ static bool run_until(struct tl_timeline *timeline, int64_t place)
 
 static bool end_after(struct tl_timeline *timeline, int64_t length_us)
 {
+    assert(is_open(timeline));
     struct tl_boundary boundary = *TL_LAST(timeline->boundaries);
     boundary.place += length_us;
     boundary.match_us += length_us;
@@ -39,6 +42,7 @@ bool tl_stretches_close(struct tl_timeline *timeline, int64_t place)
 
 bool tl_stretches_take_back(struct tl_timeline *timeline, int64_t match_us)
 {
+    assert(!is_open(timeline));
     if (timeline->boundaries.count == 0 || TL_LAST(timeline->boundaries)->match_us <= match_us)
         return true;
     timeline->boundaries.count = TL_RANK(timeline->boundaries, match_us, match_us - 1);
@@ -87,6 +91,7 @@ bool tl_frame_is_final(const struct tl_timeline *timeline, int64_t place)
 
 bool tl_update_stretches(struct tl_timeline *timeline, struct tl_error *error)
 {
+    assert(timeline->counts.count <= timeline->boundaries.count);
     bool ok = tl_is_empty(timeline) || run_until(timeline, tl_last_place(&timeline->epoch));
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
     for (size_t i = timeline->counts.count; ok && !lookup.failed && i < timeline->boundaries.count; i++) {
