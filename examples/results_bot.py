@@ -30,7 +30,7 @@ class Bot(http.server.BaseHTTPRequestHandler):
         if event_id not in announced:
             match = json.loads(body)["data"]
             minutes, seconds = divmod((match["match_us"] or 0) // 1_000_000, 60)
-            print(f"{match['id']} {match['outcome']} after {minutes}:{seconds:02}", flush=True)
+            print(f"{match['id']} {match['outcome'] or 'goes on again'} after {minutes}:{seconds:02}", flush=True)
             announced.add(event_id)
         self.send_response(204)
         self.end_headers()

@@ -26,6 +26,7 @@ if with_program
   install_data('completion.bash', rename: 'tickline', install_dir: get_option('datadir') / 'bash-completion/completions')
   configure_file(input: 'tickline.service.in', output: 'tickline.service', install_dir: 'lib/systemd/system',
                  configuration: {'bindir': get_option('prefix') / get_option('bindir')})
+  install_data('../CHANGELOG.md', install_dir: get_option('datadir') / 'doc/tickline')
   install_subdir('../docs', install_dir: get_option('datadir') / 'doc/tickline')
   install_data('../README.md', install_dir: get_option('datadir') / 'doc/tickline')
 endif

@@ -13,7 +13,7 @@
 
 static bool malformed(struct tl_error *error)
 {
-    return tl_fail(error, TL_BAD_FILE, "the skeleton is malformed; restore the data from a copy");
+    return tl_fail(error, TL_BAD_FILE, "the log of notes is malformed; restore the data from a copy");
 }
 
 /* A store adds to its log by offset, so the notes must give back the very bytes that they came from. */
