@@ -3,11 +3,11 @@
 #include "cli/progress.h"
 #include "client/uploader.h"
 #include "formats/answers/question.h"
-#include "formats/beside/trail.h"
 #include "formats/text/media_types.h"
 #include "system/clocks.h"
 #include "timeline/tkl/file_scan.h"
 #include "timeline/tkl/file_write.h"
+#include "timeline/tkl/parts.h"
 
 /* A service that has never answered is more likely a wrong URL than an outage. */
 enum { UNREACHED_PATIENCE_MS = 4000, PATIENCE_MS = 60000, HTTP_TOO_LARGE = 413 };
@@ -33,17 +33,29 @@ bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline
     }
 }
 
-/* For a proxy that takes only small bodies. All that lies beside the records goes with the last batch. */
+/* For a proxy that takes only small bodies. Batches add records, tags and doubts as a merge would, but cannot be
+ * trusted with more than that. */
+static bool fits_in_batches(const struct tl_timeline *file)
+{
+    struct tl_part part;
+    bool fits = file->trail.count == 0;
+    for (size_t at = 0; tl_next_part(file->parts, &at, &part);)
+        fits &= part.type == TL_BLOCK_DOUBTS;
+    return fits;
+}
+
 static json_t *send_in_batches(struct tl_client *client, const char *id, const struct tl_timeline *file,
                                struct tl_error *error)
 {
     struct tl_uploader uploader = {client, id};
-    bool ok = cli_upload(&uploader, file, false, error);
+    bool ok = (fits_in_batches(file) ||
+               tl_fail(error, TL_TOO_LARGE,
+                       "a proxy refuses a body of this size, and a match with corrections, videos, annotations or "
+                       "claims travels in one piece; raise the proxy's limit to 32 MiB")) &&
+              cli_upload(&uploader, file, false, error);
     TL_RELEASE(uploader.batch.body);
-    int64_t version = tl_version_of(file);
-    return ok ? json_pack("{sI sI sI sI}", "records", (json_int_t)uploader.sent, "stored",
-                          (json_int_t)uploader.held.stored, "version", (json_int_t)tl_max(uploader.version, version),
-                          "file_version", (json_int_t)version)
+    return ok ? json_pack("{sI sI sI si}", "records", (json_int_t)uploader.sent, "stored",
+                          (json_int_t)uploader.held.stored, "version", (json_int_t)uploader.version, "file_version", 0)
               : NULL;
 }
 

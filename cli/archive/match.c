@@ -129,15 +129,50 @@ static bool keep_as_orphan(struct archive *archive, const char *day, const char 
            cli_count_orphan(archive, file, error);
 }
 
+static bool make_earlier_folder(const struct archive *archive, const char *day, struct cli_path *folder,
+                                struct tl_error *error)
+{
+    struct cli_path earlier = cli_path("%s/earlier", archive->folder);
+    *folder = cli_path("%s/%s", earlier.text, day);
+    return cli_make_folder(earlier.text, error) && cli_make_folder(folder->text, error);
+}
+
+/* What is left of an earlier release's side files cannot go into one file, so it is kept as it is. */
+static bool keep_side_files(const struct archive *archive, const char *day, const char *stem, const json_t *row,
+                            struct tl_error *error)
+{
+    struct cli_path earlier;
+    json_t *rows = json_pack("{sO}", stem, row);
+    json_t *names = cli_names_in(folder_of(archive, day).text, stem, error);
+    bool ok = names != NULL && make_earlier_folder(archive, day, &earlier, error);
+    for (size_t i = 0; ok && i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        struct cli_path kept = cli_path("%s/%s~incomplete%s", earlier.text, stem, name + strlen(stem));
+        if (cli_is_archives_file(name, rows) && !cli_exists(kept.text))
+            ok = cli_link(cli_path("%s/%s", folder_of(archive, day).text, name).text, kept.text, error);
+    }
+    if (ok)
+        cli_note("one of the files of %s is missing or cut; the others are kept in %s", stem, earlier.text);
+    json_decref(names);
+    json_decref(rows);
+    return ok;
+}
+
+static bool open_archived(const struct archive *archive, const char *day, const char *stem, const json_t *row,
+                          struct tl_timeline *file, struct tl_error *error)
+{
+    bool is_whole;
+    return cli_open_archived(folder_of(archive, day).text, stem, row, file, &is_whole, error) &&
+           (is_whole || keep_side_files(archive, day, stem, row, error));
+}
+
 /* It is named by its bytes, so that keeping it twice makes one file. */
 static bool keep_copy(const struct archive *archive, const char *day, const char *id, const struct tl_timeline *file,
                       struct tl_error *error)
 {
-    struct cli_path earlier = cli_path("%s/earlier", archive->folder);
-    struct cli_path folder = cli_path("%s/%s", earlier.text, day);
+    struct cli_path folder;
     tl_bytes bytes = {0};
-    bool ok = tl_write_file(file, &bytes, error) && cli_make_folder(earlier.text, error) &&
-              cli_make_folder(folder.text, error);
+    bool ok = tl_write_file(file, &bytes, error) && make_earlier_folder(archive, day, &folder, error);
     ok = ok &&
          tl_timeline_save(
              file,
@@ -162,7 +197,21 @@ static bool is_only_thinned(const json_t *old, const json_t *row)
            same_at(old, row, "version") && same_at(old, row, "recorded_us");
 }
 
-static bool compare(struct archive *archive, const char *day, const char *id, const json_t *old,
+/* The service has less of the match than the archive, as after a backup was restored. The archive's stays in place. */
+static bool keep_archived(struct archive *archive, const char *day, const char *id, json_t *old,
+                          const struct tl_timeline *before, const struct tl_timeline *now, struct tl_error *error)
+{
+    const char *name;
+    json_t *ids;
+    json_object_foreach(archive->days, name, ids) json_object_del(ids, id);
+    json_object_set_new(archive->served, id, json_null());
+    cli_note("the service has less of %s than the archive, which keeps its own; unarchive gives it back", id);
+    return keep_row(archive, day, id, old) && cli_count_orphan(archive, before, error) &&
+           cli_discount_served(archive, now, error) &&
+           (tl_holds_beside_of(before, now) || keep_copy(archive, day, id, now, error));
+}
+
+static bool compare(struct archive *archive, const char *day, const char *id, json_t *old,
                     const struct tl_timeline *before, struct tl_timeline *now, struct tl_error *error)
 {
     const json_t *row = json_object_get(archive->served, id);
@@ -176,16 +225,19 @@ static bool compare(struct archive *archive, const char *day, const char *id, co
         return false;
     if (holds && tl_holds_beside_of(now, before))
         return true;
+    if (is_held && !holds && !is_pruned(archive, day, id))
+        return keep_archived(archive, day, id, old, before, now, error);
     /* Records that have grown and then been thinned cannot be compared, so there the start tells. */
     bool is_same = holds || is_held || tl_shared_version(now, before) != TL_UNKNOWN ||
-                   (is_thinned(now) && !is_thinned(before) && same_at(old, row, "start_utc"));
+                   (is_thinned(now) && !is_thinned(before) && *text_at(old, "start_utc") != '\0' &&
+                    same_at(old, row, "start_utc"));
     if (is_same)
         return keep_copy(archive, day, id, before, error);
     return is_pruned(archive, day, id) ||
            keep_as_orphan(archive, day, cli_path("%s~%016" PRIx64, id, tl_digest_of(before)).text, before, old, error);
 }
 
-static bool settle_served(struct archive *archive, const char *day, const char *id, const json_t *old, json_t *row,
+static bool settle_served(struct archive *archive, const char *day, const char *id, json_t *old, json_t *row,
                           struct tl_error *error)
 {
     if (is_only_thinned(old, row)) {
@@ -196,9 +248,7 @@ static bool settle_served(struct archive *archive, const char *day, const char *
     if (json_equal(old, row))
         return true;
     struct tl_timeline before = tl_timeline_empty();
-    struct tl_timeline *now = cli_open_archived(folder_of(archive, day).text, id, old, &before, &(bool){false}, error)
-                                  ? fetch(archive, id, error)
-                                  : NULL;
+    struct tl_timeline *now = open_archived(archive, day, id, old, &before, error) ? fetch(archive, id, error) : NULL;
     bool ok = now != NULL && (tl_is_empty(&before) || compare(archive, day, id, old, &before, now, error));
     tl_timeline_free(now);
     tl_timeline_release(&before);
@@ -242,8 +292,8 @@ static bool stage_kept(const struct archive *archive, const char *day, const cha
     if (!cli_exists(own.text) || json_object_get(row, CLI_FILE_COLUMN) != NULL)
         return !cli_exists(own.text) || cli_link(own.text, staged, error);
     struct tl_timeline file = tl_timeline_empty();
-    bool ok = cli_open_archived(folder.text, stem, row, &file, &(bool){false}, error) &&
-              describe(row, stem, &file, error) && tl_timeline_save(&file, staged, error);
+    bool ok = open_archived(archive, day, stem, row, &file, error) && describe(row, stem, &file, error) &&
+              tl_timeline_save(&file, staged, error);
     tl_timeline_release(&file);
     return ok;
 }
@@ -270,8 +320,28 @@ bool cli_stage_match(struct archive *archive, const char *day, const char *stem,
 
 /* Pruning */
 
-/* Under an id that is in use again, a copy may have the only full frames of the match that is there now. */
-static bool prune_in(const struct archive *archive, const char *day, const char *folder, const char *after_id,
+/* Under an id that is in use again, a copy may be of the match that is there now. It goes only if it plainly is not. */
+static bool is_of_deleted_match(struct archive *archive, const char *id, const char *path)
+{
+    const json_t *row = json_object_get(archive->served, id);
+    if (row == NULL)
+        return json_object_get(archive->damaged, id) == NULL;
+    if (!json_is_object(row) || json_object_get(row, THINNED_FROM) != NULL)
+        return false;
+    struct tl_error error = {TL_OK};
+    struct tl_timeline *copy = tl_timeline_open(path, &error);
+    struct tl_timeline *now = copy != NULL ? fetch(archive, id, &error) : NULL;
+    bool holds;
+    bool is_held;
+    bool is_other = now != NULL && tl_holds_records_of(now, copy, &holds, &(struct tl_cursor){0}, &error) &&
+                    tl_holds_records_of(copy, now, &is_held, &(struct tl_cursor){0}, &error) && !holds && !is_held &&
+                    tl_shared_version(now, copy) == TL_UNKNOWN;
+    tl_timeline_free(copy);
+    tl_timeline_free(now);
+    return is_other;
+}
+
+static bool prune_in(struct archive *archive, const char *day, const char *folder, const char *after_id,
                      struct tl_error *error)
 {
     json_t *names = cli_names_in(folder, "", error);
@@ -279,16 +349,16 @@ static bool prune_in(const struct archive *archive, const char *day, const char 
         const char *name = json_string_value(json_array_get(names, i));
         const char *end = strstr(name, after_id);
         struct cli_path id = cli_path("%.*s", end != NULL ? (int)(end - name) : 0, name);
-        if (is_pruned(archive, day, id.text) &&
-            json_object_get(json_object_get(archive->served, id.text), THINNED_FROM) == NULL)
-            unlink(cli_path("%s/%s", folder, name).text);
+        struct cli_path path = cli_path("%s/%s", folder, name);
+        if (is_pruned(archive, day, id.text) && is_of_deleted_match(archive, id.text, path.text))
+            unlink(path.text);
     }
     json_decref(names);
     return names != NULL;
 }
 
 /* Before release 0.3 full frames were kept in the day's folder, as ID@full-DIGEST.tkl. */
-bool cli_prune_copies(const struct archive *archive, const char *day, struct tl_error *error)
+bool cli_prune_copies(struct archive *archive, const char *day, struct tl_error *error)
 {
     struct cli_path earlier = cli_path("%s/earlier/%s", archive->folder, day);
     bool ok = prune_in(archive, day, earlier.text, "~", error) &&

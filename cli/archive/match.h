@@ -16,4 +16,4 @@ bool cli_settle_row(struct archive *archive, const char *day, const char *stem, 
 bool cli_stage_match(struct archive *archive, const char *day, const char *stem, const json_t *old, json_t *row,
                      struct tl_error *error);
 /* Removes what else the archive has of the matches that are pruned. */
-bool cli_prune_copies(const struct archive *archive, const char *day, struct tl_error *error);
+bool cli_prune_copies(struct archive *archive, const char *day, struct tl_error *error);

@@ -16,6 +16,17 @@ static void add_orphan_time(void *orphans, const struct tl_day_share *share)
     add_at(time, "paused_us", share->paused_us);
 }
 
+static void take_time(void *orphans, const struct tl_day_share *share)
+{
+    add_orphan_time(orphans, &(struct tl_day_share){
+                                 .day = share->day, .played_us = -share->played_us, .paused_us = -share->paused_us});
+}
+
+bool cli_discount_served(struct archive *archive, const struct tl_timeline *file, struct tl_error *error)
+{
+    return tl_each_day(file, take_time, archive->orphans, error);
+}
+
 bool cli_count_orphan(struct archive *archive, const struct tl_timeline *file, struct tl_error *error)
 {
     return tl_each_day(file, add_orphan_time, archive->orphans, error);
@@ -72,7 +83,8 @@ json_t *cli_archive_report(const struct archive *archive, const char *day, json_
     /* A row cannot tell a match that never started from one that lasted 0:00 without a date. So where the service still
      * has all of the day's matches, its own figures are kept.
      */
-    if (served != NULL && tl_number_at(served, "matches") == figures.sum.matches) {
+    if (served != NULL && tl_number_at(served, "matches") == figures.sum.matches &&
+        json_object_size(json_object_get(archive->kept, day)) == 0) {
         json_object_set(report, "ended", json_object_get(served, "ended"));
         json_object_set(report, "match_us", json_object_get(served, "match_us"));
     }

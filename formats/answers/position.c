@@ -93,6 +93,8 @@ static json_t *schema_of(const char *kind, bool may_be_null)
 {
     const char *type = strcmp(kind, "number") == 0 ? "integer" : strcmp(kind, "flag") == 0 ? "boolean" : "string";
     json_t *schema = may_be_null ? json_pack("{s[ss]}", "type", type, "null") : json_pack("{ss}", "type", type);
+    if (strcmp(kind, "number") == 0)
+        json_object_set_new(schema, "format", json_string("int64"));
     if (strcmp(kind, "utc") == 0)
         json_object_set_new(schema, "format", json_string("date-time"));
     if (strcmp(kind, "phase") == 0)

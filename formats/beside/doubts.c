@@ -79,10 +79,13 @@ int64_t tl_count_open_doubts(const json_t *doubts, int64_t version)
     return count;
 }
 
-void tl_forget_cut(json_t *doubts)
+void tl_forget_outgrown(json_t *doubts, const json_t *later)
 {
     for (size_t i = json_array_size(doubts); i-- > 0;) {
-        if (tl_json_is(json_object_get(json_array_get(doubts, i), "code"), "cut"))
+        const json_t *doubt = json_array_get(doubts, i);
+        bool is_about_all =
+            json_is_null(json_object_get(doubt, "at")) || tl_json_is(json_object_get(doubt, "code"), "cut");
+        if (is_about_all && !tl_has_doubt(later, doubt))
             json_array_remove(doubts, i);
     }
 }

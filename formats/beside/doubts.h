@@ -22,8 +22,8 @@ bool tl_has_doubt(const json_t *doubts, const json_t *doubt);
 
 bool tl_doubt_is_open(const json_t *doubt, int64_t version);
 int64_t tl_count_open_doubts(const json_t *doubts, int64_t version);
-/* Takes out the doubt that a match's file was cut, for a match that has got more records since. */
-void tl_forget_cut(json_t *doubts);
+/* Takes out the doubts about a file as a whole, such as that it was cut, unless a longer file has them too. */
+void tl_forget_outgrown(json_t *doubts, const json_t *later);
 
 /* Settles every doubt with this code, as of a new version. It fails if none is open. */
 bool tl_settle_doubts(json_t *doubts, const char *code, int64_t version, struct tl_error *error);

@@ -21,6 +21,27 @@ static bool have_same_account(const struct tl_timeline *file, const struct tl_ti
     return is_same;
 }
 
+bool tl_has_accounts_of(const struct tl_timeline *file, const struct tl_timeline *other)
+{
+    bool has = tl_version_of(other) <= tl_version_of(file);
+    for (int64_t version = 1; has && version <= tl_version_of(other); version++)
+        has = have_same_account(file, other, version);
+    return has;
+}
+
+/* An account's digest is only what its file says, so the records themselves are compared. */
+static bool have_same_records(const struct tl_timeline *file, const struct tl_timeline *other, int64_t version,
+                              bool *is_same, struct tl_error *error)
+{
+    struct tl_timeline own = tl_timeline_empty();
+    struct tl_timeline others = tl_timeline_empty();
+    bool ok = tl_load_version(file, version, &own, error) && tl_load_version(other, version, &others, error);
+    *is_same = ok && tl_digest_of(&own) == tl_digest_of(&others);
+    tl_timeline_release(&own);
+    tl_timeline_release(&others);
+    return ok;
+}
+
 static bool begins_with(const struct tl_timeline *file, int64_t version, const struct tl_timeline *other, bool *found,
                         struct tl_cursor *rest, struct tl_error *error)
 {
@@ -35,19 +56,22 @@ static bool begins_with(const struct tl_timeline *file, int64_t version, const s
     return ok;
 }
 
+bool tl_descends_from(const struct tl_timeline *file, const struct tl_timeline *other, bool *descends,
+                      struct tl_cursor *rest, struct tl_error *error)
+{
+    bool ok = true;
+    *descends = tl_has_accounts_of(file, other);
+    for (int64_t version = 0; ok && *descends && version < tl_version_of(other); version++)
+        ok = have_same_records(file, other, version, descends, error);
+    return ok && (!*descends || begins_with(file, tl_version_of(other), other, descends, rest, error));
+}
+
 bool tl_holds_records_of(const struct tl_timeline *file, const struct tl_timeline *other, bool *holds,
                          struct tl_cursor *rest, struct tl_error *error)
 {
-    int64_t version = tl_version_of(other);
-    *holds = version <= tl_version_of(file);
-    for (int64_t i = 1; *holds && i <= version; i++)
-        *holds = have_same_account(file, other, i);
-    if (!*holds)
-        return true;
-    if (!begins_with(file, version, other, holds, rest, error))
-        return false;
-    return *holds || version > 0 || tl_version_of(file) == 0 ||
-           begins_with(file, tl_version_of(file), other, holds, rest, error);
+    return tl_descends_from(file, other, holds, rest, error) &&
+           (*holds || tl_version_of(other) > 0 || tl_version_of(file) == 0 ||
+            begins_with(file, tl_version_of(file), other, holds, rest, error));
 }
 
 static uint64_t digest_in_trail(const struct tl_timeline *file, int64_t version)

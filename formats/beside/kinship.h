@@ -5,9 +5,14 @@
 #include "timeline/model/walk.h"
 #include "timeline/tkl/parts.h"
 
-/* Sets `holds` if `file` has every record and every version of `other`. Its version of the same number then begins with
- * the other's records, and `rest` is where those end in it. A trail is no obstacle to a file that has the same records
- * and none. */
+/* Whether each correction of `other` was made in `file` too, by the same person, at the same time and for the same
+ * reason. */
+bool tl_has_accounts_of(const struct tl_timeline *file, const struct tl_timeline *other);
+/* Sets `descends` if `file` has every record and every version of `other`. Its version of the same number then begins
+ * with the other's records, and `rest` is where those end in it. */
+bool tl_descends_from(const struct tl_timeline *file, const struct tl_timeline *other, bool *descends,
+                      struct tl_cursor *rest, struct tl_error *error);
+/* The same, or else `other` has the latest records of `file` without their trail. */
 bool tl_holds_records_of(const struct tl_timeline *file, const struct tl_timeline *other, bool *holds,
                          struct tl_cursor *rest, struct tl_error *error);
 

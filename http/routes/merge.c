@@ -31,11 +31,12 @@ static bool acknowledge(struct tl_request *request, const struct tl_merge *merge
     json_array_extend(warnings, merge->warnings);
     tl_summary_of(&match->timeline, &summary);
     return tl_reply_json(request,
-                         json_pack("{sI sb sI so sI sI sI so so}", "records", (json_int_t)merge->added, "changed",
-                                   merge->has_changed, "stored", (json_int_t)summary.stored, "digest",
-                                   tl_json_digest(summary.digest), "next_seq", (json_int_t)match->next_seq, "version",
-                                   (json_int_t)match->version, "file_version", (json_int_t)merge->file_version,
-                                   "ignored", tl_json_ignored(reading), "warnings", warnings),
+                         json_pack("{sI sb sb sI so sI sI sI so so}", "records", (json_int_t)merge->added, "changed",
+                                   merge->has_changed, "thinned", merge->lacks_frames, "stored",
+                                   (json_int_t)summary.stored, "digest", tl_json_digest(summary.digest), "next_seq",
+                                   (json_int_t)match->next_seq, "version", (json_int_t)match->version, "file_version",
+                                   (json_int_t)merge->file_version, "ignored", tl_json_ignored(reading), "warnings",
+                                   warnings),
                          error);
 }
 

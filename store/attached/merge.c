@@ -14,6 +14,7 @@
 #include "store/attached/versions.h"
 #include "store/attached/whole.h"
 #include "timeline/ingest/append.h"
+#include "timeline/ingest/thin.h"
 #include "timeline/model/add_entry.h"
 #include "timeline/model/stretches.h"
 #include "timeline/tkl/file_scan.h"
@@ -68,9 +69,9 @@ static bool merge_doubts(struct tl_merge *merge, const struct tl_timeline *file,
     json_t *other = is_newer ? own : brought;
     tl_revert_doubts(brought, is_newer ? tl_version_of(file) : 0);
     if (merge->added > 0)
-        tl_forget_cut(own);
+        tl_forget_outgrown(own, brought);
     else if (tl_digest_of(file) != tl_digest_of(&merge->draft->timeline))
-        tl_forget_cut(brought);
+        tl_forget_outgrown(brought, own);
     for (size_t i = 0; i < json_array_size(other); i++)
         merge->has_changed |= tl_add_doubt(kept, json_array_get(other, i));
     bool ok = brought != NULL && tl_set_doubts(merge->draft, kept, merge->error);
@@ -194,6 +195,26 @@ static bool take_versions(struct tl_merge *merge, const struct tl_timeline *file
     return check_may_write(merge) && tl_match_rewrite(merge->store, merge->draft, file, merge->brought, merge->error);
 }
 
+static bool is_thinned(const struct tl_timeline *file)
+{
+    return tl_thinning_of(file, &(struct tl_thinning){0});
+}
+
+static bool fail_as_different(const struct tl_merge *merge, const struct tl_timeline *own,
+                              const struct tl_timeline *file)
+{
+    if (tl_shared_version(own, file) != TL_UNKNOWN)
+        return tl_fail(merge->error, TL_CONFLICT,
+                       "the service has this match, but one of the two has been corrected or thinned in a way of its "
+                       "own; use another id");
+    if (is_thinned(own) || is_thinned(file))
+        return tl_fail(merge->error, TL_CONFLICT,
+                       "the service has other records under this id, and since one of the two is thinned, it cannot "
+                       "tell whether they are of the same match; use another id");
+    return tl_fail(merge->error, TL_CONFLICT,
+                   "the service holds a different match under this id; use another id, or delete that match first");
+}
+
 static bool merge_records(struct tl_merge *merge, const struct tl_timeline *own, const struct tl_timeline *file)
 {
     struct tl_cursor rest = {0};
@@ -203,12 +224,16 @@ static bool merge_records(struct tl_merge *merge, const struct tl_timeline *own,
         return false;
     int64_t shared = tl_is_empty(own) ? TL_UNKNOWN : tl_version_with_records_of(own, file);
     merge->file_version = shared != TL_UNKNOWN ? shared : tl_version_of(file);
-    if (found || (shared != TL_UNKNOWN && tl_version_of(file) <= merge->draft->version))
+    if (found || (shared != TL_UNKNOWN && tl_has_accounts_of(own, file)))
         return true;
+    if (shared == merge->draft->version && tl_version_of(file) <= shared)
+        return note_difference(merge, "account of the corrections", "versions");
 
     rest = (struct tl_cursor){0};
     found = tl_is_empty(own);
-    if (!found && !tl_holds_records_of(file, own, &found, &rest, merge->error))
+    /* A signed token adds versions, and puts none before the match's original. */
+    if (!found &&
+        !(merge->brought != NULL ? tl_descends_from : tl_holds_records_of)(file, own, &found, &rest, merge->error))
         return false;
     if (found && tl_version_of(file) > merge->draft->version) {
         merge->draft->next_seq++;
@@ -218,13 +243,7 @@ static bool merge_records(struct tl_merge *merge, const struct tl_timeline *own,
     if (!found && tl_version_of(file) == 0 && tl_original_of(merge->draft, &original) &&
         !tl_find_prefix(file, original, &rest, &found, merge->error))
         return false;
-    if (found)
-        return append_rest(merge, file, rest);
-    return tl_fail(
-        merge->error, TL_CONFLICT, "%s; use another id, or delete that match first",
-        tl_shared_version(own, file) != TL_UNKNOWN
-            ? "the service has this match, but one of the two has been corrected or thinned in a way of its own"
-            : "the service holds a different match under this id");
+    return found ? append_rest(merge, file, rest) : fail_as_different(merge, own, file);
 }
 
 static bool export_own(const struct tl_merge *merge, struct tl_timeline *own)
@@ -239,6 +258,7 @@ bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file)
     struct tl_timeline own = tl_timeline_empty();
     bool ok =
         export_own(merge, &own) && merge_records(merge, &own, file) && tl_note_thinning(merge->draft, merge->error);
+    merge->lacks_frames = is_thinned(&merge->draft->timeline) && !is_thinned(file);
     ok = ok && (file->tags.count == 0 || merge_tags(merge, file->tags, false));
     ok = ok && merge_doubts(merge, file, merge->draft->version > version) && merge_parts(merge, &own, file);
     tl_timeline_release(&own);
@@ -250,9 +270,12 @@ static bool take_trail(struct tl_merge *merge, const struct tl_timeline *brought
 {
     tl_bytes bytes = {0};
     struct tl_timeline file = tl_timeline_empty();
-    bool ok = tl_write_file(brought, &bytes, merge->error) &&
-              tl_scan_bytes(&(struct tl_scan){0}, tl_wire_over(bytes.items, bytes.count), &file, merge->error) &&
-              take_versions(merge, &file);
+    bool ok =
+        (merge->brought == NULL || merge->draft->revision == 0 ||
+         tl_fail(merge->error, TL_CONFLICT, "a signed token brings a trail only in a whole file; post it to /merge")) &&
+        tl_write_file(brought, &bytes, merge->error) &&
+        tl_scan_bytes(&(struct tl_scan){0}, tl_wire_over(bytes.items, bytes.count), &file, merge->error) &&
+        take_versions(merge, &file);
     tl_timeline_release(&file);
     TL_RELEASE(bytes);
     return ok;

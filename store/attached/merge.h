@@ -20,6 +20,7 @@ struct tl_merge {
     int64_t added;        /* Records. */
     int64_t file_version; /* The version of the match that the file is. */
     bool has_changed;
+    bool lacks_frames; /* The match is thinned, and the file is not. */
 };
 
 void tl_merge_release(struct tl_merge *merge);

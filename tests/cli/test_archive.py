@@ -8,7 +8,7 @@ import uuid
 from datetime import date, timedelta
 from random import Random
 
-from tests.service import ENVIRONMENT, ROOT, SECOND, TICKLINE, Case, lines
+from tests.service import ENVIRONMENT, ROOT, SECOND, TICKLINE, TKL, Case, lines
 
 VIDEO = {"url": "https://video.example/a.mp4", "points": [{"video": 5, "match": 0}]}
 
@@ -99,6 +99,43 @@ class Archive(Case):
         self.service.request("DELETE", "/v1/matches/final")
         self.archive("--prune")
         self.assertEqual([name for name in self.files() if "final" in name], [])
+
+    def test_a_service_that_has_less_does_not_displace_the_archives_copy(self):
+        self.archive()
+        before = self.files()
+        restored = self.serve(store="restored.db")
+        restored.append("final", "".join((ROOT / "fixtures/final.jsonl").read_text().splitlines(keepends=True)[:6]))
+        for _ in range(2):
+            self.archive(service=restored)
+            self.assertIn("has less of final", self.stderr)
+            self.assertEqual(self.files(), before)
+        self.tickline("unarchive", "a", restored.url)
+        self.assertEqual(restored.get("final/records", Accept=TKL).body, before["day=2026-03-01/final.tkl"])
+
+    def test_a_prune_spares_the_copies_of_a_match_whose_id_was_once_deleted(self):
+        self.service.request("DELETE", "/v1/matches/day")
+        self.service.append("day", match("2026-03-05"))
+        self.service.put("day/tags", {"winner": "red"})
+        self.archive("--prune")
+        tagged = self.files()["day=2026-03-05/day.tkl"]
+        self.service.put("day/tags", {})
+        self.archive("--prune")
+        self.assertIn(tagged, self.files().values())
+
+    def test_unarchive_goes_on_past_a_missing_file(self):
+        self.archive()
+        (self.folder / "a/day=2026-03-01/final.tkl").unlink()
+        empty = self.serve(store="empty.db")
+        self.tickline("unarchive", "a", empty.url, status=1)
+        self.assertEqual({each["id"] for each in empty.get("/v1/matches").json["matches"]}, {"day", "undated"})
+
+    def test_what_is_left_of_an_earlier_archives_side_files_is_kept(self):
+        shutil.copytree(ROOT / "fixtures/golden-archive-v2", self.folder / "a")
+        next((self.folder / "a").rglob("*@0.tkl")).unlink()
+        extras = {data for name, data in self.files().items() if name.endswith(".extras.json") and b"reason" in data}
+        self.archive(service=self.serve(store="empty.db"))
+        self.assertIn("missing or cut", self.stderr)
+        self.assertTrue(extras & set(self.files().values()))
 
     def test_unarchive_fills_in_and_replaces_nothing(self):
         self.service.put("final/annotations/clips", [{"at": {"match": 5}, "label": "old"}])

@@ -55,11 +55,13 @@ class Push(Case):
         self.tickline("import", "a.csv", "--whole-match", "-o", "a.tkl")
         self.tickline("correct", "a.tkl", "--reason", "why", "--relabel", "0", "--label", "x", "-o", "b.tkl")
         url = self.proxy(self.service, lambda request: (413, b"") if int(request.headers["Content-Length"] or 0) > 1e6 else None)
+        self.tickline("push", "b.tkl", f"{url}/v1/matches/m", status=1)
+        self.assertIn("raise the proxy's limit", self.stderr)
+        self.assertEqual(self.service.get("m").status, 404)
         for _ in range(2):
-            self.tickline("push", "b.tkl", f"{url}/v1/matches/m")
-        self.assertHeld("b.tkl")
+            self.tickline("push", "a.tkl", f"{url}/v1/matches/m")
+        self.assertHeld("a.tkl")
         self.assertGreater(self.service.get("m").json["next_seq"], 1)
-        self.assertEqual(self.service.get("m/versions").json, json.loads(self.tickline("versions", "b.tkl", "--json")))
 
     def test_a_folder_of_logs_is_sent_under_their_names(self):
         (self.folder / "logs").mkdir()

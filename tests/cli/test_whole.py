@@ -130,6 +130,34 @@ class Whole(Case):
         self.assertRefused(guarded.merge("recorded", self.file(), **bearer("append")), 401, "unauthorized")
         self.assertHas(guarded.merge("recorded", self.file(), **bearer("write")), version=1)
 
+        self.tickline("import", "late.log", "--zone", "UTC", "-o", "true.tkl")
+        self.tickline("correct", "true.tkl", "--reason", "r", "--relabel", "1", "--label", "forged", "-o", "other.tkl")
+        self.service.merge("other", (self.folder / "other.tkl").read_bytes())
+        records = self.service.get("other/records").body
+        label = self.service.get("m/events?version=0").json["events"][0]["label"]
+        back = {"relabel": 1, "label": label}
+        self.service.append("forged", records)
+        self.service.correct("forged", back)
+        guarded.merge("original", LATE_LOG, "application/octet-stream", "?zone=UTC", **bearer("append"))
+        self.assertEqual(self.service.get("forged").json["digest"], guarded.get("original").json["digest"])
+        self.assertRefused(guarded.merge("original", self.file("forged"), **bearer("write")), 409, "conflict")
+
+    def test_a_files_own_correction_is_not_dropped_in_silence(self):
+        self.tickline("correct", self.write("m.tkl", self.file()), "--reason", "mine", "--relabel", "1", "--label", "pistol", "-o", "a.tkl")
+        self.attach()
+        self.tickline("push", "a.tkl", self.url)
+        self.assertIn("keeps its own", self.stderr)
+
+    def test_a_folders_file_is_removed_only_if_the_service_has_all_of_it(self):
+        (self.folder / "pool").mkdir()
+        self.write("pool/m.tkl", self.file())
+        self.service.put("m/tags", {"game": "other"})
+        self.service.append("long", "frame,session_s,event\n0,0,start\n" + "".join(f"{n},{n},\n" for n in range(1, 99)) + "99,99,end\n", "text/csv")
+        self.write("pool/long.tkl", self.file("long"))
+        self.tickline("thin", f"{self.service.url}/v1/matches/long", "--without-archive")
+        self.tickline("push", "pool", self.service.url, "--remove")
+        self.assertEqual(sorted(path.name for path in (self.folder / "pool").glob("*.tkl")), ["long.tkl", "m.tkl"])
+
     def test_a_doubt_stays_until_a_correction_settles_it(self):
         def doubted():
             return [(match["id"], match["doubts"]) for match in self.service.get("/v1/matches?doubts=true").json["matches"]]

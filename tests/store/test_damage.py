@@ -61,11 +61,10 @@ class Bits(Case):
 
     @unittest.skipUnless(POSTGRES_URL, "only PostgreSQL has several nodes")
     def test_a_row_that_a_node_without_checksums_rewrote_is_not_taken_for_damaged(self):
-        self.serve().append("m", lines(START))
-        sql(self.store("store.db"), "UPDATE matches SET revision = revision + 1, next_seq = 2")
-        service = self.serve()
-        self.assertHas(service.get("m"), next_seq=2)
-        self.assertHas(service.get("/v1/durations"), count=1, damaged="absent")
+        sql(self.store("store.db"), (ROOT / "fixtures/golden-postgres-v2.sql").read_text())
+        sql(self.store("store.db"), "UPDATE matches SET revision = revision + 1, next_seq = 77")
+        listed = self.serve().get("/v1/matches").json
+        self.assertEqual(({match["next_seq"] for match in listed["matches"]}, listed.get("damaged")), ({77}, None))
 
 
 @unittest.skipIf(POSTGRES_URL, "these are SQLite's own files")

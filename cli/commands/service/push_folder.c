@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/archive/folder.h"
+#include "cli/source.h"
 #include "cli/stream.h"
 #include "formats/records/formats.h"
 #include "recorder/redo.h"
@@ -35,6 +36,21 @@ static bool read_synced(const char *path, struct tl_scan *scan, struct tl_timeli
     return ok;
 }
 
+/* A file is done with only if the service has all that is in it. That may have thinned the match, or have other tags.
+ */
+static bool is_all_taken(const char *id, const json_t *receipt)
+{
+    json_t *warnings = json_object_get(receipt, "warnings");
+    bool differs = false;
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        differs |= tl_json_is(json_object_get(json_array_get(warnings, i), "code"), "differs");
+    cli_note_warnings(id, "line", warnings);
+    if (!differs && !json_is_true(json_object_get(receipt, "thinned")))
+        return true;
+    cli_note("%s: the service %s, so the file stays", id, differs ? "differs" : "has thinned this match");
+    return false;
+}
+
 static bool send_match(struct sending *sending, const char *id, struct tl_error *error)
 {
     json_t *receipt = NULL;
@@ -44,7 +60,7 @@ static bool send_match(struct sending *sending, const char *id, struct tl_error 
     bool ok = path != NULL &&
               ((sending->is_in_use && !tl_disk_has(path)) || read_synced(path, &scan, &timeline, error)) &&
               (tl_is_empty(&timeline) || (receipt = cli_merge(&sending->client, id, &timeline, error)) != NULL);
-    if (ok && timeline.outcome != TL_NO_OUTCOME && (scan.closed || !sending->is_in_use))
+    if (ok && is_all_taken(id, receipt) && timeline.outcome != TL_NO_OUTCOME && (scan.closed || !sending->is_in_use))
         ok = tl_folder_mark_sent(sending->folder, id, sending->removes, error);
     sending->records += tl_number_at(receipt, "records");
     sending->timelines += ok;
@@ -79,6 +95,8 @@ static bool send_timelines(struct sending *sending, struct tl_error *error)
     if (ok)
         printf("Sent %s record%s; the service has all of %s.\n", cli_count(sending->records).text,
                cli_plural(sending->records), cli_matches(sending->timelines).text);
+    if (ok && contents.sent_bytes > 0)
+        printf("Files that have an ID.sent beside them were sent before. To send one again, remove that mark.\n");
     tl_folder_contents_release(&contents);
     tl_disk_unlock_path(&lock);
     return ok;

@@ -5,7 +5,7 @@
 
 struct run {
     struct tl_client client;
-    int64_t sent, differing, earlier;
+    int64_t sent, failed, earlier;
 };
 
 static bool send_match(struct run *run, const char *folder, const char *id, const json_t *row, struct tl_error *error)
@@ -17,9 +17,10 @@ static bool send_match(struct run *run, const char *folder, const char *id, cons
                tl_fail(error, TL_BAD_FILE, "one of its files is missing or cut; restore the archive from a copy"));
     json_t *receipt = ok ? cli_merge(&run->client, id, &file, error) : NULL;
     tl_timeline_release(&file);
-    if (receipt == NULL && ok && error->code == TL_CONFLICT) {
+    /* One match's trouble does not stop the others, but the service's does. */
+    if (receipt == NULL && (!ok || error->code == TL_CONFLICT)) {
         cli_note("%s: %s", id, error->detail);
-        run->differing++;
+        run->failed++;
         return true;
     }
     cli_note_warnings(id, "line", json_object_get(receipt, "warnings"));
@@ -58,11 +59,13 @@ static bool unarchive(const struct cli_arguments *arguments, struct tl_error *er
     if (ok && run.earlier > 0)
         printf("Left out: %s whose id was used again. Push each ID~DIGEST.tkl under an id of its own.\n",
                cli_matches(run.earlier).text);
+    if (ok && cli_exists(cli_path("%s/earlier", arguments->operands[0]).text))
+        printf(
+            "Left out: the copies in earlier/, which have what a match has since lost. Push one to bring that back.\n");
     json_decref(days);
     tl_client_close(&run.client);
-    return ok &&
-           (run.differing == 0 || tl_fail(error, TL_CONFLICT, "the service has other records for %s, and keeps its own",
-                                          cli_matches(run.differing).text));
+    return ok && (run.failed == 0 || tl_fail(error, TL_CONFLICT, "%s could not be restored, for the causes above",
+                                             cli_matches(run.failed).text));
 }
 
 const struct cli_command CLI_UNARCHIVE = {

@@ -122,7 +122,7 @@ class Home(BrowserCase):
         self.expect("tbody tr", "sheet Ended 32:41.5 1:29")
 
     def test_files_wait_in_sight_and_outlast_a_failing_list(self):
-        service = self.serve(env={"TICKLINE_WRITE_TOKEN": "w-secret"})
+        service = self.serve("--public-reads", env={"TICKLINE_WRITE_TOKEN": "w-secret"})
         self.browser.get(service.url)
         paths = [str(self.folder / self.write(f"m{number}.csv", SHORT % number)) for number in (1, 2, 3)]
         self.find("input[type=file]").send_keys("\n".join(paths))

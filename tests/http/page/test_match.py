@@ -263,7 +263,7 @@ class MatchPage(BrowserCase):
         self.expect(EXACT, "Match time 0:10.000", "Pause")
 
     def test_an_admin_corrects_and_reverts(self):
-        self.open_sample(env={"TICKLINE_WRITE_TOKEN": "w-secret"})
+        self.open_sample("--public-reads", env={"TICKLINE_WRITE_TOKEN": "w-secret"})
         self.seek("session", "10:45")
         self.press("Epoch 0")
         self.expect(EXACT, "Session time 10:45.000")

@@ -11,7 +11,7 @@ START = lines({"session_s": 0, "event": "start", "utc": "2026-03-01T12:00:00Z"})
 
 
 def mark(label):
-    return lines({"event": "mark", "label": label})
+    return lines({"session_s": 0, "event": "mark", "label": label})
 
 
 def labels(node, match):
@@ -132,7 +132,7 @@ class Nodes(ClusterCase):
                 ),
                 "DROP TABLE whole",
             ]
-            if table != "tickline":
+            if table not in ("tickline", "eras"):
                 sql(self.url, ";".join(steps))
         one, other = self.nodes()
         for match in "abcd":
