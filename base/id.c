@@ -20,7 +20,7 @@ bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error)
 
 /* These sort before and after every character that an id may have. */
 #define LOWEST "!"
-#define HIGHEST "~"
+#define HIGHEST TL_UNLISTED
 
 struct tl_ids tl_ids_only(const char *id)
 {

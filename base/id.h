@@ -27,3 +27,7 @@ static inline bool tl_ids_are_all(const struct tl_ids *ids)
 {
     return *ids->first == '\0' && *ids->last == '\0';
 }
+
+/* What a store keeps under an id with this before it is no match. No range of ids reaches so far, and a user can give
+ * no such id. */
+#define TL_UNLISTED "~"

@@ -186,7 +186,9 @@ static bool parse(const struct cli_command *command, int argc, char **argv, stru
         given[arguments->given_count++] = (struct cli_given){option->name, option->value != NULL ? optarg : ""};
     }
     arguments->operands = argv + optind;
-    return (size_t)(argc - optind) == command->operands ||
+    arguments->operand_count = (size_t)(argc - optind);
+    return arguments->operand_count == command->operands ||
+           (command->takes_more_operands && arguments->operand_count > command->operands) ||
            tl_fail(error, TL_BAD_REQUEST, "expected: tickline %s %s", command->name, command->synopsis);
 }
 

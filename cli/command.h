@@ -22,6 +22,7 @@ struct cli_given {
 
 struct cli_arguments {
     char *const *operands;
+    size_t operand_count;
     const struct cli_given *given;
     size_t given_count;
     bool asks_for_help;
@@ -31,6 +32,7 @@ struct cli_command {
     const char *name; /* One word or two. */
     const char *synopsis;
     size_t operands;
+    bool takes_more_operands;
     const char *summary, *details, *example;
     const struct cli_option *options; /* Ended by one without a name. */
     bool takes_log_options;           /* Those of formats/records/options.h too. */

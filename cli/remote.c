@@ -40,7 +40,7 @@ static bool fits_in_batches(const struct tl_timeline *file)
     struct tl_part part;
     bool fits = file->trail.count == 0;
     for (size_t at = 0; tl_next_part(file->parts, &at, &part);)
-        fits &= part.type == TL_BLOCK_DOUBTS;
+        fits &= part.type == TL_BLOCK_DOUBTS || part.type == TL_BLOCK_SOURCE;
     return fits;
 }
 

@@ -6,9 +6,11 @@
 
 #include "cli/progress.h"
 #include "cli/remote.h"
+#include "cli/server_logs.h"
 #include "cli/stream.h"
 #include "formats/answers/lists.h"
 #include "formats/records/formats.h"
+#include "formats/servers/server_log.h"
 #include "formats/text/json.h"
 #include "system/disk.h"
 #include "timeline/tkl/block.h"
@@ -69,6 +71,23 @@ static struct tl_timeline *read_stream(const char *path, bool growing, struct tl
     return NULL;
 }
 
+static struct tl_timeline *read_folder(const char *path, struct tl_reading *reading, struct tl_error *error)
+{
+    struct cli_server_logs logs = {path, &reading->adapter.calendar};
+    struct tl_timeline *timeline = reading->batch.draft = tl_timeline_new(error);
+    bool ok = timeline != NULL && tl_check_log_options(&reading->adapter.options, TL_GAMES_FILE, error);
+    if (ok)
+        tl_begin_reading(reading);
+    ok = ok && cli_read_server_logs(&logs, error) && tl_read_picked_match(reading, &logs.facts, logs.is_cut, error);
+    cli_close_server_logs(&logs);
+    if (ok) {
+        tl_warn_of_whole(reading);
+        return timeline;
+    }
+    tl_timeline_free(timeline);
+    return NULL;
+}
+
 void cli_note_ignored(const char *name, const struct tl_reading *reading)
 {
     char ignored[1024];
@@ -124,7 +143,9 @@ static struct tl_timeline *open_file(const char *path, unsigned how, const struc
         tl_reading_release(&reading);
         return NULL;
     }
-    if (!cli_is_url(path) && !cli_is_timeline(path)) {
+    if (cli_is_folder(path)) {
+        timeline = read_folder(path, &reading, error);
+    } else if (!cli_is_url(path) && !cli_is_timeline(path)) {
         timeline = read_stream(path, growing, &reading, error);
     } else if (tl_check_log_options(&reading.adapter.options, TL_TIMELINE_FILE, error)) {
         cli_progress_step("reading", 0);

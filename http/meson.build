@@ -34,6 +34,7 @@ http_sources = files(
   'routes/many/groups.c',
   'routes/many/lists.c',
   'routes/many/rows.c',
+  'routes/many/servers.c',
   'routes/many/totals.c',
   'routes/matches.c',
   'routes/merge.c',

@@ -96,7 +96,7 @@ static json_t *seek(struct tl_seeker *seeker, json_t *arguments)
 static json_t *chapters(struct tl_seeker *seeker, const json_t *arguments)
 {
     tl_bytes text = {0};
-    bool ok = tl_write_file_chapters(seeker, tl_text_at(arguments, "format"), tl_text_at(arguments, "from"), &text);
+    bool ok = tl_write_file_chapters(seeker, 1, tl_text_at(arguments, "format"), tl_text_at(arguments, "from"), &text);
     json_t *answer = ok ? json_stringn((const char *)text.items, text.count) : NULL;
     TL_RELEASE(text);
     return answer;

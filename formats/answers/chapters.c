@@ -10,11 +10,13 @@
 #include "timeline/model/states.h"
 #include "timeline/query/find.h"
 #include "timeline/query/spans.h"
+#include "timeline/tkl/tags.h"
 
 enum {
     YOUTUBE_LEAST_MS = 10000,
     YOUTUBE_MOST_BYTES = 5000, /* In a video's description. */
-    MOST_TITLE_BYTES = 16 + 5 * TL_MAX_LABEL,
+    HEADING_BYTES = 48,
+    MOST_TITLE_BYTES = 16 + 5 * (TL_MAX_LABEL + HEADING_BYTES),
     MOST_CHAPTER_BYTES = MOST_TITLE_BYTES + 160,
 };
 
@@ -190,18 +192,26 @@ static bool is_continuation(char byte)
     return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
+static char *write_escaped(enum tl_chapter_format format, const char *text, char *out)
+{
+    for (const char *at = text; *at != '\0'; at++) {
+        const char *escape = escape_of(format, at);
+        out = stpcpy(out, escape != NULL ? escape : (char[]){*at, '\0'});
+        at += escape != NULL && is_continuation(at[1]);
+    }
+    return out;
+}
+
 static void write_title(enum tl_chapter_format format, const struct tl_chapter *chapter, char *out)
 {
     static const char *const UNLABELLED[] = {"Start", "Pause", "Play", "Mark", "Period"};
     bool has_label = false;
     for (const char *at = chapter->label; at != NULL && *at != '\0'; at++)
         has_label |= *at != ' ' && !tl_is_control(at) && !is_continuation(*at);
+    if (chapter->heading != NULL)
+        out = stpcpy(write_escaped(format, chapter->heading, out), ": ");
     out = stpcpy(out, !has_label ? UNLABELLED[chapter->kind] : chapter->kind == TL_CHAPTER_PAUSE ? "Pause: " : "");
-    for (const char *at = chapter->label; has_label && *at != '\0'; at++) {
-        const char *escape = escape_of(format, at);
-        out = stpcpy(out, escape != NULL ? escape : (char[]){*at, '\0'});
-        at += escape != NULL && is_continuation(at[1]);
-    }
+    out = write_escaped(format, has_label ? chapter->label : "", out);
     /* ffmpeg takes the line end after a backslash as escaped, even if the backslash itself was. */
     if (format == TL_FFMETADATA && out[-1] == '\\')
         stpcpy(out, " ");
@@ -259,20 +269,31 @@ static bool is_too_long(const struct tl_chapters *chapters)
     return bytes > YOUTUBE_MOST_BYTES;
 }
 
-bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
-                      struct tl_error *error)
+static bool add_chapters_of(const struct tl_timeline *timeline, const struct tl_video *video,
+                            struct tl_chapters *chapters, struct tl_error *error)
 {
     const struct tl_epoch_row *epoch = &timeline->epoch;
-    chapters->end_ms = tl_max(
-        1, ms_of(chapters, video != NULL ? tl_video_end(video) : tl_recorded_before(epoch, tl_last_place(epoch))));
-    if (!gather(&(struct gathering){timeline, video, chapters, true}, error))
-        return false;
+    int64_t end_us = video != NULL ? tl_video_end(video) : tl_recorded_before(epoch, tl_last_place(epoch));
+    chapters->end_ms = tl_max(tl_max(chapters->end_ms, 1), ms_of(chapters, end_us));
+    return gather(&(struct gathering){timeline, video, chapters, true}, error);
+}
+
+static void put_in_order(struct tl_chapters *chapters)
+{
     TL_SORT(chapters->list, by_time);
     int64_t shortest_ms = least_ms(chapters);
     do {
         thin_out(chapters, shortest_ms);
         shortest_ms += shortest_ms / 8;
     } while (is_too_long(chapters));
+}
+
+bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
+                      struct tl_error *error)
+{
+    if (!add_chapters_of(timeline, video, chapters, error))
+        return false;
+    put_in_order(chapters);
     return true;
 }
 
@@ -303,16 +324,46 @@ static bool add_set_of_file(void *context, const char *name, struct tl_error *er
     return ok;
 }
 
-bool tl_write_file_chapters(const struct tl_seeker *seeker, const char *format, const char *from, tl_bytes *out)
+struct heading {
+    char text[HEADING_BYTES];
+};
+
+/* A match of a series goes by its map, or else by its number. */
+static void head_chapters(struct file_chapters *self, size_t first, size_t number, struct heading *heading)
 {
-    struct tl_error *error = seeker->lookup.error;
-    struct file_chapters self = {seeker->lookup.timeline};
-    bool ok = tl_read_chapter_format(format, &self.chapters.format, error) &&
-              tl_read_chapter_sources(from, &self.chapters, add_set_of_file, &self, error) &&
-              tl_list_chapters(self.file, seeker->link.video, &self.chapters, error);
+    struct tl_tag tag;
+    snprintf(heading->text, sizeof heading->text, "Match %zu", number);
+    for (size_t at = 0; tl_next_tag(self->file->tags, &at, &tag);) {
+        if (strcmp(tag.name, "map") == 0 && *tag.value != '\0' && strlen(tag.value) < sizeof heading->text)
+            snprintf(heading->text, sizeof heading->text, "%s", tag.value);
+    }
+    for (size_t i = first; i < self->chapters.list.count; i++)
+        self->chapters.list.items[i].heading =
+            self->chapters.list.items[i].kind != TL_CHAPTER_OPENING ? heading->text : NULL;
+}
+
+bool tl_write_file_chapters(const struct tl_seeker *seekers, size_t count, const char *format, const char *from,
+                            tl_bytes *out)
+{
+    struct tl_error *error = seekers->lookup.error;
+    struct file_chapters self = {0};
+    struct heading *headings = calloc(count, sizeof *headings);
+    bool ok = (headings != NULL || tl_no_memory(error)) && tl_read_chapter_format(format, &self.chapters.format, error);
+    for (size_t i = 0; ok && i < count; i++) {
+        size_t first = self.chapters.list.count;
+        self.file = seekers[i].lookup.timeline;
+        self.chapters.points.count = 0;
+        ok = tl_read_chapter_sources(from, &self.chapters, add_set_of_file, &self, error) &&
+             add_chapters_of(self.file, seekers[i].link.video, &self.chapters, error);
+        if (count > 1)
+            head_chapters(&self, first, i + 1, &headings[i]);
+    }
+    if (ok)
+        put_in_order(&self.chapters);
     for (size_t i = 0; ok && i < self.chapters.list.count; i++)
         ok = tl_write_chapter(&self.chapters, i, out) || tl_no_memory(error);
     TL_RELEASE(self.chapters.points);
     TL_RELEASE(self.chapters.list);
+    free(headings);
     return ok;
 }

@@ -11,7 +11,8 @@ struct tl_chapter {
     size_t order;
     /* Where two are too close to keep both, the later kind in this list wins. */
     enum { TL_CHAPTER_OPENING, TL_CHAPTER_PAUSE, TL_CHAPTER_PLAY, TL_CHAPTER_MARK, TL_CHAPTER_PERIOD } kind;
-    const char *label; /* In the timeline, or in a set of annotations. */
+    const char *label;   /* In the timeline, or in a set of annotations. */
+    const char *heading; /* NULL, or what tells its match from the others of a series. */
 };
 
 enum { TL_FROM_PERIODS = 1 << 0, TL_FROM_MARKS = 1 << 1, TL_FROM_PAUSES = 1 << 2 };
@@ -39,9 +40,10 @@ bool tl_read_chapter_sources(const char *list, struct tl_chapters *chapters,
 /* For `add_set`. The annotations' labels must outlast the chapters. */
 bool tl_add_chapter_points(struct tl_chapters *chapters, const struct tl_timeline *timeline, tl_annotations annotations,
                            struct tl_error *error);
-/* All of this for the seeker's file, in the video that it has in use. `format` and `from` are as the route takes them.
- */
-bool tl_write_file_chapters(const struct tl_seeker *seeker, const char *format, const char *from, tl_bytes *out);
+/* All of this for each seeker's file, in the video that it has in use. Several are the matches of a series, which are
+ * all in the one video. `format` and `from` are as the route takes them. */
+bool tl_write_file_chapters(const struct tl_seeker *seekers, size_t count, const char *format, const char *from,
+                            tl_bytes *out);
 /* On a video's clock, or on recorded time if `video` is NULL. `chapters` comes with its format and its sources. */
 bool tl_list_chapters(const struct tl_timeline *timeline, const struct tl_video *video, struct tl_chapters *chapters,
                       struct tl_error *error);

@@ -38,7 +38,7 @@ struct tl_reading {
 
     /* A game's file has local dates, or several matches, and no option to say which are meant. */
     bool lacks_zone, lacks_pick;
-    json_t *matches; /* NULL, or those of a server log, each {start_utc, end_utc, rounds, map}. */
+    json_t *matches; /* NULL, or those of a server log, each {start_utc, end_utc, rounds, map, outcome, picked}. */
 };
 
 void tl_reading_release(struct tl_reading *reading);
@@ -50,6 +50,9 @@ json_t *tl_json_remedy(const struct tl_reading *reading);
 /* It is about the row that is being read, or about the whole input if `line` is 0. One that is a doubt stays with the
  * draft too. */
 TL_PRINTF(3) void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...);
+
+/* The same about the draft's latest instant, which no one row has made. */
+TL_PRINTF(3) void tl_warn_here(struct tl_reading *reading, const char *code, const char *format, ...);
 
 enum { TL_NAMES_IN_MESSAGE_BYTES = 600 };
 

@@ -34,11 +34,11 @@ json_t *tl_json_remedy(const struct tl_reading *reading)
                                            : json_object();
 }
 
-static void keep_doubt(struct tl_reading *reading, const char *code, const char *detail)
+static void keep_doubt(struct tl_reading *reading, const char *code, const char *detail, bool is_here)
 {
     struct tl_timeline *draft = reading->batch.draft;
     struct tl_instant latest = {draft->epoch.number, {draft->epoch.to_us}};
-    json_t *at = reading->line > 0 && !tl_is_empty(draft) ? tl_json_instant(latest) : json_null();
+    json_t *at = is_here && !tl_is_empty(draft) ? tl_json_instant(latest) : json_null();
     json_t *doubt = json_pack("{ss ss so sn}", "code", code, "detail", detail, "at", at, "settled");
     json_t *doubts = tl_doubts_in(draft, NULL);
     if (tl_add_doubt(doubts, doubt))
@@ -47,16 +47,14 @@ static void keep_doubt(struct tl_reading *reading, const char *code, const char 
     json_decref(doubt);
 }
 
-void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...)
+__attribute__((format(printf, 4, 0))) static void warn(struct tl_reading *reading, const char *code, bool is_here,
+                                                       const char *format, va_list values)
 {
     /* The few about the whole input come last, and matter most, so there is always room for those. */
-    if (json_array_size(reading->warnings) >= MOST_WARNINGS && reading->line > 0)
+    if (json_array_size(reading->warnings) >= MOST_WARNINGS && is_here)
         return;
     char detail[512];
-    va_list values;
-    va_start(values, format);
     vsnprintf(detail, sizeof detail, format, values);
-    va_end(values);
 
     struct warning kind = {code};
     for (size_t i = 0; i < TL_COUNT(WARNINGS); i++)
@@ -68,8 +66,24 @@ void tl_warn(struct tl_reading *reading, const char *code, const char *format, .
         reading->warnings = json_array();
     json_array_append_new(reading->warnings, warning);
     /* What is said of a whole input may no longer hold once that has grown. */
-    if (kind.is_doubt && (reading->line > 0 || !reading->unfinished))
-        keep_doubt(reading, code, detail);
+    if (kind.is_doubt && (is_here || !reading->unfinished))
+        keep_doubt(reading, code, detail, is_here);
+}
+
+void tl_warn(struct tl_reading *reading, const char *code, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    warn(reading, code, reading->line > 0, format, values);
+    va_end(values);
+}
+
+void tl_warn_here(struct tl_reading *reading, const char *code, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    warn(reading, code, true, format, values);
+    va_end(values);
 }
 
 bool tl_check_storable(struct tl_reading *reading, struct tl_error *error)

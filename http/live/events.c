@@ -4,6 +4,9 @@
 #include "formats/answers/answers.h"
 #include "formats/text/fields.h"
 #include "formats/text/json.h"
+#include "store/attached/judged.h"
+#include "store/matches/chunks.h"
+#include "timeline/model/states.h"
 
 /* More changes than this at once came in a bulk upload. They are not news, so a viewer gets only the latest. */
 enum { MOST_CHANGES = 32 };
@@ -55,25 +58,37 @@ bool tl_tell_past(const struct tl_match *match, int64_t since_us, struct tl_told
     return tl_lookup_end(&lookup) && (ok || tl_no_memory(error));
 }
 
+/* A server's log is silent while nobody does anything: for minutes in a round, and for all of a pause or a lobby. */
+static int64_t patience_for(const struct tl_match *match, const struct tl_told *told)
+{
+    enum { IN_PLAY_S = 5 * 60, AT_REST_S = 6 * 3600 };
+    if (!tl_source_of(match, &(struct tl_log_source){0}))
+        return told->idle_after_us;
+    return tl_max(told->idle_after_us,
+                  (tl_is_running(TL_LAST(match->timeline.states)) ? IN_PLAY_S : AT_REST_S) * TL_SECOND_US);
+}
+
 bool tl_tell(const struct tl_match *match, int64_t now_us, struct tl_told *told, tl_bytes *out, struct tl_error *error)
 {
     const struct tl_timeline *timeline = &match->timeline;
     size_t states = timeline->states.count;
-    bool idle = timeline->outcome == TL_NO_OUTCOME && now_us - match->arrival.at_us > told->idle_after_us;
+    bool idle = timeline->outcome == TL_NO_OUTCOME && now_us - match->arrival.at_us > patience_for(match, told);
+    int64_t telling = match->version + (int64_t)(tl_rewriting_of(match) >> 1);
     int64_t news = match->next_seq + match->version;
     if (told->states > 0 && news <= told->news && idle <= told->idle)
         return true;
     struct tl_told next = {match->incarnation,
                            told->idle_after_us,
                            news,
-                           match->version,
+                           telling,
                            states,
                            tl_last_place(&timeline->epoch),
                            told->server_us,
                            idle};
     struct tl_lookup lookup = tl_lookup_in(timeline, error);
-    /* A correction numbers the states anew, so after one a viewer gets just the latest, as a new viewer does. */
-    bool goes_on = told->states > 0 && told->version == match->version;
+    /* A correction or a new verdict numbers the states anew, so then a viewer gets just the latest, as a new one does.
+     */
+    bool goes_on = told->states > 0 && told->telling == telling;
     struct tl_live_cursor cursor =
         tl_live_cursor_after(timeline, goes_on ? told->states : 0, told->place, goes_on ? MOST_CHANGES : 0);
     bool ok = put_changes(&lookup, match, cursor, SIZE_MAX, &next, out) &&

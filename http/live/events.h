@@ -8,7 +8,7 @@ struct tl_told {
     int64_t incarnation;
     int64_t idle_after_us; /* After this long without an append, the game server is taken to have vanished. */
     int64_t news;          /* How many batches and corrections the match has had. */
-    int64_t version;
+    int64_t telling;       /* It is another once the match's records have been replaced. */
     size_t states;
     int64_t place;
     int64_t server_us;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "formats/text/cells.h"
 #include "http/request/headers.h"
+#include "http/request/target.h"
 
 /* Its time depends on the secret's length alone. */
 static bool is_secret(struct tl_slice secret, struct tl_slice given)
@@ -26,6 +27,8 @@ static struct tl_slice bearer_token(const struct tl_request *request)
 {
     static const char SCHEME[] = "Bearer ";
     const char *header = tl_header(request, MHD_HTTP_HEADER_AUTHORIZATION);
+    if (request->route->is_for_game && tl_argument(request, "token") != NULL)
+        return tl_slice_of(tl_argument(request, "token"));
     bool is_bearer = header != NULL && strncasecmp(header, SCHEME, sizeof SCHEME - 1) == 0;
     return tl_trim(tl_slice_of(is_bearer ? header + sizeof SCHEME - 1 : ""));
 }
@@ -59,6 +62,8 @@ static bool check_grant(const struct tl_request *request, enum tl_need need, str
     const char *kind = need == TL_MAY_WRITE    ? "the write"
                        : need == TL_MAY_APPEND ? "an append or write"
                                                : "a read or write";
+    if (request->route->is_for_game)
+        return tl_fail(error, TL_UNAUTHORIZED, "%s; add %s token to the URL, as &token=", cause, kind);
     return tl_fail(
         error, TL_UNAUTHORIZED,
         "%s; send %s token as Authorization: Bearer, which is TICKLINE_TOKEN for commands and `token` for a recorder",

@@ -11,7 +11,7 @@ tl_editor tl_post_records, tl_post_confirm;
 tl_handler tl_get_records;
 
 /* merge.c */
-tl_editor tl_post_merge;
+tl_editor tl_post_merge, tl_post_withdrawal;
 tl_handler tl_post_inspection;
 
 /* batches.c */
@@ -59,3 +59,6 @@ tl_handler tl_get_openapi, tl_get_log_options;
 
 /* operations.c */
 tl_handler tl_get_health, tl_get_metrics;
+
+/* many/servers.c */
+tl_handler tl_post_server_log, tl_delete_server, tl_get_servers;

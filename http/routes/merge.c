@@ -4,8 +4,10 @@
 #include "formats/records/formats.h"
 #include "formats/text/json.h"
 #include "http/request/reply.h"
+#include "http/request/target.h"
 #include "http/routes/handlers.h"
 #include "http/routes/records.h"
+#include "store/attached/judged.h"
 #include "system/clocks.h"
 
 /* Reads the body as a match of its own, into the reading's empty draft. */
@@ -45,23 +47,24 @@ enum tl_action tl_post_merge(struct tl_request *request, struct tl_match *draft,
     struct tl_timeline file = tl_timeline_empty();
     struct tl_reading reading = {.batch.draft = &file};
     struct tl_merge merge = tl_merge_for(request, draft, error);
-    struct tl_epoch_row before = draft->timeline.epoch;
-    int64_t next_seq = draft->next_seq;
     bool ok = read_file(request, &reading, error) && tl_check_storable(&reading, error);
     if (!ok)
         request->reply.problem = tl_json_remedy(&reading);
-    ok = ok && (tl_merge_file(&merge, &file) ||
+    ok = ok && (tl_merge_file(&merge, &file, tl_calendar_us()) ||
                 (error->code == TL_BAD_FILE && draft->revision == 0 && tl_fail_as(error, TL_BAD_RECORD)));
-    if (ok && draft->next_seq != next_seq) {
-        draft->arrival = tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch,
-                                         tl_calendar_us());
-        draft->last_body = 0;
-    }
     ok = ok && acknowledge(request, &merge, &reading, error);
     tl_merge_release(&merge);
     tl_reading_release(&reading);
     tl_timeline_release(&file);
     return !ok ? TL_REFUSE : merge.has_changed ? TL_WRITE : TL_LEAVE;
+}
+
+enum tl_action tl_post_withdrawal(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
+{
+    struct tl_log_source source = {0};
+    bool ok = tl_integer_argument(request, "source", 0, TL_MAX_VALUE, &source.log, error) &&
+              tl_integer_argument(request, "latest_us", -TL_MAX_VALUE, TL_MAX_VALUE, &source.latest_us, error);
+    return ok ? tl_withdraw(draft, source, error) : TL_REFUSE;
 }
 
 /* Reads a body as a merge would, and stores nothing. A client can then ask its user about what is doubtful. */

@@ -100,9 +100,10 @@ static bool admit(struct tl_request *request, bool has_body, struct tl_error *er
         return tl_fail(error, TL_UNAVAILABLE, "the service has all the connections that it allows; retry shortly");
     if (!tl_find_route(request, error))
         return !has_body && is_preflight(request, error);
-    if (!tl_check_access(request, error))
-        return false;
-    if (!tl_read_arguments(request, error))
+    /* A mistyped query could quote the game's token, so its error says no more than what the route takes. */
+    if (request->route->is_for_game && !tl_read_arguments(request, error))
+        return tl_fail(error, TL_BAD_REQUEST, "the URL is malformed; end it in /log?zone=ZONE&token=TOKEN");
+    if (!tl_check_access(request, error) || (!request->route->is_for_game && !tl_read_arguments(request, error)))
         return false;
     if (!tl_check_scope(request, error))
         return false;
@@ -185,7 +186,7 @@ static void log_request(struct tl_request *request, int64_t took_us)
 {
     unsigned status = request->reply.status;
     bool is_clean = request->route != NULL && request->route->need != TL_ANYONE && request->argument_count > 0 &&
-                    status < MHD_HTTP_BAD_REQUEST;
+                    status < MHD_HTTP_BAD_REQUEST && !request->route->is_for_game;
     struct tl_log_line line = {
         .peer = request->watched->peer,
         .method = request->method,

@@ -33,7 +33,9 @@ static void make_problem(struct tl_request *request)
     json_object_update_missing(problem, request->reply.problem);
     tl_release_reply(&request->reply);
     tl_reply_json(request, problem, NULL);
-    request->reply.status = tl_status_of(request->job.error.code);
+    bool is_passed_over =
+        request->job.error.code == TL_TOO_LARGE && request->route != NULL && request->route->is_for_game;
+    request->reply.status = is_passed_over ? MHD_HTTP_OK : tl_status_of(request->job.error.code);
     request->reply.type = "application/problem+json";
 }
 

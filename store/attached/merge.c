@@ -10,6 +10,7 @@
 #include "formats/beside/trail.h"
 #include "store/attached/claims.h"
 #include "store/attached/extras.h"
+#include "store/attached/judged.h"
 #include "store/attached/sets.h"
 #include "store/attached/versions.h"
 #include "store/attached/whole.h"
@@ -246,21 +247,95 @@ static bool merge_records(struct tl_merge *merge, const struct tl_timeline *own,
     return found ? append_rest(merge, file, rest) : fail_as_different(merge, own, file);
 }
 
+/* Verdicts on a server's log */
+
+static bool swap_verdict(struct tl_merge *merge, const struct tl_timeline *file)
+{
+    merge->added = stored_in(file);
+    merge->has_changed = merge->has_swapped = true;
+    merge->draft->next_seq++;
+    return tl_match_rewrite(merge->store, merge->draft, file, NULL, merge->error);
+}
+
+static bool replace_doubts(struct tl_merge *merge, const struct tl_timeline *file)
+{
+    json_t *brought = tl_doubts_in(file, merge->error);
+    json_t *own = tl_doubts_of(merge->draft);
+    bool is_same = json_equal(brought, own);
+    merge->has_changed |= !is_same;
+    bool ok = brought != NULL && (is_same || tl_set_doubts(merge->draft, brought, merge->error));
+    json_decref(brought);
+    json_decref(own);
+    return ok;
+}
+
+/* An earlier verdict changes nothing. A later one takes the match's place, unless that is corrected or thinned. */
+static bool merge_verdict(struct tl_merge *merge, const struct tl_timeline *own, const struct tl_timeline *file,
+                          struct tl_log_source source, struct tl_log_source held)
+{
+    struct tl_match *draft = merge->draft;
+    size_t log_bytes = draft->timeline.log.count;
+    if (source.latest_us < held.latest_us)
+        return true;
+    if (!merge_records(merge, own, file)) {
+        if (merge->error->code != TL_CONFLICT)
+            return false;
+        if (draft->version > 0 || is_thinned(own))
+            return note_difference(merge, "verdict on", draft->id) &&
+                   tl_doubt_verdict(draft, &merge->has_changed, merge->error);
+        if (!swap_verdict(merge, file))
+            return false;
+    }
+    bool is_current = merge->added > 0 || merge->has_swapped || tl_digest_of(file) == tl_digest_of(&draft->timeline);
+    /* Time that only goes on changes no document, and so takes the store's quick way. */
+    if ((merge->has_swapped || draft->timeline.log.count != log_bytes) &&
+        !tl_take_verdict(draft, file, source, &merge->has_changed, merge->error))
+        return false;
+    return draft->version > 0 ? merge_doubts(merge, file, false) : !is_current || replace_doubts(merge, file);
+}
+
 static bool export_own(const struct tl_merge *merge, struct tl_timeline *own)
 {
     return merge->draft->revision == 0 ||
            tl_export_match(merge->store, merge->draft, own, &(bool){false}, merge->error);
 }
 
-bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file)
+static bool merge_whole(struct tl_merge *merge, const struct tl_timeline *own, const struct tl_timeline *file)
 {
     int64_t version = merge->draft->version;
-    struct tl_timeline own = tl_timeline_empty();
-    bool ok =
-        export_own(merge, &own) && merge_records(merge, &own, file) && tl_note_thinning(merge->draft, merge->error);
-    merge->lacks_frames = is_thinned(&merge->draft->timeline) && !is_thinned(file);
+    bool ok = merge_records(merge, own, file) && tl_note_thinning(merge->draft, merge->error);
     ok = ok && (file->tags.count == 0 || merge_tags(merge, file->tags, false));
-    ok = ok && merge_doubts(merge, file, merge->draft->version > version) && merge_parts(merge, &own, file);
+    return ok && merge_doubts(merge, file, merge->draft->version > version) && merge_parts(merge, own, file);
+}
+
+/* A file that has been corrected or thinned since is no verdict any more. */
+static bool is_verdict(const struct tl_timeline *file, struct tl_log_source *source)
+{
+    return tl_source_in(file, source) && tl_version_of(file) == 0 && !is_thinned(file);
+}
+
+bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file, int64_t now_us)
+{
+    struct tl_match *draft = merge->draft;
+    struct tl_epoch_row before = draft->timeline.epoch;
+    int64_t next_seq = draft->next_seq;
+    struct tl_timeline own = tl_timeline_empty();
+    struct tl_log_source source;
+    struct tl_log_source held;
+    bool is_judged = is_verdict(file, &source);
+    bool ok = export_own(merge, &own);
+    if (is_judged && tl_source_of(draft, &held) && held.log == source.log)
+        ok = ok && merge_verdict(merge, &own, file, source, held);
+    else
+        ok = ok && merge_whole(merge, &own, file) &&
+             (!is_judged || merge->added == 0 ||
+              tl_take_verdict(draft, file, source, &merge->has_changed, merge->error));
+    if (ok && draft->next_seq != next_seq) {
+        draft->arrival =
+            tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
+        draft->last_body = 0;
+    }
+    merge->lacks_frames = is_thinned(&draft->timeline) && !is_thinned(file);
     tl_timeline_release(&own);
     return ok;
 }
@@ -294,6 +369,9 @@ bool tl_merge_batch(struct tl_merge *merge, bool was_over)
     ok = ok && (file.tags.count == 0 || merge_tags(merge, file.tags, !was_over));
     ok = ok &&
          (file.parts.count == 0 || (merge_doubts(merge, &file, brings_versions) && merge_parts(merge, &own, &file)));
+    struct tl_log_source source;
+    if (merge->draft->revision == 0 && is_verdict(&file, &source))
+        ok = ok && tl_take_verdict(merge->draft, &file, source, &merge->has_changed, merge->error);
     tl_timeline_release(&file);
     tl_timeline_release(&own);
     return ok;

@@ -1,4 +1,5 @@
-/* Gives a match what a file has and it lacks. Nothing that the match has is replaced. */
+/* Gives a match what a file has and it lacks. Nothing that the match has is replaced, but by a later verdict on the
+ * server's log that it came from. */
 #pragma once
 
 #include <jansson.h>
@@ -20,13 +21,14 @@ struct tl_merge {
     int64_t added;        /* Records. */
     int64_t file_version; /* The version of the match that the file is. */
     bool has_changed;
+    bool has_swapped;  /* The file is a later verdict on the match's log, and has taken the place of its records. */
     bool lacks_frames; /* The match is thinned, and the file is not. */
 };
 
 void tl_merge_release(struct tl_merge *merge);
 
 /* Fails with TL_CONFLICT if the file is another match, or has gone another way. */
-bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file);
+bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file, int64_t now_us);
 /* Moves what a batch has brought beside its records from the draft's timeline to the match. Until that `was_over`, its
  * recorder may change a tag. */
 bool tl_merge_batch(struct tl_merge *merge, bool was_over);

@@ -209,15 +209,27 @@ static void send_deletion(struct tl_connection *connection, struct tl_value inca
     }
 }
 
+/* As by a new verdict on its log. Thinning replaces the chunks too, but leaves the duration. */
+static bool is_retimed(const struct tl_change *change)
+{
+    struct tl_durations before;
+    struct tl_durations after;
+    if (!replaces_chunks(change))
+        return false;
+    tl_durations_of(&change->before->timeline, &before);
+    tl_durations_of(&change->after->timeline, &after);
+    return before.match_us != after.match_us;
+}
+
 /* The last parameter of the driver's `note_change` (sql/database.h): 1 moves the match to the end of the feed of ends,
  * 0 leaves it where it is, and TL_UNKNOWN takes it out. */
 static int64_t place_among_ends(const struct tl_change *change)
 {
-    bool was_over = change->old_summary.outcome != TL_NO_OUTCOME;
     bool is_over = change->summary.outcome != TL_NO_OUTCOME;
     if (change->action == TL_DELETE)
         return TL_UNKNOWN;
-    return was_over != is_over || (is_over && is_correction(change));
+    return change->old_summary.outcome != change->summary.outcome ||
+           (is_over && (is_correction(change) || is_retimed(change)));
 }
 
 void tl_change_send_rest(struct tl_connection *connection, const struct tl_change *change)

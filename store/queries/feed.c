@@ -62,7 +62,7 @@ bool tl_number_changes(struct tl_database *database, struct tl_error *error)
     bool ok = database->driver->count_due == NULL ||
               tl_database_read(database, error, database->driver->count_due, .on_row = tl_sql_keep_integer, &due);
     for (int64_t numbered = 1; ok && due > 0 && numbered > 0; due -= numbered)
-        ok = number_page(database, &(struct tl_following){0}, &numbered, error);
+        ok = number_page(database, &(struct tl_following){.ids.last = TL_UNLISTED TL_UNLISTED}, &numbered, error);
     return ok;
 }
 

@@ -139,6 +139,8 @@ static void add_row(struct tl_sql_query *query, const struct tl_selection *selec
 static void add_checks(struct tl_sql_query *query, const struct tl_selection *selection, struct tl_lead lead)
 {
     const struct tl_filter *filter = selection->filter;
+    if (lead.of != TL_TAGGED && tl_ids_are_all(&selection->ids))
+        tl_query_add(query, " AND id || '' < '" TL_UNLISTED "'");
     if (lead.by_rank)
         add_ids(query, selection, id_of(lead));
     else

@@ -134,7 +134,7 @@ class Whole(Case):
         self.tickline("correct", "true.tkl", "--reason", "r", "--relabel", "1", "--label", "forged", "-o", "other.tkl")
         self.service.merge("other", (self.folder / "other.tkl").read_bytes())
         records = self.service.get("other/records").body
-        label = self.service.get("m/events?version=0").json["events"][0]["label"]
+        label = self.service.get("m/events?version=0").json["events"][1]["label"]
         back = {"relabel": 1, "label": label}
         self.service.append("forged", records)
         self.service.correct("forged", back)

@@ -27,6 +27,7 @@ enum tl_block_type {
     TL_BLOCK_ANNOTATIONS = 0x86,
     TL_BLOCK_CLAIMS = 0x87,
     TL_BLOCK_VERSION = 0x88,
+    TL_BLOCK_SOURCE = 0x89,
 };
 
 static inline bool tl_holds_records(unsigned type)

@@ -198,15 +198,17 @@ static bool show(const struct tl_timeline *timeline, json_t *matches, bool as_js
     return ok && warn_of_pace(timeline, error);
 }
 
-static void print_matches(const json_t *matches, const char *pick)
+static void print_matches(const json_t *matches)
 {
-    printf("\nThe log has %zu matches. Above is number %s; choose another with --pick N.\n", json_array_size(matches),
-           pick != NULL ? pick : "1");
-    printf("%5s  %-19s  %-19s  %6s  %s\n", "Match", "Started (UTC)", "Ended", "Rounds", "Map");
+    printf("\nThe log has %zu matches. Above is the one with a star; choose another with --pick N.\n",
+           json_array_size(matches));
+    printf("%5s  %-19s  %-19s  %6s  %-9s  %s\n", "Match", "Started (UTC)", "Ended", "Rounds", "Outcome", "Map");
     for (size_t i = 0; i < json_array_size(matches); i++) {
         const json_t *match = json_array_get(matches, i);
-        printf("%5zu  %-19.19s  %-19.19s  %6lld  %s\n", i + 1, cli_label(tl_text_at(match, "start_utc")).text,
-               cli_label(tl_text_at(match, "end_utc")).text, json_integer_value(json_object_get(match, "rounds")),
+        printf("%5zu%c %-19.19s  %-19.19s  %6lld  %-9s  %s\n", i + 1,
+               json_is_true(json_object_get(match, "picked")) ? '*' : ' ',
+               cli_label(tl_text_at(match, "start_utc")).text, cli_label(tl_text_at(match, "end_utc")).text,
+               json_integer_value(json_object_get(match, "rounds")), cli_label(tl_text_at(match, "outcome")).text,
                cli_label(tl_text_at(match, "map")).text);
     }
 }
@@ -231,7 +233,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
         timeline != NULL && show(timeline, matches, as_json,
                                  cli_is_url(arguments->operands[0]) || cli_is_timeline(arguments->operands[0]), error);
     if (ok && !as_json && json_array_size(matches) > 1)
-        print_matches(matches, cli_option(arguments, "pick"));
+        print_matches(matches);
     json_decref(matches);
     tl_timeline_free(timeline);
     return ok;

@@ -1,7 +1,9 @@
 #include "cli/commands/service/push_folder.h"
+#include "cli/commands/service/push_server.h"
 #include "cli/commands/service/pushing.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
+#include "cli/server_logs.h"
 #include "cli/source.h"
 #include "client/uploader.h"
 #include "system/clocks.h"
@@ -111,7 +113,7 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
         if (follower.is_log && uploader->held.stored == 0 && !tl_is_empty(&follower.timeline) &&
             cli_is_server_log(follower.path)) {
             start_over(&follower);
-            return cli_push_server_log(arguments, error);
+            return cli_push_server_logs(arguments, error);
         }
         bool over = is_over(&follower);
         if (over)
@@ -130,7 +132,7 @@ static bool follow(const struct cli_arguments *arguments, struct tl_uploader *up
 static bool push_file(const struct cli_arguments *arguments, struct tl_error *error)
 {
     if (cli_option(arguments, "each") != NULL)
-        return cli_push_server_log(arguments, error);
+        return cli_push_server_logs(arguments, error);
     struct tl_timeline *timeline = cli_open_to_keep(arguments->operands[0], arguments, error);
     bool ok = timeline != NULL && cli_push_whole(timeline, arguments->operands[1], error);
     tl_timeline_free(timeline);
@@ -140,14 +142,16 @@ static bool push_file(const struct cli_arguments *arguments, struct tl_error *er
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *path = arguments->operands[0];
-    if (cli_is_folder(path))
+    bool names_match = strstr(arguments->operands[1], "/v1/matches/") != NULL;
+    if (cli_is_folder(path) && !names_match)
         return cli_push_folder(arguments, push_file, error);
     if (cli_option(arguments, "remove") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "--remove goes with a pool's folder; leave it out");
     if (cli_option(arguments, "follow") == NULL)
         return push_file(arguments, error);
-    if (cli_option(arguments, "each") != NULL || (strcmp(path, "-") != 0 && cli_is_server_log(path)))
-        return cli_push_server_log(arguments, error);
+    if (cli_option(arguments, "each") != NULL || cli_is_folder(path) ||
+        (strcmp(path, "-") != 0 && cli_is_server_log(path)))
+        return cli_push_server_logs(arguments, error);
     struct tl_uploader uploader;
     bool ok = tl_uploader_open(&uploader, arguments->operands[1], cli_credentials(), error) &&
               follow(arguments, &uploader, error);
@@ -160,13 +164,14 @@ const struct cli_command CLI_PUSH = {
     .synopsis = "FILE URL",
     .operands = 2,
     .summary = "Send a match to a service, or the part of it that the service lacks",
-    .details = CLI_FILE_HELP "\nIt may also be a folder, such as a pool's. URL is then the service's own, and names "
-                             "give the ids.\n" CLI_REMOTE_HELP,
+    .details = CLI_FILE_HELP
+    "\nIt may also be a folder. With a match's URL, that is one server's logs. With the service's own,\nit is "
+    "a pool's or any other, and names give the ids.\n" CLI_REMOTE_HELP,
     .example = "tickline push match.tkl http://127.0.0.1:8420/v1/matches/final",
     .options =
         (const struct cli_option[]){
-            {"follow", .help = "go on as the file grows, until its match has ended"},
-            {"each", .help = "send each match of a server log, to the ids ID-1, ID-2 and so on"},
+            {"follow", .help = "go on as the file grows, until its match has ended; with --each, for good"},
+            {"each", .help = "send each match of a server's logs, to the ids ID-1, ID-2 and so on"},
             {"remove", .help = "remove a folder's ended timelines once the service has them"},
             {0}},
     .takes_log_options = true,

@@ -1,10 +1,9 @@
 #include "cli/commands/service/push_folder.h"
 
-#include <sys/stat.h>
-
 #include <string.h>
 
 #include "cli/archive/folder.h"
+#include "cli/server_logs.h"
 #include "cli/source.h"
 #include "cli/stream.h"
 #include "formats/records/formats.h"
@@ -18,12 +17,6 @@ struct sending {
     bool is_in_use; /* By a pool, which may go on writing. */
     int64_t records, timelines, failed;
 };
-
-bool cli_is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
 
 /* What goes up must survive a power cut here, or the service would hold more than the file. */
 static bool read_synced(const char *path, struct tl_scan *scan, struct tl_timeline *timeline, struct tl_error *error)
@@ -133,7 +126,8 @@ bool cli_push_folder(const struct cli_arguments *arguments, cli_push_file *push_
     struct sending sending = {arguments->operands[0], .removes = cli_option(arguments, "remove") != NULL};
     if (cli_option(arguments, "follow") != NULL)
         return tl_fail(error, TL_BAD_REQUEST,
-                       "--follow goes with one file; leave it out, and push the folder again later");
+                       "--follow goes with one file, or with a server's folder and a match's URL; leave it out, and "
+                       "push the folder again later");
     json_t *names =
         cli_connect(&sending.client, arguments->operands[1], error) ? cli_names_in(sending.folder, "", error) : NULL;
     bool ok = names != NULL;

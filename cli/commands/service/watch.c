@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "base/arithmetic.h"
+#include "base/id.h"
 #include "cli/remote.h"
 #include "cli/viewer.h"
 #include "formats/answers/question.h"
@@ -228,7 +229,7 @@ static bool connect_twice(struct watch *watch, const char *url, struct tl_error 
     return true;
 }
 
-static bool run(const struct cli_arguments *arguments, struct tl_error *error)
+static bool watch_match(const char *url, const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *delay = cli_option(arguments, "delay");
     int64_t delay_us = 2 * TL_SECOND_US;
@@ -243,8 +244,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
         return false;
     tl_lock_init(&watch.lock);
     cli_viewer_init(&watch.viewer, delay_us);
-    bool ok = connect_twice(&watch, arguments->operands[0], error) &&
-              tl_worker_start(&watch.asker, ask_time, &watch, error) &&
+    bool ok = connect_twice(&watch, url, error) && tl_worker_start(&watch.asker, ask_time, &watch, error) &&
               tl_worker_start(&watch.reader, read_feed, &watch, error) &&
               draw_until_over(&watch, cli_option(arguments, "json") != NULL, error);
     tl_lock(&watch.lock);
@@ -258,6 +258,44 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     TL_RELEASE(watch.line);
     cli_viewer_release(&watch.viewer);
     return ok;
+}
+
+/* An outage is sat out once the service has answered. The id is left empty if no match is live. */
+static bool find_live(struct tl_client *service, const char *prefix, struct cli_path *id, struct tl_error *error)
+{
+    struct cli_path path = {"/v1/matches?order=newest&limit=1&active_within=6:00:00"};
+    json_t *page;
+    cli_add_argument(&path, "prefix", prefix);
+    bool ok = tl_client_json(service, &(struct tl_call){.path = path.text}, &page, error);
+    const char *found = tl_text_at(json_array_get(json_object_get(page, "matches"), 0), "id");
+    snprintf(id->text, sizeof id->text, "%s", found != NULL && tl_check_id(tl_slice_of(found), "", NULL) ? found : "");
+    json_decref(page);
+    return ok || (error->code == TL_UNAVAILABLE && service->has_reached);
+}
+
+static bool watch_series(const char *prefix, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    struct tl_client service;
+    struct cli_path id;
+    struct cli_path url;
+    bool ok = cli_connect(&service, arguments->operands[0], error);
+    for (; ok && !ferror(stdout) && (ok = find_live(&service, prefix, &id, error)); tl_sleep_ms(RETRY_MS)) {
+        if (*id.text == '\0')
+            continue;
+        cli_note("watching %s", id.text);
+        snprintf(url.text, sizeof url.text, "%.800s/v1/matches/%.128s", service.base, id.text);
+        ok =
+            watch_match(url.text, arguments, error) || error->code == TL_NO_SUCH_MATCH || error->code == TL_UNAVAILABLE;
+    }
+    tl_client_close(&service);
+    return ok;
+}
+
+static bool run(const struct cli_arguments *arguments, struct tl_error *error)
+{
+    const char *prefix = cli_option(arguments, "prefix");
+    return prefix != NULL ? watch_series(prefix, arguments, error)
+                          : watch_match(arguments->operands[0], arguments, error);
 }
 
 const struct cli_command CLI_WATCH = {
@@ -274,6 +312,8 @@ const struct cli_command CLI_WATCH = {
         (const struct cli_option[]){
             {"delay", "T", "run this far behind, so as to stop on a pause's value (2)", 0, false},
             {"idle-after", "T", "stop the timers once there has been no upload for this long (1:00)", 0, false},
+            {"prefix", "TEXT", "go from match to match among the ids that begin so; URL is then the service's own", 0,
+             false},
             {"json", .help = "print a line of JSON each second and at each change"},
             {0}},
     .run = run,
