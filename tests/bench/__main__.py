@@ -3,7 +3,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.bench import fairness, limits, mapper, pools, readers, reads, sizes, writes, years
+from tests.bench import fairness, limits, mapper, pools, readers, reads, servers, sizes, writes, years
 from tests.bench.bench import Bench
 from tests.bench.ticks import Ticks
 from tests.service import ROOT
@@ -12,7 +12,7 @@ ALL = [reads.seek_warm, reads.seek_cold, writes.bulk, writes.live, writes.stream
 ALL += [mapper.mapper, mapper.annotate, mapper.seek_bulk, mapper.seek_wrk]
 ALL += [pools.rooms, pools.room_changes, pools.pools, pools.pools_at_most, pools.pools_postgres]
 ALL += [sizes.files, sizes.stores, writes.recorder, reads.days, reads.seek_file, reads.seek_hud]
-ALL += [readers.readers, limits.growth, limits.corrections, limits.overload, fairness.waits]
+ALL += [readers.readers, limits.growth, limits.corrections, limits.overload, fairness.waits, servers.servers]
 ALL += [sizes.thinned, years.million, years.million_postgres]
 NAMED = {measure.__name__: measure for measure in ALL}
 

@@ -5,6 +5,8 @@ import sys
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from tests.formats.stand_in import Game
+
 
 def server_log(*lines, began=datetime(2026, 3, 1, 21)):
     """Each line is its second and its text."""
@@ -61,6 +63,8 @@ def quakeworld_match(*more):
 
 
 if __name__ == "__main__":
-    seeds = {"slp": slippi(range(-3, 30)), "sdf": spring_match(), "mvd": quakeworld_match()}
+    played = Game().load("de_nuke").restart().play(3).backup(1).load("de_nuke", 90).backup(3).finish()
+    lengths = server_log(world(0, "Round_Start"), world(9, "Game_Paused"), world(60, "Round_Win"), (60, 'World triggered "Round_Length" (seconds "20.5")'))
+    seeds = {"log": played.text().encode(), "tf2": lengths.encode(), "slp": slippi(range(-3, 30)), "sdf": spring_match(), "mvd": quakeworld_match()}
     for extension, content in seeds.items():
         Path(sys.argv[1], f"seed.{extension}").write_bytes(content)

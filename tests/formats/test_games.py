@@ -20,7 +20,7 @@ class Games(Case):
         return json.loads(self.tickline("seek", "file", "--json", *options))
 
     def assertSeconds(self, summary, **seconds):
-        self.assertHas(summary["durations"], **{f"{name}_us": value * SECOND for name, value in seconds.items()})
+        self.assertHas(summary["durations"], **{f"{name}_us": round(value * SECOND) for name, value in seconds.items()})
 
     def test_counter_strike_has_its_real_start_its_pause_and_its_backup(self):
         summary = self.info(MATCH_LOG, "--zone", "Europe/Berlin")
@@ -60,16 +60,12 @@ class Games(Case):
         self.assertSeconds(service.get("m").json, match=233)
         self.assertHas(service.get("m"), doubts=0, warnings=[])
 
-    def test_a_followed_log_that_is_written_over_is_not_spliced(self):
+    def test_a_log_that_has_grown_mends_its_tags_and_doubts(self):
         service = self.serve()
-        self.write("live.log", MATCH_LOG[: MATCH_LOG.index("L 03/01/2026 - 21:00:00")])
-        push = self.spawn(TICKLINE, "push", "live.log", f"{service.url}/v1/matches/m", "--follow", "--zone", "UTC")
-        self.wait_until(lambda: service.get("m").status == 200)
-        digest = service.get("m").json["digest"]
-        with (self.folder / "live.log").open("r+") as log:
-            log.write(NEXT_DAY)
-        self.assertEqual(push.wait(60), 1)
-        self.assertHas(service.get("m"), digest=digest)
+        for lines in 4, 6, None:
+            log = self.write("a.log", "".join(MATCH_LOG.splitlines(keepends=True)[:lines]))
+            self.tickline("push", log, f"{service.url}/v1/matches/m", "--zone", "UTC")
+        self.assertHas(service.get("m"), tags={"game": "cs2", "map": "de_nuke"}, doubts=0, outcome="ended")
 
     def test_a_server_log_is_read_however_it_was_saved(self):
         digest = self.info(MATCH_LOG)["digest"]
@@ -119,8 +115,7 @@ class Games(Case):
         self.assertSeconds(self.info(log, "--zone", "UTC"), match=150, paused=50)
         self.assertEqual(self.stderr, "")
         self.assertHas(self.seek("--match", "2:00"), period="round 2")
-        self.info(log.replace("Game_Paused", "Unknown"))
-        self.assertIn("a pause may be missing", self.stderr)
+        self.assertSeconds(self.info(log.replace("Game_Paused", "Unknown")), match=170.02)
 
     def test_a_server_whose_clock_goes_back_an_hour_keeps_its_time(self):
         night = datetime(2026, 10, 25, 2)

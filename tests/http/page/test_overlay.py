@@ -2,6 +2,7 @@
 import time
 
 from tests.browser import MARKUP, BrowserCase
+from tests.formats.stand_in import Game, Poster
 from tests.service import SECOND, lines
 
 
@@ -36,6 +37,21 @@ class Overlay(BrowserCase):
         self.assertGreater(seen.count(paused_at), 1)
         self.assertRegex(self.texts("#debug")[0], r"server time \d.* local time \d.* offset -?\d.* snapshot age \d")
         self.assertEqual(self.find("body").value_of_css_property("background-color"), "rgba(0, 0, 0, 0)")
+
+    def test_the_overlay_goes_from_match_to_match_and_sits_out_a_quiet_log(self):
+        service, game = self.serve(), Game().load("de_nuke").restart().play(2)
+        poster = Poster(game)
+        self.browser.get(f"{service.url}/overlay/?prefix=lan-&delay=0&idle_after=1")
+        self.expect("#state", "Waiting for a match")
+        poster.post(service)
+        self.expect("#timer", "2:43")
+        self.assertEqual(self.texts("#state"), [""])
+        game.finish()
+        poster.post(service)
+        self.expect("#state", "Final")
+        game.load("de_train", 60).restart().play()
+        poster.post(service)
+        self.expect("#timer", "1:2")
 
     def test_the_overlay_shows_a_countdown_rounded_up_and_waits_as_long_as_it_is_told(self):
         service = self.serve()

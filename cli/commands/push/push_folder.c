@@ -1,4 +1,4 @@
-#include "cli/commands/service/push_folder.h"
+#include "cli/commands/push/push_folder.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "cli/commands/service/push_server.h"
+#include "cli/commands/push/push_server.h"
 
 #include <inttypes.h>
 
-#include "cli/commands/service/pushing.h"
+#include "cli/commands/push/pushing.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/server_logs.h"

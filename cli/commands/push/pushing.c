@@ -1,4 +1,4 @@
-#include "cli/commands/service/pushing.h"
+#include "cli/commands/push/pushing.h"
 
 #include <inttypes.h>
 #include <stdio.h>
