@@ -68,6 +68,28 @@ static bool scan_time_of_day(struct tl_slice text, int64_t *us)
     return true;
 }
 
+/* pandas has "1 days 01:12:40" and Python "1 day, 1:12:40", where only the days may be negative. .NET has
+ * "-1.01:12:40". */
+static bool scan_with_days(struct tl_slice text, int64_t *us)
+{
+    bool negative = tl_accept_sign(&text);
+    struct tl_slice digits = tl_accept_digits(&text);
+    int64_t days_us = tl_min(tl_value_of_digits(digits), TL_MAX_VALUE / TL_DAY_US + 1) * TL_DAY_US;
+    bool is_named = tl_accept(&text, " days") || tl_accept(&text, " day");
+    *us = 0;
+    if (digits.length == 0 || !(tl_accept_one_of(&text, ",.") || is_named))
+        return false;
+    if (is_named && tl_accept_one_of(&text, " "))
+        tl_accept_one_of(&text, "+");
+    const char *colon = memchr(text.at, ':', text.length);
+    bool has_hours =
+        colon != NULL && *text.at != '-' && memchr(colon + 1, ':', text.length - (size_t)(colon + 1 - text.at));
+    if (!(is_named && text.length == 0) && !(has_hours && scan_clock(text, us) && *us < TL_DAY_US))
+        return false;
+    *us = !negative ? days_us + *us : is_named ? *us - days_us : -days_us - *us;
+    return true;
+}
+
 bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error)
 {
     struct tl_decimal seconds;
@@ -80,7 +102,7 @@ bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error)
                        "\"%.*s\" is a time of day, which a spreadsheet makes of both h:mm:ss and m:ss; open the "
                        "original again with that column as text",
                        TL_QUOTE(text));
-    if (!scan_clock(text, us) && !scan_length(text, us))
+    if (!scan_clock(text, us) && !scan_length(text, us) && !scan_with_days(text, us))
         return tl_fail(
             error, TL_BAD_RECORD,
             "\"%.*s\" is not a time; write it like 12:34.5, 1:02:03, 90 or 1h2m3s, with only the first part over 59",

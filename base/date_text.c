@@ -110,9 +110,10 @@ bool tl_scan_zone(struct tl_slice text, int64_t *offset_us)
     if (!behind && !tl_accept_one_of(&text, "+"))
         return false;
     struct tl_slice digits = tl_accept_digits(&text);
-    int64_t hhmm = tl_value_of_digits(digits) * (digits.length == 2 ? 100 : 1);
+    int64_t hhmm = tl_value_of_digits(digits) * (digits.length <= 2 ? 100 : 1);
     int64_t minutes = 0;
-    if (digits.length == 2 ? tl_accept_one_of(&text, ":") && !accept_fixed(&text, 2, 59, &minutes) : digits.length != 4)
+    if (digits.length == 1 || digits.length == 2 ? tl_accept_one_of(&text, ":") && !accept_fixed(&text, 2, 59, &minutes)
+                                                 : digits.length != 4)
         return false;
     *offset_us = (behind ? -1 : 1) * (hhmm / 100 * 60 + hhmm % 100 + minutes) * 60 * TL_SECOND_US;
     return text.length == 0 && hhmm / 100 <= 23 && hhmm % 100 <= 59;

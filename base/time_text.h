@@ -50,7 +50,7 @@ bool tl_read_clock(struct tl_slice text, int64_t *us, struct tl_error *error);
 bool tl_read_utc(struct tl_slice text, int64_t *us, struct tl_error *error);
 /* The same where the zone may be missing. The time is then given as if it were UTC. */
 bool tl_read_date_time(struct tl_slice text, int64_t *us, bool *has_zone, struct tl_error *error);
-/* A zone alone, such as "Z", "UTC", "+02", "+0200" or "+02:00". False if it is none. */
+/* A zone alone, such as "Z", "UTC", "+2", "+0200" or "+02:00". False if it is none. */
 bool tl_scan_zone(struct tl_slice text, int64_t *offset_us);
 /* A decimal number, or a fraction such as "30000/1001", in millionths. */
 bool tl_read_rate(struct tl_slice text, int64_t *millionths, struct tl_error *error);

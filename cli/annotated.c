@@ -27,8 +27,10 @@
 /* clang-format on */
 
 #define NAME(name, put, value) #name,
-static const char *const ADDED[] = {EACH_ADDED(NAME)};
-enum { ADDED_BYTES = TL_COUNT(ADDED) * TL_TEXT_CELL_BYTES, PRINTED_AT_ONCE = 128 << 10 };
+/* The last few are added only if a video is in use. */
+static const char *const ADDED[] = {EACH_ADDED(NAME) "video_us", "video_time", "video_url"};
+enum { VIDEO_COLUMNS = 3, MOST_URL_BYTES = 2200 };
+enum { ADDED_BYTES = TL_COUNT(ADDED) * TL_TEXT_CELL_BYTES + MOST_URL_BYTES, PRINTED_AT_ONCE = 128 << 10 };
 
 struct table {
     struct tl_seek_columns *columns;
@@ -90,10 +92,33 @@ static char *put_answer(char *out, char separator, const struct tl_position *at)
     return out;
 }
 
-static char *put_failure(char *out, char separator, enum tl_code code)
+/* A video's URL has no quote in it, but may have the separator. */
+static char *put_video(char *out, const struct table *table, int64_t place)
 {
-    for (size_t i = 0; i < TL_COUNT(ADDED); i++) {
-        *out++ = separator;
+    const struct tl_video_link *link = &table->seeker->link;
+    if (link->video == NULL)
+        return out;
+    int64_t video_us = tl_video_at(link->video, place);
+    json_t *url = tl_video_url_at(link, video_us);
+    *out = table->rows.separator;
+    out = put_number(out + 1, video_us);
+    *out = table->rows.separator;
+    out = put_clock(out + 1, video_us);
+    *out++ = table->rows.separator;
+    out += json_is_string(url) ? snprintf(out, MOST_URL_BYTES, "\"%s\"", json_string_value(url)) : 0;
+    json_decref(url);
+    return out;
+}
+
+static size_t count_added(const struct table *table)
+{
+    return TL_COUNT(ADDED) - (table->seeker->link.video == NULL ? VIDEO_COLUMNS : 0);
+}
+
+static char *put_failure(char *out, const struct table *table, enum tl_code code)
+{
+    for (size_t i = 0; i < count_added(table); i++) {
+        *out++ = table->rows.separator;
         out = put_word(out, strcmp(ADDED[i], "seek_error") == 0 ? tl_code_name(code) : "");
     }
     return out;
@@ -104,12 +129,12 @@ static void annotate_header(struct table *table)
 {
     bool clashes = false;
     for (size_t column = 0; column < table->rows.width; column++) {
-        for (size_t i = 0; i < TL_COUNT(ADDED); i++)
+        for (size_t i = 0; i < count_added(table); i++)
             clashes |= tl_same_name(tl_trim(tl_cell_at(&table->rows, column).text), ADDED[i], true);
     }
     char added[ADDED_BYTES];
     char *end = added;
-    for (size_t i = 0; i < TL_COUNT(ADDED); i++) {
+    for (size_t i = 0; i < count_added(table); i++) {
         *end++ = table->rows.separator;
         end = put_word(put_word(end, clashes ? "tickline_" : ""), ADDED[i]);
     }
@@ -145,11 +170,11 @@ static void annotate_row(struct table *table, struct tl_error *error)
     } else if (tl_question_of_row(table->columns, rows, &question, error) &&
                tl_seeker_find(table->seeker, &question, &found)) {
         struct tl_position position = tl_describe_found(&table->seeker->lookup, &found, 0);
-        extend_row(table, added, put_answer(added, rows->separator, &position));
+        extend_row(table, added, put_video(put_answer(added, rows->separator, &position), table, found.items[0]));
     } else {
         if (table->missed++ == 0)
             cli_note("line %" PRId64 ": %s", rows->line, error->detail);
-        extend_row(table, added, put_failure(added, rows->separator, error->code));
+        extend_row(table, added, put_failure(added, table, error->code));
     }
 }
 

@@ -10,7 +10,7 @@
 #include "cli/progress.h"
 #include "formats/answers/answers.h"
 
-#include "formats/records/options.h"
+#include "formats/adapter/options.h"
 
 enum { FIRST_LONG_OPTION = 256, EXIT_USAGE = 2 };
 

@@ -35,7 +35,7 @@ struct cli_command {
     bool takes_more_operands;
     const char *summary, *details, *example;
     const struct cli_option *options; /* Ended by one without a name. */
-    bool takes_log_options;           /* Those of formats/records/options.h too. */
+    bool takes_log_options;           /* Those of formats/adapter/options.h too. */
     /* TL_BAD_REQUEST is bad usage. */
     bool (*run)(const struct cli_arguments *arguments, struct tl_error *error);
 };

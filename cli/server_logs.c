@@ -1,6 +1,5 @@
 #include "cli/server_logs.h"
 
-#include <glib.h>
 #include <sys/stat.h>
 
 #include "base/hash.h"
@@ -37,28 +36,36 @@ bool cli_is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool read_first_stamp(const char *path, int64_t *local_us)
+/* A server's log that has turned up, or has changed since it was last looked at. */
+struct found {
+    int64_t first_us, size;
+    ino_t inode;
+    char *path;
+    GBytes *head;
+};
+typedef TL_ARRAY(struct found) found_logs;
+
+/* A file that has no whole line yet is none so far. */
+static bool peek(const char *path, struct found *log)
 {
     struct cli_stream stream = {0};
+    struct tl_slice *start = &stream.input.window;
     bool is = cli_stream_open(&stream, path, CLI_WHOLE_LINES | CLI_MAY_BE_CUT, &(struct tl_error){0}) &&
-              tl_format_of_file(path, stream.input.window) == &TL_SERVER_LOG &&
-              tl_first_stamp(stream.input.window, local_us);
+              tl_format_of_file(path, *start) == &TL_SERVER_LOG && tl_first_stamp(*start, &log->first_us);
+    log->head = is ? g_bytes_new(start->at, MIN(start->length, FINGERPRINT_BYTES)) : NULL;
     cli_stream_close(&stream);
     return is;
 }
 
 bool cli_is_server_log(const char *path)
 {
-    return read_first_stamp(path, &(int64_t){0});
+    struct found log;
+    bool is = peek(path, &log);
+    g_bytes_unref(log.head);
+    return is;
 }
 
 /* Finding the files */
-
-struct found {
-    int64_t first_us, size;
-    char *path;
-};
-typedef TL_ARRAY(struct found) found_logs;
 
 /* Of two that were begun in the same second, the first was closed at once. */
 static int by_beginning(const void *a, const void *b)
@@ -70,26 +77,20 @@ static int by_beginning(const void *a, const void *b)
     return one->size != other->size ? (one->size < other->size ? -1 : 1) : strcmp(one->path, other->path);
 }
 
-static uint64_t key_of(const char *path, const struct stat *status)
-{
-    return tl_hash_bytes(status->st_ino, path, strlen(path));
-}
-
-/* A file that has no whole line yet is looked at again next time. It takes the path. */
-static bool consider(struct cli_server_logs *logs, char *path, found_logs *found)
+static bool consider(const char *path, GHashTable *seen_before, GHashTable *seen, found_logs *found)
 {
     struct stat status;
-    struct found log = {.path = path};
-    bool is_new = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    for (size_t i = 0; is_new && i < logs->seen.count; i++)
-        is_new = logs->seen.items[i] != key_of(path, &status);
-    bool is_log = is_new && read_first_stamp(path, &log.first_us);
-    log.size = is_new ? status.st_size : 0;
-    bool ok = !is_new || (!is_log && log.size < FINGERPRINT_BYTES) || TL_PUSH(logs->seen, key_of(path, &status));
-    if (ok && is_log && TL_PUSH(*found, log))
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return true;
-    g_free(path);
-    return ok && !is_log;
+    struct found log = {.size = status.st_size, .inode = status.st_ino};
+    char *key = g_strdup_printf("%ju %jd %jd.%ld", (uintmax_t)status.st_ino, (intmax_t)status.st_size,
+                                (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    bool is_new = seen_before == NULL || !g_hash_table_contains(seen_before, key);
+    g_hash_table_add(seen, key);
+    if (!is_new || !peek(path, &log))
+        return true;
+    log.path = g_strdup(path);
+    return TL_PUSH(*found, log);
 }
 
 /* logrotate and its like give a copy the file's name with a number or a date after it. */
@@ -103,20 +104,44 @@ static bool is_rotated(const char *name, const char *base)
 static bool find_new(struct cli_server_logs *logs, found_logs *found, struct tl_error *error)
 {
     bool is_folder = cli_is_folder(logs->path);
-    if (!is_folder && logs->facts.list.count > 0)
-        return consider(logs, g_strdup(logs->path), found) || tl_no_memory(error);
     g_autofree char *folder = is_folder ? g_strdup(logs->path) : g_path_get_dirname(logs->path);
     g_autofree char *base = g_path_get_basename(logs->path);
     g_autoptr(GError) trouble = NULL;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, &trouble);
+    g_autoptr(GHashTable) seen_before = logs->seen;
+    logs->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (listing == NULL)
         return tl_fail(error, TL_BAD_FILE, "%.600s", trouble->message);
     bool ok = true;
-    for (const char *name; ok && (name = g_dir_read_name(listing)) != NULL;)
-        ok = (is_folder ? *name == '.' : !is_rotated(name, base)) ||
-             consider(logs, g_build_filename(folder, name, NULL), found);
+    for (const char *name; ok && (name = g_dir_read_name(listing)) != NULL;) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        ok = (is_folder ? *name == '.' : !is_rotated(name, base)) || consider(path, seen_before, logs->seen, found);
+    }
     TL_SORT(*found, by_beginning);
     return ok || tl_no_memory(error);
+}
+
+/* As the next line would be read: in the hour that comes twice, it is in the second if the first has passed. */
+static int64_t begins_at(const struct cli_server_logs *logs, const struct found *log)
+{
+    struct tl_calendar calendar = {logs->calendar->zone, logs->facts.state.latest_us};
+    int64_t us = log->first_us;
+    return calendar.zone != NULL && tl_to_utc(&calendar, us, &us, NULL) ? us : logs->facts.state.latest_us;
+}
+
+static GBytes **known_as(const struct cli_server_logs *logs, const struct found *log);
+
+/* In that hour, the order of their stamps is not that of the files. */
+static void bring_next_forward(const struct cli_server_logs *logs, struct found *next, const struct found *end)
+{
+    enum { HOUR_S = 3600 };
+    struct found *earliest = next;
+    for (struct found *log = next + 1;
+         log < end && known_as(logs, next) == NULL && log->first_us - next->first_us < HOUR_S * TL_SECOND_US; log++)
+        earliest = begins_at(logs, log) < begins_at(logs, earliest) ? log : earliest;
+    struct found first = *earliest;
+    memmove(next + 1, next, (size_t)(earliest - next) * sizeof *next);
+    *next = first;
 }
 
 /* Reading them */
@@ -146,7 +171,6 @@ static bool open_file(struct cli_server_logs *logs, const char *path, struct tl_
     logs->open_path = g_strdup(path);
     logs->file = TL_NO_FILE;
     logs->stream = (struct cli_stream){0};
-    logs->reader = (struct tl_line_reader){&logs->facts, logs->calendar, logs->follows};
     bool ok =
         !logs->follows || (tl_disk_open(path, TL_READ, &logs->file, error) && tl_disk_size(logs->file, &size, error) &&
                            cli_take_fingerprint(logs->file, size, &logs->read, error));
@@ -154,51 +178,73 @@ static bool open_file(struct cli_server_logs *logs, const char *path, struct tl_
            tl_fail_within(error, "%s", cli_name_of(path));
 }
 
-/* A file that has been emptied or written over is a new one. */
+static bool begin_file(struct cli_server_logs *logs, const char *path, struct tl_error *error)
+{
+    logs->reader = (struct tl_line_reader){&logs->facts, logs->calendar, logs->follows};
+    return open_file(logs, path, error);
+}
+
+/* A file that has been emptied or written over is closed. What it holds then turns up as a new one. */
 static bool catch_up(struct cli_server_logs *logs, struct tl_error *error)
 {
     struct cli_fingerprint before = logs->read;
-    struct stat status;
-    if (fstat(logs->file, &status) != 0 || !cli_take_fingerprint(logs->file, status.st_size, &logs->read, NULL) ||
-        status.st_size < before.size || !cli_still_begins_with(logs->file, before)) {
+    int64_t size;
+    if (!tl_disk_size(logs->file, &size, NULL) || !cli_take_fingerprint(logs->file, size, &logs->read, NULL) ||
+        size < before.size || !cli_still_begins_with(logs->file, before)) {
         close_file(logs);
-        logs->seen.count = 0;
         return true;
     }
-    return status.st_size == before.size || (cli_stream_go_on(&logs->stream, error) && read_on(logs, error));
+    return size == before.size || (cli_stream_go_on(&logs->stream, error) && read_on(logs, error));
 }
 
-static int64_t overlap_us(const struct cli_server_logs *logs, int64_t first_us)
+/* A file is known by how it begins, whatever rotation has made of it. This gives the place of its head, or NULL. */
+static GBytes **known_as(const struct cli_server_logs *logs, const struct found *log)
 {
-    struct tl_calendar calendar = {logs->calendar->zone, logs->facts.state.latest_us};
-    if (logs->facts.list.count == 0 || (calendar.zone != NULL && !tl_to_utc(&calendar, first_us, &first_us, NULL)))
-        return 0;
-    return logs->facts.state.latest_us - first_us;
+    size_t length;
+    const char *head = g_bytes_get_data(log->head, &length);
+    for (size_t i = logs->heads.count; i-- > 0;) {
+        size_t known_length;
+        const char *known = g_bytes_get_data(logs->heads.items[i], &known_length);
+        if (known_length <= length && memcmp(known, head, known_length) == 0)
+            return &logs->heads.items[i];
+    }
+    return NULL;
 }
 
-/* A file that turns up later with older lines is a rotated copy of one that has been read. */
+/* A copy of the last file may have lines that were written just before that was emptied. */
+static bool read_known(struct cli_server_logs *logs, const struct found *log, GBytes **head, struct tl_error *error)
+{
+    struct stat status;
+    bool is_last = head == TL_LAST(logs->heads);
+    bool is_open = logs->open_path != NULL && fstat(logs->file, &status) == 0 &&
+                   (status.st_ino == log->inode || status.st_size >= log->size);
+    g_bytes_unref(*head);
+    *head = g_bytes_ref(log->head);
+    return !is_last || is_open ||
+           (open_file(logs, log->path, error) &&
+            tl_input_pass(&logs->stream.input, logs->reader.bytes, &(bool){false}, error) && read_on(logs, error));
+}
+
+/* A file that turns up later with earlier lines shows that the server's clock has been set back. */
 static bool read_found(struct cli_server_logs *logs, const struct found *log, bool is_at_start, struct tl_error *error)
 {
-    if (!is_at_start && overlap_us(logs, log->first_us) > TL_DISORDER_US)
-        return true;
-    if (overlap_us(logs, log->first_us) > MOST_OVERLAP_S * TL_SECOND_US)
+    GBytes **head = known_as(logs, log);
+    int64_t begin_us = logs->calendar->zone != NULL ? begins_at(logs, log) : log->first_us;
+    if (head != NULL)
+        return read_known(logs, log, head, error);
+    if (is_at_start && logs->facts.list.count > 0 &&
+        logs->facts.state.latest_us - begin_us > MOST_OVERLAP_S * TL_SECOND_US)
         return tl_fail(error, TL_BAD_FILE,
-                       "%.300s begins before %.300s ends, so they are copies, or the logs of two servers; give each "
-                       "server a folder of its own, with each log once",
+                       "%.300s begins before %.300s ends, as the logs of two servers do; give each server a folder of "
+                       "its own. If one server's clock was set back, join its files in their order",
                        log->path, logs->open_path);
-    struct stat status;
-    if (!open_file(logs, log->path, error) || !read_on(logs, error))
-        return false;
-    if (is_at_start || fstat(logs->file, &status) != 0)
-        return true;
-    /* A later file may get the path and the inode of one that has been closed. */
-    logs->seen.count = 0;
-    return TL_PUSH(logs->seen, key_of(log->path, &status)) || tl_no_memory(error);
+    return (TL_PUSH(logs->heads, g_bytes_ref(log->head)) || tl_no_memory(error)) &&
+           begin_file(logs, log->path, error) && read_on(logs, error);
 }
 
 static bool read_one(struct cli_server_logs *logs, struct tl_error *error)
 {
-    if (!open_file(logs, logs->path, error))
+    if (!begin_file(logs, logs->path, error))
         return false;
     return tl_format_of_file(logs->path, logs->stream.input.window) == &TL_SERVER_LOG
                ? read_on(logs, error)
@@ -214,8 +260,10 @@ bool cli_read_server_logs(struct cli_server_logs *logs, struct tl_error *error)
     bool is_at_start = logs->facts.list.count == 0;
     bool ok = find_new(logs, &found, error) && (logs->open_path == NULL || catch_up(logs, error));
     for (size_t i = 0; i < found.count; i++) {
+        bring_next_forward(logs, &found.items[i], found.items + found.count);
         ok = ok && read_found(logs, &found.items[i], is_at_start, error);
         g_free(found.items[i].path);
+        g_bytes_unref(found.items[i].head);
     }
     TL_RELEASE(found);
     return ok && (logs->follows || logs->facts.list.count > 0 ||
@@ -227,5 +275,8 @@ void cli_close_server_logs(struct cli_server_logs *logs)
 {
     close_file(logs);
     tl_facts_release(&logs->facts);
-    TL_RELEASE(logs->seen);
+    g_clear_pointer(&logs->seen, g_hash_table_unref);
+    for (size_t i = 0; i < logs->heads.count; i++)
+        g_bytes_unref(logs->heads.items[i]);
+    TL_RELEASE(logs->heads);
 }

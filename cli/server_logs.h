@@ -1,6 +1,8 @@
 /* A game server's logs, which are one file or a folder of them, read in the order of their first lines. */
 #pragma once
 
+#include <glib.h>
+
 #include "cli/stream.h"
 #include "formats/servers/lines.h"
 
@@ -23,7 +25,8 @@ struct cli_server_logs {
     struct tl_facts facts;
     bool is_cut; /* The last file is gzip that stops short. */
 
-    TL_ARRAY(uint64_t) seen; /* Files that need no second look, each as a hash of its path and its inode. */
+    GHashTable *seen;         /* The files as they were at the last look, so that only those that change get another. */
+    TL_ARRAY(GBytes *) heads; /* The first bytes of each log that has been read, in order. */
     struct cli_stream stream;
     struct tl_line_reader reader;
     char *open_path; /* NULL if no file is open. */

@@ -85,6 +85,7 @@ foreach path, kind : {
   'http/server/test_operations': [],
   'cli/test_cli': [],
   'formats/test_games': [],
+  'formats/test_tables': [],
   'formats/test_servers': ['stores'],
   'formats/test_logs': [],
   'cli/test_hud_commands': [],

@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ORDER = """
     base system
     timeline/clock timeline/model timeline/tkl timeline/query timeline/ingest
-    formats/text formats/beside formats/answers formats/records formats/games formats/servers
+    formats/text formats/beside formats/answers formats/adapter formats/records formats/games formats/servers
     client recorder bindings/bridge bindings/javascript
     store/sql store/matches store/attached store/servers store/queries store/sqlite store/postgres store
     http/net http/request http/live http/routes http/routes/many http/server http

@@ -110,6 +110,19 @@ static bool read_length(const char *key, const json_t *value, int form, int64_t 
                    "%s is malformed or repeated; give the video's length once, like \"length\": \"3:10:00\"", key);
 }
 
+static bool read_speed(const json_t *value, int64_t *speed, struct tl_error *error)
+{
+    enum { SLOWEST = TL_TRUE_SPEED / 1000, MOST_TIMES = 100000 };
+    struct tl_text buffer;
+    struct tl_slice text;
+    return value == NULL || json_is_null(value) ||
+           (tl_json_scalar_text(value, &buffer, &text) && tl_read_rate(text, speed, NULL) && *speed >= SLOWEST &&
+            *speed <= (int64_t)MOST_TIMES * TL_TRUE_SPEED) ||
+           tl_fail(error, TL_BAD_RECORD,
+                   "speed is malformed; give how many seconds of the match a second of the video shows, from 0.001 to "
+                   "100,000");
+}
+
 /* Reads the length, and names the keys that mean nothing. */
 static bool read_other_keys(json_t *description, int64_t *length_us, json_t *ignored, struct tl_error *error)
 {
@@ -121,7 +134,8 @@ static bool read_other_keys(json_t *description, int64_t *length_us, json_t *ign
         if (tl_is_time_name(tl_slice_of(key), "length", &form)) {
             if (!read_length(key, value, form, length_us, error))
                 return false;
-        } else if (strcmp(key, "url") != 0 && strcmp(key, "points") != 0 && json_array_size(ignored) < MOST_IGNORED) {
+        } else if (strcmp(key, "url") != 0 && strcmp(key, "points") != 0 && strcmp(key, "speed") != 0 &&
+                   json_array_size(ignored) < MOST_IGNORED) {
             json_array_append_new(ignored, json_string(key));
         }
     }
@@ -138,13 +152,15 @@ static json_t *json_pin(const struct tl_timeline *timeline, const struct tl_vide
     return json_pack("{sI so}", "video_us", (json_int_t)pin->video_us, "utc", tl_json_utc(utc));
 }
 
-static json_t *json_pinned(const struct tl_timeline *timeline, const char *url, video_pins pins, int64_t length_us)
+static json_t *json_pinned(const struct tl_timeline *timeline, const char *url, video_pins pins, int64_t length_us,
+                           int64_t speed)
 {
     json_t *points = json_array();
     for (size_t i = 0; i < pins.count; i++)
         json_array_append_new(points, json_pin(timeline, &pins.items[i]));
-    return json_pack("{ss so* so}", "url", url, "length_us", length_us < TL_MAX_VALUE ? json_integer(length_us) : NULL,
-                     "points", points);
+    return json_pack("{ss so* so* so}", "url", url, "speed",
+                     speed != TL_TRUE_SPEED ? json_real((double)speed / TL_TRUE_SPEED) : NULL, "length_us",
+                     length_us < TL_MAX_VALUE ? json_integer(length_us) : NULL, "points", points);
 }
 
 bool tl_video_link_read(struct tl_video_link *link, json_t *description, const struct tl_timeline *timeline,
@@ -152,13 +168,15 @@ bool tl_video_link_read(struct tl_video_link *link, json_t *description, const s
 {
     const char *url = json_string_value(json_object_get(description, "url"));
     int64_t length_us = TL_MAX_VALUE;
+    int64_t speed = TL_TRUE_SPEED;
     video_pins pins = {0};
     *link = (struct tl_video_link){.ignored = json_array(), .warnings = json_array()};
     if (check_url(url, error) && read_other_keys(description, &length_us, link->ignored, error) &&
+        read_speed(json_object_get(description, "speed"), &speed, error) &&
         read_points(timeline, json_object_get(description, "points"), &pins, link->warnings, error))
-        link->video = tl_video_from_pins(timeline, pins.items, pins.count, length_us, error);
+        link->video = tl_video_from_pins(timeline, pins.items, pins.count, length_us, speed, error);
     if (link->video != NULL)
-        link->pinned = json_pinned(timeline, url, pins, length_us);
+        link->pinned = json_pinned(timeline, url, pins, length_us, speed);
     if (link->video != NULL && link->video->shots.count == 0)
         json_array_append_new(
             link->warnings,

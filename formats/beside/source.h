@@ -6,9 +6,15 @@
 #include "timeline/model/model.h"
 
 struct tl_log_source {
-    int64_t log; /* A hash of its first line. */
-    int64_t latest_us;
+    int64_t log, file; /* A hash of its first line, and one of its latest file's. */
+    int64_t latest_us; /* The time of its latest line, as if the server's clock had never been set back. */
 };
+
+/* A server's oldest files may have been removed since the earlier one. */
+static inline bool tl_is_same_log(struct tl_log_source earlier, struct tl_log_source later)
+{
+    return earlier.log == later.log || earlier.file == later.log || earlier.file == later.file;
+}
 
 /* False if memory runs out. */
 bool tl_put_source(struct tl_timeline *file, struct tl_log_source source);

@@ -5,6 +5,7 @@
 
 #include "base/utf8.h"
 #include "timeline/ingest/rules.h"
+#include "timeline/model/stretches.h"
 #include "timeline/tkl/tags.h"
 
 void tl_tag_game(struct tl_reading *reading, const char *name, struct tl_slice value)
@@ -31,6 +32,34 @@ bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t afte
         return true;
     return (has_zone || tl_to_utc(&reading->adapter.calendar, us, &us, error)) &&
            TL_ADD(reading, error, TL_HAS_UTC, .utc = {us + after_us});
+}
+
+struct retelling {
+    bool (*add)(void *context, const struct tl_record *record);
+    void *context;
+    bool ok;
+};
+
+static void retell(void *context, const struct tl_record *record)
+{
+    struct retelling *retelling = context;
+    retelling->ok = retelling->ok && retelling->add(retelling->context, record);
+}
+
+bool tl_retell_game(struct tl_reading *reading, bool (*add)(void *context, const struct tl_record *record),
+                    void *context, struct tl_error *error)
+{
+    struct tl_timeline *draft = reading->batch.draft;
+    if (!tl_update_stretches(draft, error))
+        return false;
+    struct tl_timeline told = *draft;
+    *draft = tl_timeline_empty();
+    tl_timeline_inherit(draft, &told);
+    reading->batch.records = 0;
+    struct retelling retelling = {add, context, true};
+    bool ok = tl_each_record(&told, retell, &retelling, error) && retelling.ok;
+    tl_timeline_release(&told);
+    return ok;
 }
 
 bool tl_end_game(struct tl_reading *reading, bool is_cut)

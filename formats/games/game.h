@@ -17,6 +17,11 @@ void tl_tag_game(struct tl_reading *reading, const char *name, struct tl_slice v
 /* Dates the latest instant, at `after_us` past a date. One that is not a date, or has no zone, is only warned of. */
 bool tl_date_game(struct tl_reading *reading, struct tl_slice date, int64_t after_us, struct tl_error *error);
 
+/* For what a file tells only after the records that it bears on. It begins the draft anew, and `add` adds each of the
+ * old one's records as it now sees fit. */
+bool tl_retell_game(struct tl_reading *reading, bool (*add)(void *context, const struct tl_record *record),
+                    void *context, struct tl_error *error);
+
 /* Call it last. It warns if the file is cut, or stops before the match does. */
 bool tl_end_game(struct tl_reading *reading, bool is_cut);
 

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "formats/games/game.h"
+#include "timeline/model/states.h"
 
 enum { BLOCK_SET = 2, BLOCK_TO_SOME = 3, BLOCK_TO_ALL = 6, BLOCK_READ = 1 };
 enum {
@@ -26,6 +27,10 @@ struct demo {
     int64_t session_us, frame;
     int64_t limit_minutes;
     bool is_voted_off, has_info, was_resumed;
+
+    struct tl_error *error;
+    TL_ARRAY(int64_t) points; /* When each point of hoonymode was over. */
+    size_t points_begun;
 };
 
 static bool begins(struct tl_slice start)
@@ -85,9 +90,20 @@ static bool read_print_about_play(struct demo *demo, struct tl_slice text, struc
     if (ends_with(text, " paused the game\n") ||
         (tl_has_part(text, " paused the game. ") && ends_with(text, " request(s).\n")))
         return TL_ADD(reading, error, .event = TL_PAUSE);
+    if (ends_with(text, " overtime begins\n") && (tl_accept(&text, "Sudden death ") || tl_accept(&text, "Tie-break ")))
+        return TL_ADD(reading, error, TL_HAS_HUD, .hud_runs = TL_HUD_UP, .hud_label = "sudden death",
+                      .hud_exact = true);
     /* Its minutes stand between two brackets of the game's own alphabet. */
     return !ends_with(text, " overtime follows\n") || !tl_accept(&text, "\x10") ||
            count_down(demo, minutes_of(tl_take_until(&text, '\x11')), error);
+}
+
+/* The top bit is colour, and the alphabet has its digits a second time in gold. */
+static char plain_letter(char coloured)
+{
+    enum { GOLD_ZERO = 0x12 };
+    int letter = coloured & 0x7F;
+    return (char)(letter >= GOLD_ZERO && letter <= GOLD_ZERO + 9 ? letter - GOLD_ZERO + '0' : letter);
 }
 
 static bool read_print(struct demo *demo, struct tl_slice coloured, struct tl_error *error)
@@ -97,11 +113,13 @@ static bool read_print(struct demo *demo, struct tl_slice coloured, struct tl_er
     if (coloured.length > sizeof plain || draft->outcome != TL_NO_OUTCOME)
         return true;
     for (size_t i = 0; i < coloured.length; i++)
-        plain[i] = (char)(coloured.at[i] & 0x7F);
+        plain[i] = plain_letter(coloured.at[i]);
     struct tl_slice text = {plain, coloured.length};
     demo->is_voted_off |= tl_slice_is(text, "Match stopped by majority vote\n");
     if (tl_slice_is(text, "The match is over\n"))
         return TL_ADD(demo->reading, error, .event = demo->is_voted_off ? TL_ABANDON : TL_END);
+    if (tl_slice_is(text, "The point is over\n") && draft->start != TL_UNKNOWN)
+        return TL_PUSH(demo->points, demo->session_us) || tl_no_memory(error);
     if (tl_slice_is(text, "The match has begun!\n") && draft->start == TL_UNKNOWN) {
         demo->is_voted_off = false;
         return TL_ADD(demo->reading, error, .event = TL_START) && count_down(demo, demo->limit_minutes, error);
@@ -117,6 +135,20 @@ static void read_info(struct demo *demo, struct tl_slice key, struct tl_slice va
         demo->limit_minutes = minutes_of(value);
     if (tl_slice_is(key, "map"))
         tl_tag_game(demo->reading, "map", value);
+}
+
+/* A limit that is raised in play adds to what is left. */
+static bool read_limit(struct demo *demo, struct tl_slice value, struct tl_error *error)
+{
+    const struct tl_timeline *draft = demo->reading->batch.draft;
+    const struct tl_state *state = TL_LAST(draft->states);
+    int64_t before = demo->limit_minutes;
+    demo->limit_minutes = minutes_of(value);
+    if (state->phase != TL_PLAY || demo->limit_minutes == before || demo->limit_minutes == 0)
+        return true;
+    int64_t left_us = demo->limit_minutes * 60 * TL_SECOND_US - tl_clock_at(state, tl_last_place(&draft->epoch));
+    return TL_ADD(demo->reading, error, TL_HAS_HUD, .hud = {tl_max(0, left_us)}, .hud_runs = TL_HUD_DOWN,
+                  .hud_exact = true);
 }
 
 static void read_all_info(struct demo *demo, struct tl_slice message)
@@ -140,9 +172,10 @@ static bool read_messages(struct demo *demo, struct tl_slice block, struct tl_er
         if (first == STUFF_TEXT && !demo->has_info && tl_accept(&rest, "fullserverinfo \"\\"))
             read_all_info(demo, rest);
         if (first == SERVER_INFO && tl_accept(&rest, "timelimit") && rest.length > 0 && *rest.at == '\0' &&
-            tl_take_until(&rest, '\0').length == 0)
-            read_info(demo, tl_slice_of("timelimit"),
-                      tl_take_until(&(struct tl_slice){rest.at, rest.length < 8 ? rest.length : 8}, '\0'));
+            tl_take_until(&rest, '\0').length == 0 &&
+            !read_limit(demo, tl_take_until(&(struct tl_slice){rest.at, rest.length < 8 ? rest.length : 8}, '\0'),
+                        error))
+            return false;
         if (first != PRINT || (uint8_t)*block.at > CHAT)
             continue;
         bool is_chat = *block.at == CHAT;
@@ -177,19 +210,48 @@ static bool read_block(struct demo *demo, struct tl_input *input, bool *is_whole
     return ok && tl_input_fill(input, error);
 }
 
-static bool read_quakeworld(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
+static bool begin_point(struct demo *demo)
 {
-    struct demo demo = {reading};
-    bool is_whole = true;
-    tl_tag_game(reading, "game", tl_slice_of("quakeworld"));
-    while (is_whole && input->window.length > 0) {
-        if (demo.session_us > 0 && demo.has_info && begins(input->window)) {
-            tl_warn_of_joined(reading);
+    char label[32];
+    snprintf(label, sizeof label, "point %zu", ++demo->points_begun);
+    return TL_ADD(demo->reading, demo->error, .event = TL_PERIOD, .label = label);
+}
+
+/* Only the end of the first point shows that a match has points. None follows one that ends the match. */
+static bool add_with_points(void *context, const struct tl_record *record)
+{
+    struct demo *demo = context;
+    const struct tl_timeline *draft = demo->reading->batch.draft;
+    bool ok = true;
+    while (ok && demo->points_begun > 0 && demo->points_begun <= demo->points.count &&
+           draft->outcome == TL_NO_OUTCOME && record->session.us > demo->points.items[demo->points_begun - 1])
+        ok = begin_point(demo);
+    return ok && tl_batch_add(&demo->reading->batch, record, demo->error) &&
+           (record->event != TL_START || begin_point(demo));
+}
+
+static bool read_blocks(struct demo *demo, struct tl_input *input, bool *is_whole)
+{
+    while (*is_whole && input->window.length > 0) {
+        if (demo->session_us > 0 && demo->has_info && begins(input->window)) {
+            tl_warn_of_joined(demo->reading);
             break;
         }
-        if (!read_block(&demo, input, &is_whole, error))
+        if (!read_block(demo, input, is_whole, demo->error))
             return false;
     }
+    return demo->points.count == 0 || tl_retell_game(demo->reading, add_with_points, demo, demo->error);
+}
+
+static bool read_quakeworld(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
+{
+    struct demo demo = {reading, .error = error};
+    bool is_whole = true;
+    tl_tag_game(reading, "game", tl_slice_of("quakeworld"));
+    bool ok = read_blocks(&demo, input, &is_whole);
+    TL_RELEASE(demo.points);
+    if (!ok)
+        return false;
     if (demo.was_resumed)
         tl_warn(reading, "pause_unmeasured",
                 "a demo's clock may stand still in a pause, so pauses may be too short here, and the dates after them "

@@ -1,4 +1,5 @@
 /* Records from CSV. */
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "formats/records/reading.h"
@@ -110,12 +111,74 @@ static bool read_row(struct table *table, struct tl_error *error)
     return last_given == 0 || tl_add_row(table->reading, &fields, error);
 }
 
+/* A row of units */
+
+static const struct unit {
+    const char *spellings,
+        *ending; /* The first have a space around each. The second is NULL if no field has the unit. */
+    int form;
+} UNITS[] = {{" s sec secs second seconds hh:mm:ss h:mm:ss mm:ss m:ss ", "s", 6},
+             {" ms msec millisecond milliseconds ", "ms", 3},
+             {" us \u00b5s \u03bcs usec microsecond microseconds ", "us", 0},
+             {" ns nsec nanosecond nanoseconds ", "ns", -3},
+             {" min mins minute minutes h hr hour hours ", NULL, TL_AS_WHOLE}};
+
+static const struct unit *unit_named(struct tl_slice text)
+{
+    char word[24];
+    size_t brackets = text.length > 2 && (*text.at == '(' || *text.at == '[');
+    snprintf(word, sizeof word, " %.*s ", (int)tl_min((int64_t)(text.length - 2 * brackets), 20), text.at + brackets);
+    for (size_t i = 0; i < TL_COUNT(UNITS); i++) {
+        if (strcasestr(UNITS[i].spellings, word) != NULL)
+            return &UNITS[i];
+    }
+    return NULL;
+}
+
+static bool check_unit(struct table *table, const struct tl_field *field, const struct unit *unit, struct tl_slice text,
+                       struct tl_error *error)
+{
+    const struct tl_log_options *options = &table->reading->adapter.options;
+    int form = tl_has_unit(options, field)  ? options->units[field->id]
+               : field->form == TL_AS_CLOCK ? UNITS->form
+                                            : field->form;
+    if (form == unit->form && unit->ending != NULL)
+        return true;
+    table->reading->adapter.remedy = "column";
+    if (unit->ending == NULL)
+        return tl_fail(error, TL_BAD_RECORD, "the row of units has \"%.*s\" for %s; convert that column to seconds",
+                       TL_QUOTE(text), field->name);
+    return tl_fail(error, TL_BAD_RECORD,
+                   "the row of units has \"%.*s\" for %s; read that column with --column %.*s_%s=HEADER",
+                   TL_QUOTE(text), field->name, (int)strcspn(field->name, "_"), field->name, unit->ending);
+}
+
+/* Data loggers put one under the header. It is known by a unit of time where a time should be. */
+static bool read_units(struct table *table, bool *is_units, struct tl_error *error)
+{
+    *is_units = false;
+    for (size_t i = 0; i < table->rows.header_width; i++) {
+        char buffer[TL_CELL_BYTES];
+        const struct tl_field *field = table->columns[i].field;
+        struct tl_slice text = text_at(table, i, buffer);
+        const struct unit *unit = field != NULL && field->form <= TL_AS_RFC_3339 ? unit_named(text) : NULL;
+        *is_units |= unit != NULL;
+        if (unit != NULL && !check_unit(table, field, unit, text, error))
+            return false;
+    }
+    return true;
+}
+
 static bool read_csv(struct tl_reading *reading, struct tl_input *input, struct tl_error *error)
 {
     struct table table = {reading, {input}};
     bool ok = read_header(&table, error);
-    while (ok && tl_next_row(&table.rows, error))
-        ok = !is_wanted(&table) || read_row(&table, error) || tl_fail_at_line(error, table.rows.line);
+    for (bool is_first = true; ok && tl_next_row(&table.rows, error); is_first &= table.rows.width == 0) {
+        bool is_units = false;
+        ok = ((!is_first || read_units(&table, &is_units, error)) &&
+              (is_units || !is_wanted(&table) || read_row(&table, error))) ||
+             tl_fail_at_line(error, table.rows.line);
+    }
     free(table.columns);
     tl_rows_release(&table.rows);
     return ok && !table.rows.failed;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "formats/records/quick_record.h"
 #include "formats/records/reading.h"
+#include "formats/text/cells.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "timeline/ingest/thin.h"
@@ -32,8 +33,9 @@ static bool set_field(struct tl_adapter *adapter, struct tl_fields *fields, cons
         return tl_set_value(fields, field, json_integer_value(value), error);
     struct tl_text buffer;
     struct tl_slice text;
-    return tl_json_scalar_text(value, &buffer, &text) ? tl_adapt_text(adapter, fields, field, text, false, error)
-                                                      : wrong_type(field, "a number or a string", error);
+    if (!tl_json_scalar_text(value, &buffer, &text))
+        return wrong_type(field, "a number or a string", error);
+    return tl_adapt_text(adapter, fields, field, field->form == TL_AS_WORD ? tl_trim(text) : text, true, error);
 }
 
 bool tl_read_json_record(json_t *object, struct tl_fields *fields, struct tl_error *error)

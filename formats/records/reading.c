@@ -4,9 +4,12 @@
 
 #include "base/error.h"
 #include "base/utf8.h"
-#include "formats/records/suspicions.h"
+#include "formats/adapter/rewind.h"
+#include "formats/adapter/suspicions.h"
 #include "timeline/ingest/rules.h"
 #include "timeline/model/anchors.h"
+#include "timeline/model/states.h"
+#include "timeline/query/periods.h"
 
 enum { MOST_IGNORED = 1000, MOST_NAME_BYTES = 256 };
 
@@ -229,11 +232,91 @@ static bool start_if_whole(struct tl_reading *reading, struct tl_error *error)
     return tl_batch_add_here(&reading->batch, &start, error);
 }
 
-static bool add_of_row(struct tl_reading *reading, const struct tl_record *record, struct tl_error *error)
+static bool is_earlier_period(const struct tl_timeline *draft, const char *period)
 {
-    if (!add_record(reading, record, error))
+    return period != NULL && tl_find_period(draft, period, 0) + 1 < draft->periods.count;
+}
+
+static bool add_or_rewind(struct tl_reading *reading, struct tl_record record, const char *period,
+                          struct tl_error *error)
+{
+    const struct tl_timeline *draft = reading->batch.draft;
+    struct tl_error refusal = {TL_OK};
+    bool rewinds = is_earlier_period(draft, period) && (record.has & (TL_HAS_SESSION | TL_HAS_FRAME));
+    record.epoch += tl_has(&record, TL_HAS_EPOCH) && tl_in_range(record.epoch) ? reading->adapter.rewinds : 0;
+    if (!rewinds && add_record(reading, &record, &refusal))
+        return true;
+    rewinds |=
+        refusal.code == TL_FRAME_BACKWARDS || (refusal.code == TL_TIME_BACKWARDS && tl_has(&record, TL_HAS_SESSION));
+    if (rewinds && !tl_rewind_to(&reading->batch, &record, period, error))
+        return false;
+    record.epoch += rewinds;
+    reading->adapter.rewinds += rewinds;
+    return add_record(reading, &record, error);
+}
+
+static bool add_of_row(struct tl_reading *reading, const struct tl_record *record, const char *period,
+                       struct tl_error *error)
+{
+    if (reading->is_file && !tl_check_year(reading->batch.draft, record, error))
+        return false;
+    if (!(reading->adapter.options.rewinds ? add_or_rewind(reading, *record, period, error)
+                                           : add_record(reading, record, error)))
         return tl_hint_at_option(&reading->adapter, reading->batch.draft, record, error);
     return start_if_whole(reading, error);
+}
+
+/* A lap ends where the next one's first row is. If the frames begin again there too, it is one frame further on. */
+static bool finish_lap(struct tl_reading *reading, const struct tl_record *row, int64_t step_us, struct tl_error *error)
+{
+    const struct tl_epoch_row *epoch = &reading->batch.draft->epoch;
+    struct tl_record end = {TL_HAS_SESSION, .session = {epoch->to_us + step_us}};
+    if (epoch->frames > 1 && tl_has(row, TL_HAS_FRAME) && row->frame < epoch->last.frame) {
+        end.has |= TL_HAS_FRAME;
+        end.frame = epoch->last.frame + (epoch->last.frame - epoch->first.frame) / (epoch->frames - 1);
+    }
+    return step_us == 0 || tl_batch_add(&reading->batch, &end, error);
+}
+
+/* Before a period's first row. A break is a pause, which the caller lifts once the row is in. */
+static bool bridge_periods(struct tl_reading *reading, const struct tl_record *row, bool *is_break,
+                           struct tl_error *error)
+{
+    const struct tl_timeline *draft = reading->batch.draft;
+    const struct tl_epoch_row *epoch = &draft->epoch;
+    struct tl_spacing spacing = reading->adapter.spacing;
+    reading->adapter.spacing = (struct tl_spacing){0};
+    if (draft->periods.count == 0 || !tl_is_running(TL_LAST(draft->states)))
+        return true;
+    if (tl_has(row, TL_HAS_EPOCH) && row->epoch + reading->adapter.rewinds > epoch->number)
+        return !tl_has(row, TL_HAS_SESSION) || row->session.us >= epoch->to_us ||
+               draft->timing.by != TL_TIMED_BY_SESSION ||
+               finish_lap(reading, row, tl_step_between_laps(&spacing, draft), error);
+    int64_t gap_us = tl_has(row, TL_HAS_SESSION) ? row->session.us - epoch->to_us
+                     : tl_has(row, TL_HAS_UTC) && draft->timing.by == TL_TIMED_BY_UTC
+                         ? row->utc.us - tl_utc_at(draft, epoch, tl_last_place(epoch))
+                         : 0;
+    *is_break = tl_is_break(&spacing, gap_us);
+    return !*is_break ||
+           tl_batch_add_here(&reading->batch, &(struct tl_record){.event = TL_PAUSE, .label = "break"}, error);
+}
+
+static bool add_adapted(struct tl_reading *reading, const struct tl_adapted *adapted, const char *period,
+                        struct tl_error *error)
+{
+    const struct tl_epoch_row *epoch = &reading->batch.draft->epoch;
+    const struct tl_record *row = adapted->count > 0 ? &adapted->records[adapted->count - 1] : NULL;
+    int64_t number = tl_is_empty(reading->batch.draft) ? TL_UNKNOWN : epoch->number;
+    int64_t latest_us = epoch->to_us;
+    bool is_break = false;
+    bool is_rewound = reading->adapter.options.rewinds && is_earlier_period(reading->batch.draft, period);
+    bool ok = adapted->period == NULL || row == NULL || is_rewound || bridge_periods(reading, row, &is_break, error);
+    for (size_t i = 0; ok && i < adapted->count; i++)
+        ok = add_of_row(reading, &adapted->records[i], period, error);
+    if (ok && adapted->period == NULL && epoch->number == number)
+        tl_note_step(&reading->adapter.spacing, epoch->to_us - latest_us);
+    return ok && (!is_break || row->event == TL_PAUSE || (tl_has(row, TL_HAS_PAUSED) && row->paused) ||
+                  tl_batch_add_here(&reading->batch, &(struct tl_record){.event = TL_RESUME}, error));
 }
 
 bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, struct tl_error *error)
@@ -242,14 +325,14 @@ bool tl_add_row(struct tl_reading *reading, const struct tl_fields *fields, stru
         return reading->kind->take(reading, fields, error);
     note_unused(reading, fields);
     if (!reading->adapter.options.adapts)
-        return add_of_row(reading, &fields->record, error);
+        return add_of_row(reading, &fields->record, NULL, error);
     struct tl_adapted adapted;
-    bool ok = tl_adapt_row(&reading->adapter, reading->batch.draft, fields, &adapted, error);
-    for (size_t i = 0; ok && i < adapted.count; i++)
-        ok = add_of_row(reading, &adapted.records[i], error);
+    bool ok = tl_adapt_row(&reading->adapter, reading->batch.draft, fields, &adapted, error) &&
+              add_adapted(reading, &adapted, fields->given & 1U << TL_FIELD_PERIOD ? fields->period : NULL, error);
     if (!ok || adapted.period == NULL)
         return ok;
     /* A row that has nothing but its period must have a time as any event does. */
     struct tl_record period = {.event = TL_PERIOD, .label = adapted.period};
-    return adapted.count > 0 ? tl_batch_add_here(&reading->batch, &period, error) : add_of_row(reading, &period, error);
+    return adapted.count > 0 ? tl_batch_add_here(&reading->batch, &period, error)
+                             : add_of_row(reading, &period, NULL, error);
 }

@@ -6,8 +6,8 @@
 #include <jansson.h>
 
 #include "base/error.h"
-#include "formats/records/adapter.h"
-#include "formats/records/coarse.h"
+#include "formats/adapter/adapter.h"
+#include "formats/adapter/coarse.h"
 #include "formats/text/fields.h"
 #include "formats/text/input.h"
 #include "timeline/ingest/append.h"

@@ -13,11 +13,22 @@ static const struct warning {
     const char *code, *remedy;
     bool is_doubt;
 } WARNINGS[] = {
-    {"no_zone", "zone"},           {"more_matches", "pick"},        {"coarse_time", "time_by"},
-    {"hour_unsure", "zone", true}, {"clock_stepped", "zone", true}, {"much_backwards", NULL, true},
-    {"cut", NULL, true},           {"more_replays", NULL, true},    {"no_date", NULL, true},
-    {"no_match", NULL, true},      {"no_start", NULL, true},        {"pause_unmeasured", NULL, true},
-    {"round_differs", NULL, true}, {"rounds_differ", NULL, true},   {"rounds_missing", NULL, true},
+    {"no_zone", "zone"},
+    {"more_matches", "pick"},
+    {"coarse_time", "time_by"},
+    {"hour_unsure", "zone", true},
+    {"clock_stepped", "zone", true},
+    {"much_backwards", NULL, true},
+    {"cut", NULL, true},
+    {"more_replays", NULL, true},
+    {"no_date", NULL, true},
+    {"no_match", NULL, true},
+    {"no_start", NULL, true},
+    {"pause_unmeasured", NULL, true},
+    {"speed_unmeasured", NULL, true},
+    {"round_differs", NULL, true},
+    {"rounds_differ", NULL, true},
+    {"rounds_missing", NULL, true},
 };
 
 static json_t *json_names(const char *names)

@@ -158,14 +158,16 @@ static bool freeze(struct tl_counter_strike *game)
     return run_freeze(game);
 }
 
-/* The engine's pause stops everything, so it is borne out if nothing happens until it is lifted. */
+/* The engine's pause stops everything, so it is borne out if nothing happens until it is lifted, and no timer runs out
+ * on time. */
 static bool stops_engine(const struct tl_scribe *scribe)
 {
     for (int32_t at = scribe->at + 1; at < scribe->until; at++) {
         struct tl_fact fact = *tl_scribe_fact(scribe, at);
         if (fact.kind == TL_FACT_COMMAND && fact.value >= TL_PAUSE_ENGINE)
             return true;
-        bool shows_play = fact.kind == TL_FACT_KILL || fact.kind == TL_FACT_PLANT || ends_stage(fact.kind);
+        bool shows_play = fact.kind == TL_FACT_KILL || fact.kind == TL_FACT_PLANT || fact.kind == TL_FACT_PLAY ||
+                          ends_stage(fact.kind);
         if (shows_play && fact.us > tl_scribe_fact(scribe, scribe->at)->us)
             return false;
     }
@@ -176,7 +178,8 @@ static void hear_command(struct tl_counter_strike *game, enum tl_command command
 {
     const struct tl_scribe *scribe = game->scribe;
     if (command >= TL_PAUSE_ENGINE)
-        game->is_engine_paused = command == TL_PAUSE_ENGINE && !game->is_engine_paused && stops_engine(scribe);
+        game->is_engine_paused = command == TL_PAUSE_ENGINE && !game->is_engine_paused && stops_engine(scribe) &&
+                                 (game->due_us == TL_UNKNOWN || outlasts(game, game->due_us));
     else if (command == TL_PAUSE_MATCH)
         game->is_wished = !scribe->facts->state.has_pause_lines;
     else if (game->stage != TL_FROZEN || game->freeze_us == TL_UNKNOWN ||

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/time_text.h"
-#include "tickline/timeline.h"
+#include "formats/beside/source.h"
 
 /* A service stores these numbers, so a new kind goes at the end. */
 enum tl_fact_kind {
@@ -77,8 +77,10 @@ struct tl_map_name {
 
 /* Where the reading of lines stands. These are all numbers of one size, since a service stores them as such. */
 struct tl_log_state {
-    int64_t source;    /* A hash of the first line, which tells this log from another server's. 0 before that line. */
-    int64_t latest_us; /* Of the latest line. */
+    int64_t source;     /* A hash of the first line, which tells this log from another server's. 0 before that line. */
+    int64_t file;       /* The same for the latest file. */
+    int64_t latest_us;  /* Of the latest line. */
+    int64_t stepped_us; /* How far the server's clock has been set back in all. */
     int64_t game, map;
     int64_t is_closed, is_reloading, has_pause_lines;
     int64_t play_us;       /* When somebody was last hurt or healed. */
@@ -103,6 +105,12 @@ static inline void tl_facts_release(struct tl_facts *facts)
 static inline const char *tl_name_of_map(const struct tl_facts *facts, int64_t map)
 {
     return map > 0 && (size_t)map <= facts->maps.count ? facts->maps.items[map - 1].text : "";
+}
+
+static inline struct tl_log_source tl_source_of_facts(const struct tl_facts *facts)
+{
+    return (struct tl_log_source){facts->state.source, facts->state.file,
+                                  facts->state.latest_us + facts->state.stepped_us};
 }
 
 /* Adds one at the latest line's time. False if memory runs out. */

@@ -86,6 +86,7 @@ static bool break_off(struct tl_facts *facts, enum tl_break cause, int64_t next_
 {
     struct tl_log_state *state = &facts->state;
     bool ok = keep_tick(facts) && tl_add_fact(facts, TL_FACT_BREAK, (int32_t)cause);
+    state->stepped_us += tl_max(0, state->latest_us - next_us);
     state->latest_us = next_us;
     state->tick_us = state->kept_tick_us = 0;
     return ok && tl_add_fact(facts, TL_FACT_BEGAN, 0);
@@ -126,8 +127,10 @@ static bool tells_of_restart(const struct tl_facts *facts, int64_t us, struct tl
 static bool come_to(struct tl_facts *facts, int64_t us, struct tl_slice text)
 {
     struct tl_log_state *state = &facts->state;
+    if (facts->list.count == 0 || (text.length > 0 && text.at[0] == 'L' && tl_has_part(text, "Log file started ")))
+        state->file = (int64_t)(tl_hash_bytes((uint64_t)us, text.at, text.length) & TL_MAX_VALUE) | 1;
     if (facts->list.count == 0) {
-        state->source = (int64_t)(tl_hash_bytes((uint64_t)us, text.at, text.length) & TL_MAX_VALUE) | 1;
+        state->source = state->file;
         state->latest_us = us;
         return tl_add_fact(facts, TL_FACT_BEGAN, 0);
     }
@@ -142,6 +145,19 @@ static bool come_to(struct tl_facts *facts, int64_t us, struct tl_slice text)
     return true;
 }
 
+/* The minute's last moment is asked for, so that a line early in it does not seem to go back to an hour's second turn.
+ */
+static bool place_minute(struct tl_line_reader *reader, int64_t local_us, struct tl_error *error)
+{
+    enum { TO_END_US = 59999999 };
+    struct tl_calendar *calendar = reader->calendar;
+    int64_t us = local_us + TO_END_US;
+    calendar->latest_us = reader->facts->state.latest_us;
+    bool ok = calendar->zone == NULL || tl_to_utc(calendar, us, &us, error);
+    reader->minute_us = ok ? us - TO_END_US : local_us - tl_zone_offset_us(calendar->zone, local_us - TL_DAY_US);
+    return ok || reader->takes_any_time;
+}
+
 static bool read_line(struct tl_line_reader *reader, struct tl_slice line, struct tl_error *error)
 {
     struct tl_slice stamp;
@@ -153,13 +169,8 @@ static bool read_line(struct tl_line_reader *reader, struct tl_slice line, struc
     if (memcmp(stamp.at, reader->minute, MINUTE) != 0) {
         if (!read_minute(stamp.at, &us))
             return true;
-        /* The minute's last moment is asked for, so that a line late in the one before does not seem to be ahead. */
-        enum { TO_END_US = 59999999 };
-        reader->calendar->latest_us = reader->facts->state.latest_us;
-        us += TO_END_US;
-        if (reader->calendar->zone != NULL && !tl_to_utc(reader->calendar, us, &us, error))
+        if (!place_minute(reader, us, error))
             return false;
-        reader->minute_us = us - TO_END_US;
         memcpy(reader->minute, stamp.at, MINUTE);
     }
     reader->stamped++;
@@ -177,6 +188,7 @@ bool tl_read_lines(struct tl_line_reader *reader, struct tl_input *input, struct
         bool lacks_end = line.length == input->window.length && input->refill == NULL;
         if (input->window.length == 0 || (lacks_end && (reader->is_growing || input->is_cut)))
             return true;
+        reader->bytes += input->window.length - rest.length;
         input->window = rest;
         reader->line++;
         if (!read_line(reader, line, error))

@@ -11,8 +11,10 @@ struct tl_line_reader {
     struct tl_facts *facts;
     struct tl_calendar *calendar; /* Without a zone, times stay as the log has them. */
     bool is_growing;              /* Then a last line without its end is left in the input. */
-    int64_t line;                 /* How many have been read. */
-    int64_t stamped;              /* How many of those had a stamp. */
+    bool takes_any_time;          /* Even one that the zone's clocks jumped past, which then ends in a doubt. */
+    uint64_t bytes;
+    int64_t line;    /* How many have been read. */
+    int64_t stamped; /* How many of those had a stamp. */
 
     /* Most lines have the minute of the one before. */
     char minute[sizeof "03/01/2026 - 21:00"];

@@ -220,7 +220,7 @@ static bool write_beside(const struct writing *writing)
         tl_tag_game(reading, "game", tl_slice_of(GAMES[facts->state.game]));
         tl_tag_game(reading, "map", tl_slice_of(tl_name_of_map(facts, writing->match->map)));
     }
-    return tl_put_source(reading->batch.draft, (struct tl_log_source){facts->state.source, facts->state.latest_us});
+    return tl_put_source(reading->batch.draft, tl_source_of_facts(facts));
 }
 
 bool tl_write_server_match(struct tl_reading *reading, const struct tl_facts *facts,

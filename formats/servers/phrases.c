@@ -198,15 +198,27 @@ static bool read_world_event(struct tl_facts *facts, struct tl_slice text)
     return read_map(facts, text, " on \"") && add_of_counter_strike(facts, TL_FACT_RELOADED, 0);
 }
 
+static const struct tl_fact *last_but_ticks(const struct tl_facts *facts)
+{
+    size_t end = facts->list.count;
+    while (end > 1 && facts->list.items[end - 1].kind == TL_FACT_TICK)
+        end--;
+    return &facts->list.items[end - 1];
+}
+
+/* In Counter-Strike, damage matters only where it shows that a command has not stopped the engine. */
+static bool note_attack(struct tl_facts *facts, struct tl_slice victim)
+{
+    const struct tl_fact *last = last_but_ticks(facts);
+    return last->kind != TL_FACT_COMMAND || last->value != TL_PAUSE_ENGINE || last->us == facts->state.latest_us ||
+           tl_has_part(victim, ">\" say") || tl_add_fact(facts, TL_FACT_PLAY, 0);
+}
+
 static bool note_kill(struct tl_facts *facts)
 {
     enum { ONE_IN_S = 60 };
-    size_t end = facts->list.count;
-    while (end > 0 && facts->list.items[end - 1].kind == TL_FACT_TICK)
-        end--;
-    const struct tl_fact *last = end > 0 ? &facts->list.items[end - 1] : NULL;
-    return (last != NULL && last->kind == TL_FACT_KILL &&
-            facts->state.latest_us - last->us < ONE_IN_S * TL_SECOND_US) ||
+    const struct tl_fact *last = last_but_ticks(facts);
+    return (last->kind == TL_FACT_KILL && facts->state.latest_us - last->us < ONE_IN_S * TL_SECOND_US) ||
            tl_add_fact(facts, TL_FACT_KILL, 0);
 }
 
@@ -253,6 +265,8 @@ static bool read_action(struct tl_facts *facts, struct tl_slice text)
         return true;
     if (tl_accept(&text, "["))
         text = (tl_take_until(&text, ']'), tl_trim(text));
+    if (tl_accept(&text, "attacked \""))
+        return note_attack(facts, text);
     bool kills = tl_accept(&text, "killed \"");
     bool triggers = !kills && tl_accept(&text, "triggered \"");
     bool plants = triggers && is_plant(text);

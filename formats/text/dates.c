@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/arithmetic.h"
+#include "base/array.h"
 #include "base/error.h"
 
 enum { MOST_TEXT_BYTES = 127 };
@@ -27,6 +28,52 @@ bool tl_to_utc(struct tl_calendar *calendar, int64_t local_us, int64_t *utc_us, 
     calendar->is_unsure = comes_twice ? !goes_back : calendar->is_unsure;
     *utc_us = calendar->latest_us = first_is_real && !(comes_twice && goes_back) ? first : second;
     return true;
+}
+
+/* Spells a format with the directives that every strptime has, but for %f and %z, which are read here. */
+static bool spell_format(const char *format, char *out, struct tl_error *error)
+{
+    static const char *const SPELLINGS[][2] = {{"F", "%Y-%m-%d"}, {"k", "%H"}, {"l", "%I"}, {"P", "%p"}, {":z", "%z"}};
+    const char *end = out + MOST_TEXT_BYTES - strlen("%Y-%m-%d");
+    for (*out = '\0'; *format != '\0' && out < end;) {
+        if (*format++ != '%') {
+            out = stpcpy(out, (char[]){format[-1], '\0'});
+            continue;
+        }
+        format += strspn(format, "-_0EO");
+        size_t known = 0;
+        while (known < TL_COUNT(SPELLINGS) && strncmp(format, SPELLINGS[known][0], strlen(SPELLINGS[known][0])) != 0)
+            known++;
+        if (known == TL_COUNT(SPELLINGS) &&
+            (*format == '\0' || strchr("%aAbBcCdDefhHIjmMnprRStTxXyYz", *format) == NULL))
+            return tl_fail(
+                error, TL_BAD_REQUEST,
+                "time-format has %%%.1s, which is not read; for %%s use unit utc=s, for %%Z write the zone's "
+                "letters and name it with zone, and otherwise spell the date with %%Y, %%m and %%d",
+                format);
+        out = stpcpy(out, known < TL_COUNT(SPELLINGS) ? SPELLINGS[known][1] : (char[]){'%', *format, '\0'});
+        format += known < TL_COUNT(SPELLINGS) ? strlen(SPELLINGS[known][0]) : 1;
+    }
+    return *format == '\0' || tl_fail(error, TL_BAD_REQUEST, "time-format is too long; give at most 100 characters");
+}
+
+bool tl_check_time_format(const char *format, struct tl_error *error)
+{
+    return spell_format(format, (char[MOST_TEXT_BYTES + 1]){0}, error);
+}
+
+/* strptime's own %z takes no offset of one digit, and is missing from some libraries. */
+static const char *scan_formatted(const char *text, char *format, struct tm *time, int64_t *offset_us)
+{
+    char *zone = strstr(format, "%z");
+    if (zone == NULL)
+        return strptime(text, format, time);
+    *zone = '\0';
+    text = strptime(text, format, time);
+    size_t length = text != NULL ? (size_t)tl_min((int64_t)strlen(text), sizeof " +00:00" - 1) : 0;
+    while (length > 0 && !tl_scan_zone((struct tl_slice){text, length}, offset_us))
+        length--;
+    return length > 0 ? strptime(text + length, zone + strlen("%z"), time) : NULL;
 }
 
 /* strptime takes no fraction, so one that follows the seconds is cut from the text, and any .%f from the format. */
@@ -59,9 +106,11 @@ bool tl_read_formatted_time(struct tl_slice text, const char *format, int64_t *u
     char spelled[96];
     struct tm time = {0};
     snprintf(own_text, sizeof own_text, "%.*s", (int)tl_min((int64_t)text.length, MOST_TEXT_BYTES), text.at);
-    snprintf(own_format, sizeof own_format, "%s", format);
+    if (!spell_format(format, own_format, error))
+        return false;
+    int64_t offset_us = 0;
     int64_t fraction_us = cut_fraction(own_text, own_format);
-    const char *rest = strptime(own_text, own_format, &time);
+    const char *rest = scan_formatted(own_text, own_format, &time, &offset_us);
     if (rest == NULL || *rest != '\0' || text.length > MOST_TEXT_BYTES)
         return tl_fail(error, TL_BAD_RECORD, "\"%.*s\" does not fit the time format \"%.48s\"; correct that",
                        TL_QUOTE(text), format);
@@ -73,7 +122,7 @@ bool tl_read_formatted_time(struct tl_slice text, const char *format, int64_t *u
             error, TL_BAD_RECORD,
             "\"%.*s\" is not a real date by the time format \"%.48s\"; give one with a year, a month and a day",
             TL_QUOTE(text), format);
-    *us += fraction_us - time.tm_gmtoff * TL_SECOND_US;
+    *us += fraction_us - offset_us;
     return true;
 }
 

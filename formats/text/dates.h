@@ -15,6 +15,8 @@ struct tl_calendar {
  * unless that would go back. */
 bool tl_to_utc(struct tl_calendar *calendar, int64_t local_us, int64_t *utc_us, struct tl_error *error);
 
+/* Refuses a directive that not every C library would read alike. */
+bool tl_check_time_format(const char *format, struct tl_error *error);
 /* As strptime has it, with any fraction after the seconds. Without %z the time is given as if it were UTC. */
 bool tl_read_formatted_time(struct tl_slice text, const char *format, int64_t *us, struct tl_error *error);
 /* Counts of 100 ns since the year 1, and of days since the end of 1899. Neither has a zone. */

@@ -241,10 +241,3 @@ const char *tl_hud_by_name(enum tl_hud_by by)
 {
     return WORDS[TL_FIELD_HUD_BY].words[by];
 }
-
-bool tl_read_backwards(const char *text, enum tl_backwards *backwards, struct tl_error *error)
-{
-    *backwards = strcmp(text, "clamp") == 0 ? TL_BACKWARDS_CLAMP : TL_BACKWARDS_SKIP;
-    return *backwards == TL_BACKWARDS_CLAMP || strcmp(text, "skip") == 0 ||
-           tl_fail(error, TL_BAD_REQUEST, "backwards is \"%.48s\"; use skip or clamp, or leave it out", text);
-}

@@ -27,7 +27,7 @@ enum tl_field_id {
     TL_FIELD_RECEIVED,
     TL_FIELD_CLAIMED,
     TL_FIELD_OFFSET,
-    /* Those that only a log's own column can stand for (records/options.h). */
+    /* Those that only a log's own column can stand for (adapter/options.h). */
     TL_FIELD_DELTA,
     TL_FIELD_PERIOD,
     TL_FIELDS
@@ -89,4 +89,3 @@ bool tl_set_value(struct tl_fields *fields, const struct tl_field *field, int64_
 const char *tl_event_name(enum tl_event event);
 const char *tl_hud_runs_name(enum tl_hud_runs runs);
 const char *tl_hud_by_name(enum tl_hud_by by);
-bool tl_read_backwards(const char *text, enum tl_backwards *backwards, struct tl_error *error);

@@ -213,7 +213,14 @@ export class Corrections {
         h(
           "small",
           "quiet",
-          [changesOf(each), each.by, each.made_utc && `${calendar(each.made_utc)} UTC`, each.brought && `brought in a file by ${each.brought.by ?? "somebody"}`].filter(Boolean).join(" · "),
+          [
+            changesOf(each),
+            each.by,
+            each.made_utc && `${calendar(each.made_utc)} UTC`,
+            each.brought && `brought in a file by ${each.brought.by ?? "somebody"}`,
+          ]
+            .filter(Boolean)
+            .join(" · "),
         ),
       ),
       clock(each.durations.match_us, 1, true),

@@ -66,12 +66,7 @@ const notices = ({ id, version }, { summary, sets, versions }, goTo) => [
       h("a", { href: address({ match: id }) }, "Go to the latest"),
     ),
   ...summary.warnings.map(({ detail, at }) =>
-    h(
-      "p",
-      "warning sentence",
-      `${detail}. `,
-      at && button("Show where", () => goTo(at), "link"),
-    ),
+    h("p", "warning sentence", `${detail}. `, at && button("Show where", () => goTo(at), "link")),
   ),
   ...sets.map(
     ({ name, annotations, next }) =>

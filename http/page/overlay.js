@@ -84,7 +84,8 @@ function roundedAsGamesDo(hud_us) {
  */
 async function follow(prefix) {
   /** @type {(filter: {active_within_s?: number}) => Promise<string | undefined>} */
-  const newest = async (filter) => (await service.matches({ prefix, order: "newest", limit: 1, ...filter })).matches[0]?.id;
+  const newest = async (filter) =>
+    (await service.matches({ prefix, order: "newest", limit: 1, ...filter })).matches[0]?.id;
   for (; ; await sleep(1000)) {
     try {
       const latest = (await newest({ active_within_s: 6 * 3600 })) ?? (await newest({})) ?? "";

@@ -33,6 +33,7 @@ const MOST_COLUMNS = 40;
 const BACKWARDS = [
   ["", "Refuse"],
   ["skip", "Skip frames that go back"],
+  ["rewind", "Rewind: the second try counts"],
   ["clamp", "Keep what is up to 1 s late"],
 ];
 
@@ -43,7 +44,10 @@ const BACKWARDS = [
  */
 export const questionFor = (message, fields) => ({
   fields,
-  text: fields.length > 0 ? `${message.split("; ")[0].replace("--where", "the filter")}. Say below how to read it.` : message,
+  text:
+    fields.length > 0
+      ? `${message.split("; ")[0].replace("--where", "the filter")}. Say below how to read it.`
+      : message,
 });
 
 /** @type {(inspection: Inspection) => {text: string, fields: string[]}[]} What to ask before a file is stored. */
@@ -72,8 +76,7 @@ function typedControl({ name: option, title: name, example: placeholder, repeats
     input.required = isAsked;
     element.append(zones);
   }
-  const values = () =>
-    (repeats ? input.value.split(",") : [input.value]).map((value) => value.trim());
+  const values = () => (repeats ? input.value.split(",") : [input.value]).map((value) => value.trim());
   return { option, element, values };
 }
 
@@ -118,7 +121,9 @@ export function readingForm(known, options, asked, columns, submit, beside) {
     const { name, value, example } = option;
     if (name === "column") return columnControls(columns, given(name));
     if (name === "backwards") return backwardsControl(option, given(name));
-    return value === null || value === example ? tickedControl(option, given(name)) : typedControl(option, given(name), asked.includes(name));
+    return value === null || value === example
+      ? tickedControl(option, given(name))
+      : typedControl(option, given(name), asked.includes(name));
   });
   function send() {
     /** @type {Record<string, string[]>} */

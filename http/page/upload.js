@@ -147,7 +147,14 @@ class Upload {
 
   /** @type {(fields: string[], columns: string[]) => HTMLElement} */
   #form = (fields, columns) =>
-    readingForm(logOptions, this.#options, fields, columns, (options) => ((this.#options = options), this.retry()), this.#giveUp());
+    readingForm(
+      logOptions,
+      this.#options,
+      fields,
+      columns,
+      (options) => ((this.#options = options), this.retry()),
+      this.#giveUp(),
+    );
 
   /**
    * With `seq` 0 a file can never be added to a match that is there already.

@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "formats/adapter/options.h"
 #include "formats/answers/question.h"
-#include "formats/records/options.h"
 #include "formats/text/fields.h"
 
 enum { MOST_PARAMETERS = 2 };
@@ -46,7 +46,7 @@ bool tl_find_route(struct tl_request *request, struct tl_error *error)
     if (*allow != '\0')
         return tl_fail(error, TL_BAD_METHOD, "this route does not take %s; use %s", request->method, allow);
     return tl_fail(error, TL_NO_SUCH_ROUTE, "there is no route %.*s; /openapi.json lists those that there are",
-                   (int)tl_min((int64_t)strcspn(request->target, "?"), 200), request->target);
+                   (int)tl_min((int64_t)strcspn(request->target, TL_PATH_ENDS), 200), request->target);
 }
 
 static int hex_value(char digit)

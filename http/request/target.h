@@ -18,3 +18,6 @@ bool tl_flag_argument(const struct tl_request *request, const char *name, bool *
 
 /* A length that is not negative, in any of a time's spellings. Leaves `length_us` alone if it is absent. */
 bool tl_length_argument(const struct tl_request *request, const char *name, int64_t *length_us, struct tl_error *error);
+
+/* A target that is told or logged is cut at any of these, since a query that lacks its ? may still have a token. */
+#define TL_PATH_ENDS "?&="

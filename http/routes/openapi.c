@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/adapter/options.h"
 #include "formats/answers/answers.h"
-#include "formats/records/options.h"
 #include "formats/text/media_types.h"
 #include "http/request/conditions.h"
 #include "http/request/reply.h"

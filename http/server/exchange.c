@@ -191,7 +191,7 @@ static void log_request(struct tl_request *request, int64_t took_us)
         .peer = request->watched->peer,
         .method = request->method,
         .target = request->target,
-        .target_length = strcspn(request->target, is_clean ? "" : "?"),
+        .target_length = strcspn(request->target, is_clean ? "" : TL_PATH_ENDS),
         .status = status,
         .took_us = took_us,
         .holder = request->grant.holder,

@@ -10,9 +10,9 @@
 
 bool tl_source_of(const struct tl_match *match, struct tl_log_source *source)
 {
-    int64_t numbers[2] = {0};
+    int64_t numbers[3] = {0};
     bool found = tl_get_numbers(tl_match_document(match, SOURCE), numbers, TL_COUNT(numbers));
-    *source = (struct tl_log_source){numbers[0], numbers[1]};
+    *source = (struct tl_log_source){numbers[0], numbers[1], numbers[2]};
     return found;
 }
 
@@ -44,7 +44,7 @@ static bool take_tags(struct tl_match *draft, tl_bytes brought, bool *has_change
 bool tl_take_verdict(struct tl_match *draft, const struct tl_timeline *file, struct tl_log_source source,
                      bool *has_changed, struct tl_error *error)
 {
-    const int64_t numbers[] = {source.log, source.latest_us};
+    const int64_t numbers[] = {source.log, source.file, source.latest_us};
     return (tl_match_set_numbers(draft, SOURCE, numbers, TL_COUNT(numbers)) || tl_no_memory(error)) &&
            take_tags(draft, file->tags, has_changed, error);
 }
@@ -78,7 +78,7 @@ enum tl_action tl_withdraw(struct tl_match *draft, struct tl_log_source source, 
     struct tl_log_source own;
     if (!tl_check_exists(draft, error))
         return TL_REFUSE;
-    if (!tl_source_of(draft, &own) || own.log != source.log || own.latest_us > source.latest_us) {
+    if (!tl_source_of(draft, &own) || !tl_is_same_log(own, source) || own.latest_us > source.latest_us) {
         tl_error_set(error, TL_CONFLICT, "this match is from another log, or from more of this one, and stays");
         return TL_REFUSE;
     }

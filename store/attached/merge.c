@@ -324,7 +324,7 @@ bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file, int64
     struct tl_log_source held;
     bool is_judged = is_verdict(file, &source);
     bool ok = export_own(merge, &own);
-    if (is_judged && tl_source_of(draft, &held) && held.log == source.log)
+    if (is_judged && tl_source_of(draft, &held) && tl_is_same_log(held, source))
         ok = ok && merge_verdict(merge, &own, file, source, held);
     else
         ok = ok && merge_whole(merge, &own, file) &&

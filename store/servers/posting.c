@@ -86,7 +86,7 @@ static bool read_post(struct tl_posting *posting, struct tl_error *error)
 {
     struct tl_facts *facts = &posting->server.facts;
     struct tl_calendar calendar = {posting->zone};
-    struct tl_line_reader reader = {facts, &calendar};
+    struct tl_line_reader reader = {facts, &calendar, .takes_any_time = true};
     struct tl_input input = {.window = posting->lines};
     size_t count = facts->list.count;
     tl_input_skip(&input, posting->skipped_bytes);
@@ -178,9 +178,7 @@ enum tl_action tl_give_verdict(const struct tl_posting *posting, int64_t number,
 {
     const struct tl_facts *facts = &posting->server.facts;
     if (number > posting->server.status.shown)
-        return draft->revision == 0
-                   ? TL_LEAVE
-                   : tl_withdraw(draft, (struct tl_log_source){facts->state.source, facts->state.latest_us}, error);
+        return draft->revision == 0 ? TL_LEAVE : tl_withdraw(draft, tl_source_of_facts(facts), error);
     struct tl_timeline file = tl_timeline_empty();
     struct tl_reading reading = {.batch.draft = &file, .unfinished = true};
     struct tl_merge merge = {store, draft, .error = error};

@@ -13,7 +13,7 @@ struct tl_posting {
     int64_t offset, last_tick;  /* Each is -1 if no header has it. */
     struct tl_slice stamp, map; /* The last tick's time and the map, or empty. */
     int64_t now_us;
-    int64_t taken_ids; /* For a server's first post: how many of its ids other matches have. */
+    int64_t taken_ids; /* For a server's first post: the greatest number that a match under its name has. */
 
     /* What came of it. */
     struct tl_game_server server;

@@ -172,6 +172,33 @@ bool tl_each_game_server(struct tl_store *store, void (*visit)(void *context, co
                             .on_row = on_server, &(struct listing){visit, context});
 }
 
+struct numbering {
+    size_t prefix_length;
+    int64_t last;
+};
+
+static bool on_id(void *context, const struct tl_value *row)
+{
+    struct numbering *numbering = context;
+    struct tl_slice end = tl_slice_of((const char *)row[0].bytes + numbering->prefix_length);
+    int64_t number;
+    if (strspn(end.at, "0123456789") == end.length && tl_read_integer(end, &number, NULL) && number < INT32_MAX)
+        numbering->last = tl_max(numbering->last, number);
+    return true;
+}
+
+bool tl_last_number_of(struct tl_store *store, const char *name, int64_t *number, struct tl_error *error)
+{
+    struct tl_server_id first = tl_id_of_servers_match(name, 1);
+    struct tl_slice prefix = {first.text, strlen(first.text) - 1};
+    struct tl_ids ids = tl_ids_beginning(prefix);
+    struct numbering numbering = {prefix.length};
+    bool ok = tl_database_read(&store->database, error, "SELECT id FROM matches WHERE id BETWEEN $1 AND $2",
+                               TL_PARAMETERS(tl_sql_text(ids.first), tl_sql_text(ids.last)), on_id, &numbering);
+    *number = numbering.last;
+    return ok;
+}
+
 bool tl_count_game_servers(struct tl_store *store, int64_t *count, struct tl_error *error)
 {
     return tl_database_read(&store->database, error, "SELECT count(*) FROM matches" AMONG_SERVERS,

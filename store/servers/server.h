@@ -51,4 +51,6 @@ struct tl_listed_server {
 /* In the order of their names. */
 bool tl_each_game_server(struct tl_store *store, void (*visit)(void *context, const struct tl_listed_server *server),
                          void *context, struct tl_error *error);
+/* The greatest N of any match NAME-N, or 0. */
+bool tl_last_number_of(struct tl_store *store, const char *name, int64_t *number, struct tl_error *error);
 bool tl_count_game_servers(struct tl_store *store, int64_t *count, struct tl_error *error);

@@ -34,6 +34,9 @@ class Guides(Case):
     def test_a_platform(self):
         self.follow("platform.md")
 
+    def test_a_tournament(self):
+        self.follow("tournament.md")
+
     def test_files(self):
         self.follow("files.md")
 

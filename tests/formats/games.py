@@ -17,30 +17,36 @@ def world(at, event):
     return at, f'World triggered "{event}"'
 
 
-def slippi(frames, date=b"2026-03-01T20:00:00Z", timer=2, ends=True, command=0x3A):
+def slippi(frames, date=b"2026-03-01T20:00:00Z", timer=2, ends=True, command=0x3A, pauses=None):
+    """`pauses` has the sixtieths of a second for which it was paused before each of some frames."""
+
+    def scene(frame):
+        return b"" if pauses is None else struct.pack(">I", frame + 500 + sum(n for at, n in pauses.items() if at <= frame))
     start = bytearray(b"\x36" + bytes(0x20))
     start[0x05], start[0x15:0x19] = timer, struct.pack(">I", 480)
-    sizes = [(0x36, 0x20), (command, 8), (0x39, 2), (0x77, 3)]
+    sizes = [(0x36, 0x20), (command, 8 + len(scene(0))), (0x39, 2), (0x77, 3)]
     events = bytes([0x35, 1 + 3 * len(sizes)]) + b"".join(struct.pack(">BH", *size) for size in sizes) + start
-    events += b"".join(struct.pack(">Bi4x", command, frame) + b"\x77\x39\x39\x39" for frame in frames)
+    events += b"".join(struct.pack(">Bi4x", command, frame) + scene(frame) + b"\x77\x39\x39\x39" for frame in frames)
     events += b"\x39\x02\xff" if ends else b""
     metadata = b"U\x08metadata{U\x07startAtSU" + bytes([len(date)]) + date + b"}}" if ends else b""
     return b"{U\x03raw[$U#l" + struct.pack(">I", len(events) if ends else 0) + events + metadata
 
 
-def spring(*packets):
+def spring(*packets, game_s=0, wall_s=0):
     """Each packet is its second and its bytes. The game would gzip the result."""
     script = b"[game]\n{\n[player0]\n{\nmapname=a player's;\n}\nmapname=Red Comet;\n}\n"
     stream = b"".join(struct.pack("<fI", at, len(data)) + data for at, data in packets)
-    header = b"spring demofile\0" + struct.pack("<II272xQII40x", 5, 352, 1772395200, len(script), len(stream))
+    header = b"spring demofile\0" + struct.pack("<II272xQIIII32x", 5, 352, 1772395200, len(script), len(stream), game_s, wall_s)
     return header + script + stream
 
 
-def spring_match():
-    frames = [(10 + n / 32 + 4 * (n > 64), b"\2" if n % 16 else struct.pack("<Bi", 1, n)) for n in range(161)]
+def spring_match(pauses=(12,), wall_s=20):
+    """It starts at 10 s, and has six seconds of frames. The packets' time stands still in a pause."""
+    frames = [(10 + n / 32, b"\2" if n % 16 else struct.pack("<Bi", 1, n)) for n in range(161)]
     lobby = [(7, struct.pack("<BI", 4, 3000)), (10, struct.pack("<BI", 4, 0))]
-    pause = [(12, b"\x0d\0\1"), (16, b"\x0d\0\0")]
-    return spring(*lobby, *frames[:65], *pause, *frames[65:], (19, b"\x1e"), (19.5, b"\x1e"), (20, b"\2"))
+    stops = [(at, bytes([13, 0, is_paused])) for at in pauses for is_paused in (1, 0)]
+    play = sorted(frames + stops, key=lambda packet: packet[0])
+    return spring(*lobby, *play, (15, b"\x1e"), (15.5, b"\x1e"), (16, b"\2"), game_s=6 if wall_s else 0, wall_s=wall_s)
 
 
 def quakeworld(seconds, *prints):

@@ -166,6 +166,32 @@ class Games(Case):
         self.assertHas(summary, frames=162, start_utc="2026-03-01T20:00:10.000000Z")
         self.assertHas(self.seek("--frame", "96"), session_us=17 * SECOND)
 
+    def test_spring_gives_what_its_header_allows_and_doubts_the_rest(self):
+        for pauses, wall_s, paused, doubts in [
+            ((), 16, 0, []),
+            ((11, 13), 76, 60, ["pause_unmeasured"]),
+            ((11,), 0, 0, ["pause_unmeasured"]),
+            ((), 46, 0, ["speed_unmeasured"]),
+        ]:
+            summary = self.info(spring_match(pauses, wall_s))
+            self.assertSeconds(summary, match=5, paused=paused, wall=5 + paused)
+            self.assertEqual([warning["code"] for warning in summary["warnings"]], doubts)
+            self.assertHas(summary, tags={"game": "spring", "map": "Red Comet"})
+
+    def test_slippi_has_the_pauses_that_its_scene_counts(self):
+        summary = self.info(slippi([*range(-123, 100), *range(93, 601)], pauses={61: 300, 301: 90}))
+        self.assertSeconds(summary, match=10, paused=6.5, logic=10)
+        self.assertHas(self.seek("--frame", "360"), utc="2026-03-01T20:00:14.550000Z", hud_us=474 * SECOND)
+
+    def test_quakeworld_has_its_overtime_and_its_points(self):
+        self.info(quakeworld_match((20, 2, b"\x90\x95\x91 minutes overtime follows")))
+        self.assertHas(self.seek("--match", "15"), hud_us=175 * SECOND)
+        self.info(quakeworld_match((20, 2, b"Sudden death overtime begins")))
+        self.assertHas(self.seek("--match", "15"), hud_us=5 * SECOND, hud_label="sudden death")
+        self.assertSeconds(self.info(quakeworld_match(*((at, 2, b"The point is over") for at in (18, 30, 40)))), match=30)
+        periods = json.loads(self.tickline("periods", "file", "--json"))["periods"]
+        self.assertEqual([(each["label"], each["played_us"] / SECOND) for each in periods], [("point 1", 8), ("point 2", 12), ("point 3", 10)])
+
     def test_quakeworld_has_its_countdown_pauses_and_votes(self):
         pause = [(20, 2, b"red 1 paused the game"), (25, 2, b"red 1 unpaused the game")]
         chat = [(12, 3, b"blue 1: \x08\x02The match is over"), (13, 3, b"blue 1: red 1 paused the game")]

@@ -91,7 +91,8 @@ class Verdicts(Servers):
         command("mp_unpause_match", 20)
         command("mp_unpause_match", 60).play()
         game.say('World triggered "Round_Start"', after=FREEZE)
-        command("pause", 10).say(KILL, after=10)
+        command("pause", 5).say(KILL.replace("killed", "attacked"), after=2)
+        command("unpause", 3).say(KILL, after=10)
         command("pause", 10)
         command("unpause", 200).say(KILL, after=30).say('Team "CT" triggered "SFUI_Notice_CTs_Win" (CT "2") (T "3")')
         game.score = 5
@@ -137,6 +138,17 @@ class Verdicts(Servers):
         self.write("logs/other.log", Game().match("de_train").text())
         self.tickline("info", "logs", status=1)
         self.assertIn("two servers", self.stderr)
+
+    def test_a_folder_is_in_order_through_the_hour_that_comes_twice(self):
+        game = Game(datetime(2026, 10, 25, 1, 50)).load("de_nuke").restart()
+        (self.folder / "logs").mkdir()
+        for name, rounds in ("a", 35), ("b", 20), ("c", 5):
+            first = 0 if name == "a" else len(game.lines)
+            game.say("Log file closed", 'Log file started (game "csgo")').play(rounds)
+            game.lines[first:] = [(at - timedelta(hours=at.hour >= 3), text) for at, text in game.lines[first:]]
+            self.write(f"logs/{name}.log", game.text(first))
+        summary = json.loads(self.tickline("info", "logs", "--json", "--zone", "Europe/Berlin"))
+        self.assertEqual((summary["durations"]["match_us"], len(summary["matches"])), (60 * ROUND * SECOND, 1))
 
     def test_a_series_has_chapters_in_its_one_video(self):
         self.write("a.log", Game().match("de_nuke", 2, 0).match("de_train", 2).text())
@@ -209,7 +221,9 @@ class Posts(Servers):
         other = Game(datetime(2026, 3, 1, 22)).match("de_train")
         self.tickline("push", self.write("b.log", other.text()), url, "--each", "--zone", "UTC", status=1)
         self.assertRefused(service.request("POST", "/v1/matches/lan-1/withdraw?source=1&latest_us=9000000000000000"), 409, "conflict")
-        Poster(other).post(service)
+        service.merge("lan-3", service.get("lan-1/records", Accept=TKL).body)
+        service.request("DELETE", "/v1/matches/lan-1")
+        self.assertHas(Poster(other).post(service), match="lan-4")
         self.assertEqual([match["tags"]["map"] for match in self.listed(service)], ["de_nuke", "de_train"])
 
     def test_a_post_counts_once_across_a_restart_and_a_maps_load(self):
@@ -222,6 +236,16 @@ class Posts(Servers):
         game.load("de_nuke", 100).backup(2).finish()
         self.assertGreater(poster.post(service).json["repeated_bytes"], 0)
         self.assertEqual([match["digest"] for match in self.listed(service)], [self.info(game)["digest"]])
+
+    def test_a_clock_that_is_set_back_or_is_not_of_its_zone_stops_no_posts(self):
+        service = self.serve()
+        back, wrong = begun(3), Game(datetime(2026, 3, 29, 2, 55)).match("de_nuke", 6, 0)
+        back.say("Log file closed", after=-3600).finish()
+        Poster(back, "back").post_each(service)
+        Poster(wrong, "wrong", "zone=Europe/Berlin").post_each(service)
+        for match in "back-1", "wrong-1":
+            self.assertHas(service.get(match), outcome="ended")
+            self.assertHas(service.get(match).json["warnings"][0], code="clock_stepped")
 
     def test_ticks_become_frames(self):
         service, game = self.serve(), begun(2).finish()
@@ -334,7 +358,9 @@ class Following(Servers):
         self.follow(service, "a.log")
         self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended"), ("lan-2", "ended")])
         written = len(game.lines)
-        self.write("a.log", game.match("de_dust2").restart().say('World triggered "Round_Start"', after=FREEZE).text(written))
+        self.write("a.log.2", (self.folder / "a.log").read_text() + game.load("de_dust2", 60).restart().play(2).text(written))
+        written = len(game.lines)
+        self.write("a.log", game.say("Log file closed", after=2).finish().restart().say('World triggered "Round_Start"', after=FREEZE).text(written))
         self.assertSeries(service, game)
 
     def test_a_folder_is_followed_across_a_crash_and_keeps_its_ids_when_old_files_go(self):
@@ -343,12 +369,15 @@ class Following(Servers):
         push = self.follow(service, "logs")
         self.add("logs/9.log", game.text())
         self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended")])
+        written = len(game.lines)
+        self.add("logs/8.log", game.load("de_train", 60).restart().play().text(written))
+        self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended"), ("lan-2", None)])
         push.kill()
         (self.folder / "logs/9.log").unlink()
         written = len(game.lines)
-        self.add("logs/8.log", game.load("de_train", 60).restart().play(3).text(written))
+        self.add("logs/8.log", game.restart().play(3).text(written))
         self.follow(service, "logs")
-        self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended"), ("lan-2", None)])
+        self.wait_until(lambda: service.get("lan-2").json["durations"]["match_us"] == 3 * ROUND * SECOND)
         written = len(game.lines)
         self.add("logs/7.log", game.load("de_train", 300).restart().play(2).text(written))
         self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended"), ("lan-2", "abandoned"), ("lan-3", None)])

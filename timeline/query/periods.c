@@ -52,6 +52,23 @@ bool tl_next_period(struct tl_lookup *lookup, int64_t *cursor, struct tl_period 
     return !lookup->failed;
 }
 
+/* A seek by match time lands where play goes on, which at a period's end is in the next. This is where its own play
+ * stopped. */
+static int64_t end_of_play(const struct tl_timeline *timeline, size_t index, int64_t place, int64_t match_us)
+{
+    const struct tl_moment *period = &timeline->periods.items[index];
+    if (index + 1 == timeline->periods.count || place < period[1].place)
+        return place;
+    for (int64_t before = period[1].place - 1; before >= period->place;) {
+        const struct tl_state *state = tl_state_at(timeline, before);
+        if (tl_match_at(timeline, state, before) != match_us || tl_is_superseded(timeline, state, before))
+            break;
+        place = tl_is_running(state) ? before : tl_max(state->place, period->place);
+        before = place - 1;
+    }
+    return place;
+}
+
 static void find_in(struct tl_lookup *lookup, size_t index, int64_t elapsed_us, unsigned flags, struct tl_places *found)
 {
     int64_t match_us = match_time_of(lookup->timeline, index) + elapsed_us;
@@ -61,7 +78,7 @@ static void find_in(struct tl_lookup *lookup, size_t index, int64_t elapsed_us, 
     struct tl_places one;
     tl_find(lookup, (struct tl_query){TL_BY_MATCH, flags, tl_min(match_us, end_us), TL_ANY_EPOCH}, &one);
     if (one.count == 1) {
-        found->items[found->count++] = one.items[0];
+        found->items[found->count++] = end_of_play(lookup->timeline, index, one.items[0], tl_min(match_us, end_us));
         found->snapped |= match_us > end_us || one.snapped;
     }
 }

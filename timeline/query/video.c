@@ -7,6 +7,19 @@
 #include "timeline/model/states.h"
 #include "timeline/query/seek.h"
 
+/* In two parts, since the whole product may not fit. It stops at the greatest time that there is. */
+static int64_t scaled(int64_t us, int64_t by, int64_t over)
+{
+    if (us / over > TL_MAX_VALUE / by)
+        return TL_MAX_VALUE;
+    return tl_min(us / over * by + (us % over * by + over / 2) / over, TL_MAX_VALUE);
+}
+
+static int64_t at_true_speed(const struct tl_video *video, int64_t video_us)
+{
+    return video_us < 0 ? video_us : scaled(video_us, video->speed, TL_TRUE_SPEED);
+}
+
 /* What one point accounts for: on each clock from the first bound to before the second. */
 struct reach {
     int64_t place, end_place;
@@ -86,16 +99,17 @@ static bool build(struct tl_video *video, const struct tl_video_pin *pins, size_
         bool is_last = i + 1 == count;
         struct reach reach = {.place = i == 0 ? 0 : place_from(&pins[i]),
                               .end_place = is_last ? TL_MAX_VALUE : place_from(&pins[i + 1]),
-                              .video_us = i == 0 ? 0 : pins[i].video_us,
-                              .end_video_us = is_last ? length_us + 1 : pins[i + 1].video_us};
-        if (!add_shots(video, pins[i].place, pins[i].video_us - pins[i].beyond_us, reach))
+                              .video_us = i == 0 ? 0 : at_true_speed(video, pins[i].video_us),
+                              .end_video_us =
+                                  at_true_speed(video, is_last ? length_us : pins[i + 1].video_us) + is_last};
+        if (!add_shots(video, pins[i].place, at_true_speed(video, pins[i].video_us) - pins[i].beyond_us, reach))
             return tl_no_memory(error);
     }
     return true;
 }
 
 struct tl_video *tl_video_from_pins(const struct tl_timeline *timeline, const struct tl_video_pin *pins, size_t count,
-                                    int64_t length_us, struct tl_error *error)
+                                    int64_t length_us, int64_t speed, struct tl_error *error)
 {
     struct tl_video *video = calloc(1, sizeof *video);
     if (video == NULL) {
@@ -103,6 +117,7 @@ struct tl_video *tl_video_from_pins(const struct tl_timeline *timeline, const st
         return NULL;
     }
     video->timeline = tl_timeline_copy(timeline);
+    video->speed = speed;
     if (check_count(count, error) && build(video, pins, count, length_us, error))
         return video;
     tl_video_free(video);
@@ -117,7 +132,7 @@ struct tl_video *tl_video_new(const struct tl_timeline *timeline, const struct t
         return NULL;
     for (size_t i = 0; i < count; i++)
         pins[i] = (struct tl_video_pin){points[i].video.us, tl_find_instant(timeline, points[i].instant), 0};
-    return tl_video_from_pins(timeline, pins, count, TL_MAX_VALUE, error);
+    return tl_video_from_pins(timeline, pins, count, TL_MAX_VALUE, TL_TRUE_SPEED, error);
 }
 
 void tl_video_free(struct tl_video *video)
@@ -135,12 +150,18 @@ int64_t tl_next_in_video(const struct tl_video *video, int64_t place)
     return shot < video->shots.count ? tl_max(place, video->shots.items[shot].place) : TL_UNKNOWN;
 }
 
+/* The place must be in the video. */
+static int64_t shown_at(const struct tl_video *video, int64_t place)
+{
+    const struct tl_shot *shot = &video->shots.items[TL_RANK(video->shots, place, place) - 1];
+    return shot->video_us + (place - shot->place);
+}
+
 int64_t tl_video_at(const struct tl_video *video, int64_t place)
 {
     if (place == TL_UNKNOWN || tl_next_in_video(video, place) != place)
         return TL_UNKNOWN;
-    const struct tl_shot *shot = &video->shots.items[TL_RANK(video->shots, place, place) - 1];
-    return shot->video_us + (place - shot->place);
+    return scaled(shown_at(video, place), TL_TRUE_SPEED, video->speed);
 }
 
 int64_t tl_video_end(const struct tl_video *video)
@@ -170,8 +191,8 @@ bool tl_by_video(const struct tl_video *video, struct tl_video_time time, unsign
 {
     if (video->shots.count == 0)
         return tl_fail(error, TL_NOT_RECORDED, "the video shows none of the match; check its points and its length");
-    int64_t place = nearest_place(video, time.us);
-    bool exact = tl_video_at(video, place) == time.us;
+    int64_t place = nearest_place(video, at_true_speed(video, time.us));
+    bool exact = shown_at(video, place) == at_true_speed(video, time.us) || tl_video_at(video, place) == time.us;
     if (!exact && !(flags & TL_SNAP))
         return tl_fail(error, TL_NOT_RECORDED, "the video shows nothing recorded at %s; snap finds the nearest instant",
                        tl_format_clock(time.us, 6).text);

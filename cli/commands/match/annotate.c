@@ -20,6 +20,7 @@ static const struct cli_option OPTIONS[] = {
     {"by", "CLOCK=COLUMN", "the column to seek by, as in frame=tick or hud=clock; again for epoch, period or hud_label",
      .repeats = true, .is_argument = true},
     {"snap", .help = "where a row's time is not recorded, take the nearest that is", .is_argument = true},
+    {"in", "VIDEO", .help = "add each row's place in this linked video, or in one described in VIDEO.json"},
     {"set", "NAME", .help = "print nothing, but store the rows at the match's URL as this set of annotations"},
     {"label", "COLUMN", "with --set, the column that has each row's label", .is_argument = true},
     {0}};
@@ -61,10 +62,13 @@ static bool print_annotated(const struct cli_arguments *arguments, struct tl_err
     if (timeline == NULL)
         return false;
     struct tl_seeker seeker = cli_seeker(timeline, error);
-    bool ok = cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error);
+    const char *video = cli_option(arguments, "in");
+    bool ok = video == NULL || tl_seeker_use_video(&seeker, video);
+    cli_note_video(&seeker);
+    bool is_read = ok && cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error);
     cli_progress_end();
-    ok = (ok && cli_print_annotated(&stream.input, &columns, &seeker, error)) ||
-         tl_fail_within(error, "%s", cli_name_of(events));
+    ok = ok && ((is_read && cli_print_annotated(&stream.input, &columns, &seeker, error)) ||
+                tl_fail_within(error, "%s", cli_name_of(events)));
     cli_stream_close(&stream);
     tl_seeker_end(&seeker);
     tl_timeline_free(timeline);
@@ -76,6 +80,8 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     const char *set = cli_option(arguments, "set");
     if (set == NULL && cli_option(arguments, "label") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "--label goes only with --set; leave it out");
+    if (set != NULL && cli_option(arguments, "in") != NULL)
+        return tl_fail(error, TL_BAD_REQUEST, "a set is placed in a video when it is read; leave out --in");
     return set != NULL ? store_as_set(set, arguments, error) : print_annotated(arguments, error);
 }
 

@@ -85,9 +85,9 @@ static bool pass_earlier_ids(struct pushing *pushing, struct tl_error *error)
 
 static bool withdraw_from(struct pushing *pushing, int64_t index, struct tl_error *error)
 {
-    const struct tl_log_state *state = &pushing->logs.facts.state;
+    struct tl_log_source source = tl_source_of_facts(&pushing->logs.facts);
     char route[96];
-    snprintf(route, sizeof route, "/withdraw?source=%" PRId64 "&latest_us=%" PRId64, state->source, state->latest_us);
+    snprintf(route, sizeof route, "/withdraw?source=%" PRId64 "&latest_us=%" PRId64, source.log, source.latest_us);
     for (json_t *reply;; index++) {
         if (!ask(pushing, "POST", index, route, &reply, error))
             return false;

@@ -105,35 +105,21 @@ static int64_t header_number(const struct tl_request *request, const char *name,
     return tl_read_integer(header_text(request, name), &number, NULL) && number >= 0 && number <= most ? number : -1;
 }
 
-static bool is_stored(struct tl_store *store, const char *id, bool *is, struct tl_error *error)
-{
-    struct tl_match *match = tl_store_get(store, id, error);
-    *is = match != NULL || error->code == TL_BAD_FILE;
-    tl_match_release(match);
-    return *is || error->code == TL_NO_SUCH_MATCH;
-}
-
 /* A new server's matches are numbered after any that were pushed under its name before. */
 static bool welcome(struct post *post, struct tl_error *error)
 {
     struct tl_store *store = post->request->server->store;
     int64_t servers = 0;
-    bool is_there;
-    if (!is_stored(store, post->id.text, &is_there, error))
-        return false;
-    if (is_there)
-        return true;
+    struct tl_match *known = tl_store_get(store, post->id.text, error);
+    tl_match_release(known);
+    if (known != NULL || error->code != TL_NO_SUCH_MATCH)
+        return known != NULL;
     if (!tl_count_game_servers(store, &servers, error))
         return false;
     if (servers >= TL_MAX_SERVERS)
         return tl_fail(error, TL_TOO_LARGE,
                        "the service has 10,000 servers; delete one, or post under a name that it has");
-    for (int64_t *taken = &post->posting.taken_ids;; ++*taken) {
-        if (!is_stored(store, tl_id_of_servers_match(post->request->id, *taken + 1).text, &is_there, error))
-            return false;
-        if (!is_there)
-            return true;
-    }
+    return tl_last_number_of(store, post->request->id, &post->posting.taken_ids, error);
 }
 
 static bool check_name(const struct tl_request *request, struct tl_error *error)

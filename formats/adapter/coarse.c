@@ -1,4 +1,4 @@
-#include "formats/records/coarse.h"
+#include "formats/adapter/coarse.h"
 
 #include <stdlib.h>
 

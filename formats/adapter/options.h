@@ -45,7 +45,7 @@ struct tl_log_options {
     int64_t wrap, rate_uhz;
     bool rows_are_frames, times_by_frames;
 
-    bool whole_match;
+    bool whole_match, rewinds;
     enum tl_backwards backwards;
     int64_t pick; /* Which of a server log's matches, from 1, or 0 for the first. */
 };

@@ -1,8 +1,9 @@
-#include "formats/records/options.h"
+#include "formats/adapter/options.h"
 
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/text/dates.h"
 
 enum { MOST_MAPPINGS = 256 };
 
@@ -94,10 +95,7 @@ static bool set_zone(struct tl_log_options *options, const char *text, struct tl
 static bool set_time_format(struct tl_log_options *options, const char *text, struct tl_error *error)
 {
     options->time_format = text;
-    /* The first goes by the machine's own zone, and strptime passes over the second. */
-    return (strstr(text, "%s") == NULL && strstr(text, "%Z") == NULL) ||
-           refuse("time-format", text,
-                  "for %s use unit utc=s, and for %Z write the zone's letters and name it with zone", error);
+    return tl_check_time_format(text, error);
 }
 
 static bool set_wrap(struct tl_log_options *options, const char *text, struct tl_error *error)
@@ -135,7 +133,12 @@ static bool set_whole_match(struct tl_log_options *options, const char *text, st
 
 static bool set_backwards(struct tl_log_options *options, const char *text, struct tl_error *error)
 {
-    return tl_read_backwards(text, &options->backwards, error);
+    options->rewinds = strcmp(text, "rewind") == 0;
+    options->backwards = strcmp(text, "skip") == 0    ? TL_BACKWARDS_SKIP
+                         : strcmp(text, "clamp") == 0 ? TL_BACKWARDS_CLAMP
+                                                      : TL_BACKWARDS_REFUSE;
+    return options->rewinds || options->backwards != TL_BACKWARDS_REFUSE ||
+           refuse("backwards", text, "use skip, rewind or clamp, or leave it out", error);
 }
 
 static bool set_pick(struct tl_log_options *options, const char *text, struct tl_error *error)
@@ -161,8 +164,8 @@ const struct tl_log_option TL_LOG_OPTIONS[] = {
     {"tick-rate", "RATE", "frames a second, for a log that does not say", "Tick rate", "64", set_tick_rate},
     {"time-by", "frames", "time rows by their frames, whatever their own times say", "Time the rows by their frames",
      "frames", set_time_by},
-    {"backwards", "skip|clamp", "drop frames that go backwards, or keep what is up to 1 s late", "Records out of order",
-     "skip", set_backwards, TL_TIMELINE_FILE},
+    {"backwards", "skip|rewind|clamp", "where rows go back: keep the first try, the second, or what is 1 s late",
+     "Records out of order", "skip", set_backwards, TL_TIMELINE_FILE},
     {"whole-match", NULL, "start at a log's first record, and end at its last", "The whole log is the match", "true",
      set_whole_match, TL_GAMES_FILE},
     {0},

@@ -1,9 +1,10 @@
-#include "formats/records/adapter.h"
+#include "formats/adapter/adapter.h"
 
 #include <string.h>
 
 #include "base/error.h"
 #include "timeline/ingest/rules.h"
+#include "timeline/query/periods.h"
 
 enum { NANOSECONDS = -3 }; /* As a field's form. */
 
@@ -20,7 +21,8 @@ static bool read_date(struct tl_adapter *adapter, int form, struct tl_slice text
     } else if (form == TL_IN_SPREADSHEET_DAYS) {
         ok = tl_read_spreadsheet_date(text, us, error);
     } else if (format != NULL) {
-        has_zone = strstr(format, "%z") != NULL || strstr(format, "%SZ") != NULL || strstr(format, "%fZ") != NULL;
+        has_zone = strstr(format, "%z") != NULL || strstr(format, "%:z") != NULL || strstr(format, "%SZ") != NULL ||
+                   strstr(format, "%fZ") != NULL;
         ok = tl_read_formatted_time(text, format, us, error);
     } else {
         ok = tl_read_date_time(text, us, &has_zone, error) ||
@@ -200,7 +202,8 @@ static struct tl_record adapt_fields(struct tl_adapter *adapter, const struct tl
         record.has &= ~(unsigned)TL_HAS_SESSION;
     else if (has_deltas(options))
         add_delta(adapter, draft, fields, &record);
-    if (begins_period(draft, fields))
+    if (begins_period(draft, fields) &&
+        !(options->rewinds && tl_find_period(draft, fields->period, 0) < draft->periods.count))
         go_on_in_period(draft, &record);
     bool has_frames = !opens_epoch(draft, &record) && draft->epoch.frames > 0;
     if (options->wrap > 0 && has_frames)

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "formats/records/options.h"
+#include "formats/adapter/options.h"
+#include "formats/adapter/spacing.h"
 #include "formats/text/dates.h"
 #include "timeline/model/model.h"
 
@@ -13,17 +14,22 @@ struct tl_adapter {
     struct tl_calendar calendar;
     int64_t spare_ns; /* What rounding has left of the deltas so far. */
     bool has_set_rate;
+    struct tl_spacing spacing;
+    int64_t rewinds; /* Each has opened an epoch, which moves the numbers of the log's own. */
     /* After an error: the options that might mend it, as a query names them, with spaces between. It may be NULL. */
     const char *remedy;
 };
 
-/* As tl_set_text. NA and NaN are absent values, except as a label. */
+/* As tl_set_text. NA, n/a and their like are absent values, except as a label. */
 bool tl_adapt_text(struct tl_adapter *adapter, struct tl_fields *fields, const struct tl_field *field,
                    struct tl_slice text, bool any_case, struct tl_error *error);
 
 static inline bool tl_says_absent(struct tl_slice text)
 {
-    return text.length >= 2 && (*text.at | 0x20) == 'n' && (tl_slice_is(text, "NA") || tl_same_name(text, "NaN", true));
+    if (text.length < 2 || ((*text.at | 0x20) != 'n' && *text.at != '#' && *text.at != '<'))
+        return false;
+    return tl_slice_is(text, "NA") || tl_same_name(text, "NaN", true) || tl_same_name(text, "n/a", true) ||
+           tl_slice_is(text, "#N/A") || tl_slice_is(text, "<NA>") || tl_slice_is(text, "NaT");
 }
 
 /* The records that a row comes to. They point into its fields. */
