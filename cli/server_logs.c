@@ -238,6 +238,7 @@ static bool read_found(struct cli_server_logs *logs, const struct found *log, bo
                        "%.300s begins before %.300s ends, as the logs of two servers do; give each server a folder of "
                        "its own. If one server's clock was set back, join its files in their order",
                        log->path, logs->open_path);
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the array is one of pointers. */
     return (TL_PUSH(logs->heads, g_bytes_ref(log->head)) || tl_no_memory(error)) &&
            begin_file(logs, log->path, error) && read_on(logs, error);
 }

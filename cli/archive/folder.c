@@ -78,7 +78,8 @@ static bool read_lines(struct tl_input *input, json_t *rows, struct tl_error *er
             return true;
         json_t *row = tl_json_parse(input->window, &used, error);
         const char *id = tl_text_at(row, "id");
-        bool ok = row != NULL && tl_check_id(tl_slice_of(id != NULL ? id : ""), "match id", error);
+        id = id != NULL ? id : "";
+        bool ok = row != NULL && tl_check_id(tl_slice_of(id), "match id", error);
         const char *file = tl_text_at(row, CLI_FILE_COLUMN);
         size_t stem = file != NULL ? earlier_stem_of(file) : 0;
         if (ok)

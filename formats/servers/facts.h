@@ -68,7 +68,7 @@ static inline int32_t tl_rounds_in(int32_t score)
 struct tl_fact {
     int64_t us; /* As UTC, or without a zone as the log has it. */
     int32_t value;
-    int32_t kind;
+    int32_t kind; /* An enum tl_fact_kind, or one of the settings after those. */
 };
 
 struct tl_map_name {
@@ -114,7 +114,7 @@ static inline struct tl_log_source tl_source_of_facts(const struct tl_facts *fac
 }
 
 /* Adds one at the latest line's time. False if memory runs out. */
-static inline bool tl_add_fact(struct tl_facts *facts, enum tl_fact_kind kind, int32_t value)
+static inline bool tl_add_fact(struct tl_facts *facts, int32_t kind, int32_t value)
 {
     return TL_PUSH(facts->list, (struct tl_fact){facts->state.latest_us, value, kind});
 }

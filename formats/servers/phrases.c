@@ -19,7 +19,7 @@ static void note_game(struct tl_facts *facts, enum tl_server_game game)
     facts->state.game = tl_max(facts->state.game, game);
 }
 
-static bool add_of_counter_strike(struct tl_facts *facts, enum tl_fact_kind kind, int32_t value)
+static bool add_of_counter_strike(struct tl_facts *facts, int32_t kind, int32_t value)
 {
     note_game(facts, TL_GLOBAL_OFFENSIVE);
     return tl_add_fact(facts, kind, value);

@@ -60,7 +60,10 @@ def waits(bench):
             clients = [pool.submit(keep_asking, service, request, stop) for _ in range(CLIENTS)]
             until = time.monotonic() + SECONDS
             while time.monotonic() < until:
-                waited += [answer_ms(service, f"/v1/matches{route}") for route in ("/quick/spans", "/quick/durations", "?limit=1")]
+                waited += [
+                    answer_ms(service, f"/v1/matches{route}")
+                    for route in ("/quick/spans", "/quick/durations", "?limit=1")
+                ]
                 time.sleep(0.02)
             stop.set()
         for client in clients:

@@ -12,7 +12,10 @@ from tests.formats.stand_in import KILL, TICK_RATE, Game, Poster, stamp
 from tests.service import TICKLINE
 
 SERVERS, POSTS_A_SECOND, SECONDS = 500, 5, 20
-HIT = KILL.replace("killed", "attacked") + ' (damage "27") (damage_armor "3") (health "73") (armor "97") (hitgroup "chest")'
+HIT = (
+    KILL.replace("killed", "attacked")
+    + ' (damage "27") (damage_armor "3") (health "73") (armor "97") (hitgroup "chest")'
+)
 
 
 def day(maps):
@@ -26,8 +29,10 @@ def live_post(name, game, number):
     """Four lines of a fight, with the headers that CS2 sends."""
     at = game.now + timedelta(seconds=number / POSTS_A_SECOND)
     body = "".join(f"{stamp(at)} - {text}\n" for text in [HIT] * 3 + [KILL if number % 25 == 0 else HIT])
-    head = f"POST /v1/servers/{name}/log?zone=UTC HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\nContent-Length: {len(body)}\r\n"
-    head += f"X-LogBytes-BeginOffset: {10**6 + number * 700}\r\nX-Tick-End: {number * TICK_RATE // POSTS_A_SECOND}\r\nX-Timestamp: {stamp(at)}\r\n"
+    head = f"POST /v1/servers/{name}/log?zone=UTC HTTP/1.1\r\nHost: localhost\r\nContent-Type: text/plain\r\n"
+    head += f"Content-Length: {len(body)}\r\n"
+    head += f"X-LogBytes-BeginOffset: {10**6 + number * 700}\r\n"
+    head += f"X-Tick-End: {number * TICK_RATE // POSTS_A_SECOND}\r\nX-Timestamp: {stamp(at)}\r\n"
     return f"{head}\r\n{body}".encode()
 
 
@@ -48,18 +53,32 @@ def many_servers(bench):
     service, game, waits = bench.serve(), day(3), []
     for server in range(SERVERS):
         Poster(game, f"s{server}").post(service)
-    posts = [[live_post(f"s{server}", game, number + server % 5) for number in range(SECONDS * POSTS_A_SECOND)] for server in range(SERVERS)]
+    posts = [
+        [live_post(f"s{server}", game, number + server % 5) for number in range(SECONDS * POSTS_A_SECOND)]
+        for server in range(SERVERS)
+    ]
 
     async def post_all():
         began = time.monotonic() + 1
-        await asyncio.gather(*(keep_posting(service.port, own, began + n / SERVERS / POSTS_A_SECOND, waits) for n, own in enumerate(posts)))
+        await asyncio.gather(
+            *(
+                keep_posting(service.port, own, began + n / SERVERS / POSTS_A_SECOND, waits)
+                for n, own in enumerate(posts)
+            )
+        )
 
     asyncio.run(post_all())
     with open(f"/proc/{service.process.pid}/status") as status:
         peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
     service.stop()
     p99 = statistics.quantiles(waits, n=100)[98]
-    row(f"{SERVERS} servers, {POSTS_A_SECOND} posts a second each", f"p99 {p99:.0f} ms, {peak:.0f} MiB", "", "< 100 ms, < 256 MiB", p99 < 100 and peak < 256)
+    row(
+        f"{SERVERS} servers, {POSTS_A_SECOND} posts a second each",
+        f"p99 {p99:.0f} ms, {peak:.0f} MiB",
+        "",
+        "< 100 ms, < 256 MiB",
+        p99 < 100 and peak < 256,
+    )
 
 
 def late_post(bench):
@@ -70,7 +89,13 @@ def late_post(bench):
         asyncio.run(keep_posting(service.port, [live_post(name, game, number) for number in range(500)], None, waits))
         costs[name] = statistics.mean(waits)
     ratio = costs["late"] / costs["early"]
-    row("A post in a server's 17th map", f"{costs['late']:.2f} ms", f"in its first: {costs['early']:.2f} ms", f"{ratio:.2f} ×, for ≤ 2 ×", ratio <= 2)
+    row(
+        "A post in a server's 17th map",
+        f"{costs['late']:.2f} ms",
+        f"in its first: {costs['early']:.2f} ms",
+        f"{ratio:.2f} ×, for ≤ 2 ×",
+        ratio <= 2,
+    )
 
 
 def large_log(bench):
@@ -81,7 +106,9 @@ def large_log(bench):
             for at, text in game.match("de_nuke", 24).lines:
                 log.write(f"L {at:%m/%d/%Y - %H:%M:%S}: {text}\n")
                 if "Round_Start" in text:
-                    log.write("".join(f"L {at + timedelta(seconds=n):%m/%d/%Y - %H:%M:%S}: {HIT}\n" * 4 for n in range(25)))
+                    log.write(
+                        "".join(f"L {at + timedelta(seconds=n):%m/%d/%Y - %H:%M:%S}: {HIT}\n" * 4 for n in range(25))
+                    )
 
     def seconds(*words):
         began = time.monotonic()
@@ -96,7 +123,13 @@ def large_log(bench):
     fits = subprocess.run(info, capture_output=True, preexec_fn=within_limit).returncode == 0
     path.unlink()
     memory = "under" if fits else "over"
-    row("`info` on 500 MB of logs", f"{ours:.2f} s, {memory} 64 MiB", f"`grep -c`: {theirs:.2f} s", f"{theirs / ours:.2f} ×, for ≥ 0.5 ×", fits and theirs / ours >= 0.5)
+    row(
+        "`info` on 500 MB of logs",
+        f"{ours:.2f} s, {memory} 64 MiB",
+        f"`grep -c`: {theirs:.2f} s",
+        f"{theirs / ours:.2f} ×, for ≥ 0.5 ×",
+        fits and theirs / ours >= 0.5,
+    )
 
 
 def servers(bench):

@@ -2,7 +2,8 @@
 
 Each language has a driver, which knows no expected answer. It opens a match, and takes a seek a line:
 CLOCK|VALUE|EPOCH_OR_PERIOD|SNAP. It prints each one's position or error code. Then it prints every span, mark and
-period, as LABEL|LENGTH and its position, and last the durations. Values are parted by bars, and an unknown one is empty.
+period, as LABEL|LENGTH and its position, and last the durations. Values are parted by bars, and an unknown one is
+empty.
 """
 import random
 import re
@@ -63,7 +64,7 @@ def expected_lines(service, match, seeks):
 
 
 def conform(case, drive, kinds=("tkl",)):
-    """`drive` takes a match's path or URL and the seeks, and gives what the driver printed. A kind is tkl, jsonl or url."""
+    """`drive` takes a match's path or URL and the seeks, and gives what it printed. A kind is tkl, jsonl or url."""
     service, seen = case.serve(store=f"{'-'.join(kinds)}.db"), set()
     for seed in SEEDS:
         draw = random.Random(seed)

@@ -50,7 +50,9 @@ class Package(unittest.TestCase):
                 tickline.open(FIXTURES / "match.log", zone=zone)
 
     def test_it_leaves_jansson_s_allocator_alone(self):
-        (jansson,) = {row.split()[-1] for row in Path("/proc/self/maps").read_text().splitlines() if "libjansson" in row}
+        (jansson,) = {
+            row.split()[-1] for row in Path("/proc/self/maps").read_text().splitlines() if "libjansson" in row
+        }
         allocate, free = ctypes.c_void_p(), ctypes.c_void_p()
         ctypes.CDLL(jansson).json_get_alloc_funcs(ctypes.byref(allocate), ctypes.byref(free))
         self.assertEqual(allocate.value, ctypes.cast(ctypes.CDLL(None).malloc, ctypes.c_void_p).value)

@@ -7,6 +7,7 @@ from tests.bindings.conformance import conform, examples
 from tests.packaging.test_shipped import run
 from tests.service import ENVIRONMENT, ROOT, Case
 
+
 class CSharp(Case):
     def setUp(self):
         super().setUp()

@@ -57,7 +57,9 @@ class Package(BrowserCase):
             return self.node(f"{start} {DRIVER} console.log(drive(await open({opened}), {json.dumps(seeks)}))")
 
         def in_browser(source, seeks):
-            return self.in_browser(f"{DRIVER} return drive(await open(await (await fetch('{source}')).blob()), {json.dumps(seeks)})")
+            return self.in_browser(
+                f"{DRIVER} return drive(await open(await (await fetch('{source}')).blob()), {json.dumps(seeks)})"
+            )
 
         conform(self, in_node, ["tkl", "jsonl", "url"])
         conform(self, in_browser)
@@ -66,10 +68,15 @@ class Package(BrowserCase):
         code = f"""import {{ open }} from "tickline"; import {{ readFileSync }} from "node:fs";
             const match = await open(readFileSync("{ROOT}/fixtures/golden-v3-whole.tkl"));
             const log = readFileSync("{ROOT}/fixtures/match.log");
-            const zones = ["BST", "europe/berlin", "Europe/Berlin"].map((zone) => open(log, {{ zone }}).then(() => "ok", (e) => e.code));
-            console.log(JSON.stringify([match.seek({{ match: 1, in: "vod" }}).video_us, match.annotations("kills")[0].label,
-                match.chapters({{ format: "webvtt", in: "vod" }}).includes("pistol"), match.versions()[1].by, await Promise.all(zones)]));"""
-        self.assertEqual(json.loads(self.node(code)), [6 * SECOND, "ace", True, "referee", ["bad_request", "bad_request", "ok"]])
+            const zones = ["BST", "europe/berlin", "Europe/Berlin"]
+                .map((zone) => open(log, {{ zone }}).then(() => "ok", (e) => e.code));
+            console.log(JSON.stringify([match.seek({{ match: 1, in: "vod" }}).video_us,
+                match.annotations("kills")[0].label,
+                match.chapters({{ format: "webvtt", in: "vod" }}).includes("pistol"),
+                match.versions()[1].by, await Promise.all(zones)]));"""
+        self.assertEqual(
+            json.loads(self.node(code)), [6 * SECOND, "ace", True, "referee", ["bad_request", "bad_request", "ok"]]
+        )
 
     def test_it_follows_a_live_match_to_its_end(self):
         service = self.serve()

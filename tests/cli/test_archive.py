@@ -298,4 +298,6 @@ class Archive(Case):
         )
         row = json.loads(gzip.decompress(self.files()["day=2026-03-05/matches.jsonl.gz"]))
         optional = ["version", "annotations", "thinned_from", "doubts", "claims"]
-        self.assertCountEqual([column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, *optional, "day"])
+        self.assertCountEqual(
+            [column["column_name"] for column in ask("FROM (DESCRIBE matches)")], [*row, *optional, "day"]
+        )

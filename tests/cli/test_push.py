@@ -54,7 +54,9 @@ class Push(Case):
         )
         self.tickline("import", "a.csv", "--whole-match", "-o", "a.tkl")
         self.tickline("correct", "a.tkl", "--reason", "why", "--relabel", "0", "--label", "x", "-o", "b.tkl")
-        url = self.proxy(self.service, lambda request: (413, b"") if int(request.headers["Content-Length"] or 0) > 1e6 else None)
+        url = self.proxy(
+            self.service, lambda request: (413, b"") if int(request.headers["Content-Length"] or 0) > 1e6 else None
+        )
         self.tickline("push", "b.tkl", f"{url}/v1/matches/m", status=1)
         self.assertIn("raise the proxy's limit", self.stderr)
         self.assertEqual(self.service.get("m").status, 404)
@@ -73,7 +75,9 @@ class Push(Case):
         self.assertIn("--zone", self.stderr)
         self.tickline("push", "logs", self.service.url, "--zone", "UTC")
         self.assertIn("notes.txt is no log", self.stderr)
-        self.assertEqual([match["id"] for match in self.service.get("/v1/matches").json["matches"]], ["nuke", "semi.final"])
+        self.assertEqual(
+            [match["id"] for match in self.service.get("/v1/matches").json["matches"]], ["nuke", "semi.final"]
+        )
 
     def test_follow_tails_a_recorder_through_its_close(self):
         self.write("live.tkl", "")

@@ -31,7 +31,9 @@ class Thin(Case):
         self.tickline("push", "m.tkl", self.url)
 
     def thin(self, *more, copy=()):
-        return json.loads(self.tickline("thin", self.service.url, "--before", "2026-03-02", "--json", *(copy or [UNCOPIED]), *more))
+        return json.loads(
+            self.tickline("thin", self.service.url, "--before", "2026-03-02", "--json", *(copy or [UNCOPIED]), *more)
+        )
 
     def answers(self, versions):
         routes = [f"m/{name}?version={version}" for name in ("durations", "events", "spans") for version in versions]
@@ -92,7 +94,9 @@ class Thin(Case):
         for number in range(1, 10):
             self.service.append(f"m{number}", (self.folder / "m.tkl").read_bytes(), TKL)
         durations = self.service.get("/v1/durations").json
-        run = self.spawn(TICKLINE, "thin", self.proxy(self.service, kill_at_the_fifth), "--before", "2026-03-02", UNCOPIED)
+        run = self.spawn(
+            TICKLINE, "thin", self.proxy(self.service, kill_at_the_fifth), "--before", "2026-03-02", UNCOPIED
+        )
         self.service.process.wait(60)
         run.kill()
 
@@ -161,7 +165,9 @@ class Thin(Case):
     def test_an_export_of_a_thinned_match_says_so(self):
         self.thin()
         self.service.append("copy", self.reader.get("m/records").body)
-        self.assertHas(self.reader.get("copy"), **{name: self.reader.get("m").json[name] for name in ("thinned", "digest")})
+        self.assertHas(
+            self.reader.get("copy"), **{name: self.reader.get("m").json[name] for name in ("thinned", "digest")}
+        )
 
     def test_a_thinned_trail_comes_back_from_an_archive(self):
         self.service.correct("m", {"move": 3, "to": {"frame": 9000}})

@@ -61,9 +61,15 @@ class Whole(Case):
         self.assertEqual(json.loads(self.tickline("info", "m.tkl", "--json")), served | {"id": None, "next_seq": None})
         self.assertIn("doubt no_start", self.stderr)
         self.assertEqual(json.loads(self.tickline("versions", "m.tkl", "--json")), self.service.get("m/versions").json)
-        self.assertHas(json.loads(self.tickline("seek", "m.tkl", "--match", "1", "--in", "vod", "--json")), video_us=6 * SECOND)
-        chapters = self.tickline("chapters", "m.tkl", "--format", "webvtt", "--in", "vod", "--from", "annotations:kills")
-        self.assertEqual(chapters, self.service.get("m/chapters?format=webvtt&in=vod&from=annotations:kills").body.decode())
+        self.assertHas(
+            json.loads(self.tickline("seek", "m.tkl", "--match", "1", "--in", "vod", "--json")), video_us=6 * SECOND
+        )
+        chapters = self.tickline(
+            "chapters", "m.tkl", "--format", "webvtt", "--in", "vod", "--from", "annotations:kills"
+        )
+        self.assertEqual(
+            chapters, self.service.get("m/chapters?format=webvtt&in=vod&from=annotations:kills").body.decode()
+        )
         self.assertIn("ace", chapters)
 
     def test_the_golden_file_archive_and_store_open_whole(self):
@@ -93,7 +99,9 @@ class Whole(Case):
 
     def test_a_correction_of_a_file_reaches_the_service_with_its_reason(self):
         self.attach()
-        self.tickline("correct", self.write("m.tkl", self.file()), "--reason", "offline", "--settle", "no_start", "-o", "a.tkl")
+        self.tickline(
+            "correct", self.write("m.tkl", self.file()), "--reason", "offline", "--settle", "no_start", "-o", "a.tkl"
+        )
         self.tickline("correct", "a.tkl", "--reason", "no", "--revert", "0", "-o", "b.tkl")
         before = everything(self.service)[1]
         for file, doubts, reasons in ("a.tkl", 0, ["why", "offline"]), ("b.tkl", 1, ["why", "offline", "no"]):
@@ -143,7 +151,18 @@ class Whole(Case):
         self.assertRefused(guarded.merge("original", self.file("forged"), **bearer("write")), 409, "conflict")
 
     def test_a_files_own_correction_is_not_dropped_in_silence(self):
-        self.tickline("correct", self.write("m.tkl", self.file()), "--reason", "mine", "--relabel", "1", "--label", "pistol", "-o", "a.tkl")
+        self.tickline(
+            "correct",
+            self.write("m.tkl", self.file()),
+            "--reason",
+            "mine",
+            "--relabel",
+            "1",
+            "--label",
+            "pistol",
+            "-o",
+            "a.tkl",
+        )
         self.attach()
         self.tickline("push", "a.tkl", self.url)
         self.assertIn("keeps its own", self.stderr)
@@ -152,7 +171,11 @@ class Whole(Case):
         (self.folder / "pool").mkdir()
         self.write("pool/m.tkl", self.file())
         self.service.put("m/tags", {"game": "other"})
-        self.service.append("long", "frame,session_s,event\n0,0,start\n" + "".join(f"{n},{n},\n" for n in range(1, 99)) + "99,99,end\n", "text/csv")
+        self.service.append(
+            "long",
+            "frame,session_s,event\n0,0,start\n" + "".join(f"{n},{n},\n" for n in range(1, 99)) + "99,99,end\n",
+            "text/csv",
+        )
         self.write("pool/long.tkl", self.file("long"))
         self.tickline("thin", f"{self.service.url}/v1/matches/long", "--without-archive")
         self.tickline("push", "pool", self.service.url, "--remove")
@@ -160,7 +183,9 @@ class Whole(Case):
 
     def test_a_doubt_stays_until_a_correction_settles_it(self):
         def doubted():
-            return [(match["id"], match["doubts"]) for match in self.service.get("/v1/matches?doubts=true").json["matches"]]
+            return [
+                (match["id"], match["doubts"]) for match in self.service.get("/v1/matches?doubts=true").json["matches"]
+            ]
 
         self.service.append("sound", lines({"session_s": 0, "event": "start"}))
         self.service.put("m/tags", {})
@@ -182,7 +207,11 @@ class Whole(Case):
             return self.service.request("PATCH", "/v1/matches/m/tags", json.dumps(body), Content_Type=kind)
 
         patch({"series": "final", "game": "x", "map": "b"})
-        self.assertEqual(patch({"game": None, "map": "a"}, "application/merge-patch+json").json, {"series": "final", "map": "a"})
+        self.assertEqual(
+            patch({"game": None, "map": "a"}, "application/merge-patch+json").json, {"series": "final", "map": "a"}
+        )
         self.assertRefused(patch({"map": "b", "a:b": "c"}), 400, "bad_record")
         self.assertRefused(patch({f"t{number}": "" for number in range(63)}), 413, "too_large")
-        self.assertEqual(self.service.get("/v1/matches?tag=map:a").json["matches"][0]["tags"], {"series": "final", "map": "a"})
+        self.assertEqual(
+            self.service.get("/v1/matches?tag=map:a").json["matches"][0]["tags"], {"series": "final", "map": "a"}
+        )

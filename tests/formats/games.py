@@ -21,7 +21,12 @@ def slippi(frames, date=b"2026-03-01T20:00:00Z", timer=2, ends=True, command=0x3
     """`pauses` has the sixtieths of a second for which it was paused before each of some frames."""
 
     def scene(frame):
-        return b"" if pauses is None else struct.pack(">I", frame + 500 + sum(n for at, n in pauses.items() if at <= frame))
+        return (
+            b""
+            if pauses is None
+            else struct.pack(">I", frame + 500 + sum(n for at, n in pauses.items() if at <= frame))
+        )
+
     start = bytearray(b"\x36" + bytes(0x20))
     start[0x05], start[0x15:0x19] = timer, struct.pack(">I", 480)
     sizes = [(0x36, 0x20), (command, 8 + len(scene(0))), (0x39, 2), (0x77, 3)]
@@ -36,7 +41,9 @@ def spring(*packets, game_s=0, wall_s=0):
     """Each packet is its second and its bytes. The game would gzip the result."""
     script = b"[game]\n{\n[player0]\n{\nmapname=a player's;\n}\nmapname=Red Comet;\n}\n"
     stream = b"".join(struct.pack("<fI", at, len(data)) + data for at, data in packets)
-    header = b"spring demofile\0" + struct.pack("<II272xQIIII32x", 5, 352, 1772395200, len(script), len(stream), game_s, wall_s)
+    header = b"spring demofile\0" + struct.pack(
+        "<II272xQIIII32x", 5, 352, 1772395200, len(script), len(stream), game_s, wall_s
+    )
     return header + script + stream
 
 
@@ -70,7 +77,18 @@ def quakeworld_match(*more):
 
 if __name__ == "__main__":
     played = Game().load("de_nuke").restart().play(3).backup(1).load("de_nuke", 90).backup(3).finish()
-    lengths = server_log(world(0, "Round_Start"), world(9, "Game_Paused"), world(60, "Round_Win"), (60, 'World triggered "Round_Length" (seconds "20.5")'))
-    seeds = {"log": played.text().encode(), "tf2": lengths.encode(), "slp": slippi(range(-3, 30)), "sdf": spring_match(), "mvd": quakeworld_match()}
+    lengths = server_log(
+        world(0, "Round_Start"),
+        world(9, "Game_Paused"),
+        world(60, "Round_Win"),
+        (60, 'World triggered "Round_Length" (seconds "20.5")'),
+    )
+    seeds = {
+        "log": played.text().encode(),
+        "tf2": lengths.encode(),
+        "slp": slippi(range(-3, 30)),
+        "sdf": spring_match(),
+        "mvd": quakeworld_match(),
+    }
     for extension, content in seeds.items():
         Path(sys.argv[1], f"seed.{extension}").write_bytes(content)

@@ -1,4 +1,4 @@
-"""Stands in for a Counter-Strike 2 server: it writes a log as the game does, and posts it as logaddress_add_http does."""
+"""Stands in for a Counter-Strike 2 server: it writes a log as the game does, and posts it."""
 
 from datetime import datetime, timedelta
 
@@ -21,7 +21,9 @@ class Game:
 
     def load(self, name, after=0):
         self.map = name
-        self.say('Log file started (file "logs/a.log") (game "csgo") (version "1")', f'Loading map "{name}"', after=after)
+        self.say(
+            'Log file started (file "logs/a.log") (game "csgo") (version "1")', f'Loading map "{name}"', after=after
+        )
         self.say('"mp_roundtime_defuse" = "1.92"', f'"mp_freezetime" = "{FREEZE}"', '"mp_c4timer" = "40"')
         self.restart(after=5).say('World triggered "Warmup_Start"').say('World triggered "Round_Start"', after=2)
         return self.say(KILL, after=30)
@@ -50,7 +52,8 @@ class Game:
 
     def finish(self):
         self.fight()
-        return self.say(f"Game Over: competitive mg_active {self.map} score {self.score // 2}:{self.score - self.score // 2} after 9 min")
+        score = f"{self.score // 2}:{self.score - self.score // 2}"
+        return self.say(f"Game Over: competitive mg_active {self.map} score {score} after 9 min")
 
     def match(self, name, rounds=4, after=60):
         return self.load(name, after).restart().play(rounds - 1).finish()
@@ -71,7 +74,7 @@ class Poster:
         self.acknowledged = self.offset = 0
 
     def post(self, service, end=None, is_lost=False):
-        lines = self.game.lines[self.acknowledged:end]
+        lines = self.game.lines[self.acknowledged : end]
         body = "".join(f"{stamp(at)} - {text}\n" for at, text in lines).encode()
         headers = {"Content_Type": "text/plain", "X_LogBytes_BeginOffset": str(self.offset)}
         if self.ticks:

@@ -37,7 +37,12 @@ class Games(Case):
         service = self.serve()
         for log, query, remedy in (MATCH_LOG, "", "zone"), (MATCH_LOG + NEXT_DAY, "?zone=UTC", "pick"):
             options = ["--zone", "UTC"] if query else []
-            for words in ["push", self.write("file", log), f"{service.url}/v1/matches/m"], ["import", "file", "-o", "m"]:
+            for words in ["push", self.write("file", log), f"{service.url}/v1/matches/m"], [
+                "import",
+                "file",
+                "-o",
+                "m",
+            ]:
                 self.tickline(*words, *options, status=2)
                 self.assertIn(f"--{remedy}", self.stderr)
             for send in service.append, service.merge:
@@ -188,9 +193,14 @@ class Games(Case):
         self.assertHas(self.seek("--match", "15"), hud_us=175 * SECOND)
         self.info(quakeworld_match((20, 2, b"Sudden death overtime begins")))
         self.assertHas(self.seek("--match", "15"), hud_us=5 * SECOND, hud_label="sudden death")
-        self.assertSeconds(self.info(quakeworld_match(*((at, 2, b"The point is over") for at in (18, 30, 40)))), match=30)
+        self.assertSeconds(
+            self.info(quakeworld_match(*((at, 2, b"The point is over") for at in (18, 30, 40)))), match=30
+        )
         periods = json.loads(self.tickline("periods", "file", "--json"))["periods"]
-        self.assertEqual([(each["label"], each["played_us"] / SECOND) for each in periods], [("point 1", 8), ("point 2", 12), ("point 3", 10)])
+        self.assertEqual(
+            [(each["label"], each["played_us"] / SECOND) for each in periods],
+            [("point 1", 8), ("point 2", 12), ("point 3", 10)],
+        )
 
     def test_quakeworld_has_its_countdown_pauses_and_votes(self):
         pause = [(20, 2, b"red 1 paused the game"), (25, 2, b"red 1 unpaused the game")]

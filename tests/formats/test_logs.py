@@ -120,7 +120,9 @@ class Logs(Case):
         self.service.append("m", "frame\n192\n", "text/csv", "?tick_rate=128&seq=1")
         self.assertHas(self.service.get("m/durations"), match_us=2 * SECOND)
         self.assertHas(self.service.append("m", "frame\n192\n", "text/csv", "?seq=1&tick_rate=128"), duplicate=True)
-        self.assertRefused(self.service.append("m", "frame\n192\n", "text/csv", "?tick_rate=32&seq=1"), 409, "wrong_seq")
+        self.assertRefused(
+            self.service.append("m", "frame\n192\n", "text/csv", "?tick_rate=32&seq=1"), 409, "wrong_seq"
+        )
         own_rate = self.service.append("m", "frame,tick_rate\n200,60\n", "text/csv", "?tick_rate=64")
         self.assertRefused(own_rate, 400, "bad_record")
         for file in "golden-v1.tkl", "match.log":

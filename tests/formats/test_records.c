@@ -45,7 +45,7 @@ static void a_bad_line_of_json_is_named_and_leaves_no_trace(void **state)
         {GOOD "{'session_s':[12]}", TL_BAD_RECORD, 3, "no frame"},
         {GOOD "{'utc_ms':1772409000}", TL_BAD_RECORD, 3, "before 1990"},
         {GOOD "{'utc':'2026-03-01T12:00:00'}", TL_BAD_RECORD, 3, "time zone"},
-        {GOOD "{'event':'Start'}", TL_BAD_RECORD, 3, "unknown"},
+        {GOOD "{'event':'begin'}", TL_BAD_RECORD, 3, "unknown"},
         {GOOD "{'event':'restore'}", TL_BAD_RECORD, 3, "match time"},
         {GOOD "{'event':'start','match_s':31622401}", TL_BAD_RECORD, 3, "366 days"},
         {GOOD "{'paused':1}", TL_BAD_RECORD, 3, "true or false"},

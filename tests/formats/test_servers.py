@@ -23,16 +23,20 @@ def eventful(rng):
     for name in "de_nuke", "de_train", "de_nuke":
         game.load(name, 90).restart().play(3)
         for _ in range(6):
-            rng.choice([
-                lambda: game.play(2),
-                lambda: game.play(freeze=200),
-                lambda: game.play(wait=45),
-                lambda: game.backup(rng.randint(1, 3)).play(),
-                lambda: game.restart().play(rng.randint(0, 3)).backup(3),
-                lambda: game.load(name, 300).backup(2),
-                lambda: game.finish().backup(2, after=40),
-                lambda: game.say("Match pause is enabled - TimeOutTs").say("Match pause is disabled - TimeOutTs", after=30),
-            ])()
+            rng.choice(
+                [
+                    lambda: game.play(2),
+                    lambda: game.play(freeze=200),
+                    lambda: game.play(wait=45),
+                    lambda: game.backup(rng.randint(1, 3)).play(),
+                    lambda: game.restart().play(rng.randint(0, 3)).backup(3),
+                    lambda: game.load(name, 300).backup(2),
+                    lambda: game.finish().backup(2, after=40),
+                    lambda: game.say("Match pause is enabled - TimeOutTs").say(
+                        "Match pause is disabled - TimeOutTs", after=30
+                    ),
+                ]
+            )()
         game.finish().restart(20).say('World triggered "Round_Start"', after=FREEZE)
     return game
 
@@ -77,9 +81,13 @@ class Verdicts(Servers):
         for kind, seconds in ("TimeOutCTs", 30), ("TechnicalTimeOutTs", 70):
             game.say(f"Match pause is enabled - {kind}").say(f"Match pause is disabled - {kind}", after=seconds).play()
         game.say("Match pause is enabled - mp_pause_match", "Match pause is enabled - TimeOutTs")
-        game.say("Match pause is disabled - TimeOutTs", after=30).say("Match pause is disabled - mp_unpause_match", after=20)
+        game.say("Match pause is disabled - TimeOutTs", after=30).say(
+            "Match pause is disabled - mp_unpause_match", after=20
+        )
         self.assertRounds(self.info(game.finish()), 7)
-        self.assertEqual(self.pauses(), [("halftime", 40), ("unlogged", 100), ("tactical", 30), ("technical", 70), (None, 50)])
+        self.assertEqual(
+            self.pauses(), [("halftime", 40), ("unlogged", 100), ("tactical", 30), ("technical", 70), (None, 50)]
+        )
 
     def test_a_command_counts_only_if_the_game_bears_it_out(self):
         def command(name, after=0):
@@ -113,17 +121,34 @@ class Verdicts(Servers):
 
     def test_only_matches_are_listed(self):
         game = begun(1).restart().play(2).load("de_train", 60).restart().play(2).finish().restart()
-        game.say('World triggered "Round_Start"', after=FREEZE).say('Team "CT" triggered "SFUI_Notice_Target_Saved" (CT "1") (T "0")', after=115)
+        game.say('World triggered "Round_Start"', after=FREEZE).say(
+            'Team "CT" triggered "SFUI_Notice_Target_Saved" (CT "1") (T "0")', after=115
+        )
         listed = [(match["map"], match["outcome"], match["picked"]) for match in self.info(game)["matches"]]
         self.assertEqual(listed, [("de_nuke", "abandoned", False), ("de_train", "ended", True)])
 
     def test_team_fortress_has_the_pauses_that_its_round_lengths_tell(self):
         def hurt(*seconds):
-            return [(at, '"a<2><[U:1:2]><Red>" triggered "damage" against "b<3><[U:1:3]><Blue>" (damage "9")') for at in seconds]
+            return [
+                (at, '"a<2><[U:1:2]><Red>" triggered "damage" against "b<3><[U:1:3]><Blue>" (damage "9")')
+                for at in seconds
+            ]
 
         length = 'World triggered "Round_Length" (seconds "%d.00")'
-        first = [world(0, "Round_Start"), world(20, "Game_Paused"), world(50, "Game_Unpaused"), world(135, "Round_Win"), (135, length % 100)]
-        second = [world(140, "Round_Start"), *hurt(150, 160, 240, 250), world(270, "Game_Over"), world(270, "Round_Win"), (270, length % 60)]
+        first = [
+            world(0, "Round_Start"),
+            world(20, "Game_Paused"),
+            world(50, "Game_Unpaused"),
+            world(135, "Round_Win"),
+            (135, length % 100),
+        ]
+        second = [
+            world(140, "Round_Start"),
+            *hurt(150, 160, 240, 250),
+            world(270, "Game_Over"),
+            world(270, "Round_Win"),
+            (270, length % 60),
+        ]
         self.assertHas(self.info(server_log(*first, *second))["durations"], match_us=165 * SECOND)
         self.assertEqual((self.pauses(), self.stderr), ([(None, 35), ("unlogged", 70)], ""))
 
@@ -156,7 +181,11 @@ class Verdicts(Servers):
         for pick in "12":
             self.tickline("import", "a.log", "--zone", "UTC", "--pick", pick, "-o", f"{pick}.tkl")
         chapters = self.tickline("chapters", "1.tkl", "2.tkl", "--format", "youtube", "--in", "vod.json")
-        self.assertEqual(chapters, "00:00 Start\n00:52 de_nuke: round 1\n02:12 de_nuke: round 2\n05:14 de_train: round 1\n06:34 de_train: round 2\n")
+        self.assertEqual(
+            chapters,
+            "00:00 Start\n00:52 de_nuke: round 1\n02:12 de_nuke: round 2\n"
+            "05:14 de_train: round 1\n06:34 de_train: round 2\n",
+        )
         self.tickline("chapters", "1.tkl", "2.tkl", "--format", "youtube", status=2)
 
 
@@ -171,7 +200,9 @@ class Posts(Servers):
                 end = max(end, poster.acknowledged) + rng.choice([1, 1, 3, 20])
                 self.assertHas(poster.post(service, end, is_lost=rng.random() < 0.2), refused={})
             for end in sorted(rng.sample(range(40, len(game.lines)), 5)) + [None]:
-                self.tickline("push", self.write("a.log", game.text(0, end)), f"{url}/grown{seed}", "--each", "--zone", "UTC")
+                self.tickline(
+                    "push", self.write("a.log", game.text(0, end)), f"{url}/grown{seed}", "--each", "--zone", "UTC"
+                )
             self.tickline("push", "a.log", f"{url}/whole{seed}", "--each", "--zone", "UTC")
             posted, grown, whole = (
                 [(match["digest"], match["tags"], match["doubts"]) for match in self.listed(service, f"{way}{seed}-")]
@@ -196,9 +227,13 @@ class Posts(Servers):
         self.assertEqual(self.outcomes(service), [("lan-1", "ended")])
         self.assertRounds(service.get("lan-1").json, 5)
         self.assertHas(service.get("lan-1"), tags={"map": "the decider"}, version=0)
-        self.assertEqual((service.get("lan-1/annotations/clips").json, service.get("lan-1/videos/vod").status), (clips, 200))
+        self.assertEqual(
+            (service.get("lan-1/annotations/clips").json, service.get("lan-1/videos/vod").status), (clips, 200)
+        )
         ends = service.get(f"/v1/changes?only=ends&after={cursor}").json["changes"]
-        self.assertEqual([(change["id"], change["match_us"]) for change in ends], [("lan-1", (5 * ROUND - WAIT) * SECOND)])
+        self.assertEqual(
+            [(change["id"], change["match_us"]) for change in ends], [("lan-1", (5 * ROUND - WAIT) * SECOND)]
+        )
         self.assertHas(service.get("/v1/days/2026-03-01"), matches=1, played_us=(5 * ROUND - WAIT) * SECOND)
 
     def test_what_a_person_has_worked_on_gets_a_doubt_in_place_of_a_new_verdict(self):
@@ -220,7 +255,9 @@ class Posts(Servers):
         self.tickline("push", self.write("a.log", Game().match("de_nuke").text()), url, "--each", "--zone", "UTC")
         other = Game(datetime(2026, 3, 1, 22)).match("de_train")
         self.tickline("push", self.write("b.log", other.text()), url, "--each", "--zone", "UTC", status=1)
-        self.assertRefused(service.request("POST", "/v1/matches/lan-1/withdraw?source=1&latest_us=9000000000000000"), 409, "conflict")
+        self.assertRefused(
+            service.request("POST", "/v1/matches/lan-1/withdraw?source=1&latest_us=9000000000000000"), 409, "conflict"
+        )
         service.merge("lan-3", service.get("lan-1/records", Accept=TKL).body)
         service.request("DELETE", "/v1/matches/lan-1")
         self.assertHas(Poster(other).post(service), match="lan-4")
@@ -250,16 +287,25 @@ class Posts(Servers):
     def test_ticks_become_frames(self):
         service, game = self.serve(), begun(2).finish()
         Poster(game, ticks=True).post_each(service)
-        self.assertHas(service.get(f"lan-1/seek?frame={(47 + 100) * TICK_RATE}"), match_us=100 * SECOND, period="round 2")
+        self.assertHas(
+            service.get(f"lan-1/seek?frame={(47 + 100) * TICK_RATE}"), match_us=100 * SECOND, period="round 2"
+        )
         self.assertRounds(service.get("lan-1").json, 3)
 
     def test_only_facts_are_stored_and_a_server_is_no_match(self):
         service, game = self.serve(), Game().match("de_nuke")
         Poster(game.say('"red 1<2><[U:1:2]><CT>" say "a secret"', after=9)).post(service)
         Poster(Game().load("de_train"), "warming").post(service)
-        servers = [(server["name"], server["map"], server["match"]) for server in service.get("/v1/servers").json["servers"]]
+        servers = [
+            (server["name"], server["map"], server["match"]) for server in service.get("/v1/servers").json["servers"]
+        ]
         self.assertEqual(servers, [("lan", "de_nuke", "lan-1"), ("warming", "de_train", None)])
-        for route, key in ("matches", "matches"), ("matches?order=newest", "matches"), ("changes", "changes"), ("days", "days"):
+        for route, key in (
+            ("matches", "matches"),
+            ("matches?order=newest", "matches"),
+            ("changes", "changes"),
+            ("days", "days"),
+        ):
             self.assertEqual(len(service.get(f"/v1/{route}").json[key]), 1, route)
         self.assertEqual(service.get("/v1/matches?phase=lobby").json["matches"], [])
         self.assertHas(service.get("/v1/durations"), count=1)
@@ -304,14 +350,34 @@ class Posts(Servers):
         poster.post(service)
         matches = service.get("/v1/matches?limit=1000").json["matches"]
         self.assertEqual({match["id"] for match in matches}, {f"lan-{number}" for number in range(1, 131)})
-        self.assertEqual({(match["durations"]["match_us"], match["doubts"]) for match in matches}, {((50 * ROUND - WAIT) * SECOND, 0)})
+        self.assertEqual(
+            {(match["durations"]["match_us"], match["doubts"]) for match in matches},
+            {((50 * ROUND - WAIT) * SECOND, 0)},
+        )
 
     def test_a_quiet_log_is_not_taken_for_a_lost_one_and_watch_goes_from_match_to_match(self):
         service = self.serve()
-        game = Game(datetime.now(timezone.utc).replace(microsecond=0, tzinfo=None) - timedelta(hours=1)).load("de_nuke").restart().play(2)
+        game = (
+            Game(datetime.now(timezone.utc).replace(microsecond=0, tzinfo=None) - timedelta(hours=1))
+            .load("de_nuke")
+            .restart()
+            .play(2)
+        )
         poster = Poster(game)
         poster.post(service)
-        watch = self.spawn(TICKLINE, "watch", service.url, "--prefix", "lan-", "--json", "--delay", "0", "--idle-after", "0.2", stderr=subprocess.DEVNULL)
+        watch = self.spawn(
+            TICKLINE,
+            "watch",
+            service.url,
+            "--prefix",
+            "lan-",
+            "--json",
+            "--delay",
+            "0",
+            "--idle-after",
+            "0.2",
+            stderr=subprocess.DEVNULL,
+        )
 
         def states_until(wanted):
             seen = [json.loads(watch.stdout.readline())]
@@ -319,7 +385,9 @@ class Posts(Servers):
                 seen.append(json.loads(watch.stdout.readline()))
             return {line["state"] for line in seen}
 
-        self.assertLessEqual(states_until(lambda line: (line["match_us"] or 0) > (2 * ROUND + 1.5) * SECOND), {"connecting", "playing"})
+        self.assertLessEqual(
+            states_until(lambda line: (line["match_us"] or 0) > (2 * ROUND + 1.5) * SECOND), {"connecting", "playing"}
+        )
         game.finish()
         poster.post(service)
         states_until(lambda line: line["state"] == "ended")
@@ -330,7 +398,9 @@ class Posts(Servers):
 
 class Following(Servers):
     def follow(self, service, path):
-        return self.spawn(TICKLINE, "push", path, f"{service.url}/v1/matches/lan", "--follow", "--each", "--zone", "UTC")
+        return self.spawn(
+            TICKLINE, "push", path, f"{service.url}/v1/matches/lan", "--follow", "--each", "--zone", "UTC"
+        )
 
     def add(self, path, text):
         with (self.folder / path).open("a") as log:
@@ -340,7 +410,9 @@ class Following(Servers):
         self.write("whole.log", game.text())
         self.tickline("push", "whole.log", f"{service.url}/v1/matches/whole", "--each", "--zone", "UTC")
         wanted = [service.get(f"whole-{number}/records", Accept=TKL).body for number in (1, 2, 3)]
-        self.wait_until(lambda: [service.get(f"lan-{number}/records", Accept=TKL).body for number in (1, 2, 3)] == wanted)
+        self.wait_until(
+            lambda: [service.get(f"lan-{number}/records", Accept=TKL).body for number in (1, 2, 3)] == wanted
+        )
         self.assertEqual(len(self.listed(service)), 3)
 
     def test_a_file_is_followed_through_rotation_and_a_restart(self):
@@ -350,7 +422,9 @@ class Following(Servers):
         self.wait_until(lambda: self.outcomes(service) == [("lan-1", None)])
         (self.folder / "a.log").rename(self.folder / "a.log.1")
         written = len(game.lines)
-        self.add("a.log", game.say("Log file closed", after=2).finish().load("de_train", 60).restart().play(2).text(written))
+        self.add(
+            "a.log", game.say("Log file closed", after=2).finish().load("de_train", 60).restart().play(2).text(written)
+        )
         self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended"), ("lan-2", None)])
         push.kill()
         written = len(game.lines)
@@ -358,9 +432,18 @@ class Following(Servers):
         self.follow(service, "a.log")
         self.wait_until(lambda: self.outcomes(service) == [("lan-1", "ended"), ("lan-2", "ended")])
         written = len(game.lines)
-        self.write("a.log.2", (self.folder / "a.log").read_text() + game.load("de_dust2", 60).restart().play(2).text(written))
+        self.write(
+            "a.log.2", (self.folder / "a.log").read_text() + game.load("de_dust2", 60).restart().play(2).text(written)
+        )
         written = len(game.lines)
-        self.write("a.log", game.say("Log file closed", after=2).finish().restart().say('World triggered "Round_Start"', after=FREEZE).text(written))
+        self.write(
+            "a.log",
+            game.say("Log file closed", after=2)
+            .finish()
+            .restart()
+            .say('World triggered "Round_Start"', after=FREEZE)
+            .text(written),
+        )
         self.assertSeries(service, game)
 
     def test_a_folder_is_followed_across_a_crash_and_keeps_its_ids_when_old_files_go(self):

@@ -32,23 +32,44 @@ class Tables(Case):
                 ("frame", [[time * 10] for time in times], ["--tick-rate", "10"]),
                 ("epoch,frame,session_s", [[0, time * 10, time] for time in times], []),
             ]:
-                self.assertSeconds(self.info(header, rows, "--whole-match", "--backwards", "rewind", *options), match=299, superseded=taken_back)
-        self.assertRegex(self.info(header, rows, status=1), "second try counts, use --backwards rewind.*again, --backwards skip")
+                self.assertSeconds(
+                    self.info(header, rows, "--whole-match", "--backwards", "rewind", *options),
+                    match=299,
+                    superseded=taken_back,
+                )
+        self.assertRegex(
+            self.info(header, rows, status=1), "second try counts, use --backwards rewind.*again, --backwards skip"
+        )
 
     def test_a_rewind_may_go_back_into_the_lap_before(self):
-        rows = [(1, t) for t in range(60)] + [(2, t) for t in range(5)] + [(1, t) for t in range(50, 60)] + [(2, t) for t in range(61)]
+        rows = (
+            [(1, t) for t in range(60)]
+            + [(2, t) for t in range(5)]
+            + [(1, t) for t in range(50, 60)]
+            + [(2, t) for t in range(61)]
+        )
         self.assertSeconds(self.info("lap,t", rows, *LAPS, "--backwards", "rewind"), match=120, superseded=14)
         periods = json.loads(self.tickline("periods", "t.csv", "--json", *LAPS, "--backwards", "rewind"))["periods"]
-        self.assertEqual([(each["label"], each["played_us"]) for each in periods], [("1", 60 * SECOND), ("2", 60 * SECOND)])
+        self.assertEqual(
+            [(each["label"], each["played_us"]) for each in periods], [("1", 60 * SECOND), ("2", 60 * SECOND)]
+        )
 
     def test_a_step_lies_between_laps_only_where_rows_are_samples(self):
-        self.assertSeconds(self.info("lap,t", [(lap, n / 4) for lap in (1, 2, 3) for n in range(40 + (lap == 3))], *LAPS), match=30)
-        self.assertSeconds(self.info("lap,t", [(lap, t) for lap in (1, 2) for t in (0, 7, 8, 50, 90)], *LAPS), match=180)
+        self.assertSeconds(
+            self.info("lap,t", [(lap, n / 4) for lap in (1, 2, 3) for n in range(40 + (lap == 3))], *LAPS), match=30
+        )
+        self.assertSeconds(
+            self.info("lap,t", [(lap, t) for lap in (1, 2) for t in (0, 7, 8, 50, 90)], *LAPS), match=180
+        )
 
     def test_a_gap_before_a_period_is_a_pause_only_far_beyond_the_rows_spacing(self):
         rng = Random(1)
         events = [0, *sorted(rng.sample(range(1, 2820), 200)), 2820]
-        self.assertSeconds(self.info("lap,t", [(half + 1, half * 3720 + t) for half in (0, 1) for t in events], *LAPS), match=5640, paused=900)
+        self.assertSeconds(
+            self.info("lap,t", [(half + 1, half * 3720 + t) for half in (0, 1) for t in events], *LAPS),
+            match=5640,
+            paused=900,
+        )
         for asked in "0", "2820":
             found = json.loads(self.tickline("seek", "t.csv", "--json", *LAPS, "--period", "1", "--elapsed", asked))
             self.assertHas(found, period="1", session_us=int(asked) * SECOND, elapsed_us=int(asked) * SECOND)
@@ -75,16 +96,26 @@ class Tables(Case):
 
     def test_a_row_of_units_is_checked_and_its_remedy_is_right(self):
         rows = [("", ""), ("[ms]", "km/h"), (0, "n/a"), (60500, 3)]
-        self.assertIn("--column session_ms=", self.info("t,v", rows, "--whole-match", "--column", "session=t", status=1))
+        self.assertIn(
+            "--column session_ms=", self.info("t,v", rows, "--whole-match", "--column", "session=t", status=1)
+        )
         self.assertSeconds(self.info("t,v", rows, "--whole-match", "--column", "session_ms=t"), match=60.5)
         self.assertIn("convert", self.info("session_s", [["min"], [1]], status=1))
 
     def test_a_stray_year_is_named(self):
         service = self.serve()
         for place, year in (0, 2025), (1, 2062), (1, 2016), (2, 2027):
-            rows = [(f"{year if row == place else 2026}-03-01T12:0{row}:00Z", event) for row, event in enumerate(["start", "mark", "end"])]
+            rows = [
+                (f"{year if row == place else 2026}-03-01T12:0{row}:00Z", event)
+                for row, event in enumerate(["start", "mark", "end"])
+            ]
             self.assertRegex(self.info("utc,event", rows, status=1), f"{year}-03-01.*stray year")
-        self.assertIn("stray year", service.append("m", "utc,event\n2026-03-01T12:00:00Z,start\n2062-03-01T12:01:00Z,end\n", "text/csv").json["detail"])
+        self.assertIn(
+            "stray year",
+            service.append("m", "utc,event\n2026-03-01T12:00:00Z,start\n2062-03-01T12:01:00Z,end\n", "text/csv").json[
+                "detail"
+            ],
+        )
 
     def test_a_video_has_a_speed_and_rows_get_their_place_in_it(self):
         service = self.serve()
@@ -97,6 +128,14 @@ class Tables(Case):
             self.assertHas(service.get(f"m/seek?video_us={found['video_us']}&in=v"), match_us=300 * SECOND)
         self.assertRefused(service.put("m/videos/v", video | {"speed": 0}), 400, "bad_record")
         service.put("m/videos/v", video | {"speed": 10})
-        printed = self.tickline("annotate", f"{service.url}/v1/matches/m", self.write("k.csv", "at\n5:00\n99:00\n"), "--by", "match=at", "--in", "v")
+        printed = self.tickline(
+            "annotate",
+            f"{service.url}/v1/matches/m",
+            self.write("k.csv", "at\n5:00\n99:00\n"),
+            "--by",
+            "match=at",
+            "--in",
+            "v",
+        )
         rows = [(row["video_us"], row["video_url"], row["seek_error"]) for row in csv.DictReader(printed.splitlines())]
         self.assertEqual(rows, [("32000000", "https://video.example/a,b.mp4#t=32", ""), ("", "", "not_recorded")])

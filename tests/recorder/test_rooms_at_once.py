@@ -10,7 +10,6 @@ from random import Random
 from tests.service import BUILD, ENVIRONMENT, MARK, Case
 
 
-
 class Rooms(Case):
     def rooms(self, url, rooms, seconds, **env):
         command = [BUILD / "examples/room_server", "spool", url, str(rooms), str(seconds)]
@@ -52,7 +51,9 @@ class Rooms(Case):
             service.append(match, MARK)
         self.assertEqual(self.rooms(service.url, 1, 0).wait(), 0)
         self.assertHas(service.get(taken.stem), next_seq=1, frames=0)
-        self.assertHas(service.get(f"{taken.stem}.3"), digest=json.loads(self.tickline("info", taken, "--json"))["digest"])
+        self.assertHas(
+            service.get(f"{taken.stem}.3"), digest=json.loads(self.tickline("info", taken, "--json"))["digest"]
+        )
 
     def leave_matches_unsent(self, count):
         silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))

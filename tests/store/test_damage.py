@@ -153,7 +153,9 @@ class Pages(Case):
         self.tickline("archive", url, "archive", status=1)
         self.assertIn('"b" is damaged', self.stderr)
         self.assertEqual(sorted(path.name for path in self.folder.glob("archive/*/*.tkl")), ["a.tkl", "c.tkl"])
-        self.assertIn("Thinned 2 matches", self.tickline("thin", url, "--before", "2027-01-01", "--without-archive", status=1))
+        self.assertIn(
+            "Thinned 2 matches", self.tickline("thin", url, "--before", "2027-01-01", "--without-archive", status=1)
+        )
         self.assertIn("b is damaged", self.stderr)
 
     def test_a_stopped_store_on_a_full_disk_is_read_and_backed_up(self):

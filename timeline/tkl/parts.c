@@ -17,7 +17,9 @@ bool tl_next_part(tl_bytes blocks, size_t *at, struct tl_part *part)
     *at += TL_BLOCK_FRAMING_BYTES + (size_t)length;
 
     size_t name_length = strnlen((const char *)part->content.at, part->content.left);
-    part->name = name_length < part->content.left ? (const char *)tl_take(&part->content, name_length + 1).at : "";
+    bool is_named = name_length < part->content.left;
+    part->name = is_named ? (const char *)part->content.at : "";
+    tl_take(&part->content, is_named ? name_length + 1 : 0);
     return true;
 }
 

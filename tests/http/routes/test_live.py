@@ -172,6 +172,8 @@ class Streams(Case):
         self.assertLessEqual(abs(seen[-1]["offset_us"]), seen[-1]["bound_us"] + 1000)
         service.stop()
         until("feed lost")
-        self.serve(port=service.port).append("m", lines({"session_s": 0.654321, "event": "resume"}, {"session_s": 1, "event": "end"}))
+        self.serve(port=service.port).append(
+            "m", lines({"session_s": 0.654321, "event": "resume"}, {"session_s": 1, "event": "end"})
+        )
         self.assertEqual(until("ended")["match_us"], SECOND)
         self.assertEqual(watch.wait(), 0)

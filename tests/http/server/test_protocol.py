@@ -53,7 +53,9 @@ class Protocol(Case):
         self.assertEqual(put("m/tags", If_Match=weak), 200)
         self.assertEqual([put("m/videos/a", VIDEO, If_Match="*"), put("absent/tags", If_Match="*")], [412, 404])
         self.assertEqual([put("m/videos/a", VIDEO, If_None_Match="*") for _ in range(2)], [200, 412])
-        self.assertEqual([self.service.append("new", FIRST_MARK, If_None_Match="*").status for _ in range(2)], [200, 412])
+        self.assertEqual(
+            [self.service.append("new", FIRST_MARK, If_None_Match="*").status for _ in range(2)], [200, 412]
+        )
         self.assertRefused(self.service.request("DELETE", "/v1/matches/m", If_Match=stale), 412, "precondition_failed")
         self.assertRefused(self.service.get("m", If_Match=stale), 412, "precondition_failed")
         self.assertHas(self.service.get("new"), next_seq=1)
