@@ -44,5 +44,6 @@ class CSharp(Case):
         for constant, name in ("Mapper", "tickline"), ("Records", "tickline-recorder"):
             table = run("x86_64-w64-mingw32-objdump", "-p", self.folder / f"zip/{name}.dll")
             imported = set(re.findall(rf"DllImport\({constant}\)[^;]*? (tl_\w+)\(", source))
-            self.assertLess(imported, set(re.findall(r"\] (tl_\w+)", table)))
+            self.assertGreater(len(imported), 10)
+            self.assertLessEqual(imported, set(re.findall(r"\] (tl_\w+)", table)))
             self.assertEqual(sorted(re.findall(r"DLL Name: (.*)", table)), ["KERNEL32.dll", "msvcrt.dll"])
