@@ -25,6 +25,12 @@ struct item {
 
 typedef TL_ARRAY(struct item) page;
 
+/* A game server's facts are copied as a match is, but are not counted as one. */
+static bool is_match(const struct item *item)
+{
+    return item->revision > 0 && *item->id != *TL_UNLISTED;
+}
+
 struct table {
     char select[1024], insert[1024], delete[128];
     size_t columns, keys;
@@ -140,7 +146,7 @@ static bool copy_match(struct copy *copy, const struct item *item)
         return false;
     tl_sql_send(target, "UPDATE changes SET copied = " REVISION " WHERE incarnation = $1",
                 TL_PARAMETERS(tl_sql_integer(item->incarnation)));
-    copy->report->copied += item->revision > 0;
+    copy->report->copied += is_match(item);
     return tl_sql_wait(target, copy->error);
 }
 
@@ -223,7 +229,7 @@ static bool verify_page(struct copy *copy, page items)
             return false;
         if (in_source != in_target)
             return differ(copy, item->id);
-        copy->report->matches += item->revision > 0;
+        copy->report->matches += is_match(item);
         copy->report->on_progress(true, ++copy->done, copy->total);
     }
     return true;

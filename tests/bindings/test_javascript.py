@@ -64,6 +64,12 @@ class Package(BrowserCase):
         conform(self, in_node, ["tkl", "jsonl", "url"])
         conform(self, in_browser)
 
+    def test_a_time_format_reads_as_it_does_everywhere(self):
+        code = """import { open } from "tickline";
+            const log = new TextEncoder().encode("utc,event\\n2026-03-01 9:00:00.5 PM -4,start\\n");
+            console.log((await open(log, { time_format: "%F %l:%M:%S %p %z" })).seek({ match: 0 }).utc);"""
+        self.assertEqual(self.node(code).strip(), "2026-03-02T01:00:00.500000Z")
+
     def test_a_file_has_its_videos_annotations_chapters_and_versions_and_no_zone_is_guessed(self):
         code = f"""import {{ open }} from "tickline"; import {{ readFileSync }} from "node:fs";
             const match = await open(readFileSync("{ROOT}/fixtures/golden-v3-whole.tkl"));

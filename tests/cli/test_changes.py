@@ -7,6 +7,7 @@ import json
 import subprocess
 import threading
 import time
+import unittest
 
 from tests.service import ENVIRONMENT, MARK, POSTGRES_URL, SECOND, TICKLINE, Case, lines
 
@@ -52,6 +53,26 @@ class Changes(Case):
         self.assertEqual(ends(), [])
         self.writer.correct("b", {"drop": 1})
         self.assertEqual(ends(), [("b", "ended", 1)])
+
+    @unittest.skipIf(POSTGRES_URL, "only SQLite has backup")
+    def test_a_cursor_from_after_a_backup_is_refused_once_that_is_restored(self):
+        self.service.append("a", START + END)
+        early = self.changes("only=ends")["next"]
+        self.tickline("backup", self.store("store.db"), "backup.db")
+        self.service.append("b", START + END)
+        late = self.changes("only=ends")["next"]
+        restored = self.serve(store="backup.db")
+        for match in "cde":
+            restored.append(match, START + END)
+        self.assertRefused(restored.get(f"/v1/changes?only=ends&after={late}"), 400, "bad_request")
+        ends = restored.get(f"/v1/changes?only=ends&after={early}").json["changes"]
+        self.assertEqual([change["id"] for change in ends], list("cde"))
+
+    def test_a_follower_of_ends_is_told_of_a_match_that_is_live_again(self):
+        self.writer.append("a", START + END)
+        cursor = self.changes("only=ends")["next"]
+        self.writer.correct("a", {"drop": 2})
+        self.assertHas(self.changes(f"only=ends&after={cursor}")["changes"][0], id="a", outcome=None)
 
     def test_many_wait_without_threads_and_each_gets_its_own_change(self):
         cursor = self.changes("after=now")["next"]

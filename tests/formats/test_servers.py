@@ -311,7 +311,7 @@ class Posts(Servers):
         self.assertHas(service.get("/v1/durations"), count=1)
         self.assertEqual(service.request("DELETE", "/v1/servers/warming").status, 204)
         service.stop()
-        self.tickline("copy", self.store("store.db"), "copy.db")
+        self.assertIn("1 of 1 match", self.tickline("copy", self.store("store.db"), "copy.db"))
         self.assertNotRegex((self.folder / "copy.db").read_bytes(), b"red 1|U:1|secret|ak47")
         copy = self.serve(store=str(self.folder / "copy.db"))
         self.assertEqual([server["name"] for server in copy.get("/v1/servers").json["servers"]], ["lan"])

@@ -102,6 +102,12 @@ class Tables(Case):
         self.assertSeconds(self.info("t,v", rows, "--whole-match", "--column", "session_ms=t"), match=60.5)
         self.assertIn("convert", self.info("session_s", [["min"], [1]], status=1))
 
+    def test_a_label_is_no_formula_whichever_separator_a_spreadsheet_splits_at(self):
+        self.write("m.jsonl", '{"session_s": 0, "event": "start"}\n{"event": "period", "label": "x;=1+1;\\t@y"}\n')
+        printed = self.tickline("annotate", "m.jsonl", self.write("k.csv", "at\n0\n"), "--by", "match=at")
+        self.assertIn("=1+1", printed)
+        self.assertNotRegex(printed, '[,;\t]"?[=@]')
+
     def test_a_stray_year_is_named(self):
         service = self.serve()
         for place, year in (0, 2025), (1, 2062), (1, 2016), (2, 2027):

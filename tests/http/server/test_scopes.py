@@ -15,9 +15,9 @@ ADMIN = {"Authorization": "Bearer w"}
 LIVE = lines({"session_us": 0, "event": "start", "utc": "2031-05-05T10:00:00Z"}, {"session_us": 5_000_000})
 
 
-def bearer(may="write", match="north-*", key=KEY, algorithm="HS256", **more):
+def bearer(may="write", match="north-*", key=KEY, algorithm="HS256", header=None, **more):
     claims = {"may": may, "match": match, "exp": int(time.time()) + 600} | more
-    token = jwt.encode({name: value for name, value in claims.items() if value is not None}, key, algorithm)
+    token = jwt.encode({name: value for name, value in claims.items() if value is not None}, key, algorithm, header)
     return {"Authorization": f"Bearer {token}"}
 
 
@@ -94,6 +94,24 @@ class Scopes(Case):
             reply = self.service.get("north-1", **headers)
             self.assertRefused(reply, 401, "unauthorized")
             self.assertIn(cause, reply.json["detail"])
+
+    def test_a_token_follows_its_rfcs_and_a_prefix_ends_at_a_separator(self):
+        for headers, status in [
+            (bearer(aud="tickline"), 200),
+            (bearer(aud=["billing", "tickline"]), 200),
+            (bearer(header={"typ": "at+jwt"}), 200),
+            (bearer(aud="billing"), 401),
+            (bearer(header={"crit": ["zone"], "zone": 1}), 401),
+            (bearer(match="nor*"), 401),
+        ]:
+            self.assertEqual(self.service.get("north-1", **headers).status, status, headers)
+
+    def test_a_signed_token_cannot_date_a_correction_and_none_has_a_blank_reason(self):
+        for reason, query, status in ("why", "?made_utc=2020-01-01T00:00:00Z", 403), (" \t", "", 400), ("why", "", 200):
+            body = json.dumps({"reason": reason, "revert": 0})
+            target = f"/v1/matches/north-1/corrections{query}"
+            reply = self.service.request("POST", target, body, Content_Type="application/json", **bearer())
+            self.assertEqual(reply.status, status, reply.body)
 
     def test_the_holder_is_named_in_corrections_and_in_the_log(self):
         def correct(headers, query=""):
