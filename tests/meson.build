@@ -77,6 +77,7 @@ foreach path, kind : {
   'http/routes/test_generated': ['browser'],
   'cli/test_archive': ['stores'],
   'cli/test_whole': ['stores'],
+  'cli/test_tables_in_archive': [],
   'store/postgres/test_cluster': ['threads', 'postgres'],
   'store/postgres/test_failover': ['postgres'],
   'cli/test_copy': ['postgres'],

@@ -6,6 +6,7 @@ timeline_sources = files(
   'ingest/restore.c',
   'ingest/rules.c',
   'ingest/script.c',
+  'ingest/segments.c',
   'ingest/thin.c',
   'ingest/timing.c',
   'model/add_entry.c',

@@ -5,6 +5,7 @@
 #include "cli/archive/folder.h"
 #include "cli/archive/match.h"
 #include "cli/archive/report.h"
+#include "cli/archive/tables.h"
 
 bool cli_settle_day(struct archive *archive, const char *day, struct tl_error *error)
 {
@@ -73,6 +74,7 @@ static bool stage_day(struct archive *archive, const char *day, const json_t *ol
     bool ok = cli_remove_folder(staged, error) && cli_make_folder(staged, error);
     json_object_foreach(rows, stem, row) ok =
         ok && cli_stage_match(archive, day, stem, json_object_get(old_rows, stem), row, error);
+    ok = ok && cli_write_tables(staged, rows, error);
     json_t *report = cli_archive_report(archive, day, rows);
     ok = ok && (report != NULL || tl_no_memory(error)) &&
          cli_write_rows(cli_path("%s/" CLI_ROWS_FILE, staged).text, rows, error);
@@ -133,7 +135,8 @@ static bool rewrite_day(struct archive *archive, const char *day, json_t *old_ro
     json_t *old_report = json_load_file(cli_path("%s/" CLI_REPORT_FILE, folder.text).text, 0, NULL);
     json_t *report = cli_archive_report(archive, day, rows);
     bool is_current = json_equal(old_rows, rows) && json_equal(old_report, report) &&
-                      !lacks_files(archive, folder.text, day) && !has_side_files(rows, folder.text);
+                      !lacks_files(archive, folder.text, day) && !has_side_files(rows, folder.text) &&
+                      cli_has_tables(folder.text);
     bool vanishes = json_object_size(rows) == 0 &&
                     tl_number_at(report, "played_us") + tl_number_at(report, "paused_us") == 0 &&
                     !has_users_files(folder.text, old_rows);
@@ -142,7 +145,8 @@ static bool rewrite_day(struct archive *archive, const char *day, json_t *old_ro
     if (is_current)
         return true;
     archive->rewritten++;
-    return stage_day(archive, day, old_rows, rows, error) && swap_in(archive, day, vanishes, error);
+    return cli_check_tables_own(folder.text, error) && stage_day(archive, day, old_rows, rows, error) &&
+           swap_in(archive, day, vanishes, error);
 }
 
 bool cli_archive_day(struct archive *archive, const char *day, struct tl_error *error)

@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/id.h"
+#include "cli/archive/columns.h"
 #include "cli/stream.h"
 #include "formats/text/json.h"
 #include "system/disk.h"
@@ -130,7 +131,7 @@ static bool fill_with_bytes(void *context, int file, const char *path, struct tl
     return tl_disk_write(file, 0, bytes->items, bytes->count, error);
 }
 
-static bool write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
+bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
 {
     return tl_disk_replace(path, fill_with_bytes, &bytes, error) || tl_fail_within(error, "%s", path);
 }
@@ -140,7 +141,7 @@ bool cli_write_json(const char *path, const json_t *value, struct tl_error *erro
     char *text = json_dumps(value, JSON_INDENT(1));
     tl_bytes bytes = {0};
     bool ok = text != NULL && TL_APPEND(bytes, text, strlen(text)) && TL_APPEND(bytes, "\n", 1)
-                  ? write_bytes(path, bytes, error)
+                  ? cli_write_bytes(path, bytes, error)
                   : tl_no_memory(error);
     free(text);
     TL_RELEASE(bytes);
@@ -157,6 +158,12 @@ static int write_gzipped(const char *text, size_t length, void *out)
     return length == 0 || gzwrite(out, text, (unsigned)length) > 0 ? 0 : -1;
 }
 
+bool cli_put_row(gzFile out, const json_t *row)
+{
+    return json_dump_callback(row, write_gzipped, out, JSON_COMPACT | JSON_REAL_PRECISION(12)) == 0 &&
+           gzputc(out, '\n') >= 0;
+}
+
 static bool fill_with_rows(void *rows, int file, const char *path, struct tl_error *error)
 {
     TL_ARRAY(const char *) ids = {0};
@@ -167,8 +174,7 @@ static bool fill_with_rows(void *rows, int file, const char *path, struct tl_err
     TL_SORT(ids, by_text);
     gzFile out = gzdopen(dup(file), "wb");
     for (size_t i = 0; ok && i < ids.count; i++)
-        ok = json_dump_callback(json_object_get(rows, ids.items[i]), write_gzipped, out, JSON_COMPACT) == 0 &&
-             gzputc(out, '\n') >= 0;
+        ok = cli_put_row(out, json_object_get(rows, ids.items[i]));
     TL_RELEASE(ids);
     return (gzclose(out) == Z_OK && ok) || disk_failed(path, error);
 }
@@ -237,61 +243,7 @@ bool cli_is_archives_file(const char *name, const json_t *rows)
         if (row != NULL && (strcmp(end, ".tkl") == 0 || is_side_file(end, row)))
             return true;
     }
-    return strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0;
-}
-
-#define QUERY_HEADING "-- Written by tickline archive."
-#define DURATION_TYPE(name) "        " #name ": 'BIGINT',\n"
-
-/* DuckDB guesses types from the first files that it reads. A later one may not fit them, so here they are all given. */
-/* clang-format off */
-static const char QUERY[] =
-    QUERY_HEADING " In this folder, run: duckdb -init matches.sql\n"
-    "CREATE OR REPLACE VIEW matches AS\n"
-    "SELECT * REPLACE (tags::JSON AS tags, videos::JSON AS videos, coalesce(version, 0) AS version,\n"
-    "    coalesce(doubts, 0) AS doubts, coalesce(claims, 0) AS claims, coalesce(file, id || '.tkl') AS file)\n"
-    "FROM read_json('day=*/" CLI_ROWS_FILE "',\n"
-    "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
-    "    columns = {\n"
-    "        id: 'VARCHAR',\n"
-    "        phase: 'VARCHAR',\n"
-    "        outcome: 'VARCHAR',\n"
-    "        start_utc: 'TIMESTAMP',\n"
-    "        end_utc: 'TIMESTAMP',\n"
-    "        frames: 'BIGINT',\n"
-    TL_EACH_DURATION(DURATION_TYPE)
-    "        digest: 'VARCHAR',\n"
-    "        tags: 'VARCHAR',\n"
-    "        videos: 'VARCHAR',\n"
-    "        version: 'BIGINT',\n"
-    "        annotations: 'VARCHAR',\n"
-    "        thinned_from: 'VARCHAR',\n"
-    "        doubts: 'BIGINT',\n"
-    "        claims: 'BIGINT',\n"
-    "        file: 'VARCHAR'\n"
-    "    });\n";
-/* clang-format on */
-
-static bool fill_with_query(void *unused, int file, const char *path, struct tl_error *error)
-{
-    (void)unused, (void)path;
-    return tl_disk_write(file, 0, QUERY, sizeof QUERY - 1, error);
-}
-
-bool cli_write_query(const char *archive, struct tl_error *error)
-{
-    struct cli_path path = cli_path("%s/matches.sql", archive);
-    char old[sizeof QUERY + 1] = QUERY_HEADING;
-    FILE *file = fopen(path.text, "rb");
-    if (file != NULL) {
-        old[fread(old, 1, sizeof old - 1, file)] = '\0';
-        fclose(file);
-    }
-    if (strncmp(old, QUERY_HEADING, strlen(QUERY_HEADING)) != 0)
-        cli_note("%s is not the archive's own, and is left as it is", path.text);
-    else if (strcmp(old, QUERY) != 0 && !tl_disk_replace(path.text, fill_with_query, NULL, error))
-        return tl_fail_within(error, "%s", path.text);
-    return true;
+    return strcmp(name, CLI_ROWS_FILE) == 0 || strcmp(name, CLI_REPORT_FILE) == 0 || cli_is_table(name);
 }
 
 bool cli_link(const char *from, const char *to, struct tl_error *error)

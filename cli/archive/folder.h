@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string.h>
+#include <zlib.h>
 
 #include "cli/remote.h"
 
@@ -29,7 +30,10 @@ json_t *cli_days_in(const char *archive, struct tl_error *error);
 /* A day's rows by stem, or NULL after an error. A day that is missing has none. */
 json_t *cli_read_rows(const char *folder, struct tl_error *error);
 
+bool cli_put_row(gzFile out, const json_t *row);
+
 /* These write a new file and sync it. */
+bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error);
 bool cli_write_json(const char *path, const json_t *value, struct tl_error *error);
 /* In the order of their stems. */
 bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error);
@@ -45,7 +49,5 @@ bool cli_exists(const char *path);
 
 /* Whether a name in a day's folder is the archive's own, given the day's rows. Only then may it be removed. */
 bool cli_is_archives_file(const char *name, const json_t *rows);
-/* Writes ARCHIVE/matches.sql, unless the user has a file of that name. */
-bool cli_write_query(const char *archive, struct tl_error *error);
 /* A second name for a file that never changes. */
 bool cli_link(const char *from, const char *to, struct tl_error *error);

@@ -115,13 +115,13 @@ static int64_t measure_tick_us(struct tl_lookup *lookup)
     return tl_spread_of(ticks, count).p50;
 }
 
-static int64_t shortest_tick_us(const struct choosing *choosing)
+int64_t tl_shortest_tick_us(struct tl_lookup *lookup)
 {
-    const struct tl_timeline *timeline = choosing->lookup.timeline;
+    const struct tl_timeline *timeline = lookup->timeline;
     int64_t rate_uhz = 0;
     for (size_t i = 0; i < timeline->states.count; i++)
         rate_uhz = tl_max(rate_uhz, timeline->states.items[i].rate_uhz);
-    return rate_uhz > 0 ? TL_SECOND_US * TL_SECOND_US / rate_uhz : choosing->usual_tick_us;
+    return rate_uhz > 0 ? TL_SECOND_US * TL_SECOND_US / rate_uhz : measure_tick_us(lookup);
 }
 
 /* How long the frames from one record to another should take. */
@@ -226,7 +226,7 @@ bool tl_choose_frames(struct tl_thinner *thinner, const struct tl_timeline *time
     struct choosing choosing = {thinner, tl_lookup_in(timeline, error)};
     choosing.usual_tick_us = measure_tick_us(&choosing.lookup);
     thinner->thinning =
-        (struct tl_thinning){within_us != TL_UNKNOWN ? within_us : tl_max(shortest_tick_us(&choosing) / 2, 1),
+        (struct tl_thinning){within_us != TL_UNKNOWN ? within_us : tl_max(tl_shortest_tick_us(&choosing.lookup) / 2, 1),
                              timeline->frames, tl_digest_of(timeline)};
     bool ok = tl_pin_notes(thinner, timeline);
     TL_SORT(thinner->pins, tl_by_first_field);

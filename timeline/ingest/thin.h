@@ -5,7 +5,7 @@
  * if the instant is pinned, since the records on both sides of it are then kept. Logic time needs no more than that. */
 #pragma once
 
-#include "timeline/model/model.h"
+#include "timeline/model/lookup.h"
 
 /* What a thinned timeline says of itself, in a note right after its first (docs/format.md). */
 struct tl_thinning {
@@ -29,6 +29,9 @@ struct tl_thinner {
     TL_ARRAY(int64_t) kept; /* The numbers of the frame records. */
     struct tl_thinning thinning;
 };
+
+/* The time of a tick at the timeline's highest rate. Without a rate it is the median, in a sample. */
+int64_t tl_shortest_tick_us(struct tl_lookup *lookup);
 
 /* Pins its notes, the ends of its stretches and its midnights. False if memory runs out. */
 bool tl_pin_notes(struct tl_thinner *thinner, const struct tl_timeline *timeline);

@@ -9,6 +9,7 @@
 #include "cli/archive/folder.h"
 #include "cli/archive/match.h"
 #include "cli/archive/report.h"
+#include "cli/archive/tables.h"
 #include "cli/progress.h"
 #include "system/disk.h"
 
@@ -138,7 +139,9 @@ static bool update_in_workspace(struct archive *archive, struct tl_error *error)
         return false;
     bool ok = cli_make_folder(archive->work.text, error) && clear_swapped_days(archive, error) &&
               cli_remove_folder(archive->fetched.text, error) && cli_make_folder(archive->fetched.text, error) &&
-              cli_write_query(archive->folder, error) && update_until_steady(archive, error);
+              update_until_steady(archive, error);
+    /* Also after a failure, since the days that were written stay. */
+    ok = cli_write_query(archive->folder, ok ? error : &(struct tl_error){0}) && ok;
     cli_remove_folder(archive->fetched.text, NULL);
     cli_remove_folder(archive->staged.text, NULL);
     rmdir(archive->work.text);

@@ -8,6 +8,8 @@ TOKENS = {
     "TICKLINE_APPEND_TOKEN": "a-secret",
 }
 RECORDERS = {
+    "postServerLog",
+    "withdrawMatch",
     "inspect",
     "appendRecords",
     "mergeMatch",
@@ -32,7 +34,7 @@ class Access(Case):
                 for token in ["", "w", "w-old, w-new", "w-neww", "w-old", "w-new", "r-secret", "a-secret"]:
                     reply = service.request(
                         method.upper(),
-                        path.format(id="m", day="2026-01-01", name="v", client="c", set="s"),
+                        path.format(id="m", day="2026-01-01", name="v", client="c", set="s", server="g"),
                         Authorization=f"Bearer {token}",
                     )
                     self.assertEqual(reply.status != 401, token in allowed or "security" in operation, (name, token))

@@ -1,0 +1,45 @@
+#include "cli/archive/columns.h"
+
+#include "base/time_text.h"
+#include "formats/answers/answers.h"
+
+/* clang-format off */
+#define TEXT(name) {#name, "VARCHAR"},
+#define NUMBER(name) {#name, "BIGINT"},
+#define REAL(name) {#name, "DOUBLE"},
+#define FLAG(name) {#name, "BOOLEAN"},
+#define UTC(name) {#name, "TIMESTAMP"},
+#define DAY(name) {#name, "DATE"},
+#define COLUMNS(list) (const struct cli_column[]){TEXT(id) list TEXT(file) {0}}
+#define PLACE NUMBER(epoch) NUMBER(session_us) NUMBER(frame) NUMBER(match_us) UTC(utc)
+#define STATE TEXT(phase) FLAG(paused) FLAG(superseded) TEXT(period)
+
+const struct cli_table_columns CLI_TABLE_COLUMNS[CLI_TABLES] = {
+    [CLI_MATCHES] = {"matches",
+        "tags::JSON AS tags, videos::JSON AS videos, coalesce(version, 0) AS version,\n"
+        "    coalesce(doubts, 0) AS doubts, coalesce(claims, 0) AS claims, coalesce(file, id || '.tkl') AS file",
+        COLUMNS(TEXT(phase) TEXT(outcome) UTC(start_utc) UTC(end_utc) NUMBER(frames) TL_EACH_DURATION(NUMBER)
+                TEXT(digest) TEXT(tags) TEXT(videos) NUMBER(version) TEXT(annotations) TEXT(thinned_from)
+                NUMBER(doubts) NUMBER(claims))},
+    [CLI_PERIODS] = {"periods", NULL,
+        COLUMNS(TEXT(label) PLACE NUMBER(played_us) NUMBER(paused_us) NUMBER(played_logic_us))},
+    [CLI_PAUSES] = {"pauses", NULL, COLUMNS(TEXT(label) PLACE TEXT(period) NUMBER(length_us))},
+    [CLI_ANNOTATIONS] = {"annotations", "data::JSON AS data",
+        COLUMNS(TEXT(set) TEXT(label) TEXT(data) PLACE STATE NUMBER(logic_us) NUMBER(elapsed_us) NUMBER(hud_us)
+                TEXT(hud_label))},
+    [CLI_SHARES] = {"shares", NULL, COLUMNS(DAY(utc_day) NUMBER(played_us) NUMBER(paused_us))},
+    [CLI_SEGMENTS] = {"segments", NULL,
+        COLUMNS(NUMBER(epoch) NUMBER(first_frame) NUMBER(last_frame) STATE NUMBER(session_us) NUMBER(match_us)
+                NUMBER(utc_us) REAL(us_per_frame) REAL(match_us_per_frame))},
+};
+/* clang-format on */
+
+bool cli_is_table(const char *file_name)
+{
+    bool is = false;
+    for (int table = 0; table < CLI_TABLES; table++) {
+        struct tl_slice rest = tl_slice_of(file_name);
+        is |= tl_accept(&rest, CLI_TABLE_COLUMNS[table].name) && tl_slice_is(rest, CLI_TABLE_ENDING);
+    }
+    return is;
+}

@@ -1,0 +1,122 @@
+"""The archive's tables, as DuckDB reads them, against the service's own answers."""
+
+import gzip
+import json
+import re
+import shutil
+import subprocess
+import unittest
+from datetime import datetime, timedelta
+from random import Random
+
+from tests.service import ROOT, SECOND, Case, lines
+
+RATE = 20
+JOIN = """SELECT id, epoch, frame, phase, paused, superseded, period,
+    session_us + (frame - first_frame) * us_per_frame AS session_us,
+    match_us + (frame - first_frame) * match_us_per_frame AS match_us,
+    utc_us + round((frame - first_frame) * us_per_frame)::BIGINT AS utc_us
+    FROM (SELECT *, unnest(range(first_frame, last_frame + 1)) AS frame FROM segments) ORDER BY id, epoch, frame"""
+
+
+def eventful(rng):
+    """Frames with jitter, gaps and standstills, around midnight, and all that can happen to a match among them."""
+    us, frame, epoch, offset, records = 0, 0, 0, datetime(2026, 3, 1, 23, 59, 30), []
+
+    def dated():
+        return {"utc": f"{(offset + timedelta(microseconds=us)).isoformat()}Z"}
+
+    records.append({"tick_rate": RATE, "frame": 0, "session_us": 0} | dated())
+    for step in range(500):
+        frames = rng.choice([0, 1, 1, 1, 1, 1, 7])
+        frame, us = frame + frames, us + frames * SECOND // RATE + rng.choice([0, 0, 3000, 20000, 400000])
+        record, draw = {"frame": frame, "session_us": us}, rng.randrange(60)
+        if step in (20, 480):
+            record |= {"event": "start" if step == 20 else "end"}
+        elif draw < 3:
+            record |= {"event": ["pause", "resume", "resume"][draw]}
+        elif draw == 3 and 20 < step < 480:
+            record |= {"event": "restore", "match_us": rng.randrange(us // 2 + 1)}
+        elif draw == 4 and step < 480:
+            record |= {"event": "period", "label": f"round {step}"}
+        elif draw == 5:
+            offset += timedelta(seconds=rng.choice([-4, 5]))
+            record |= dated()
+        elif draw == 6 and rng.random() < 0.3:
+            epoch, frame = epoch + 1, rng.randrange(frame + 1)
+            record |= {"epoch": epoch, "frame": frame} | dated()
+        records.append(record)
+    return lines(*records)
+
+
+@unittest.skipUnless(shutil.which("duckdb"), "duckdb is not installed")
+class Tables(Case):
+    def setUp(self):
+        super().setUp()
+        self.service = self.serve()
+
+    def ask(self, query):
+        command = ["duckdb", "-json", "-c", ".read matches.sql", "-c", query]
+        return json.loads(subprocess.check_output(command, cwd=self.folder / "a").strip() or "[]")
+
+    def test_segments_are_the_mapper_and_shares_are_the_days(self):
+        matches = [f"m{seed}" for seed in range(8)]
+        for seed, match in enumerate(matches):
+            self.assertEqual(self.service.append(match, eventful(Random(seed))).status, 200)
+        self.tickline("archive", self.service.url, "a")
+        joined = self.ask(JOIN)
+        for match in matches:
+            rows = [row for row in joined if row["id"] == match]
+            epochs = self.service.get(match).json["epochs"]
+            frames = [
+                {"epoch": e["epoch"], "frame": n} for e in epochs for n in range(e["first_frame"], e["last_frame"] + 1)
+            ]
+            self.assertEqual([{"epoch": row["epoch"], "frame": row["frame"]} for row in rows], frames)
+            for row, sought in zip(rows, self.service.seek_many(match, frames).json["answers"], strict=True):
+                state = "phase", "paused", "superseded", "period"
+                self.assertEqual(
+                    [str(row[key]).lower() for key in state], [str(sought[key]).lower() for key in state], row
+                )
+                sought["utc_us"] = round(datetime.fromisoformat(sought["utc"]).timestamp() * SECOND)
+                for key in "session_us", "match_us", "utc_us":
+                    self.assertLessEqual(abs(row[key] - sought[key]), SECOND / RATE / 2, (key, row, sought))
+        sums = "SELECT utc_day AS day, sum(played_us)::BIGINT AS played_us, sum(paused_us)::BIGINT AS paused_us"
+        days = [
+            {key: day[key] for key in ("day", "played_us", "paused_us")}
+            for day in self.service.get("/v1/days").json["days"]
+        ]
+        self.assertEqual((self.ask(f"{sums} FROM shares GROUP BY 1 ORDER BY 1"), len(days)), (days, 2))
+        for table, length in ("periods", "played_us"), ("pauses", "length_us"):
+            listed = [
+                {key: item[key] for key in ("label", "match_us", length)}
+                for item in self.service.get(f"m1/{table}").json[table]
+            ]
+            self.assertEqual(self.ask(f"SELECT label, match_us, {length} FROM {table} WHERE id = 'm1'"), listed)
+
+    def test_the_guides_query(self):
+        (self.folder / "fixtures").symlink_to(ROOT / "fixtures")
+        self.service.append("final", (ROOT / "fixtures/final.jsonl").read_text())
+        self.tickline("archive", self.service.url, "a")
+        query = re.search(r"```sql\n(.*?)```", (ROOT / "docs/stats.md").read_text(), re.DOTALL)[1]
+        self.assertEqual(self.ask(query), [{"day": "2026-03-01", "minute": minute, "kills": 1} for minute in (0, 3)])
+
+    def test_annotations_keep_their_data_and_an_empty_table_has_its_types(self):
+        self.service.append("m", lines({"session_s": 0, "event": "start"}, {"session_s": 60, "event": "end"}))
+        self.service.put("m/annotations/kills", [{"at": {"match": 5}, "label": "ace", "data": {"by": 2**63 - 1}}])
+        self.tickline("archive", self.service.url, "a")
+        found = self.ask("""SELECT "set", label, data->>'by' AS who, match_us FROM annotations""")
+        self.assertEqual(found, [{"set": "kills", "label": "ace", "who": str(2**63 - 1), "match_us": 5 * SECOND}])
+        self.assertEqual(self.ask("SELECT count(last_frame + 1) AS n FROM segments"), [{"n": 0}])
+
+    def test_an_older_archive_gets_its_tables_but_not_over_the_users_own(self):
+        self.service.append("m", eventful(Random(1)))
+        self.tickline("archive", self.service.url, "a")
+        table = self.folder / "a/day=2026-03-01/periods.jsonl.gz"
+        written = table.read_bytes()
+        (table.parent / "segments.jsonl.gz").unlink()
+        table.write_bytes(gzip.compress(b'{"id": "m", "mine": true}\n'))
+        self.tickline("archive", self.service.url, "a", status=1)
+        self.assertIn(b"mine", gzip.decompress(table.read_bytes()))
+        table.unlink()
+        self.assertIn("Fetched 0 matches, and rewrote 1 day", self.tickline("archive", self.service.url, "a"))
+        self.assertEqual(table.read_bytes(), written)
