@@ -111,8 +111,8 @@ class BrowserCase(Case):
 
         self.wait_until(clicked)
 
-    def open_sample(self, **keywords):
-        self.service = self.serve(**keywords)
+    def open_sample(self, *options, **keywords):
+        self.service = self.serve(*options, **keywords)
         url = f"{self.service.url}/v1/matches/sample"
         command = [BUILD / "examples/sample_match", self.folder / "sample.tkl", url]
         subprocess.run(command, check=True, env=os.environ | {"TICKLINE_TOKEN": "w-secret"})
