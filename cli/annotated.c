@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/id.h"
 #include "cli/command.h"
 #include "formats/answers/answers.h"
 #include "formats/answers/table.h"
@@ -36,6 +37,9 @@ struct table {
     struct tl_seek_columns *columns;
     struct tl_seeker *seeker;
     struct tl_rows rows;
+    bool is_in_video;
+    const struct cli_many_matches *matches; /* NULL if all rows are about the seeker's. */
+    size_t id_column;
     tl_bytes out;
     bool out_of_memory;
     int64_t missed;
@@ -112,7 +116,7 @@ static char *put_video(char *out, const struct table *table, int64_t place)
 
 static size_t count_added(const struct table *table)
 {
-    return TL_COUNT(ADDED) - (table->seeker->link.video == NULL ? VIDEO_COLUMNS : 0);
+    return TL_COUNT(ADDED) - (table->is_in_video ? 0 : VIDEO_COLUMNS);
 }
 
 static char *put_failure(char *out, const struct table *table, enum tl_code code)
@@ -159,6 +163,7 @@ static bool check_rows(struct tl_rows *rows, struct tl_error *error)
     return !rows->failed;
 }
 
+/* Without a seeker, the row gets the error as it is. */
 static void annotate_row(struct table *table, struct tl_error *error)
 {
     const struct tl_rows *rows = &table->rows;
@@ -167,7 +172,7 @@ static void annotate_row(struct table *table, struct tl_error *error)
     char added[ADDED_BYTES];
     if (rows->width == 0) {
         put(table, rows->text.at, rows->text.length);
-    } else if (tl_question_of_row(table->columns, rows, &question, error) &&
+    } else if (table->seeker != NULL && tl_question_of_row(table->columns, rows, &question, error) &&
                tl_seeker_find(table->seeker, &question, &found)) {
         struct tl_position position = tl_describe_found(&table->seeker->lookup, &found, 0);
         extend_row(table, added, put_video(put_answer(added, rows->separator, &position), table, found.items[0]));
@@ -187,18 +192,125 @@ static bool print(struct table *table, struct tl_error *error)
     return true;
 }
 
+/* Many matches. The rows are taken a block at a time, and within that match by match, so that memory stays bounded and
+ * no match is opened for each of its rows. */
+
+struct held_row {
+    const char *text;
+    int64_t lines_passed;
+    struct tl_slice id;
+    size_t out_at, out_end;
+};
+
+static int by_id(const void *a, const void *b)
+{
+    const struct held_row *one = a;
+    const struct held_row *other = b;
+    int order = memcmp(one->id.at, other->id.at, (size_t)tl_min((int64_t)one->id.length, (int64_t)other->id.length));
+    return order != 0 ? order : tl_compare((int64_t)one->id.length, (int64_t)other->id.length);
+}
+
+static int by_place_in_table(const void *a, const void *b)
+{
+    return tl_compare(((const struct held_row *)a)->lines_passed, ((const struct held_row *)b)->lines_passed);
+}
+
+static bool annotate_match(struct table *table, struct held_row *first, const struct held_row *end,
+                           struct tl_error *error)
+{
+    const struct cli_many_matches *matches = table->matches;
+    struct tl_input *input = table->rows.input;
+    char id[TL_MAX_ID + 1];
+    snprintf(id, sizeof id, "%.*s", (int)tl_min((int64_t)first->id.length, TL_MAX_ID), first->id.at);
+    bool is_id = tl_check_id(first->id, "match id", error);
+    struct tl_timeline *timeline = is_id ? matches->open(matches->context, id, error) : NULL;
+    bool is_open = timeline != NULL;
+    bool ok = is_open || !is_id || error->code == TL_NO_SUCH_MATCH || tl_fail_within(error, "%s", id);
+    struct tl_seeker seeker = {.lookup = tl_lookup_for_seeks(timeline, error)};
+    table->seeker =
+        is_open && (matches->video == NULL || tl_seeker_use_video(&seeker, matches->video)) ? &seeker : NULL;
+    for (struct held_row *row = first; ok && row < end; row++) {
+        input->window = (struct tl_slice){row->text, (size_t)(input->window.at + input->window.length - row->text)};
+        table->rows.lines_passed = row->lines_passed;
+        row->out_at = table->out.count;
+        if (tl_next_row(&table->rows, error))
+            annotate_row(table, error);
+        row->out_end = table->out.count;
+        ok = !seeker.lookup.failed || tl_fail_within(error, "%s", id);
+    }
+    table->seeker = NULL;
+    tl_seeker_end(&seeker);
+    tl_timeline_free(timeline);
+    return ok && (!table->out_of_memory || tl_no_memory(error));
+}
+
+static bool annotate_block(struct table *table, struct held_row *held, size_t count, struct tl_error *error)
+{
+    struct tl_rows *rows = &table->rows;
+    struct tl_slice rest = rows->input->window;
+    int64_t lines_passed = rows->lines_passed;
+    qsort(held, count, sizeof *held, by_id);
+    for (struct held_row *first = held, *end = held; first < held + count; first = end) {
+        while (end < held + count && by_id(first, end) == 0)
+            end++;
+        if (!annotate_match(table, first, end, error))
+            return false;
+    }
+    qsort(held, count, sizeof *held, by_place_in_table);
+    for (const struct held_row *row = held; row < held + count; row++)
+        fwrite(table->out.items + row->out_at, 1, row->out_end - row->out_at, stdout);
+    table->out.count = 0;
+    rows->input->window = rest;
+    rows->lines_passed = lines_passed;
+    return true;
+}
+
+static bool annotate_many(struct table *table, struct tl_error *error)
+{
+    enum { ROWS_IN_BLOCK = 1000000 };
+    struct tl_rows *rows = &table->rows;
+    TL_ARRAY(struct held_row) held = {0};
+    bool ok = print(table, error);
+    while (ok && rows->input->window.length > 0) {
+        struct held_row row = {rows->input->window.at, rows->lines_passed};
+        if (!tl_next_row(rows, error))
+            break;
+        struct tl_slice id = tl_trim(tl_cell_at(rows, table->id_column).text);
+        row.id = id.length > 0 ? id : tl_slice_of("");
+        ok = TL_PUSH(held, row) || tl_no_memory(error);
+        if (ok && (held.count == ROWS_IN_BLOCK || rows->input->window.length == 0)) {
+            ok = annotate_block(table, held.items, held.count, error);
+            held.count = 0;
+        }
+    }
+    TL_RELEASE(held);
+    return ok && !rows->failed;
+}
+
+static bool find_id_column(struct table *table, struct tl_error *error)
+{
+    for (table->id_column = 0; table->id_column < table->rows.width; table->id_column++) {
+        if (tl_same_name(tl_trim(tl_cell_at(&table->rows, table->id_column).text), table->matches->header, true))
+            return true;
+    }
+    return tl_fail(error, TL_BAD_RECORD, "no column is called \"%.48s\"; correct --by id=COLUMN",
+                   table->matches->header);
+}
+
 static bool annotate(struct table *table, struct tl_error *error)
 {
     struct tl_rows *rows = &table->rows;
     const char *start = rows->input->window.at;
     tl_input_skip_mark(rows->input);
     if (!tl_find_header(rows, tl_is_seek_header, table->columns, &(bool){false}, error) ||
-        !tl_find_seek_columns(table->columns, rows, error))
+        !tl_find_seek_columns(table->columns, rows, error) || (table->matches != NULL && !find_id_column(table, error)))
         return false;
     put(table, start, (size_t)(rows->text.at - start));
     annotate_header(table);
     if (!check_rows(rows, error))
         return false;
+    if (table->matches != NULL)
+        return annotate_many(table, error);
     while (tl_next_row(rows, error)) {
         annotate_row(table, error);
         if (table->seeker->lookup.failed)
@@ -209,14 +321,26 @@ static bool annotate(struct table *table, struct tl_error *error)
     return !rows->failed && print(table, error);
 }
 
-bool cli_print_annotated(struct tl_input *input, struct tl_seek_columns *columns, struct tl_seeker *seeker,
-                         struct tl_error *error)
+static bool print_table(struct table table, struct tl_error *error)
 {
-    struct table table = {columns, seeker, {input, .takes_any_bytes = true}};
     bool ok = annotate(&table, error);
     if (ok && table.missed > 0)
         cli_note("%s row%s had no answer; seek_error says why", cli_count(table.missed).text, cli_plural(table.missed));
     TL_RELEASE(table.out);
     tl_rows_release(&table.rows);
     return ok;
+}
+
+bool cli_print_annotated(struct tl_input *input, struct tl_seek_columns *columns, struct tl_seeker *seeker,
+                         struct tl_error *error)
+{
+    return print_table((struct table){columns, seeker, {input, .takes_any_bytes = true}, seeker->link.video != NULL},
+                       error);
+}
+
+bool cli_print_annotated_many(struct tl_input *input, struct tl_seek_columns *columns,
+                              const struct cli_many_matches *matches, struct tl_error *error)
+{
+    return print_table((struct table){columns, NULL, {input, .takes_any_bytes = true}, matches->video != NULL, matches},
+                       error);
 }

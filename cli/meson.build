@@ -13,6 +13,7 @@ cli_sources = files(
   'archive/folder.c',
   'archive/match.c',
   'archive/report.c',
+  'archive/season.c',
   'archive/side_files.c',
   'archive/tables.c',
   'commands/clock/audit.c',

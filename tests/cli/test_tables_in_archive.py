@@ -1,6 +1,8 @@
 """The archive's tables, as DuckDB reads them, against the service's own answers."""
 
+import csv
 import gzip
+import io
 import json
 import re
 import shutil
@@ -47,6 +49,33 @@ def eventful(rng):
             record |= {"epoch": epoch, "frame": frame} | dated()
         records.append(record)
     return lines(*records)
+
+
+class Season(Case):
+    def test_a_table_of_many_matches_is_annotated_as_each_alone_and_keeps_its_order(self):
+        service, rng = self.serve(), Random(1)
+        for seed in range(3):
+            service.append(f"m{seed}", eventful(Random(seed)))
+        self.tickline("archive", service.url, "a")
+        rows = [f'"m{rng.randrange(4)}",{rng.randrange(2)},{rng.randrange(900)},"two\nlines"\n' for _ in range(300)]
+        self.write("k.csv", "Kills\nGame,epoch,tick,note\n" + "".join(rows) + "\n,0,1,")
+        by, alone = ["--by", "frame=tick", "--by", "epoch"], {}
+
+        def annotated(*words):
+            return list(csv.DictReader(io.StringIO(self.tickline("annotate", *words).removeprefix("Kills\n"))))
+
+        for match in "m0", "m1", "m2":
+            alone[match] = annotated(f"{service.url}/v1/matches/{match}", "k.csv", *by)
+        for place in "a", service.url:
+            together = annotated(place, "k.csv", "--by", "id=game", *by)
+            self.assertEqual(
+                [(row["Game"], row["tick"]) for row in together], [(row["Game"], row["tick"]) for row in alone["m0"]]
+            )
+            for number, row in enumerate(together):
+                if row["Game"] in alone:
+                    self.assertEqual(row, alone[row["Game"]][number])
+                else:
+                    self.assertEqual(row["seek_error"], "no_such_match" if row["Game"] else "bad_request")
 
 
 @unittest.skipUnless(shutil.which("duckdb"), "duckdb is not installed")

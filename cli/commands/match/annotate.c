@@ -1,15 +1,25 @@
 #include "base/id.h"
 #include "cli/annotated.h"
+#include "cli/archive/season.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/source.h"
 #include "cli/stream.h"
 
+/* The header that --by id=COLUMN names, or NULL for any other mapping. */
+static const char *header_of_ids(const struct cli_given *given)
+{
+    if (strcmp(given->name, "by") != 0)
+        return NULL;
+    struct tl_slice mapping = tl_slice_of(given->value);
+    return tl_slice_is(mapping, "id") || tl_accept(&mapping, "id=") ? mapping.at : NULL;
+}
+
 static bool read_columns(const struct cli_arguments *arguments, struct tl_seek_columns *columns, struct tl_error *error)
 {
     *columns = (struct tl_seek_columns){"--by", .snaps = cli_option(arguments, "snap") != NULL};
     for (size_t i = 0; i < arguments->given_count; i++) {
-        if (strcmp(arguments->given[i].name, "by") == 0 &&
+        if (strcmp(arguments->given[i].name, "by") == 0 && header_of_ids(&arguments->given[i]) == NULL &&
             !tl_add_seek_column(columns, arguments->given[i].value, error))
             return false;
     }
@@ -17,8 +27,9 @@ static bool read_columns(const struct cli_arguments *arguments, struct tl_seek_c
 }
 
 static const struct cli_option OPTIONS[] = {
-    {"by", "CLOCK=COLUMN", "the column to seek by, as in frame=tick or hud=clock; again for epoch, period or hud_label",
-     .repeats = true, .is_argument = true},
+    {"by", "CLOCK=COLUMN",
+     "the column to seek by, as in frame=tick or hud=clock; again for id, epoch, period or hud_label", .repeats = true,
+     .is_argument = true},
     {"snap", .help = "where a row's time is not recorded, take the nearest that is", .is_argument = true},
     {"in", "VIDEO", .help = "add each row's place in this linked video, or in one described in VIDEO.json"},
     {"set", "NAME", .help = "print nothing, but store the rows at the match's URL as this set of annotations"},
@@ -75,13 +86,41 @@ static bool print_annotated(const struct cli_arguments *arguments, struct tl_err
     return ok;
 }
 
+static bool print_season(const char *header, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    const char *events = arguments->operands[1];
+    struct cli_season season = {0};
+    struct cli_many_matches matches = {header, cli_option(arguments, "in"), cli_open_of_season, &season};
+    struct cli_stream stream = {0};
+    struct tl_seek_columns columns;
+    struct tl_log_options options = {0};
+    bool ok = cli_read_log_options(arguments, &options, error) &&
+              tl_check_log_options(&options, TL_TIMELINE_FILE, error) && read_columns(arguments, &columns, error) &&
+              cli_open_season(&season, arguments->operands[0], error);
+    bool is_read = ok && cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error);
+    cli_progress_end();
+    ok = ok && ((is_read && cli_print_annotated_many(&stream.input, &columns, &matches, error)) ||
+                tl_fail_within(error, "%s", cli_name_of(events)));
+    cli_stream_close(&stream);
+    cli_close_season(&season);
+    tl_log_options_release(&options);
+    return ok;
+}
+
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
+    const char *ids = NULL;
+    for (size_t i = 0; ids == NULL && i < arguments->given_count; i++)
+        ids = header_of_ids(&arguments->given[i]);
     const char *set = cli_option(arguments, "set");
     if (set == NULL && cli_option(arguments, "label") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "--label goes only with --set; leave it out");
     if (set != NULL && cli_option(arguments, "in") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "a set is placed in a video when it is read; leave out --in");
+    if (ids != NULL)
+        return set == NULL
+                   ? print_season(ids, arguments, error)
+                   : tl_fail(error, TL_BAD_REQUEST, "a set belongs to one match; leave out --by id, and give its URL");
     return set != NULL ? store_as_set(set, arguments, error) : print_annotated(arguments, error);
 }
 
@@ -90,7 +129,8 @@ const struct cli_command CLI_ANNOTATE = {
     .synopsis = "FILE EVENTS.csv --by CLOCK=COLUMN",
     .operands = 2,
     .summary = "Print a table of events with match time, UTC, state, period and HUD clock added",
-    .details = CLI_FILE_HELP,
+    .details = CLI_FILE_HELP
+    "\nWith --by id=COLUMN it is an archive or a service's URL, and the rows may be of any of its matches.",
     .example = "tickline annotate match.tkl kills.csv --by frame=tick > kills-timed.csv",
     .options = OPTIONS,
     .takes_log_options = true,

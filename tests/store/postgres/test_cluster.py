@@ -48,7 +48,8 @@ class Nodes(ClusterCase):
 
     def test_a_match_made_again_is_not_taken_for_the_old_one(self):
         one, other = self.nodes()
-        for ask in [lambda: other.get("m/records", Accept=TKL), lambda: other.append("m", mark("b"), query="?seq=1")]:
+        later = lines({"event": "mark", "label": "b"})
+        for ask in [lambda: other.get("m/records", Accept=TKL), lambda: other.append("m", later, query="?seq=1")]:
             other.append("m", START + mark("old"))
             one.request("DELETE", "/v1/matches/m")
             one.append("m", GOLDEN.read_bytes(), TKL)
@@ -137,8 +138,8 @@ class Nodes(ClusterCase):
         one, other = self.nodes()
         for match in "abcd":
             one.append(match, GOLDEN.read_bytes(), TKL)
-            other.put(f"{match}/tags", {"map": "dust"})
             self.assertEqual(other.get(f"{match}/records", Accept=TKL).body, GOLDEN.read_bytes())
+            other.put(f"{match}/tags", {"map": "dust"})
         one.request("DELETE", "/v1/matches/a")
         self.assertHas(other.get("/v1/durations?tag=map:dust"), count=3)
         self.assertEqual([change["id"] for change in other.get("/v1/changes").json["changes"]], [*"bcda"])

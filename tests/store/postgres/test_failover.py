@@ -13,7 +13,7 @@ from tests.store.postgres.test_cluster import START, labels, mark
 
 def batch(seq):
     frames = ({"frame": seq * 300 + i, "session_us": seq * 5 * SECOND + i * 15625 + i * i % 499} for i in range(300))
-    return START * (seq == 0) + lines(*frames) + mark(str(seq))
+    return START * (seq == 0) + lines(*frames, {"event": "mark", "label": str(seq)})
 
 
 class Outages(Case):
@@ -122,7 +122,8 @@ class Outages(Case):
         standby.run("pg_ctl", "promote")
         self.assertHas(other.append("m", mark("kept"), query="?seq=1"), duplicate=False)
         self.assertEqual(labels(one, "m"), ["kept"])
-        self.assertEqual([change["id"] for change in one.get(f"/v1/changes?after={cursor}").json["changes"]], ["m"])
+        self.assertRefused(one.get(f"/v1/changes?after={cursor}"), 400, "bad_request")
+        self.assertEqual([change["id"] for change in one.get("/v1/changes").json["changes"]], ["m"])
 
     def write(self, match, nodes):
         """Sends each batch to one node after the other until it is acknowledged, as a recorder would."""

@@ -1,0 +1,54 @@
+#include "cli/archive/season.h"
+
+#include "cli/archive/folder.h"
+#include "cli/archive/side_files.h"
+#include "formats/text/json.h"
+
+static bool file_day(struct cli_season *season, json_t *folder, struct tl_error *error)
+{
+    json_t *rows = cli_read_rows(json_string_value(folder), error);
+    const char *stem;
+    json_t *row;
+    json_object_foreach(rows, stem, row) json_object_set_new(season->filed, stem, json_pack("[OO]", folder, row));
+    json_decref(rows);
+    return rows != NULL;
+}
+
+bool cli_open_season(struct cli_season *season, const char *place, struct tl_error *error)
+{
+    *season = (struct cli_season){0};
+    if (cli_is_url(place))
+        return cli_connect(&season->service, place, error);
+    season->filed = json_object();
+    json_t *days = cli_days_in(place, error);
+    bool ok = days != NULL;
+    for (size_t i = 0; ok && i < json_array_size(days); i++)
+        ok = file_day(season, json_array_get(days, i), error);
+    json_decref(days);
+    return ok;
+}
+
+struct tl_timeline *cli_open_of_season(void *context, const char *id, struct tl_error *error)
+{
+    struct cli_season *season = context;
+    const json_t *filed = json_object_get(season->filed, id);
+    if (season->filed == NULL)
+        return cli_download_from(&season->service, cli_path("/v1/matches/%s/records", id).text, error);
+    if (filed == NULL) {
+        tl_error_set(error, TL_NO_SUCH_MATCH, "the archive has no match \"%s\"; check the id, or run archive again",
+                     id);
+        return NULL;
+    }
+    struct tl_timeline *timeline = tl_timeline_new(error);
+    if (timeline != NULL && cli_open_archived(json_string_value(json_array_get(filed, 0)), id, json_array_get(filed, 1),
+                                              timeline, &(bool){false}, error))
+        return timeline;
+    tl_timeline_free(timeline);
+    return NULL;
+}
+
+void cli_close_season(struct cli_season *season)
+{
+    tl_client_close(&season->service);
+    json_decref(season->filed);
+}

@@ -1,0 +1,15 @@
+/* The matches of an archive or of a service, each to be had by its id. */
+#pragma once
+
+#include "cli/remote.h"
+
+struct cli_season {
+    struct tl_client service;
+    json_t *filed; /* NULL for a service. Otherwise, by id, each match's day folder and its row. */
+};
+
+/* `place` is an archive's folder or a service's URL. Close it whatever the result. */
+bool cli_open_season(struct cli_season *season, const char *place, struct tl_error *error);
+/* For the caller to free, or NULL after an error such as TL_NO_SUCH_MATCH. */
+struct tl_timeline *cli_open_of_season(void *season, const char *id, struct tl_error *error);
+void cli_close_season(struct cli_season *season);
