@@ -10,6 +10,6 @@ struct cli_season {
 
 /* `place` is an archive's folder or a service's URL. Close it whatever the result. */
 bool cli_open_season(struct cli_season *season, const char *place, struct tl_error *error);
-/* For the caller to free, or NULL after an error such as TL_NO_SUCH_MATCH. */
-struct tl_timeline *cli_open_of_season(void *season, const char *id, struct tl_error *error);
+/* The context is the season. It gives a timeline to free, or NULL after an error such as TL_NO_SUCH_MATCH. */
+struct tl_timeline *cli_open_of_season(void *context, const char *id, struct tl_error *error);
 void cli_close_season(struct cli_season *season);
