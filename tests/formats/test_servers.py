@@ -2,13 +2,15 @@
 
 import gzip
 import json
+import shutil
 import subprocess
+import unittest
 from datetime import datetime, timedelta, timezone
 from random import Random
 
 from tests.formats.games import server_log, world
 from tests.formats.stand_in import FREEZE, KILL, ROUND, TICK_RATE, WAIT, Game, Poster
-from tests.service import SECOND, TICKLINE, TKL, Case
+from tests.service import POSTGRES_URL, ROOT, SECOND, TICKLINE, TKL, Case
 
 KEY = "0123456789abcdef" * 4
 VIDEO = {"url": "https://video.example/a.mp4", "points": [{"video": 5, "utc": "2026-03-01T21:00:00Z"}]}
@@ -283,6 +285,14 @@ class Posts(Servers):
         for match in "back-1", "wrong-1":
             self.assertHas(service.get(match), outcome="ended")
             self.assertHas(service.get(match).json["warnings"][0], code="clock_stepped")
+
+    @unittest.skipIf(POSTGRES_URL, "the facts are the same bytes in both stores")
+    def test_the_golden_server_goes_on_where_it_was(self):
+        shutil.copy(ROOT / "fixtures/golden-v7-server.db", self.folder / "store.db")
+        service, game = self.serve(), begun(3)
+        game.restart().play().backup(2).finish()
+        self.assertHas(Poster(game).post(service), match="lan-1", refused={})
+        self.assertHas(service.get("lan-1"), digest=self.info(game)["digest"])
 
     def test_ticks_become_frames(self):
         service, game = self.serve(), begun(2).finish()
