@@ -31,7 +31,8 @@ bool tl_counter_strike_begin(struct tl_counter_strike *game, struct tl_scribe *s
     lengths freezes = {0};
     lengths waits = {0};
     bool ok = true;
-    for (const struct tl_round *round = rounds; round < rounds + count; round++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct tl_round *round = &rounds[i];
         const struct tl_fact *begin = tl_scribe_fact(scribe, round->begin);
         const struct tl_fact *end = round->end != TL_NOWHERE ? tl_scribe_fact(scribe, round->end) : begin;
         for (const struct tl_fact *fact = begin + 1; fact < end; fact++) {

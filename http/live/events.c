@@ -73,7 +73,7 @@ bool tl_tell(const struct tl_match *match, int64_t now_us, struct tl_told *told,
     const struct tl_timeline *timeline = &match->timeline;
     size_t states = timeline->states.count;
     bool idle = timeline->outcome == TL_NO_OUTCOME && now_us - match->arrival.at_us > patience_for(match, told);
-    int64_t telling = match->version + (int64_t)(tl_rewriting_of(match) >> 1);
+    int64_t telling = match->version ^ (int64_t)(tl_rewriting_of(match) >> 1);
     int64_t news = match->next_seq + match->version;
     if (told->states > 0 && news <= told->news && idle <= told->idle)
         return true;

@@ -32,10 +32,11 @@ static int64_t checksum_of(enum tl_checksum_kind kind, const struct tl_match_row
                            tl_bytes head)
 {
     uint64_t documents = 0; /* A sum, since they come in any order. */
-    for (const struct tl_document *document = match->documents.items;
-         document < match->documents.items + match->documents.count; document++)
+    for (size_t i = 0; i < match->documents.count; i++) {
+        const struct tl_document *document = &match->documents.items[i];
         documents +=
             kind == TL_CRC ? document->checksum : tl_document_checksum(kind, document->name, tl_text_of(document));
+    }
     const int64_t numbers[] = {row->incarnation, row->next_seq, row->last_body, row->appended_us,
                                row->latest_us,   row->version,  match->log_crc};
     return tl_checksum_end(kind, tl_checksum_numbers(kind, documents, numbers, TL_COUNT(numbers)), head.items,
