@@ -58,7 +58,7 @@ class Rooms(Case):
     def leave_matches_unsent(self, count):
         silent = self.enterContext(socket.create_server(("127.0.0.1", 0)))
         game = self.rooms(f"http://127.0.0.1:{silent.getsockname()[1]}", 20, 600, MATCH_SECONDS="0.2")
-        self.wait_until(lambda: len(self.files()) >= count)
+        self.wait_until(lambda: len(self.files()) >= count and any(path.stat().st_size > 0 for path in self.files()))
         game.kill()
         game.wait()
 
