@@ -38,11 +38,6 @@ json_t *cli_archive_row(json_t *summary, const char *stem)
     return row;
 }
 
-static bool is_thinned(const struct tl_timeline *file)
-{
-    return tl_thinning_of(file, &(struct tl_thinning){0});
-}
-
 static bool same_at(const json_t *one, const json_t *other, const char *key)
 {
     return json_object_get(one, key) == json_object_get(other, key) ||
@@ -217,7 +212,7 @@ static bool compare(struct archive *archive, const char *day, const char *id, js
     const json_t *row = json_object_get(archive->served, id);
     bool holds;
     bool is_held;
-    if (is_thinned(now) && !is_thinned(before) && same_at(old, row, "digest") &&
+    if (tl_is_thinned(now) && !tl_is_thinned(before) && same_at(old, row, "digest") &&
         !keep_full_frames(archive, id, before, now, error))
         return false;
     if (!tl_holds_records_of(now, before, &holds, &(struct tl_cursor){0}, error) ||
@@ -229,7 +224,7 @@ static bool compare(struct archive *archive, const char *day, const char *id, js
         return keep_archived(archive, day, id, old, before, now, error);
     /* Records that have grown and then been thinned cannot be compared, so there the start tells. */
     bool is_same = holds || is_held || tl_shared_version(now, before) != TL_UNKNOWN ||
-                   (is_thinned(now) && !is_thinned(before) && *text_at(old, "start_utc") != '\0' &&
+                   (tl_is_thinned(now) && !tl_is_thinned(before) && *text_at(old, "start_utc") != '\0' &&
                     same_at(old, row, "start_utc"));
     if (is_same)
         return keep_copy(archive, day, id, before, error);

@@ -18,7 +18,7 @@ static int32_t find_cut(const struct tl_facts *facts, const struct tl_server_ver
 /* The facts that are kept begin with the conditions that the others had left. */
 static bool begin_anew(const struct tl_facts *facts, int32_t cut, struct tl_facts *kept)
 {
-    struct tl_conditions conditions = {{-1, -1, -1, -1, -1}};
+    struct tl_conditions conditions = tl_first_conditions();
     for (int32_t at = 0; at < cut; at++)
         tl_follow_conditions(&conditions, facts->list.items[at]);
     kept->state.latest_us = facts->list.items[cut].us;

@@ -17,6 +17,14 @@ struct judge {
     size_t signs_passed;
 };
 
+struct tl_conditions tl_first_conditions(void)
+{
+    struct tl_conditions conditions = {0};
+    for (int setting = 0; setting < TL_SERVER_SETTINGS; setting++)
+        conditions.settings[setting] = -1;
+    return conditions;
+}
+
 void tl_follow_conditions(struct tl_conditions *conditions, struct tl_fact fact)
 {
     if (fact.kind >= TL_FACT_SETTING && fact.kind < TL_FACT_SETTING + TL_SERVER_SETTINGS)
@@ -337,7 +345,7 @@ static void conclude(struct judge *judge)
 
 bool tl_judge(const struct tl_facts *facts, struct tl_server_verdict *verdict)
 {
-    struct judge judge = {facts,      verdict,    .conditions = {{-1, -1, -1, -1, -1}},
+    struct judge judge = {facts,      verdict,    .conditions = tl_first_conditions(),
                           TL_NOWHERE, no_match(), false,
                           TL_NOWHERE, TL_NOWHERE, TL_NOWHERE};
     bool ok = true;

@@ -19,6 +19,8 @@ struct tl_conditions {
     bool is_warm_up;
 };
 
+/* Those at a log's beginning, where no setting is known. */
+struct tl_conditions tl_first_conditions(void);
 void tl_follow_conditions(struct tl_conditions *conditions, struct tl_fact fact);
 
 struct tl_round {

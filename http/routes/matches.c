@@ -96,7 +96,7 @@ bool tl_get_intervals(struct tl_request *request, struct tl_error *error)
               tl_integer_argument(request, "from_us", 0, TL_MAX_VALUE, &from_us, error) &&
               tl_integer_argument(request, "to_us", from_us, TL_MAX_VALUE, &to_us, error) &&
               tl_intervals_begin(&self->intervals, timeline, from_us, to_us, count, error);
-    self->intervals.spreads = tl_thinning_of(timeline, &(struct tl_thinning){0});
+    self->intervals.spreads = tl_is_thinned(timeline);
     return ok;
 }
 

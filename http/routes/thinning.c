@@ -25,7 +25,7 @@ enum tl_action tl_post_thinning(struct tl_request *request, struct tl_match *dra
     int64_t within_us = TL_UNKNOWN;
     if (!tl_length_argument(request, "within", &within_us, error) || !tl_check_exists(draft, error))
         return TL_REFUSE;
-    bool is_done = tl_thinning_of(&draft->timeline, &(struct tl_thinning){0});
+    bool is_done = tl_is_thinned(&draft->timeline);
     if (!is_done &&
         !(check_digest(request, draft, error) && tl_match_thin(request->server->store, draft, within_us, error)))
         return TL_REFUSE;

@@ -70,7 +70,7 @@ bool tl_note_extra(struct tl_match *draft, const char *kind, const char *name, j
 
 bool tl_note_thinning(struct tl_match *draft, struct tl_error *error)
 {
-    return !tl_thinning_of(&draft->timeline, &(struct tl_thinning){0}) ||
+    return !tl_is_thinned(&draft->timeline) ||
            tl_set_extra(draft, "thinned", tl_json_thinning(&draft->timeline), error);
 }
 

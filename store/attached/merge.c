@@ -196,11 +196,6 @@ static bool take_versions(struct tl_merge *merge, const struct tl_timeline *file
     return check_may_write(merge) && tl_match_rewrite(merge->store, merge->draft, file, merge->brought, merge->error);
 }
 
-static bool is_thinned(const struct tl_timeline *file)
-{
-    return tl_thinning_of(file, &(struct tl_thinning){0});
-}
-
 static bool fail_as_different(const struct tl_merge *merge, const struct tl_timeline *own,
                               const struct tl_timeline *file)
 {
@@ -208,7 +203,7 @@ static bool fail_as_different(const struct tl_merge *merge, const struct tl_time
         return tl_fail(merge->error, TL_CONFLICT,
                        "the service has this match, but one of the two has been corrected or thinned in a way of its "
                        "own; use another id");
-    if (is_thinned(own) || is_thinned(file))
+    if (tl_is_thinned(own) || tl_is_thinned(file))
         return tl_fail(merge->error, TL_CONFLICT,
                        "the service has other records under this id, and since one of the two is thinned, it cannot "
                        "tell whether they are of the same match; use another id");
@@ -280,7 +275,7 @@ static bool merge_verdict(struct tl_merge *merge, const struct tl_timeline *own,
     if (!merge_records(merge, own, file)) {
         if (merge->error->code != TL_CONFLICT)
             return false;
-        if (draft->version > 0 || is_thinned(own))
+        if (draft->version > 0 || tl_is_thinned(own))
             return note_difference(merge, "verdict on", draft->id) &&
                    tl_doubt_verdict(draft, &merge->has_changed, merge->error);
         if (!swap_verdict(merge, file))
@@ -311,7 +306,7 @@ static bool merge_whole(struct tl_merge *merge, const struct tl_timeline *own, c
 /* A file that has been corrected or thinned since is no verdict any more. */
 static bool is_verdict(const struct tl_timeline *file, struct tl_log_source *source)
 {
-    return tl_source_in(file, source) && tl_version_of(file) == 0 && !is_thinned(file);
+    return tl_source_in(file, source) && tl_version_of(file) == 0 && !tl_is_thinned(file);
 }
 
 bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file, int64_t now_us)
@@ -335,7 +330,7 @@ bool tl_merge_file(struct tl_merge *merge, const struct tl_timeline *file, int64
             tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);
         draft->last_body = 0;
     }
-    merge->lacks_frames = is_thinned(&draft->timeline) && !is_thinned(file);
+    merge->lacks_frames = tl_is_thinned(&draft->timeline) && !tl_is_thinned(file);
     tl_timeline_release(&own);
     return ok;
 }

@@ -18,6 +18,11 @@ struct tl_thinning {
 /* False if it has not been thinned. It reads no chunk. */
 bool tl_thinning_of(const struct tl_timeline *timeline, struct tl_thinning *thinning);
 
+static inline bool tl_is_thinned(const struct tl_timeline *timeline)
+{
+    return tl_thinning_of(timeline, &(struct tl_thinning){0});
+}
+
 /* The note that says so, at the time of the match's first. It points into `extra`. */
 enum { TL_THINNING_BYTES = 4 + 8 };
 struct tl_entry tl_note_of_thinning(struct tl_thinning thinning, int64_t session_us, uint8_t extra[TL_THINNING_BYTES]);

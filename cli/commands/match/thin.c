@@ -178,7 +178,7 @@ static bool thin_file(struct run *run, struct tl_error *error)
     struct tl_timeline *timeline = (run->is_dry ? cli_open : cli_open_to_keep)(path, run->arguments, error);
     if (timeline == NULL)
         return false;
-    bool was_already = tl_thinning_of(timeline, &(struct tl_thinning){0});
+    bool was_already = tl_is_thinned(timeline);
     struct tl_timeline thinned = was_already ? tl_timeline_copy(timeline) : tl_timeline_empty();
     bool ok = (was_already || tl_thin_file(timeline, run->within_us, &thinned, error)) &&
               (run->is_dry || cli_save(&thinned, out, error));
