@@ -1,5 +1,8 @@
 cli_sources = files(
-  'annotated.c',
+  'annotate/added.c',
+  'annotate/many.c',
+  'annotate/table.c',
+  'parallel.c',
   'command.c',
   'progress.c',
   'remote.c',
@@ -30,6 +33,7 @@ cli_sources = files(
   'commands/match/periods.c',
   'commands/match/seek.c',
   'commands/match/thin.c',
+  'commands/push/folder_files.c',
   'commands/push/push.c',
   'commands/push/push_folder.c',
   'commands/push/push_server.c',

@@ -19,6 +19,8 @@ static struct {
     atomic_bool drawn;
 } line;
 
+static _Thread_local bool is_muted;
+
 static int64_t draw(void *unused)
 {
     (void)unused;
@@ -37,6 +39,8 @@ static int64_t draw(void *unused)
 
 void cli_progress_step(const char *doing, int64_t total)
 {
+    if (is_muted)
+        return;
     line.doing = doing;
     line.done = 0;
     line.total = total;
@@ -48,7 +52,18 @@ void cli_progress_step(const char *doing, int64_t total)
 
 void cli_progress_at(int64_t done)
 {
-    line.done = done;
+    if (!is_muted)
+        line.done = done;
+}
+
+void cli_progress_one_more(void)
+{
+    line.done++;
+}
+
+void cli_progress_mute_thread(void)
+{
+    is_muted = true;
 }
 
 void cli_progress_make_room(void)
@@ -59,6 +74,7 @@ void cli_progress_make_room(void)
 
 void cli_progress_end(void)
 {
-    tl_worker_stop(&line.worker);
+    if (!is_muted)
+        tl_worker_stop(&line.worker);
     cli_progress_make_room();
 }

@@ -1,5 +1,6 @@
 #include "cli/remote.h"
 
+#include "cli/parallel.h"
 #include "cli/progress.h"
 #include "client/uploader.h"
 #include "formats/answers/question.h"
@@ -77,23 +78,29 @@ static bool post_patiently(struct tl_client *client, const struct tl_call *call,
     return json_is_integer(json_object_get(*receipt, "file_version")) || tl_fail_as_foreign(client->status, error);
 }
 
-json_t *cli_merge(struct tl_client *client, const char *id, const struct tl_timeline *file, struct tl_error *error)
+json_t *cli_merge_bytes(struct tl_client *client, const char *id, const struct tl_timeline *file, tl_bytes body,
+                        struct tl_error *error)
 {
     struct cli_path path;
-    tl_bytes body = {0};
     json_t *receipt = NULL;
     snprintf(path.text, sizeof path.text, "%s%s/merge", id != NULL ? "/v1/matches/" : "", id != NULL ? id : "");
-    bool ok = tl_write_file(file, &body, error) &&
-              post_patiently(client,
+    bool ok = post_patiently(client,
                              &(struct tl_call){"POST", path.text, "Content-Type: " TL_TKL_TYPE, body.items, body.count},
                              &receipt, error);
-    TL_RELEASE(body);
     if (!ok && client->status == HTTP_TOO_LARGE && !client->sent_problem)
         return send_in_batches(client, id, file, error);
     if (!ok && error->code == TL_NO_SUCH_ROUTE)
         tl_error_set(error, TL_NO_SUCH_ROUTE,
                      "the service takes no whole matches at this URL; check the URL, or upgrade the service to 0.3");
     return tl_json_if(ok, receipt);
+}
+
+json_t *cli_merge(struct tl_client *client, const char *id, const struct tl_timeline *file, struct tl_error *error)
+{
+    tl_bytes body = {0};
+    json_t *receipt = tl_write_file(file, &body, error) ? cli_merge_bytes(client, id, file, body, error) : NULL;
+    TL_RELEASE(body);
+    return receipt;
 }
 
 void cli_back_off(const struct tl_client *client, int failures)
@@ -111,6 +118,20 @@ bool cli_connect(struct tl_client *client, const char *url, struct tl_error *err
     if (api != NULL && (strcmp(api, "/v1") == 0 || strcmp(api, "/v1/matches") == 0 || strcmp(api, "/v1/days") == 0))
         *api = '\0';
     return true;
+}
+
+bool cli_connect_each(struct tl_client *clients, const char *url, struct tl_error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < CLI_MOST_THREADS; i++)
+        ok = cli_connect(&clients[i], url, error);
+    return ok;
+}
+
+void cli_close_each(struct tl_client *clients)
+{
+    for (size_t i = 0; i < CLI_MOST_THREADS; i++)
+        tl_client_close(&clients[i]);
 }
 
 bool cli_connect_to_match(struct tl_client *client, const char *url, struct tl_error *error)

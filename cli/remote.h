@@ -22,6 +22,9 @@ static inline bool cli_is_url(const char *operand)
 /* Opens a client for a service's own URL, which may also end in /v1 or /v1/matches. Close it whatever the result. */
 bool cli_connect(struct tl_client *client, const char *url, struct tl_error *error);
 
+/* The same for a client for each thread of cli/parallel.h. They are zeroed at first. */
+bool cli_connect_each(struct tl_client *clients, const char *url, struct tl_error *error);
+void cli_close_each(struct tl_client *clients);
 /* The same for a match's URL. */
 bool cli_connect_to_match(struct tl_client *client, const char *url, struct tl_error *error);
 /* GETs a path under a match's URL. The reply may be the problem, or NULL. */
@@ -85,6 +88,9 @@ struct tl_uploader;
 /* Sends a match whole, in one request. `id` is NULL if the client's URL is the match's own. It gives the receipt, for
  * the caller to release, or NULL after an error. */
 json_t *cli_merge(struct tl_client *client, const char *id, const struct tl_timeline *file, struct tl_error *error);
+/* The same for a caller that has the file's bytes too. */
+json_t *cli_merge_bytes(struct tl_client *client, const char *id, const struct tl_timeline *file, tl_bytes body,
+                        struct tl_error *error);
 /* Sends a timeline that may still grow, until the service has all of it. `patient` never gives up on a failure that may
  * pass. */
 bool cli_upload(struct tl_uploader *uploader, const struct tl_timeline *timeline, bool patient, struct tl_error *error);

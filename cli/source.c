@@ -42,13 +42,18 @@ bool cli_read_log_options(const struct cli_arguments *arguments, struct tl_log_o
     return true;
 }
 
-bool cli_check_options_for_url(const struct cli_arguments *arguments, struct tl_error *error)
+bool cli_check_no_log_options(const struct cli_arguments *arguments, struct tl_error *error)
 {
     struct tl_log_options options = {0};
-    bool ok = !cli_is_url(arguments->operands[0]) || (cli_read_log_options(arguments, &options, error) &&
-                                                      tl_check_log_options(&options, TL_TIMELINE_FILE, error));
+    bool ok =
+        cli_read_log_options(arguments, &options, error) && tl_check_log_options(&options, TL_TIMELINE_FILE, error);
     tl_log_options_release(&options);
     return ok;
+}
+
+bool cli_check_options_for_url(const struct cli_arguments *arguments, struct tl_error *error)
+{
+    return !cli_is_url(arguments->operands[0]) || cli_check_no_log_options(arguments, error);
 }
 
 static struct tl_timeline *read_stream(const char *path, bool growing, struct tl_reading *reading,

@@ -35,6 +35,8 @@ struct tl_timeline *cli_open_as(const char *path, unsigned how, const struct cli
 bool cli_read_log_options(const struct cli_arguments *arguments, struct tl_log_options *options,
                           struct tl_error *error);
 
+/* For what is read as a timeline, and so takes none. */
+bool cli_check_no_log_options(const struct cli_arguments *arguments, struct tl_error *error);
 /* For a command that asks the service itself if FILE is a URL, and so opens nothing. */
 bool cli_check_options_for_url(const struct cli_arguments *arguments, struct tl_error *error);
 

@@ -18,7 +18,7 @@ bool cli_open_season(struct cli_season *season, const char *place, struct tl_err
 {
     *season = (struct cli_season){0};
     if (cli_is_url(place))
-        return cli_connect(&season->service, place, error);
+        return cli_connect_each(season->clients, place, error);
     season->filed = json_object();
     json_t *days = cli_days_in(place, error);
     bool ok = days != NULL;
@@ -28,20 +28,24 @@ bool cli_open_season(struct cli_season *season, const char *place, struct tl_err
     return ok;
 }
 
-struct tl_timeline *cli_open_of_season(void *context, const char *id, struct tl_error *error)
+struct tl_timeline *cli_open_of_season(struct cli_season *season, size_t thread, const char *id, struct tl_error *error)
 {
-    struct cli_season *season = context;
     const json_t *filed = json_object_get(season->filed, id);
-    if (season->filed == NULL)
-        return cli_download_from(&season->service, cli_path("/v1/matches/%s/records", id).text, error);
+    if (cli_season_is_served(season))
+        return cli_download_from(&season->clients[thread], cli_path("/v1/matches/%s/records", id).text, error);
     if (filed == NULL) {
         tl_error_set(error, TL_NO_SUCH_MATCH, "the archive has no match \"%s\"; check the id, or run archive again",
                      id);
         return NULL;
     }
+    const char *folder = json_string_value(json_array_get(filed, 0));
+    const json_t *row = json_array_get(filed, 1);
+    if (json_object_get(row, CLI_FILE_COLUMN) != NULL)
+        return tl_timeline_open(cli_path("%s/%s.tkl", folder, id).text, error);
+
+    /* An older archive has a match's videos in a file beside it. */
     struct tl_timeline *timeline = tl_timeline_new(error);
-    if (timeline != NULL && cli_open_archived(json_string_value(json_array_get(filed, 0)), id, json_array_get(filed, 1),
-                                              timeline, &(bool){false}, error))
+    if (timeline != NULL && cli_open_archived(folder, id, row, timeline, &(bool){false}, error))
         return timeline;
     tl_timeline_free(timeline);
     return NULL;
@@ -49,6 +53,6 @@ struct tl_timeline *cli_open_of_season(void *context, const char *id, struct tl_
 
 void cli_close_season(struct cli_season *season)
 {
-    tl_client_close(&season->service);
+    cli_close_each(season->clients);
     json_decref(season->filed);
 }

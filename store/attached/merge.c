@@ -14,6 +14,7 @@
 #include "store/attached/sets.h"
 #include "store/attached/versions.h"
 #include "store/attached/whole.h"
+#include "store/matches/chunks.h"
 #include "timeline/ingest/append.h"
 #include "timeline/ingest/thin.h"
 #include "timeline/model/add_entry.h"
@@ -188,6 +189,23 @@ static int64_t stored_in(const struct tl_timeline *timeline)
     return summary.stored;
 }
 
+/* The file has passed the rules as it was read, so a match that is new takes its lists as they are. */
+static bool take_all_records(struct tl_merge *merge, const struct tl_timeline *file)
+{
+    struct tl_match *draft = merge->draft;
+    tl_timeline_release(&draft->timeline);
+    draft->timeline = tl_timeline_copy(file);
+    TL_RELEASE(draft->timeline.tags);
+    TL_RELEASE(draft->timeline.parts);
+    TL_RELEASE(draft->timeline.trail);
+    /* It is as if each record had come with its time, however the file gave that. */
+    draft->timeline.timing = (struct tl_timing){TL_TIMED_BY_SESSION, {file->epoch.last.frame, file->epoch.to_us}};
+    merge->added = stored_in(file);
+    merge->has_changed = true;
+    draft->next_seq++;
+    return tl_update_stretches(&draft->timeline, merge->error) && tl_attach_chunks(merge->store, draft, merge->error);
+}
+
 static bool take_versions(struct tl_merge *merge, const struct tl_timeline *file)
 {
     merge->added = tl_max(0, stored_in(file) - stored_in(&merge->draft->timeline));
@@ -213,6 +231,8 @@ static bool fail_as_different(const struct tl_merge *merge, const struct tl_time
 
 static bool merge_records(struct tl_merge *merge, const struct tl_timeline *own, const struct tl_timeline *file)
 {
+    if (merge->draft->revision == 0 && tl_version_of(file) == 0 && file->source == NULL && !tl_is_empty(file))
+        return take_all_records(merge, file);
     struct tl_cursor rest = {0};
     struct tl_prefix original;
     bool found = false;

@@ -1,9 +1,10 @@
+import gzip
 import json
 import os
 import subprocess
 from random import Random
 
-from tests.service import ROOT, BUILD, GOLDEN, TICKLINE, TKL, Case, lines
+from tests.service import ROOT, BUILD, GOLDEN, SECOND, TICKLINE, TKL, Case, lines
 
 
 class Push(Case):
@@ -78,6 +79,52 @@ class Push(Case):
         self.assertEqual(
             [match["id"] for match in self.service.get("/v1/matches").json["matches"]], ["nuke", "semi.final"]
         )
+
+    def test_a_folders_bad_files_are_named_and_the_others_are_stored(self):
+        (self.folder / "logs").mkdir()
+        for name in "Grand Final (map 1).csv", "twin.csv", "twin.tsv", "决赛.csv":
+            self.write(f"logs/{name}", "session_s,event\n0,start\n5,end\n")
+        self.write("logs/a+b.tkl", GOLDEN.read_bytes())
+        self.write("logs/back.csv", "session_s\n5\n4\n")
+        self.write("logs/cut.csv.gz", gzip.compress(b"session_s\n5\n")[:12] + b"\xff" * 20)
+        self.write("logs/empty.tkl", "")
+        self.assertIn("all of 2 matches", self.tickline("push", "logs", self.service.url, status=1))
+        for name in "twin.csv", "twin.tsv", "决赛.csv", "back.csv", "cut.csv.gz", "empty.tkl":
+            self.assertIn(f"logs/{name}: ", self.stderr)
+        self.assertIn("6 of the folder's files", self.stderr)
+        ids = [match["id"] for match in self.service.get("/v1/matches").json["matches"]]
+        self.assertEqual((ids, len(list((self.folder / "logs").iterdir()))), (["Grand-Final-map-1", "a:b"], 8))
+
+    def test_a_folder_goes_on_where_it_stopped_and_sends_what_a_file_has_gained(self):
+        (self.folder / "logs").mkdir()
+        for number in range(60):
+            self.write(f"logs/m{number}.csv", f"session_s,event\n0,start\n{number + 1},end\n")
+        merges = []
+
+        def refusing_after(most):
+            def intercept(request):
+                if request.command == "POST":
+                    merges.append(request.path)
+                return (401, b"") if len(merges) > most else None
+
+            return self.proxy(self.service, intercept)
+
+        self.tickline("push", "logs", refusing_after(20), status=1)
+        stored = len(self.service.get("/v1/matches").json["matches"])
+        self.assertTrue(0 < stored <= 20)
+        merges.clear()
+        self.assertIn(f"It had {stored} match", self.tickline("push", "logs", refusing_after(60)))
+        self.assertEqual(len(merges), 60 - stored)
+        self.assertEqual(self.service.get("/v1/durations").json["match_us"]["total"], 1830 * SECOND)
+
+        other = self.serve(store="other.db")
+        self.tickline("push", "logs", other.url)
+        other.put("m7/annotations/kills", [{"at": {"match": 1}, "label": "ace"}])
+        (self.folder / "logs/m7.csv").unlink()
+        self.tickline("import", f"{other.url}/v1/matches/m7", "-o", "logs/m7.tkl")
+        self.assertIn("It had 59 matches", self.tickline("push", "logs", self.service.url))
+        self.assertHas(self.service.get("m7/annotations").json["sets"][0], name="kills", count=1)
+        self.assertIn("It had 60 matches", self.tickline("push", "logs", self.service.url))
 
     def test_follow_tails_a_recorder_through_its_close(self):
         self.write("live.tkl", "")

@@ -74,7 +74,7 @@ class Rooms(Case):
         taken = self.files()[3].stem
         service.append(taken, MARK)
         self.tickline("push", "spool", service.url, "--remove", status=1)
-        self.assertIn(f"{taken}: the service holds a different match", self.stderr)
+        self.assertIn(f"{taken}.tkl: the service holds a different match", self.stderr)
         live = {match["id"] for match in service.get("/v1/matches?limit=1000").json["matches"] if not match["outcome"]}
         self.assertEqual({path.stem for path in self.files() if path.stat().st_size > 0}, live)
         service.request("DELETE", f"/v1/matches/{taken}")

@@ -1,6 +1,5 @@
 #include "base/id.h"
-#include "cli/annotated.h"
-#include "cli/archive/season.h"
+#include "cli/annotate/many.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/source.h"
@@ -63,47 +62,55 @@ static bool store_as_set(const char *set, const struct cli_arguments *arguments,
     return ok;
 }
 
-static bool print_annotated(const struct cli_arguments *arguments, struct tl_error *error)
+/* Where the rows' matches are: in a season if `ids` names the column of their ids, and otherwise in one timeline. */
+struct matches {
+    const char *ids;
+    struct cli_season season;
+    struct tl_timeline *timeline;
+    struct tl_seeker seeker;
+};
+
+static bool open_matches(struct matches *matches, const struct cli_arguments *arguments, struct tl_error *error)
 {
-    const char *events = arguments->operands[1];
-    struct cli_stream stream = {0};
-    struct tl_seek_columns columns;
-    struct tl_timeline *timeline =
-        read_columns(arguments, &columns, error) ? cli_open(arguments->operands[0], arguments, error) : NULL;
-    if (timeline == NULL)
-        return false;
-    struct tl_seeker seeker = cli_seeker(timeline, error);
     const char *video = cli_option(arguments, "in");
-    bool ok = video == NULL || tl_seeker_use_video(&seeker, video);
-    cli_note_video(&seeker);
-    bool is_read = ok && cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error);
-    cli_progress_end();
-    ok = ok && ((is_read && cli_print_annotated(&stream.input, &columns, &seeker, error)) ||
-                tl_fail_within(error, "%s", cli_name_of(events)));
-    cli_stream_close(&stream);
-    tl_seeker_end(&seeker);
-    tl_timeline_free(timeline);
-    return ok;
+    if (matches->ids != NULL)
+        return cli_check_no_log_options(arguments, error) &&
+               cli_open_season(&matches->season, arguments->operands[0], error);
+    matches->timeline = cli_open(arguments->operands[0], arguments, error);
+    matches->seeker = cli_seeker(matches->timeline, error);
+    if (matches->timeline == NULL || (video != NULL && !tl_seeker_use_video(&matches->seeker, video)))
+        return false;
+    cli_note_video(&matches->seeker);
+    return true;
 }
 
-static bool print_season(const char *header, const struct cli_arguments *arguments, struct tl_error *error)
+static bool print_table(struct matches *matches, struct tl_seek_columns *columns, const struct cli_arguments *arguments,
+                        struct tl_error *error)
 {
-    const char *events = arguments->operands[1];
-    struct cli_season season = {0};
-    struct cli_many_matches matches = {header, cli_option(arguments, "in"), cli_open_of_season, &season};
+    const char *video = cli_option(arguments, "in");
     struct cli_stream stream = {0};
-    struct tl_seek_columns columns;
-    struct tl_log_options options = {0};
-    bool ok = cli_read_log_options(arguments, &options, error) &&
-              tl_check_log_options(&options, TL_TIMELINE_FILE, error) && read_columns(arguments, &columns, error) &&
-              cli_open_season(&season, arguments->operands[0], error);
-    bool is_read = ok && cli_stream_open(&stream, events, 0, error) && cli_stream_read_all(&stream, error);
+    struct cli_event_table table = {&stream.input, columns, video != NULL};
+    bool ok = cli_stream_open(&stream, arguments->operands[1], 0, error) && cli_stream_read_all(&stream, error);
     cli_progress_end();
-    ok = ok && ((is_read && cli_print_annotated_many(&stream.input, &columns, &matches, error)) ||
-                tl_fail_within(error, "%s", cli_name_of(events)));
+    if (ok && cli_table_find_header(&table, error))
+        ok = matches->ids != NULL ? cli_annotate_many(&table, &matches->season, matches->ids, video, error)
+                                  : cli_annotate_one(&table, &matches->seeker, error);
+    else
+        ok = false;
+    cli_table_release(&table);
     cli_stream_close(&stream);
-    cli_close_season(&season);
-    tl_log_options_release(&options);
+    return ok || tl_fail_within(error, "%s", cli_name_of(arguments->operands[1]));
+}
+
+static bool print_annotated(const char *ids, const struct cli_arguments *arguments, struct tl_error *error)
+{
+    struct matches matches = {ids};
+    struct tl_seek_columns columns;
+    bool ok = read_columns(arguments, &columns, error) && open_matches(&matches, arguments, error) &&
+              print_table(&matches, &columns, arguments, error);
+    tl_seeker_end(&matches.seeker);
+    tl_timeline_free(matches.timeline);
+    cli_close_season(&matches.season);
     return ok;
 }
 
@@ -117,11 +124,9 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
         return tl_fail(error, TL_BAD_REQUEST, "--label goes only with --set; leave it out");
     if (set != NULL && cli_option(arguments, "in") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "a set is placed in a video when it is read; leave out --in");
-    if (ids != NULL)
-        return set == NULL
-                   ? print_season(ids, arguments, error)
-                   : tl_fail(error, TL_BAD_REQUEST, "a set belongs to one match; leave out --by id, and give its URL");
-    return set != NULL ? store_as_set(set, arguments, error) : print_annotated(arguments, error);
+    if (set != NULL && ids != NULL)
+        return tl_fail(error, TL_BAD_REQUEST, "a set belongs to one match; leave out --by id, and give its URL");
+    return set != NULL ? store_as_set(set, arguments, error) : print_annotated(ids, arguments, error);
 }
 
 const struct cli_command CLI_ANNOTATE = {

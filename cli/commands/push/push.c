@@ -134,7 +134,7 @@ static bool push_file(const struct cli_arguments *arguments, struct tl_error *er
     if (cli_option(arguments, "each") != NULL)
         return cli_push_server_logs(arguments, error);
     struct tl_timeline *timeline = cli_open_to_keep(arguments->operands[0], arguments, error);
-    bool ok = timeline != NULL && cli_push_whole(timeline, arguments->operands[1], error);
+    bool ok = timeline != NULL && cli_push_whole(arguments->operands[0], timeline, arguments->operands[1], error);
     tl_timeline_free(timeline);
     return ok;
 }
@@ -144,7 +144,7 @@ static bool run(const struct cli_arguments *arguments, struct tl_error *error)
     const char *path = arguments->operands[0];
     bool names_match = strstr(arguments->operands[1], "/v1/matches/") != NULL;
     if (cli_is_folder(path) && !names_match)
-        return cli_push_folder(arguments, push_file, error);
+        return cli_push_folder(arguments, error);
     if (cli_option(arguments, "remove") != NULL)
         return tl_fail(error, TL_BAD_REQUEST, "--remove goes with a pool's folder; leave it out");
     if (cli_option(arguments, "follow") == NULL)
@@ -166,7 +166,7 @@ const struct cli_command CLI_PUSH = {
     .summary = "Send a match to a service, or the part of it that the service lacks",
     .details = CLI_FILE_HELP
     "\nIt may also be a folder. With a match's URL, that is one server's logs. With the service's own,\nit is "
-    "a pool's or any other, and names give the ids.\n" CLI_REMOTE_HELP,
+    "a pool's or any other. Names give the ids, and what the service has is not sent again.\n" CLI_REMOTE_HELP,
     .example = "tickline push match.tkl http://127.0.0.1:8420/v1/matches/final",
     .options =
         (const struct cli_option[]){

@@ -117,8 +117,10 @@ static bool send_match(struct pushing *pushing, const struct tl_server_verdict *
     if (ok && is_final && !is_told) {
         cli_progress_end();
         cli_note_warnings(id.text, "line", reading.warnings);
+        flockfile(stdout);
         printf("%s: ", id.text);
         cli_print_receipt(id.text, receipt);
+        funlockfile(stdout);
     }
     json_decref(receipt);
     tl_reading_release(&reading);
