@@ -8,4 +8,5 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { "eqeqeq": "error", "prefer-const": "error", "max-lines-per-function": ["error", 60] },
   },
+  { files: ["examples/**", "tests/**"], languageOptions: { globals: globals.node } },
 ];

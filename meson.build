@@ -21,7 +21,11 @@ upload = get_option('upload').disable_auto_if(meson.is_subproject() and not with
 
 zlib = dependency('zlib')
 threads = dependency('threads')
-curl = dependency('libcurl', version: '>=7.87', required: with_program ? true : upload)
+if on_windows
+  transport = cc.find_library('winhttp', required: upload)
+else
+  transport = dependency('libcurl', version: '>=7.87', required: with_program ? true : upload)
+endif
 jansson = dependency('jansson', version: '>=2.14', required: with_program ? true : upload)
 
 subdir('base')
@@ -34,9 +38,7 @@ if with_program or with_python
   subdir('formats')
 endif
 
-if with_python
-  subdir('bindings')
-endif
+subdir('bindings')
 
 if with_program
   subdir('store')

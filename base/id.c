@@ -1,5 +1,7 @@
 #include "base/id.h"
 
+#include <stdlib.h>
+
 #include "base/error.h"
 
 /* Not isalnum, which follows the locale of the game that links this. */
@@ -16,6 +18,23 @@ bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error)
     return ok || tl_fail(error, TL_BAD_REQUEST,
                          "\"%.*s\" is not a %s; use 1 to 128 of A-Z a-z 0-9 . _ : - and begin with a letter or a digit",
                          TL_QUOTE(id), what);
+}
+
+bool tl_percent_decode(struct tl_slice raw, bool in_query, char *out)
+{
+    for (size_t i = 0; i < raw.length; i++, out++) {
+        *out = (char)(in_query && raw.at[i] == '+' ? ' ' : raw.at[i]);
+        if (*out != '%')
+            continue;
+        char digits[3] = {0};
+        memcpy(digits, raw.at + i + 1, i + 2 < raw.length ? 2 : 0);
+        *out = (char)(strspn(digits, "0123456789abcdefABCDEF") == 2 ? strtol(digits, NULL, 16) : 0);
+        if (*out == '\0')
+            return false;
+        i += 2;
+    }
+    *out = '\0';
+    return true;
 }
 
 /* These sort before and after every character that an id may have. */

@@ -8,6 +8,10 @@ enum { TL_MAX_ID = 128 };
 /* `what` names it in the error, such as "match id". */
 bool tl_check_id(struct tl_slice id, const char *what, struct tl_error *error);
 
+/* Writes a part of a URL as the text that it stands for, which is no longer, and ends that with a NUL. False for %00
+ * and for a broken escape. */
+bool tl_percent_decode(struct tl_slice raw, bool in_query, char *out);
+
 /* The ids from `first` to `last` in byte order. That can be one id, or all that begin alike. Zeroed, it is all ids. */
 struct tl_ids {
     char first[TL_MAX_ID + 2], last[TL_MAX_ID + 2];

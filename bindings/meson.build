@@ -1,1 +1,6 @@
-subdir('python/tickline')
+if with_python
+  subdir('python/tickline')
+endif
+if get_option('node_api') != ''
+  subdir('node')
+endif

@@ -19,6 +19,7 @@ cli_sources = files(
   'archive/season.c',
   'archive/side_files.c',
   'archive/tables.c',
+  'archive/views.c',
   'commands/clock/audit.c',
   'commands/clock/replay.c',
   'commands/match/annotate.c',

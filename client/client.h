@@ -5,7 +5,6 @@
 #include <stdatomic.h>
 
 #include "base/array.h"
-#include "client/curl.h"
 #include "tickline/timeline.h"
 
 /* Either may be NULL. */
@@ -14,7 +13,7 @@ struct tl_credentials {
 };
 
 struct tl_client {
-    CURL *curl;
+    void *transport;             /* transport.h */
     char *base;                  /* The URL that paths are added to. */
     _Atomic int64_t deadline_ms; /* By tl_system_ms, or 0. Another thread may set it to cut a request short. */
     bool has_reached;            /* The service has answered at least once, or a proxy has said that it is down. */

@@ -9,8 +9,8 @@
 
 /* clang-format off */
 #define TL_EACH_CURL_FUNCTION(X) \
-    X(global_init) X(free) X(url) X(url_set) X(url_cleanup) X(slist_append) X(slist_free_all) X(easy_init) \
-    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_cleanup) X(easy_strerror)  X(easy_unescape)
+    X(global_init) X(url) X(url_set) X(url_cleanup) X(slist_append) X(slist_free_all) X(easy_init) \
+    X(easy_setopt) X(easy_perform) X(easy_getinfo) X(easy_cleanup) X(easy_strerror)
 /* clang-format on */
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a field's name. */

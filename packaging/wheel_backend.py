@@ -4,6 +4,7 @@ import base64
 import hashlib
 import json
 import os
+import re
 import subprocess
 import sysconfig
 import tempfile
@@ -26,8 +27,16 @@ Description-Content-Type: text/markdown
 {guide}"""
 
 
-def build_package(folder: str) -> tuple[str, dict[str, bytes]]:
-    """Gives the version, and the package's files by name."""
+def platform_of(libraries: list[Path]) -> str:
+    """A manylinux tag names the oldest glibc that will do, which is that of the newest symbol that they use."""
+    needs = subprocess.check_output(["objdump", "-p", *libraries], text=True)
+    minors = [int(minor) for minor in re.findall(r"GLIBC_2\.(\d+)", needs)]
+    plain = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+    return plain.replace("linux", f"manylinux_2_{max(minors)}") if minors else plain
+
+
+def build_package(folder: str) -> tuple[str, str, dict[str, bytes]]:
+    """Gives the version, the platform, and the package's files by name."""
     # pip hides the system's Python packages with this variable, and meson is one.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     subprocess.run(["meson", "setup", *OPTIONS, folder, ROOT], check=True, env=environment)
@@ -36,7 +45,8 @@ def build_package(folder: str) -> tuple[str, dict[str, bytes]]:
     # Every Linux has zlib, but not jansson. So that goes along, and the library looks for it in its own folder.
     libraries = subprocess.check_output(["pkg-config", "--variable=libdir", "jansson"], text=True).strip()
     paths = [*sorted(Path(folder, "bindings/python/tickline").iterdir()), Path(libraries, "libjansson.so.4")]
-    return version, {f"tickline/{path.name}": path.read_bytes() for path in paths if path.is_file()}
+    platform = platform_of([path for path in paths if path.is_file() and ".so" in path.suffixes])
+    return version, platform, {f"tickline/{path.name}": path.read_bytes() for path in paths if path.is_file()}
 
 
 def record_of(name: str, content: bytes) -> str:
@@ -46,8 +56,8 @@ def record_of(name: str, content: bytes) -> str:
 
 def build_wheel(wheel_directory: str, config_settings: Any = None, metadata_directory: Any = None) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        version, files = build_package(folder)
-    tag = "py3-none-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        version, platform, files = build_package(folder)
+    tag = f"py3-none-{platform}"
     info = f"tickline-{version}.dist-info"
     files[f"{info}/METADATA"] = METADATA.format(version=version, guide=(ROOT / "docs/python.md").read_text()).encode()
     files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: tickline\nRoot-Is-Purelib: false\nTag: {tag}\n".encode()

@@ -1,10 +1,11 @@
 recorder_sources = files('calls.c', 'cues.c', 'folder.c', 'keeper.c', 'members.c', 'pool.c', 'queue.c', 'recorder.c',
                          'redo.c', 'spool.c', 'writer.c')
 recorder_needs = on_windows ? [] : [threads]
-uploads = curl.found() and jansson.found()
+uploads = transport.found() and jansson.found()
 if uploads
   recorder_sources += client_sources + files('sender.c')
-  recorder_needs += [curl.partial_dependency(compile_args: true), dependency('dl'), jansson]
+  recorder_needs += on_windows ? [transport] : [transport.partial_dependency(compile_args: true), dependency('dl')]
+  recorder_needs += jansson
 else
   recorder_sources += files('no_sender.c')
 endif

@@ -201,23 +201,32 @@ static struct tl_report report_of(struct tl_recorder *recorder)
     return report;
 }
 
-/* Finds a restore's target: by period if that is not NULL, and otherwise by frame. It is done here and not by the
- * writer, so that the game learns at once if the target is refused. */
+/* The target is found here and not by the writer, so that the game learns at once if it is refused. */
+enum tl_code tl_restore_to_synced(struct tl_recorder *recorder, const char *period, int64_t epoch, int64_t frame,
+                                  const char *label)
+{
+    struct tl_refusals *dropped = &recorder->game.dropped;
+    char mended[TL_MAX_LABEL + 1];
+    tl_mend_text(period != NULL ? period : "", mended, sizeof mended);
+    struct tl_timeline timeline = report_of(recorder).synced;
+    struct tl_match_time to;
+    bool found = period != NULL ? tl_match_time_of_period(&timeline, mended, &to, &dropped->latest)
+                                : tl_match_time_of_frame(&timeline, epoch, frame, &to, &dropped->latest);
+    tl_timeline_release(&timeline);
+    dropped->events += !found;
+    return found ? tl_queue_restore(recorder, to, label, period != NULL ? mended : NULL) : dropped->latest.code;
+}
+
 static enum tl_code restore_to(struct tl_recorder *recorder, const char *period, int64_t epoch, int64_t frame,
                                const char *label)
 {
     struct tl_refusals *dropped = &recorder->game.dropped;
-    struct tl_match_time to;
-    bool found = tl_check_not_forked(recorder, &dropped->latest);
-    if (found) {
-        tl_write_round(recorder->pool, recorder, &(struct tl_error){0});
-        struct tl_timeline timeline = report_of(recorder).synced;
-        found = period != NULL ? tl_match_time_of_period(&timeline, period, &to, &dropped->latest)
-                               : tl_match_time_of_frame(&timeline, epoch, frame, &to, &dropped->latest);
-        tl_timeline_release(&timeline);
+    if (!tl_check_not_forked(recorder, &dropped->latest)) {
+        dropped->events++;
+        return dropped->latest.code;
     }
-    dropped->events += !found;
-    return found ? tl_queue_restore(recorder, to, label, period) : dropped->latest.code;
+    tl_write_round(recorder->pool, recorder, &(struct tl_error){0});
+    return tl_restore_to_synced(recorder, period, epoch, frame, label);
 }
 
 enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t epoch, int64_t frame, const char *label)
@@ -227,9 +236,7 @@ enum tl_code tl_recorder_restore_to_frame(struct tl_recorder *recorder, int64_t 
 
 enum tl_code tl_recorder_restore_to_period(struct tl_recorder *recorder, const char *period, const char *label)
 {
-    char mended[TL_MAX_LABEL + 1];
-    tl_mend_text(period != NULL ? period : "", mended, sizeof mended);
-    return restore_to(recorder, mended, 0, 0, label);
+    return restore_to(recorder, period != NULL ? period : "", 0, 0, label);
 }
 
 void tl_recorder_status_sized(struct tl_recorder *recorder, struct tl_recorder_status *status, size_t size)

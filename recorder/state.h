@@ -152,6 +152,10 @@ static inline bool tl_check_pool_not_forked(const struct tl_pool *pool, struct t
 bool tl_recall_match(struct tl_recorder *recorder, struct tl_error *error);
 /* Queues the records that begin a new epoch from there. */
 bool tl_queue_opening(struct tl_recorder *recorder, struct tl_error *error);
+/* Restores to a period, or if that is NULL to a frame. It looks only among the records that have been written, and so
+ * does not wait. */
+enum tl_code tl_restore_to_synced(struct tl_recorder *recorder, const char *period, int64_t epoch, int64_t frame,
+                                  const char *label);
 /* Queues a restore and then, at the same instant, the period that it begins again. That may be NULL. */
 enum tl_code tl_queue_restore(struct tl_recorder *recorder, struct tl_match_time to, const char *label,
                               const char *period);

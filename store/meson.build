@@ -11,6 +11,7 @@ store_sources = files(
   'attached/versions.c',
   'attached/whole.c',
   'matches/attachments.c',
+  'matches/brief.c',
   'matches/cache.c',
   'matches/change.c',
   'matches/checksums.c',
@@ -25,6 +26,7 @@ store_sources = files(
   'queries/eras.c',
   'queries/feed.c',
   'queries/lists.c',
+  'queries/local_days.c',
   'queries/selection.c',
   'queries/view.c',
   'servers/posting.c',
@@ -48,6 +50,6 @@ postgres_sources = files('postgres/connect.c', 'postgres/postgres.c', 'postgres/
 store_sources += libpq.found() ? postgres_sources : files('postgres/absent.c')
 
 cc.has_header('uthash.h', required: true)
-store_needs = [formats_dep, threads, dependency('sqlite3', version: '>=3.35'), libpq]
+store_needs = [formats_dep, threads, dependency('sqlite3', version: '>=3.35'), dependency('libdeflate'), libpq]
 store = static_library('store', store_sources, dependencies: store_needs)
 store_dep = declare_dependency(link_with: store, dependencies: store_needs)

@@ -47,6 +47,7 @@ endforeach
 
 viewer_replay = executable('viewer_replay', 'cli/viewer_replay.c', dependencies: cli_dep)
 driver = executable('driver', 'bindings/driver.c', dependencies: tickline_dep)
+recording = executable('recording', 'bindings/recording.c', dependencies: tickline_recorder_dep)
 crash_game = executable('crash_game', 'recorder/crash_game.c', dependencies: recorder_inside)
 
 foreach path, kind : {
@@ -64,6 +65,7 @@ foreach path, kind : {
   'http/server/test_access': [],
   'http/server/test_scopes': ['stores'],
   'http/routes/test_reports': ['stores'],
+  'http/routes/test_local_days': ['stores'],
   'cli/test_changes': ['threads', 'stores'],
   'cli/test_thin': ['stores'],
   'http/server/test_protocol': [],
@@ -101,7 +103,8 @@ foreach path, kind : {
   endif
   foreach suffix, arguments : runs
     test(path.split('/')[-1] + suffix, python, args: arguments, workdir: meson.project_source_root(),
-         depends: [tickline, examples, crash_game, driver, viewer_replay, shared_libraries], env: environment, suite: kind, timeout: 900)
+         depends: [tickline, examples, crash_game, driver, recording, viewer_replay, shared_libraries],
+         env: environment, suite: kind, timeout: 900)
   endforeach
 endforeach
 

@@ -1,5 +1,6 @@
 // Tickline for C#, Unity and Godot. It calls the libraries tickline and tickline-recorder, whose headers say what each
 // call does. Times are whole microseconds, and what is unknown is null.
+// On Linux those need zlib and jansson (Debian's zlib1g and libjansson4), and libcurl4 to upload. The DLLs need nothing.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -103,24 +104,17 @@ namespace Tickline
             return position;
         }
 
-        public List<Span> Spans() => Each(Native.tl_each_span, item => Span(item, item + 16, Number(item, 1)));
-        public List<Span> Pauses() => Each(Native.tl_each_pause, item => Span(item, item + 16, Number(item, 1)));
-        public List<Span> Marks() => Each(Native.tl_each_mark, item => Span(item, item + 8, 0));
+        public List<Span> Spans() => Each<RawSpan>(Native.tl_each_span, span => span.Copy());
+        public List<Span> Pauses() => Each<RawSpan>(Native.tl_each_pause, pause => pause.Copy());
+        public List<Span> Marks() => Each<RawMark>(Native.tl_each_mark, mark => mark.Copy());
         /// <summary>A period's length is its play, without its pauses.</summary>
-        public List<Span> Periods() => Each(Native.tl_visit_periods, item => Span(item, item + 32, Number(item, 1)));
+        public List<Span> Periods() => Each<RawPeriod>(Native.tl_visit_periods, period => period.Copy());
 
-        static long Number(IntPtr item, int place) => Marshal.ReadInt64(item, 8 * place);
-
-        static Span Span(IntPtr item, IntPtr start, long lengthUs) => new Span {
-            Label = Native.Text(Marshal.ReadIntPtr(item)),
-            LengthUs = lengthUs,
-            Start = Marshal.PtrToStructure<RawPosition>(start).Copy(),
-        };
-
-        List<Span> Each(Native.Lister list, Func<IntPtr, Span> read)
+        List<Span> Each<Raw>(Native.Lister list, Func<Raw, Span> copy)
         {
             var spans = new List<Span>();
-            GCHandle context = GCHandle.Alloc(new Action<IntPtr>(item => spans.Add(read(item))));
+            Action<IntPtr> add = item => spans.Add(copy(Marshal.PtrToStructure<Raw>(item)));
+            GCHandle context = GCHandle.Alloc(add);
             try {
                 Native.Check(list(this, Visit, GCHandle.ToIntPtr(context), out Failure failure), failure);
                 return spans;
@@ -128,6 +122,10 @@ namespace Tickline
                 context.Free();
             }
         }
+
+        // Unity's ahead-of-time compiler knows a callback by an attribute of this name. Being private, it cannot clash
+        // with Unity's own.
+        sealed class MonoPInvokeCallbackAttribute : Attribute { public MonoPInvokeCallbackAttribute(Type type) { } }
 
         [MonoPInvokeCallback(typeof(Native.Visitor))]
         static void Visit(IntPtr context, IntPtr item) => ((Action<IntPtr>)GCHandle.FromIntPtr(context).Target)(item);
@@ -172,6 +170,7 @@ namespace Tickline
         public readonly DiskState Disk;
         public readonly UploadState Upload;
         readonly Failure disk, upload, refusal;
+        public readonly long Renamed;
         public TicklineException DiskError => disk.OrNull();
         public TicklineException UploadError => upload.OrNull();
         public TicklineException Refusal => refusal.OrNull();
@@ -449,6 +448,32 @@ namespace Tickline
         };
     }
 
+    struct RawSpan
+    {
+        IntPtr label;
+        long length;
+        RawPosition start;
+
+        public Span Copy() => new Span { Label = Native.Text(label), LengthUs = length, Start = start.Copy() };
+    }
+
+    struct RawMark
+    {
+        IntPtr label;
+        RawPosition at;
+
+        public Span Copy() => new Span { Label = Native.Text(label), Start = at.Copy() };
+    }
+
+    struct RawPeriod
+    {
+        IntPtr label;
+        long played, paused, playedLogic;
+        RawPosition start;
+
+        public Span Copy() => new Span { Label = Native.Text(label), LengthUs = played, Start = start.Copy() };
+    }
+
     struct RawRecorderOptions
     {
         double tickRate;
@@ -513,9 +538,6 @@ namespace Tickline
     }
 
     static class Size<T> { public static readonly IntPtr Of = (IntPtr)Marshal.SizeOf(typeof(T)); }
-
-    /// <summary>Unity's ahead-of-time compiler knows a callback by an attribute of this name.</summary>
-    sealed class MonoPInvokeCallbackAttribute : Attribute { public MonoPInvokeCallbackAttribute(Type type) { } }
 
     static class Native
     {

@@ -1,11 +1,11 @@
 /** The mapper. */
 import { Library } from "./library.js";
-import { Tickline } from "./tickline.js";
+import { Problem, Tickline } from "./tickline.js";
 
 /**
- * @import {Durations, Mark, Match, Pauses, Period, Position, Span, Summary, Version, Warning} from "./tickline.js"
+ * @import {Annotation, Durations, Mark, Match, Pauses, Period, Position, Span, StoredEvent, Summary, Version, Video,
+ *   Warning} from "./tickline.js"
  *
- * @typedef {{url?: string, length_us?: number, points: Record<string, string | number>[]}} Video
  * @typedef {{in?: Video | string, [argument: string]: string | number | boolean | Date | Video | null | undefined}} Seek
  * @typedef {string | number | boolean | string[] | undefined} Option
  * @typedef {{token?: string, name?: string, [option: string]: Option}} OpenOptions
@@ -93,12 +93,14 @@ export class Timeline {
   periods = () => this.#ask("periods").periods;
   /** @type {() => Pauses} */
   pauses = () => this.#ask("pauses");
-  /** @type {() => (Mark & {number: number, event: string})[]} */
+  /** @type {() => StoredEvent[]} */
   events = () => this.#ask("events").events;
 
   /** @type {(name: string) => Video} */
   video = (name) => this.#ask(`videos/${name}`);
-  /** @type {(set: string, options?: {in?: string}) => (Mark & {data: unknown})[]} */
+  /** Each by its name. @type {() => Record<string, Video>} */
+  videos = () => Object.fromEntries(Object.keys(this.summary().videos).map((name) => [name, this.video(name)]));
+  /** @type {(set: string, options?: {in?: string}) => Annotation[]} */
   annotations = (set, options) => JSON.parse(this.#ask(`annotations/${set}`, options)).annotations;
   /** @type {(options: {format: "youtube" | "webvtt" | "ffmetadata", in?: string, from?: string}) => string} */
   chapters = (options) => this.#ask("chapters", options);
@@ -152,22 +154,38 @@ export class Timeline {
   }
 }
 
+/** @type {(url: string, token?: string) => Promise<Response>} */
+async function fetchFile(url, token) {
+  if (!/^(https?|blob|data):/.test(url))
+    throw new Problem({ code: "bad_request", detail: "this is no web address; for a path, give the file's bytes" });
+  return fetch(url, { headers: token ? { Authorization: `Bearer ${token}` } : {} }).catch(() => {
+    throw new Problem({ code: "unavailable", detail: "the file's server cannot be reached; check the URL and CORS" });
+  });
+}
+
+/** @type {(library: Library, reply: Response, options: OpenOptions) => Promise<Timeline>} */
+async function openReply(library, reply, options) {
+  if (reply.ok) return new Timeline(library, await bytesOf(reply), { name: reply.url.split(/[?#]/)[0], ...options });
+  if (reply.headers.get("Content-Type") === "application/problem+json") throw new Problem(await reply.json());
+  throw new Problem({ code: "unavailable", detail: `the file's server answered ${reply.status}; check the URL` });
+}
+
 /**
- * Opens a timeline, a log or a game's file, or a match by its URL.
- * @param {Uint8Array | ArrayBuffer | Blob | string | URL} source
+ * Opens a timeline, a log or a game's file, by its bytes or its URL, or a match by its URL on a service.
+ * @param {Uint8Array | ArrayBuffer | Blob | Response | Promise<Response> | string | URL} given
  * @param {OpenOptions} [options] A URL's `token`, a file's `name`, and a log's options, such as `zone`.
  */
-export async function open(source, { token, ...options } = {}) {
-  const library = await Library.load();
+export async function open(given, { token, ...options } = {}) {
+  const [source, library] = await Promise.all([given, Library.load()]);
+  if (source instanceof Response) return openReply(library, source, options);
   if (source instanceof Blob)
     return new Timeline(library, await bytesOf(source), { name: /** @type {File} */ (source).name, ...options });
   if (typeof source !== "string" && !(source instanceof URL))
     return new Timeline(library, source instanceof Uint8Array ? source : new Uint8Array(source), options);
 
-  const [, url, id] =
-    /^(.*)\/v1\/matches\/([^/?#]+)\/?$/.exec(String(globalThis.location ? new URL(source, location.href) : source)) ??
-    [];
-  if (!id) throw new TypeError("give a match's URL, like http://127.0.0.1:8420/v1/matches/ID, or a file's bytes");
+  const address = String(globalThis.location ? new URL(source, location.href) : source);
+  const [, url, id] = /^(.*)\/v1\/matches\/([^/?#]+)\/?$/.exec(address) ?? [];
+  if (!id) return openReply(library, await fetchFile(address, token), options);
   const remote = new Tickline({ url, token }).match(decodeURIComponent(id));
   const timeline = new Timeline(
     library,

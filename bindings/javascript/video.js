@@ -2,8 +2,8 @@
 import { hasCode, Problem } from "./tickline.js";
 
 /**
- * @import {Position} from "./tickline.js"
- * @import {Seek, Timeline, Video} from "./timeline.js"
+ * @import {Position, Video} from "./tickline.js"
+ * @import {Seek, Timeline} from "./timeline.js"
  */
 
 /**

@@ -23,7 +23,7 @@ struct writing {
     bool has_failed;
 };
 
-static struct cli_path path_of(const char *folder, int table)
+struct cli_path cli_path_of_table(const char *folder, int table)
 {
     return cli_path("%s/%s" CLI_TABLE_ENDING, folder, CLI_TABLE_COLUMNS[table].name);
 }
@@ -125,7 +125,7 @@ bool cli_write_tables(const char *folder, json_t *rows, struct tl_error *error)
     json_t *names = cli_names_in(folder, "", error);
     bool ok = names != NULL;
     for (int table = CLI_PERIODS; table < CLI_TABLES; table++)
-        writing.has_failed |= (writing.out[table] = gzopen(path_of(folder, table).text, "wb")) == NULL;
+        writing.has_failed |= (writing.out[table] = gzopen(cli_path_of_table(folder, table).text, "wb")) == NULL;
     for (size_t i = 0; ok && !writing.has_failed && i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         writing.match =
@@ -135,7 +135,7 @@ bool cli_write_tables(const char *folder, json_t *rows, struct tl_error *error)
     }
     for (int table = CLI_PERIODS; table < CLI_TABLES; table++) {
         writing.has_failed |= gzclose(writing.out[table]) != Z_OK;
-        ok = ok && (writing.has_failed || sync_file(path_of(folder, table).text, error));
+        ok = ok && (writing.has_failed || sync_file(cli_path_of_table(folder, table).text, error));
     }
     json_decref(names);
     return ok && (!writing.has_failed ||
@@ -146,7 +146,7 @@ bool cli_has_tables(const char *folder)
 {
     bool has = true;
     for (int table = CLI_PERIODS; table < CLI_TABLES; table++)
-        has &= cli_exists(path_of(folder, table).text);
+        has &= cli_exists(cli_path_of_table(folder, table).text);
     return has;
 }
 
@@ -167,57 +167,10 @@ static bool is_own(const char *path)
 bool cli_check_tables_own(const char *folder, struct tl_error *error)
 {
     for (int table = CLI_PERIODS; table < CLI_TABLES; table++) {
-        if (cli_exists(path_of(folder, table).text) && !is_own(path_of(folder, table).text))
+        if (cli_exists(cli_path_of_table(folder, table).text) && !is_own(cli_path_of_table(folder, table).text))
             return tl_fail(error, TL_CONFLICT,
                            "%.600s is not the archive's own, but a table needs its name; move it away",
-                           path_of(folder, table).text);
+                           cli_path_of_table(folder, table).text);
     }
     return true;
-}
-
-#define QUERY_HEADING "-- Written by tickline archive."
-
-/* DuckDB guesses types from the first files that it reads. A later one may not fit them, so here they are all given. */
-static void add_view(GString *query, const struct cli_table_columns *table)
-{
-    g_string_append_printf(query, "\nCREATE OR REPLACE VIEW %s AS\nSELECT *", table->name);
-    if (table->replaced != NULL)
-        g_string_append_printf(query, " REPLACE (%s)", table->replaced);
-    g_string_append_printf(query,
-                           "\nFROM read_json('day=*/%s" CLI_TABLE_ENDING "',\n"
-                           "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
-                           "    columns = {",
-                           table->name);
-    for (const struct cli_column *column = table->columns; column->name != NULL; column++)
-        g_string_append_printf(query, "%s\n        '%s': '%s'", column > table->columns ? "," : "", column->name,
-                               column->type);
-    g_string_append(query, "\n    });\n");
-}
-
-/* A view of no files is an error, so a table has one only once some day has it. */
-static bool is_in_any_day(const json_t *days, int table)
-{
-    bool is = table == CLI_MATCHES;
-    for (size_t i = 0; !is && i < json_array_size(days); i++)
-        is = cli_exists(path_of(json_string_value(json_array_get(days, i)), table).text);
-    return is;
-}
-
-bool cli_write_query(const char *archive, struct tl_error *error)
-{
-    struct cli_path path = cli_path("%s/matches.sql", archive);
-    g_autofree char *old = NULL;
-    g_autoptr(GString) query = g_string_new(QUERY_HEADING " In this folder, run: duckdb -init matches.sql\n");
-    json_t *days = cli_days_in(archive, &(struct tl_error){0});
-    for (int table = 0; table < CLI_TABLES; table++) {
-        if (is_in_any_day(days, table))
-            add_view(query, &CLI_TABLE_COLUMNS[table]);
-    }
-    json_decref(days);
-    if (g_file_get_contents(path.text, &old, NULL, NULL) && !g_str_has_prefix(old, QUERY_HEADING)) {
-        cli_note("%s is not the archive's own, and is left as it is", path.text);
-        return true;
-    }
-    return g_strcmp0(old, query->str) == 0 ||
-           cli_write_bytes(path.text, (tl_bytes){.items = (uint8_t *)query->str, .count = query->len}, error);
 }

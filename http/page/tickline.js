@@ -14,6 +14,7 @@ export { Axis } from "./axis.js";
  * @typedef {Position & {label: ?string}} Mark
  * @typedef {Mark & {length_us: number}} Span
  * @typedef {Mark & {played_us: number, paused_us: number, played_logic_us: ?number}} Period
+ * @typedef {{url?: string, length_us?: number, speed?: number, points: Record<string, string | number>[]}} Video
  * @typedef {{count: number, total_us: number}} Tally
  * @typedef {Tally & {pauses: Span[], by_label: (Tally & {label: ?string})[]}} Pauses
  *
@@ -178,6 +179,8 @@ export class Match {
       headers: { "Content-Type": "application/json" },
     });
 
+  /** @type {(name: string) => Promise<Video>} */
+  video = (name) => this.get(`/videos/${encodeURIComponent(name)}`);
   /** @type {() => Promise<Pauses>} */
   pauses = () => this.get("/pauses");
   /** @type {() => Promise<Verdict[]>} */

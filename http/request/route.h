@@ -46,7 +46,8 @@ struct tl_route {
      */
     bool (*prepare)(struct tl_request *request, struct tl_error *error);
 
-    /* Optional, with `on_loop_with_match`: whether this request would hold up the loop, and so is for a reader. */
+    /* Optional: whether this request takes long. It is then for a reader and not for the loop, or is long work for a
+     * lister. */
     bool (*is_slow)(const struct tl_request *request);
     /* For a change to a part of a match, which may be absent: whether it is there. */
     bool (*has_part)(const struct tl_match *match, const char *name);

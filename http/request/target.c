@@ -49,30 +49,14 @@ bool tl_find_route(struct tl_request *request, struct tl_error *error)
                    (int)tl_min((int64_t)strcspn(request->target, TL_PATH_ENDS), 200), request->target);
 }
 
-static int hex_value(char digit)
-{
-    return isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10;
-}
-
 /* Decodes a part of the target into the same place in `decoded`, where the separator after it becomes its NUL. */
 static bool decode(struct tl_request *request, struct tl_slice raw, bool in_query, const char **text,
                    struct tl_error *error)
 {
     char *out = request->decoded + (raw.at - request->target);
     *text = out;
-    for (size_t i = 0; i < raw.length; i++, out++) {
-        *out = (char)(in_query && raw.at[i] == '+' ? ' ' : raw.at[i]);
-        if (*out != '%')
-            continue;
-        bool escaped =
-            i + 2 < raw.length && isxdigit((unsigned char)raw.at[i + 1]) && isxdigit((unsigned char)raw.at[i + 2]);
-        *out = (char)(escaped ? hex_value(raw.at[i + 1]) * 16 + hex_value(raw.at[i + 2]) : 0);
-        if (*out == '\0')
-            return tl_fail(error, TL_BAD_REQUEST, "the URL has %%00 or a broken escape; write a percent sign as %%25");
-        i += 2;
-    }
-    *out = '\0';
-    return true;
+    return tl_percent_decode(raw, in_query, out) ||
+           tl_fail(error, TL_BAD_REQUEST, "the URL has %%00 or a broken escape; write a percent sign as %%25");
 }
 
 static bool read_parameters(struct tl_request *request, struct tl_error *error)

@@ -50,6 +50,7 @@ tl_handler tl_get_tags, tl_get_video;
 tl_editor tl_put_tags, tl_patch_tags, tl_put_video, tl_delete_video;
 /* In many/: changes.c, lists.c, totals.c and days.c */
 tl_handler tl_get_changes, tl_get_matches, tl_get_totals, tl_get_day, tl_get_days;
+bool tl_asks_for_local_days(const struct tl_request *request);
 
 /* assets.c */
 tl_handler tl_get_page, tl_get_overlay, tl_get_page_file;

@@ -149,6 +149,12 @@ static bool run_slice(void *context)
     return true;
 }
 
+static bool is_long_question(const struct tl_request *request)
+{
+    const struct tl_route *route = request->route;
+    return route->on_lister != NULL && (route->is_heavy || (route->is_slow != NULL && route->is_slow(request)));
+}
+
 static void hand_to_worker(struct tl_request *request)
 {
     struct tl_server *server = request->server;
@@ -156,8 +162,7 @@ static void hand_to_worker(struct tl_request *request)
                                             : request->has_job                   ? prepare_and_submit
                                                                                  : run_slice,
                                      .context = request,
-                                     .is_long = request->has_reply ||
-                                                (request->route->on_lister != NULL && request->route->is_heavy)};
+                                     .is_long = request->has_reply || is_long_question(request)};
     tl_workers_add(request->route->on_lister != NULL ? &server->listers : &server->readers, &request->work);
 }
 

@@ -34,6 +34,12 @@ static bool has_changed(const struct tl_change *change, const char *name)
     return before == NULL || after == NULL ? before != after : before->body.items != after->body.items;
 }
 
+/* Whether the table `documents` changes for this name. The extras are not there, but in the row of the match. */
+static bool changes_documents(const struct tl_change *change, const char *name)
+{
+    return strcmp(name, TL_EXTRAS) != 0 && has_changed(change, name);
+}
+
 static bool is_correction(const struct tl_change *change)
 {
     return change->after->version != change->before->version;
@@ -110,8 +116,8 @@ static enum tl_row_write row_write_for(const struct tl_change *change)
         return TL_DELETE_ROW;
     if (change->before->revision == 0)
         return TL_INSERT_ROW;
-    return old->day == change->summary.day && old->start_utc.us == change->summary.start_utc.us ? TL_UPDATE_ROW
-                                                                                                : TL_REFILE_ROW;
+    bool is_filed_alike = old->day == change->summary.day && old->start_utc.us == change->summary.start_utc.us;
+    return is_filed_alike && !has_changed(change, TL_EXTRAS) ? TL_UPDATE_ROW : TL_REFILE_ROW;
 }
 
 void tl_change_send_row(struct tl_connection *connection, struct tl_change *change)
@@ -177,13 +183,13 @@ static void send_documents(struct tl_connection *connection, const struct tl_cha
 {
     for (size_t i = 0; i < change->before->documents.count; i++) {
         const char *name = change->before->documents.items[i].name;
-        if (has_changed(change, name))
+        if (changes_documents(change, name))
             tl_sql_send(connection, "DELETE FROM documents WHERE incarnation = $1 AND name = $2",
                         TL_PARAMETERS(incarnation, tl_sql_text(name)));
     }
     for (size_t i = 0; i < change->after->documents.count; i++) {
         const struct tl_document *document = &change->after->documents.items[i];
-        if (has_changed(change, document->name))
+        if (changes_documents(change, document->name))
             tl_sql_send(connection, "INSERT INTO documents (incarnation, name, body) VALUES ($1, $2, $3)",
                         TL_PARAMETERS(incarnation, tl_sql_text(document->name),
                                       tl_sql_blob(document->body.items, document->body.count)));

@@ -1,13 +1,14 @@
 #include "store/matches/checksums.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 #include "base/hash.h"
 
 uint64_t tl_checksum_bytes(enum tl_checksum_kind kind, uint64_t sum, const void *bytes, size_t length)
 {
-    /* zlib takes a null pointer as a call to start afresh. */
-    return kind == TL_CRC ? crc32_z((uint32_t)sum, length > 0 ? bytes : "", length) : tl_hash_bytes(sum, bytes, length);
+    /* A null pointer would be taken as a call to start afresh. */
+    return kind == TL_CRC ? libdeflate_crc32((uint32_t)sum, length > 0 ? bytes : "", length)
+                          : tl_hash_bytes(sum, bytes, length);
 }
 
 uint64_t tl_checksum_numbers(enum tl_checksum_kind kind, uint64_t sum, const int64_t *numbers, size_t count)

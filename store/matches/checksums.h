@@ -1,4 +1,5 @@
-/* The checksums by which a store notices damage to its rows. They are zlib's CRC-32.
+/* The checksums by which a store notices damage to its rows. They are zlib's CRC-32, by way of libdeflate, which is
+ * many times as quick on rows this short.
  *
  * A row is never rewritten just for its checksum. So one from before SQLite schema 7 or PostgreSQL schema 3 has the
  * hash of base/hash.h in its place, and one from before schema 6 or 2 has NULL, until it next changes.

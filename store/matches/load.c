@@ -33,7 +33,7 @@ static bool keep_row(void *context, const struct tl_value *values)
     struct loading *loading = context;
     struct tl_match *match = loading->match;
     const struct tl_match_row *row = &loading->row;
-    loading->row = tl_read_row(values + 1);
+    loading->row = tl_read_row(values + 2);
     match->incarnation = row->incarnation;
     match->revision = row->revision;
     match->next_seq = row->next_seq;
@@ -41,7 +41,8 @@ static bool keep_row(void *context, const struct tl_value *values)
     match->last_body = (uint64_t)row->last_body;
     match->arrival =
         (struct tl_arrival){row->appended_us, row->latest_us != TL_UNKNOWN ? row->latest_us : row->appended_us};
-    return tl_sql_keep_bytes(&loading->head, values);
+    return tl_sql_keep_bytes(&loading->head, values) &&
+           tl_match_set_document(match, TL_EXTRAS, values[1].bytes, values[1].length);
 }
 
 static bool keep_log(void *context, const struct tl_value *row)
@@ -60,6 +61,7 @@ static bool keep_document(void *match, const struct tl_value *row)
     return tl_match_set_document(match, row[0].bytes, row[1].bytes, row[1].length);
 }
 
+#define OWN_ROW "SELECT head, extras, " TL_ROW_COLUMNS " FROM matches WHERE id = $1"
 #define OF_MATCH "WHERE incarnation = (SELECT incarnation FROM matches WHERE id = $1)"
 
 static bool read_rows(struct tl_database *database, struct loading *loading, struct tl_error *error)
@@ -69,8 +71,7 @@ static bool read_rows(struct tl_database *database, struct loading *loading, str
     if (connection == NULL)
         return false;
     tl_sql_send(connection, database->driver->begin_read);
-    tl_sql_send(connection, "SELECT head, " TL_ROW_COLUMNS " FROM matches WHERE id = $1", TL_PARAMETERS(id), keep_row,
-                loading);
+    tl_sql_send(connection, OWN_ROW, TL_PARAMETERS(id), keep_row, loading);
     tl_sql_send(connection, "SELECT log, revision FROM skeletons " OF_MATCH " AND revision >= $2 ORDER BY revision",
                 TL_PARAMETERS(id, tl_sql_integer(loading->known != NULL ? loading->known->log_revision : 0)), keep_log,
                 loading);
@@ -138,9 +139,8 @@ struct tl_match *tl_store_read(struct tl_store *store, const char *id, struct tl
 struct tl_match *tl_store_remains(struct tl_store *store, const char *id, struct tl_error *error)
 {
     struct loading loading = {tl_match_new(id)};
-    bool ok = loading.match != NULL ? tl_database_read(&store->database, error,
-                                                       "SELECT head, " TL_ROW_COLUMNS " FROM matches WHERE id = $1",
-                                                       TL_PARAMETERS(tl_sql_text(id)), keep_row, &loading)
+    bool ok = loading.match != NULL ? tl_database_read(&store->database, error, OWN_ROW, TL_PARAMETERS(tl_sql_text(id)),
+                                                       keep_row, &loading)
                                     : tl_no_memory(error);
     TL_RELEASE(loading.head);
     if (ok)

@@ -26,7 +26,8 @@ static inline uint64_t tl_document_checksum(enum tl_checksum_kind kind, const ch
     return tl_checksum_bytes(kind, tl_checksum_bytes(kind, 0, name, strlen(name)), body.at, body.length);
 }
 
-/* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. */
+/* The document that lists show, a JSON object. Its "tags" are what lists can be filtered by. It is kept in the match's
+ * own row. */
 #define TL_EXTRAS "extras"
 
 /* A match has this document once its chunks have been replaced, as by thinning. Each change to it replaces them again.

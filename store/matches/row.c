@@ -13,21 +13,6 @@ struct tl_match_row tl_read_row(const struct tl_value *values)
     return row;
 }
 
-void tl_read_summary(const struct tl_match_row *row, struct tl_summary *summary, struct tl_durations *durations)
-{
-    *summary = (struct tl_summary){.phase = (enum tl_phase)row->phase,
-                                   .paused = row->paused != 0,
-                                   .outcome = (enum tl_outcome)row->outcome,
-                                   .day = row->day,
-                                   .start_utc = {row->start_utc},
-                                   .end_utc = {row->end_utc},
-                                   .frames = row->frames,
-                                   .stored = row->stored,
-                                   .digest = (uint64_t)row->digest};
-#define READ_DURATION(name) durations->name = row->name;
-    TL_EACH_DURATION(READ_DURATION)
-}
-
 static int64_t checksum_of(enum tl_checksum_kind kind, const struct tl_match_row *row, const struct tl_match *match,
                            tl_bytes head)
 {
@@ -43,60 +28,35 @@ static int64_t checksum_of(enum tl_checksum_kind kind, const struct tl_match_row
                            head.count);
 }
 
-static int64_t listed_checksum_of(enum tl_checksum_kind kind, const struct tl_match_row *row, const char *id,
-                                  struct tl_slice extras)
-{
-#define NUMBER(name) row->name,
-    const int64_t numbers[] = {TL_EACH_SUMMARY_COLUMN(NUMBER) TL_EACH_FILING_COLUMN(NUMBER)};
-    uint64_t sum = extras.length > 0 ? tl_document_checksum(kind, TL_EXTRAS, extras) : 0;
-    return tl_checksum_end(kind, tl_checksum_numbers(kind, sum, numbers, TL_COUNT(numbers)), id, strlen(id));
-}
-
 bool tl_row_loads_true(const struct tl_match_row *row, const struct tl_match *match, tl_bytes head)
 {
     return row->checksum == TL_UNKNOWN ||
            row->checksum == checksum_of(tl_kind_of_checksum(row->checksum), row, match, head);
 }
 
-bool tl_row_lists_true(const struct tl_match_row *row, const char *id, struct tl_slice extras)
+static struct tl_match_row row_of(const struct tl_match *match, tl_bytes head, const struct tl_brief *brief,
+                                  struct tl_slice extras)
 {
-    int64_t stored = row->listed_checksum;
-    return stored == TL_UNKNOWN || stored == listed_checksum_of(tl_kind_of_checksum(stored), row, id, extras);
-}
-
-static struct tl_match_row row_of(const struct tl_match *match, tl_bytes head)
-{
-    struct tl_summary summary;
-    struct tl_durations durations;
-    tl_summary_of(&match->timeline, &summary);
-    tl_durations_of(&match->timeline, &durations);
     struct tl_match_row row = {.incarnation = match->incarnation,
                                .revision = match->revision,
                                .last_body = (int64_t)match->last_body,
                                .appended_us = match->arrival.at_us,
                                .latest_us = match->arrival.latest_us,
+                               .listed_checksum = tl_brief_checksum(TL_CRC, brief, match->id, extras),
                                .next_seq = match->next_seq,
                                .version = match->version,
-                               .phase = summary.phase,
-                               .paused = summary.paused,
-                               .outcome = summary.outcome,
-                               .frames = summary.frames,
-                               .stored = summary.stored,
-                               .digest = (int64_t)summary.digest,
-                               .end_utc = summary.end_utc.us,
-                               .day = summary.day,
-                               .start_utc = summary.start_utc.us};
-#define WRITE_DURATION(name) row.name = durations.name;
-    TL_EACH_DURATION(WRITE_DURATION)
+                               .phase = brief->phase,
+                               .outcome = brief->outcome,
+                               .day = brief->day,
+                               .start_utc = brief->start_utc};
     row.checksum = checksum_of(TL_CRC, &row, match, head);
-    row.listed_checksum = listed_checksum_of(TL_CRC, &row, match->id, tl_text_of(tl_match_document(match, TL_EXTRAS)));
     return row;
 }
 
-/* Every statement takes the id, the revision as it was read, the incarnation, the head, and then the other columns. */
+/* Every statement takes the id, the revision as it was read, the incarnation, and then these columns. */
 #define AS_READ " WHERE id = $1 AND revision = $2 AND incarnation = $3 RETURNING 1"
-#define UNFILED "head" TL_EACH_STATE_COLUMN(TL_COLUMN_NAME) TL_EACH_SUMMARY_COLUMN(TL_COLUMN_NAME)
-#define FILED UNFILED TL_EACH_FILING_COLUMN(TL_COLUMN_NAME)
+#define UNFILED "head, brief" TL_EACH_STATE_COLUMN(TL_COLUMN_NAME)
+#define FILED UNFILED TL_EACH_FILING_COLUMN(TL_COLUMN_NAME) ", extras"
 
 enum { KEYS = 3 };
 
@@ -130,10 +90,15 @@ void tl_send_row(struct tl_connection *connection, enum tl_row_write how, const 
     tl_bytes head = {0};
     if (!tl_put_head(&match->timeline, 0, &head))
         tl_sql_no_memory(connection);
-    struct tl_match_row row = row_of(match, head);
+    struct tl_brief brief = tl_brief_of(match);
+    struct tl_brief_text text = tl_write_brief(&brief);
+    struct tl_slice extras = tl_text_of(tl_match_document(match, TL_EXTRAS));
+    struct tl_match_row row = row_of(match, head, &brief, extras);
 #define VALUE(name) tl_sql_integer(row.name),
-    struct tl_value values[] = {tl_sql_text(match->id), tl_sql_integer(row_revision), tl_sql_integer(row.incarnation),
-                                tl_sql_blob(head.items, head.count), TL_EACH_COLUMN(VALUE)};
+    struct tl_value values[] = {
+        tl_sql_text(match->id),          tl_sql_integer(row_revision),
+        tl_sql_integer(row.incarnation), tl_sql_blob(head.items, head.count),
+        tl_sql_text(text.text),          TL_EACH_COLUMN(VALUE) tl_sql_blob(extras.at, extras.length)};
     tl_sql_send(connection, statements[how].sql, values, statements[how].count,
                 applied != NULL ? tl_sql_keep_integer : NULL, applied);
     TL_RELEASE(head);

@@ -1,5 +1,6 @@
-/* A match's row in the table `matches`. Apart from `id` and `head`, its columns are all numbers, and they are listed
- * here once. Every statement that reads or writes them is made from these lists.
+/* A match's row in the table `matches`. Apart from `id`, `head`, `brief` (brief.h) and the document `extras`, its
+ * columns are numbers, and they are listed here once. Every statement that reads or writes them is made from these
+ * lists.
  *
  * A row has two checksums. `checksum` covers all that loading the match reads: some of the numbers, the head, the log
  * and the documents. `listed_checksum` covers all that a list shows.
@@ -7,6 +8,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "store/matches/brief.h"
 #include "store/matches/checksums.h"
 #include "store/matches/match.h"
 #include "store/sql/database.h"
@@ -14,15 +16,13 @@
 
 /* clang-format off */
 #define TL_EACH_STATE_COLUMN(X) \
-    X(revision) X(last_body) X(appended_us) X(latest_us) X(checksum) X(listed_checksum)
-#define TL_EACH_SUMMARY_COLUMN(X) \
-    X(next_seq) X(version) X(phase) X(paused) X(outcome) X(frames) X(stored) X(digest) X(end_utc) TL_EACH_DURATION(X)
+    X(revision) X(last_body) X(appended_us) X(latest_us) X(checksum) X(listed_checksum) X(next_seq) X(version) \
+    X(phase) X(outcome)
 /* These are indexed. They come last, so that an append which leaves them alone can leave them out. */
 #define TL_EACH_FILING_COLUMN(X) X(day) X(start_utc)
-#define TL_EACH_COLUMN(X) TL_EACH_STATE_COLUMN(X) TL_EACH_SUMMARY_COLUMN(X) TL_EACH_FILING_COLUMN(X)
+#define TL_EACH_COLUMN(X) TL_EACH_STATE_COLUMN(X) TL_EACH_FILING_COLUMN(X)
 /* clang-format on */
 
-#define TL_COLUMN_FIELD(name) int64_t name;
 #define TL_COLUMN_NAME(name) ", " #name
 #define TL_ROW_COLUMNS "incarnation" TL_EACH_COLUMN(TL_COLUMN_NAME)
 
@@ -33,22 +33,21 @@
 
 struct tl_match_row {
     int64_t incarnation;
-    TL_EACH_COLUMN(TL_COLUMN_FIELD)
+    TL_EACH_COLUMN(TL_NUMBER_FIELD)
 };
 
 /* From the values of TL_ROW_COLUMNS. */
 struct tl_match_row tl_read_row(const struct tl_value *values);
-void tl_read_summary(const struct tl_match_row *row, struct tl_summary *summary, struct tl_durations *durations);
 
 /* Whether the row agrees with the match that was read with it. That has its documents and `log_crc`, but no timeline
  * yet. */
 bool tl_row_loads_true(const struct tl_match_row *row, const struct tl_match *match, tl_bytes head);
-bool tl_row_lists_true(const struct tl_match_row *row, const char *id, struct tl_slice extras);
 
 enum tl_row_write { TL_INSERT_ROW, TL_UPDATE_ROW, TL_REFILE_ROW, TL_DELETE_ROW };
 
 /* Writes a match's row, on condition that it is still at `row_revision`, or for TL_INSERT_ROW that there is none.
- * TL_UPDATE_ROW leaves the day and the start as they are. `applied` may be NULL, and is set to 1 if the condition held.
+ * TL_UPDATE_ROW leaves the day, the start and the extras as they are. `applied` may be NULL, and is set to 1 if the
+ * condition held.
  */
 void tl_send_row(struct tl_connection *connection, enum tl_row_write how, const struct tl_match *match,
                  int64_t row_revision, int64_t *applied);

@@ -3,7 +3,7 @@
 #include "store/matches/row.h"
 
 const struct tl_table TL_TABLES[] = {
-    {"matches", "id, head, " TL_ROW_COLUMNS, false},
+    {"matches", "id, head, brief, extras, " TL_ROW_COLUMNS, false},
     {"skeletons", "incarnation, revision, log", true},
     {"chunks", "incarnation, number, packed, checksum", true},
     {"days", "incarnation, day, matches, ended, timed, match_us, played_us, paused_us, checksum", true},

@@ -280,6 +280,9 @@ const struct tl_driver TL_POSTGRES = {
     .shared = true,
     .begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     .begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED",
+    .allow_long_read = "SELECT set_config('statement_timeout', least(30 * 1000 * extract(epoch FROM "
+                       "current_setting('statement_timeout')::interval), 2147483647)::bigint::text, true)",
+    .plan_for_values = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)",
     .await_writer = "SELECT pg_advisory_lock($1)",
     .sum_days = TL_POSTGRES_SUM_DAYS,
     .note_change = TL_POSTGRES_NOTE_CHANGE,

@@ -3,6 +3,7 @@
  * Every key holds the match's id or its incarnation, so each table can be partitioned by match.
  */
 #include "base/error.h"
+#include "store/matches/brief.h"
 #include "store/matches/checksums.h"
 #include "store/postgres/postgres.h"
 
@@ -79,6 +80,20 @@ static const char *const MIGRATIONS[] = {
     "CREATE TABLE eras (after_serial bigint PRIMARY KEY, tag bigint NOT NULL);"
     "ALTER TABLE days ADD checksum bigint;"
     "UPDATE days SET checksum = " TL_DAY_ROW_CHECKSUM ";"
+    "END $$",
+
+    /* A change of type writes the table and its indexes anew in one pass, and leaves no dead rows behind. */
+    "DO $$ BEGIN "
+    "CREATE FUNCTION extras_of(bigint) RETURNS bytea LANGUAGE sql STABLE AS"
+    "  'SELECT body FROM documents WHERE incarnation = $1 AND name = ''extras''';"
+    "ALTER TABLE matches ADD brief text NOT NULL DEFAULT '', ADD extras bytea NOT NULL DEFAULT '';"
+    "ALTER TABLE matches ALTER brief TYPE text USING " TL_BRIEF_OF_COLUMNS ","
+    "  ALTER extras TYPE bytea USING coalesce(extras_of(incarnation), '');"
+    "ALTER TABLE matches DROP paused, DROP frames, DROP stored, DROP digest, DROP end_utc, DROP match_us,"
+    "  DROP played_us, DROP unrecorded_us, DROP superseded_us, DROP paused_us, DROP lobby_us, DROP post_us,"
+    "  DROP recorded_us, DROP logic_us, DROP outage_us, DROP wall_us;"
+    "DROP FUNCTION extras_of;"
+    "DELETE FROM documents WHERE name = 'extras';"
     "END $$",
 };
 /* clang-format on */

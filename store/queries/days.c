@@ -128,8 +128,7 @@ struct summing {
     tl_days *days;
     int64_t damaged_day;
     TL_ARRAY(struct lacking) lacking; /* By incarnation. */
-    struct tl_day_part sum;
-    TL_ARRAY(int64_t) lengths; /* Those of that day. */
+    struct tl_day_sum sum;
 };
 
 static bool keep_lacking(void *context, const struct tl_unfolded *unfolded)
@@ -139,12 +138,29 @@ static bool keep_lacking(void *context, const struct tl_unfolded *unfolded)
                                                       tl_fits_arrival(summing->filter, unfolded->match)});
 }
 
-static bool close_day(struct summing *summing)
+static bool close_day(struct tl_day_sum *sum, tl_days *days)
 {
-    struct tl_day day = {summing->sum, tl_spread_of(summing->lengths.items, summing->lengths.count)};
-    summing->lengths.count = 0;
-    summing->sum = (struct tl_day_part){0};
-    return tl_day_is_empty(&day.sum) || TL_PUSH(*summing->days, day);
+    struct tl_day day = {sum->sum, tl_spread_of(sum->lengths.items, sum->lengths.count)};
+    sum->lengths.count = 0;
+    sum->sum = (struct tl_day_part){0};
+    return tl_day_is_empty(&day.sum) || TL_PUSH(*days, day);
+}
+
+bool tl_day_sum_add(struct tl_day_sum *sum, const struct tl_day_part *part, tl_days *days)
+{
+    if (part->day != sum->sum.day && !close_day(sum, days))
+        return false;
+    sum->sum.day = part->day;
+    tl_day_part_add(&sum->sum, part);
+    sum->sum.match_us = 0; /* The spread has the total, and stops it from overflowing. */
+    return part->timed == 0 || TL_PUSH(sum->lengths, part->match_us);
+}
+
+bool tl_day_sum_end(struct tl_day_sum *sum, tl_days *days)
+{
+    bool ok = close_day(sum, days);
+    TL_RELEASE(sum->lengths);
+    return ok;
 }
 
 static bool on_part(void *context, const struct tl_value *row)
@@ -156,15 +172,11 @@ static bool on_part(void *context, const struct tl_value *row)
     if (lacking != NULL && !lacking->fits)
         return true;
 
-    struct tl_day_part part = {row[0].integer, row[1].integer, row[2].integer, row[3].integer, 0,
-                               row[5].integer, row[6].integer};
-    if (part.day != summing->sum.day && !close_day(summing))
-        return false;
-    summing->sum.day = part.day;
-    tl_day_part_add(&summing->sum, &part);
+    struct tl_day_part part = {row[0].integer, row[1].integer, row[2].integer, row[3].integer,
+                               row[4].integer, row[5].integer, row[6].integer};
     if (lacking != NULL && lacking->part.day == part.day)
-        tl_day_part_add(&summing->sum, &lacking->part);
-    return part.timed == 0 || TL_PUSH(summing->lengths, row[4].integer);
+        tl_day_part_add(&part, &lacking->part);
+    return tl_day_sum_add(&summing->sum, &part, summing->days);
 }
 
 static int64_t count_parts(struct tl_view *view, int64_t from, int64_t to)
@@ -210,12 +222,12 @@ static bool sum_some(struct tl_store *store, const struct tl_filter *whose, int6
     if (!tl_view_begin(store, &view, keep_lacking, &summing, error))
         return false;
     TL_SORT(summing.lacking, tl_by_first_field);
+    tl_view_allow_long_read(&view);
     ask_for_parts(&view, whose, from, to, &summing);
     tl_view_wait(&view);
-    bool ok = end_checked(&view, summing.damaged_day, error) && (close_day(&summing) || tl_no_memory(error));
+    bool is_summed = tl_day_sum_end(&summing.sum, days);
     TL_RELEASE(summing.lacking);
-    TL_RELEASE(summing.lengths);
-    return ok;
+    return end_checked(&view, summing.damaged_day, error) && (is_summed || tl_no_memory(error));
 }
 
 bool tl_store_days(struct tl_store *store, const struct tl_filter *filter, tl_days *days, struct tl_error *error)

@@ -35,15 +35,19 @@ void tl_catch_up(struct tl_listed *listed, const struct tl_match *match)
 
 struct tl_listed tl_read_listed(const struct tl_value *values)
 {
-    struct tl_match_row row = tl_read_row(values + 3);
-    struct tl_listed match = {.id = values[0].bytes,
-                              .incarnation = row.incarnation,
-                              .rank = values[1].integer,
-                              .extras = {values[2].bytes, values[2].length},
-                              .next_seq = row.next_seq,
-                              .version = row.version};
-    match.is_damaged = !tl_row_lists_true(&row, match.id, match.extras);
-    tl_read_summary(&row, &match.summary, &match.durations);
+    enum { ID, INCARNATION, RANK, CHECKSUM, BRIEF, EXTRAS };
+    struct tl_brief brief = tl_read_brief((struct tl_slice){values[BRIEF].bytes, values[BRIEF].length});
+    struct tl_listed match = {.id = values[ID].bytes,
+                              .incarnation = values[INCARNATION].integer,
+                              .rank = values[RANK].integer,
+                              .extras = {values[EXTRAS].bytes, values[EXTRAS].length},
+                              .next_seq = brief.next_seq,
+                              .version = brief.version,
+                              .utc = {brief.earliest_utc, brief.latest_utc}};
+    int64_t stored = values[CHECKSUM].integer;
+    match.is_damaged = stored != TL_UNKNOWN &&
+                       stored != tl_brief_checksum(tl_kind_of_checksum(stored), &brief, match.id, match.extras);
+    tl_summary_in(&brief, &match.summary, &match.durations);
     return match;
 }
 
@@ -72,6 +76,8 @@ bool tl_store_list(struct tl_store *store, const struct tl_filter *filter,
     if (!tl_view_begin(store, &view, keep_ahead, &listing, error))
         return false;
     TL_SORT(listing.ahead, tl_by_first_field);
+    if (filter->limit == TL_UNKNOWN)
+        tl_view_allow_long_read(&view);
     tl_select(&view, filter, &selection);
     tl_query_select(&query, &selection, filter->limit != TL_UNKNOWN ? filter->limit + listing.misfits : TL_UNKNOWN);
     tl_sql_send(view.connection, query.sql, query.values, query.count, on_listed, &listing);

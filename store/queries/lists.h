@@ -16,10 +16,10 @@ struct tl_listed {
     int64_t next_seq, version;
     struct tl_summary summary;
     struct tl_durations durations;
+    struct tl_range utc; /* The bounds of all its time, where its brief has them. */
 };
 
-#define TL_EXTRAS_OF_ROW "(SELECT body FROM documents WHERE incarnation = m.incarnation AND name = '" TL_EXTRAS "')"
-#define TL_LISTED "SELECT id, " TL_RANK_OF_ROW ", " TL_EXTRAS_OF_ROW ", " TL_ROW_COLUMNS " FROM matches AS m"
+#define TL_LISTED "SELECT id, incarnation, " TL_RANK_OF_ROW ", listed_checksum, brief, extras FROM matches AS m"
 /* From a row of that statement, and good for as long. */
 struct tl_listed tl_read_listed(const struct tl_value *values);
 /* Takes the figures from the match itself, which has batches in the journal that its row lacks. */

@@ -79,6 +79,21 @@ static void add_ranks(struct tl_sql_query *query, const struct tl_selection *sel
         add_range(query, key, tl_sql_integer(selection->from_rank), tl_sql_integer(selection->to_rank));
 }
 
+/* The limit is never reached. It keeps the database from taking the statement apart. */
+static void add_common_ids(struct tl_sql_query *query, const struct tl_selection *selection)
+{
+    const struct tl_filter *filter = selection->filter;
+    tl_query_add(query, " AND id IN (");
+    for (size_t i = 0; i < filter->tag_count; i++) {
+        tl_query_add(query, i == 0 ? "" : selection->merges_in_joins ? " AND id IN (" : " INTERSECT ");
+        tl_query_bind(query, "SELECT id FROM tags WHERE tag = @", tl_sql_text(filter->tags[i]));
+        if (i == 0)
+            add_ids(query, selection, "id");
+        tl_query_add(query, i > 0 && selection->merges_in_joins ? ")" : "");
+    }
+    tl_query_add(query, " ORDER BY id LIMIT 9007199254740991)");
+}
+
 /* The conditions that the lead's index meets. */
 static void add_lead(struct tl_sql_query *query, const struct tl_selection *selection, struct tl_lead lead)
 {
@@ -88,7 +103,9 @@ static void add_lead(struct tl_sql_query *query, const struct tl_selection *sele
         tl_query_add(query, lead.of == TL_GOING_ON            ? " WHERE outcome = 0"
                             : lead.of == TL_ABANDONED_MATCHES ? " WHERE outcome = 2"
                                                               : " WHERE true");
-    if (lead.by_rank)
+    if (lead.has_all_tags)
+        add_common_ids(query, selection);
+    else if (lead.by_rank)
         add_ranks(query, selection, rank_of(lead));
     else
         add_ids(query, selection, id_of(lead));
@@ -152,7 +169,8 @@ static void add_checks(struct tl_sql_query *query, const struct tl_selection *se
         tl_query_bind(query, " OR id || '' < @)", tl_sql_text(filter->after));
     }
     add_row(query, selection, lead);
-    add_tags(query, filter, lead.of == TL_TAGGED ? lead.tag : SIZE_MAX);
+    if (!lead.has_all_tags)
+        add_tags(query, filter, lead.of == TL_TAGGED ? lead.tag : SIZE_MAX);
 }
 
 static const char *table_of(struct tl_lead lead)
@@ -280,7 +298,7 @@ static struct leads list_leads(const struct tl_selection *selection)
 
 /* Every lead gets the same number of rows, and then more and more, until one has filled the page or come to its end.
  * So the choice costs a few times what the best lead does, whatever the data. Counting a row is far cheaper than trying
- * it. */
+ * it, and so is reading the indexes of several tags side by side. */
 static struct tl_lead race(struct tl_view *view, const struct tl_selection *selection)
 {
     enum { FIRST_ROWS = 2000, GROWTH = 3, COUNTED_PER_TRIED = 3 };
@@ -294,6 +312,8 @@ static struct tl_lead race(struct tl_view *view, const struct tl_selection *sele
             shortest = length < fewest ? lead : shortest;
             fewest = length;
         }
+        if (rows > FIRST_ROWS && shortest == NULL && selection->filter->tag_count > 1)
+            return (struct tl_lead){TL_TAGGED, .has_all_tags = true};
         for (const struct tl_lead *lead = leads.items; lead < end && fewest > FIRST_ROWS; lead++) {
             if (fills_page_within(view, selection, *lead, rows))
                 return *lead;
@@ -353,7 +373,9 @@ static void set_ranks(struct tl_selection *selection)
 
 void tl_select(struct tl_view *view, const struct tl_filter *filter, struct tl_selection *selection)
 {
-    *selection = (struct tl_selection){filter, filter->ids, .has_journal = view->connection->driver->journal != NULL};
+    const struct tl_driver *driver = view->connection->driver;
+    *selection = (struct tl_selection){filter, filter->ids, .has_journal = driver->journal != NULL,
+                                       .merges_in_joins = driver->plan_for_values != NULL};
     set_days(selection);
     set_ranks(selection);
     if (filter->after != NULL && !filter->newest_first) {
@@ -363,4 +385,6 @@ void tl_select(struct tl_view *view, const struct tl_filter *filter, struct tl_s
     if (has_days(filter) && filter->limit != TL_UNKNOWN && !filter->newest_first)
         narrow_ids_to_days(view, selection);
     selection->lead = race(view, selection);
+    if (selection->lead.has_all_tags && selection->merges_in_joins)
+        tl_sql_send(view->connection, driver->plan_for_values);
 }

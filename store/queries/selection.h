@@ -55,7 +55,8 @@ void tl_query_bind(struct tl_sql_query *query, const char *clause, struct tl_val
 struct tl_lead {
     enum { TL_ALL_MATCHES, TL_GOING_ON, TL_ABANDONED_MATCHES, TL_TAGGED } of;
     size_t tag;
-    bool by_rank; /* Or else by id. */
+    bool by_rank;      /* Or else by id. */
+    bool has_all_tags; /* Only the ids that the indexes of all tags have, found by reading those side by side. */
 };
 
 /* A filter as the indexes can use it. The filter must outlive it, and it must outlive its statements. */
@@ -66,7 +67,7 @@ struct tl_selection {
     int64_t from_start_us, to_start_us; /* Those days in the filter's zone. */
     int64_t from_rank, to_rank;         /* Each pair includes both of its ends. */
     struct tl_lead lead;
-    bool has_journal;
+    bool has_journal, merges_in_joins;
 };
 
 /* Chooses the lead, for a page if the filter has a limit, and otherwise for all of its matches. */

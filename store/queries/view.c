@@ -15,6 +15,12 @@ bool tl_view_begin(struct tl_store *store, struct tl_view *view, tl_keep_unfolde
     return true;
 }
 
+void tl_view_allow_long_read(struct tl_view *view)
+{
+    if (view->connection->driver->allow_long_read != NULL)
+        tl_sql_send(view->connection, view->connection->driver->allow_long_read);
+}
+
 void tl_view_wait(struct tl_view *view)
 {
     view->connection->driver->wait(view->connection);

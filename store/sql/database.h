@@ -67,6 +67,11 @@ struct tl_driver {
     /* Whether other processes change the database too, so that what is cached must be checked. */
     bool shared;
     const char *begin_read, *begin_write;
+    /* Optional. Lets each statement in the rest of a transaction run far longer, for one that reads every match. */
+    const char *allow_long_read;
+    /* Optional. A database reads two indexes side by side either for INTERSECT or for a join. One that does so for a
+     * join needs this first, so as to plan it for the values that it is given. */
+    const char *plan_for_values;
     /* Optional. Waits until no other connection that gave this number is left on the server. */
     const char *await_writer;
     /* Each day from $1 to $2 in order, with the sums of struct tl_day_part, of which match_us stops at $3. Then the

@@ -25,9 +25,9 @@ struct salvage {
  */
 static const char REJOIN[] =
     "INSERT OR IGNORE INTO matches (id, incarnation, day, revision, checksum, listed_checksum, next_seq,"
-    "  appended_us, phase, paused, outcome, frames, stored, head)"
+    "  appended_us, version, phase, outcome, brief, extras, head)"
     "  SELECT id, incarnation, day, " UNREACHED_REVISION ", " TL_NO_CHECKSUM ", " TL_NO_CHECKSUM
-    ", 0, 0, 0, 0, 0, 0, 0, x'' FROM changes WHERE NOT deleted;"
+    ", 0, 0, 0, 0, 0, '', x'', x'' FROM changes WHERE NOT deleted;"
     "INSERT OR IGNORE INTO changes (incarnation, stamp, id, deleted, day, end_stamp)"
     "  SELECT incarnation, serial, id, 0, day, CASE WHEN outcome <> 0 THEN serial END"
     "  FROM (SELECT *, (" TL_LAST_JOURNALED_SERIAL ") + 1000000000 + rowid AS serial FROM matches)";

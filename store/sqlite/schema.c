@@ -2,6 +2,7 @@
 #include "store/sqlite/schema.h"
 
 #include "base/array.h"
+#include "store/matches/brief.h"
 #include "store/matches/checksums.h"
 
 #define RANK_OF(id) "(SELECT coalesce(start_utc, day * 86400000000, 0) FROM matches WHERE matches.id = " id ")"
@@ -110,6 +111,23 @@ const char *const TL_SQLITE_MIGRATIONS[] = {
     "  -old.ended, -old.timed, -old.match_us, -old.played_us, -old.paused_us, -old.checksum); END;"
     "DELETE FROM day_sums;"
     "INSERT INTO day_terms SELECT day, matches, ended, timed, match_us, played_us, paused_us, checksum FROM days;",
+
+    "ALTER TABLE matches RENAME TO wide;"
+    "CREATE TABLE matches (id TEXT NOT NULL UNIQUE, incarnation INTEGER NOT NULL, day INTEGER, start_utc INTEGER,"
+    "  listed_checksum INTEGER, brief TEXT NOT NULL, extras BLOB NOT NULL, revision INTEGER NOT NULL,"
+    "  next_seq INTEGER NOT NULL, version INTEGER NOT NULL, last_body INTEGER, appended_us INTEGER NOT NULL,"
+    "  latest_us INTEGER, phase INTEGER NOT NULL, outcome INTEGER NOT NULL, checksum INTEGER, head BLOB NOT NULL);"
+    "INSERT INTO matches SELECT id, incarnation, day, start_utc, listed_checksum, " TL_BRIEF_OF_COLUMNS ","
+    "  coalesce((SELECT body FROM documents WHERE incarnation = wide.incarnation AND name = 'extras'), x''), revision,"
+    "  next_seq, version, last_body, appended_us, latest_us, phase, outcome, checksum, head FROM wide;"
+    "DROP TABLE wide;"
+    "DELETE FROM documents WHERE name = 'extras';"
+    "CREATE INDEX matches_by_day ON matches (day, id);"
+    "CREATE INDEX matches_by_start ON matches (coalesce(start_utc, day * 86400000000, 0), id);"
+    "CREATE INDEX matches_going_on ON matches (id) WHERE outcome = 0;"
+    "CREATE INDEX matches_abandoned ON matches (id) WHERE outcome = 2;"
+    "CREATE INDEX matches_abandoned_by_start ON matches (coalesce(start_utc, day * 86400000000, 0), id)"
+    "  WHERE outcome = 2;",
 };
 /* clang-format on */
 

@@ -3,16 +3,17 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from tests.bench import fairness, limits, mapper, pools, readers, reads, servers, sizes, writes, years
+from tests.bench import fairness, limits, mapper, pools, readers, reads, season, servers, sizes, writes, years
 from tests.bench.bench import Bench
 from tests.bench.ticks import Ticks
 from tests.service import ROOT
 
 ALL = [reads.seek_warm, reads.seek_cold, writes.bulk, writes.live, writes.streams, writes.live_postgres]
 ALL += [mapper.mapper, mapper.annotate, mapper.seek_bulk, mapper.seek_wrk]
-ALL += [pools.rooms, pools.room_changes, pools.pools, pools.pools_at_most, pools.pools_postgres]
+ALL += [pools.rooms, pools.rooms_in_node, pools.room_changes, pools.pools, pools.pools_at_most, pools.pools_postgres]
 ALL += [sizes.files, sizes.stores, writes.recorder, reads.days, reads.seek_file, reads.seek_hud]
 ALL += [readers.readers, limits.growth, limits.corrections, limits.overload, fairness.waits, servers.servers]
+ALL += [season.push_folder, season.season, season.segments]
 ALL += [sizes.thinned, years.million, years.million_postgres]
 NAMED = {measure.__name__: measure for measure in ALL}
 

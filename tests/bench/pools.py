@@ -13,7 +13,7 @@ from tests.bench.bench import FRAMES_KEY, FRAMES_TABLE, answer_ms, compare, note
 from tests.bench.ticks import RATE
 from tests.bench.writes import LIVE_SQL
 from tests.postgres import sql
-from tests.service import BUILD, cpu_seconds
+from tests.service import BUILD, ROOT, cpu_seconds
 
 POOL = 1000
 
@@ -42,6 +42,22 @@ def rooms(bench):
     ours = f"{threads} threads, {descriptors} descriptors, {kib // 1024} MiB, {share:.0%} of a core"
     met = threads <= 8 and kib <= 100 << 10 and share <= 0.2
     row("1,000 uploading rooms at 60 Hz, for a minute", ours, "", "≤ 8 threads, 100 MiB, 20%", met)
+
+
+def rooms_in_node(bench):
+    subprocess.run([ROOT / "packaging/npm"], check=True, capture_output=True)
+    service, seconds = bench.serve(), 20
+
+    def loop(url):
+        words = [ROOT / "tests/bench/rooms.js", ROOT / "build-npm/package", bench.folder / "rooms", url, str(seconds)]
+        return map(float, subprocess.check_output(["node", *words]).split())
+
+    (share, mib, frame_ns), (bare_share, bare_mib, _) = loop(service.url), loop("")
+    assert [m["frames"] for m in service.get(f"/v1/matches?limit={POOL}").json["matches"]] == [seconds * 60] * POOL
+    ours, theirs = (f"{cpu:.1%} of a core, {peak:.0f} MiB" for cpu, peak in [(share, mib), (bare_share, bare_mib)])
+    met = share - bare_share < 0.15 and mib - bare_mib < 100
+    row("1,000 uploading rooms at 60 Hz in Node", ours, f"the loop alone: {theirs}", "< 15% and 100 MiB more", met)
+    row("A frame's call there, with cold caches", f"{frame_ns:.0f} ns", "", "< 300 ns", frame_ns < 300)
 
 
 def room_changes(bench):

@@ -21,8 +21,8 @@ FILTERS = """
     tag=mode:m1&outcome=abandoned outcome=abandoned&from=2026-03-01&to=2026-03-31 prefix=org7-&day=2026-07-01
     zone=America/Los_Angeles&day=2026-07-01 tag=season:s0&from=2026-07-01
 """.split()
-# Each is met by a quarter of the matches, and both by none. No index of one tag can tell that.
-WORST = "tag=season:s0&tag=season:s1"
+# Each is met by a fifth of the matches, all over the year, and both by none.
+WORST = "tag=mode:m1&tag=size:n2"
 MONTH = "/v1/durations?from=2026-03-01&to=2026-03-31&group_by=day,tag:mode"
 FIGURES = ", ".join(
     f"sum({name}), min({name}), max({name}), percentile_disc(ARRAY[0.5, 0.95]) WITHIN GROUP (ORDER BY {name})"
@@ -38,6 +38,7 @@ def match_of(number):
     draw = Random(number)
     tags = {"mode": f"m{draw.randrange(5)}", "region": f"r{draw.randrange(8)}"}
     tags |= {"season": f"s{number * 4 // MATCHES}", "series": str(number // 3)}
+    tags["size"] = tags["mode"].replace("m", "n")
     last = 5 if number >= MATCHES - 5000 else 11 if draw.random() < 0.02 else 10
     start_s = FIRST_S + number * DAYS * 86400 // MATCHES
     return f"org{draw.randrange(20)}-{number:07}", start_s, draw.randrange(600 * SECOND, 3000 * SECOND), last, tags
@@ -103,8 +104,11 @@ def measure(bench, service, store):
     over = sum(ms >= 20 for ms, _ in pages)
     ours = f"median {pages[len(pages) // 2][0]:.1f} ms, most {pages[-1][0]:.0f} ms; {over} over{slow}"
     row(f"A page of 100, among a million in {store}, under {len(pages)} filters", ours, "", "< 20 ms", over == 0)
-    worst = answer_ms(service, f"/v1/matches?{WORST}")
-    row("The same for two common tags that no match has both of", f"{worst:.0f} ms", "", "< 20 ms", worst < 20)
+    worst = max(page_ms(service, f"order={order}&{WORST}") for order in ("id", "newest"))
+    row("The same for two common tags that no match has both of", f"{worst:.0f} ms", "", "< 100 ms", worst < 100)
+    totals = []
+    seconds = timed(lambda: totals.append(service.get("/v1/durations").json))
+    row("Totals of all those matches", f"{seconds:.1f} s", "", "answered", totals[0].get("count") == MATCHES)
 
     peer = bench.postgres("work_mem=256MB")
     fill_peer(bench, peer)

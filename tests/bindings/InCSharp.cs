@@ -1,7 +1,14 @@
 // The driver for C# (conformance.py), and a game that records.
 using System;
+using System.Collections.Generic;
 using System.Linq;
+using System.Reflection;
+using System.Runtime.InteropServices;
+using AOT;
 using Tickline;
+
+// As Unity has it.
+namespace AOT { class MonoPInvokeCallbackAttribute : Attribute { public MonoPInvokeCallbackAttribute(Type type) { } } }
 
 static class InCSharp
 {
@@ -74,9 +81,65 @@ static class InCSharp
         room.Close();
     }
 
+    // The driver for the pool (recording.py).
+    static bool Call(Recorder room, string[] words)
+    {
+        switch (words[0]) {
+        case "frame": return room.Frame(long.Parse(words[1]));
+        case "tag": return room.Tag(words[1], words[2]);
+        case "new_epoch": return room.NewEpoch();
+        case "set_tick_rate": return room.SetTickRate(double.Parse(words[1]));
+        case "restore": return room.Restore(long.Parse(words[1]), words[2]);
+        case "restore_to_frame": return room.RestoreToFrame(long.Parse(words[1]), long.Parse(words[2]), words[3]);
+        case "restore_to_period": return room.RestoreToPeriod(words[1], words[2]);
+        case "hud":
+            return room.Hud(long.Parse(words[1]), (HudRuns)Enum.Parse(typeof(HudRuns), words[2], true),
+                            (HudBy)Enum.Parse(typeof(HudBy), words[3], true), words[4]);
+        default:
+            var flags = BindingFlags.IgnoreCase | BindingFlags.Public | BindingFlags.Instance;
+            return (bool)typeof(Recorder).GetMethod(words[0], flags).Invoke(room, new object[] { words[1] });
+        }
+    }
+
+    static void Follow(string url)
+    {
+        Pool pool = Pool.Open("spool", new PoolOptions { Url = url, Token = "secret", CloseWaitMs = 2000 });
+        Recorder room = null;
+        for (string line; (line = Console.ReadLine()) != null;) {
+            room = room ?? pool.Recorder("room", new RecorderOptions { TickRate = 60 });
+            string[] words = line.Split('|').Select(word => word == "" ? null : word).ToArray();
+            Print(Call(room, words) ? "ok" : room.Status().DropError.Code);
+        }
+        room?.Close();
+        try {
+            pool.Close();
+            Print("ok");
+        } catch (TicklineException error) {
+            Print(error.Code);
+        }
+    }
+
+    static IEnumerable<int> Offsets(Type type, int start) =>
+        type.GetFields(BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance).SelectMany(field => {
+            int at = start + (int)Marshal.OffsetOf(type, field.Name);
+            Type inner = field.FieldType;
+            return inner.IsValueType && !inner.IsPrimitive && !inner.IsEnum ? Offsets(inner, at) : new[] { at };
+        });
+
+    [MonoPInvokeCallback(typeof(Action))]
+    static void PrintLayouts()
+    {
+        foreach (Type type in typeof(Timeline).Assembly.GetTypes()) {
+            if (type.Namespace == "Tickline" && type.IsValueType && !type.IsEnum)
+                Print(type.Name, string.Join("|", Offsets(type, 0)), Marshal.SizeOf(type));
+        }
+    }
+
     static void Main(string[] words)
     {
         if (words[0] == "record") Record(words[1]);
+        else if (words[0] == "follow") Follow(words[1]);
+        else if (words[0] == "layouts") PrintLayouts();
         else Answer(words[1]);
     }
 }

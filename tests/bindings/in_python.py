@@ -87,6 +87,53 @@ class Package(unittest.TestCase):
         match = tickline.open(b"frame,session_us,event\n-5,0,start\n5,1000,\n")
         self.assertEqual(match.map(frame=numpy.array([2**64 - 1, 0], "uint64")).match_us.tolist(), [None, 500])
 
+    def test_times_come_in_any_of_the_forms_that_pandas_has(self):
+        match = tickline.open(b"frame,session_us,utc,event\n0,0,2026-03-01T12:00:00Z,start\n10,10,,end\n")
+        index = pandas.DatetimeIndex(["2026-03-01 13:00:00.0000035", None], tz="Europe/Berlin")
+        table = pandas.DataFrame({"who": ["a", "b"]}, index).assign(**match.map(utc=index, to="frame"))
+        self.assertEqual(table.frame.tolist(), [4, pandas.NA])
+        lengths = numpy.array([2499, 2500, "NaT"], "m8[ns]")
+        for given in {"match": lengths}, {"match_us": lengths}, {"session": pandas.to_timedelta(lengths)}:
+            mapped = match.map(**given)
+            self.assertEqual((mapped.frame.tolist()[:2], mapped.code.tolist()[1:]), ([2, 3], [None, "not_recorded"]))
+            self.assertNotIn("code", list(mapped))
+
+    def test_a_list_of_answers_is_a_flat_data_frame(self):
+        periods = tickline.open(FIXTURES / "final.jsonl").periods()
+        table = pandas.DataFrame(periods)
+        self.assertEqual((list(table.label), str(table.utc.dtype)), ([p.label for p in periods], "datetime64[ns, UTC]"))
+
+    def test_an_archive_maps_each_row_as_its_own_match_does(self):
+        archive, draw = tickline.Archive("archive"), numpy.random.default_rng(1)
+        table = pandas.DataFrame(
+            {"id": draw.choice([*archive, "none", None], 500), "tick": draw.integers(0, 3000, 500)}
+        )
+        names = ["match_us", "period", "paused", "code"]
+        table = table.assign(**archive.map(id=table.id, frame=table.tick, to=names))
+        for match, rows in table.groupby("id", dropna=False):
+            if match in archive:
+                self.assertTrue(rows[names].equals(pandas.DataFrame(archive[match].map(frame=rows.tick, to=names))))
+            else:
+                self.assertEqual((set(rows.code), rows.match_us.count()), ({"no_such_match"}, 0))
+        self.assertGreater(table.period.count(), 50)
+        with self.assertRaisesRegex(tickline.Error, "id has 2 values, for 3 seeks"):
+            archive.map(id=["a", "b"], frame=[1, 2, 3])
+
+    def test_a_pool_closes_its_rooms_and_uploads_them(self):
+        with tickline.Pool("spool", url=URL) as pool:
+            rooms = [pool.recorder(f"room-{number}", tick_rate=60) for number in range(3)]
+            for room in rooms:
+                room.start()
+                room.frame(7)
+                room.end()
+            with self.assertRaisesRegex(tickline.Error, "has this match open"):
+                pool.recorder("room-1")
+            rooms[0].close()
+            self.assertEqual((pool.status().open, pool.status().refusal.code), (2, "conflict"))
+        with self.assertRaisesRegex(ValueError, "closed"):
+            rooms[1].frame(8)
+        self.assertEqual(tickline.open(f"{URL}/v1/matches/room-2").summary().outcome, "ended")
+
     def test_errors_carry_their_code(self):
         for source, code in (b"frame,session_us\n2,5\n3,4\n", "time_backwards"), (
             f"{URL}/v1/matches/no",

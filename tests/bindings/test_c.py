@@ -3,6 +3,7 @@
 import subprocess
 
 from tests.bindings.conformance import conform
+from tests.bindings.recording import conform_recording
 from tests.service import BUILD, Case
 
 
@@ -12,3 +13,9 @@ class Library(Case):
             return subprocess.check_output([BUILD / "tests/driver", source], input=seeks, cwd=self.folder, text=True)
 
         conform(self, drive)
+
+    def test_its_pool_records_the_script(self):
+        def drive(url, calls):
+            return subprocess.check_output([BUILD / "tests/recording", url], input=calls, cwd=self.folder, text=True)
+
+        conform_recording(self, drive)

@@ -1,11 +1,16 @@
 """The C# file on Mono, with the libraries of the Debian package, and the DLLs for Windows. Run ./dev shipped."""
 
 import re
+import subprocess
 import zipfile
 
 from tests.bindings.conformance import conform, examples
-from tests.packaging.test_shipped import run
+from tests.bindings.layouts import offsets_in_c
+from tests.bindings.recording import conform_recording
+from tests.packaging.test_shipped import run, wine_environment
 from tests.service import ENVIRONMENT, ROOT, Case
+
+STRUCTS = {"Failure": "tl_error", "Snapshot": "tl_match_snapshot", "Reading": "tl_clock_reading"}
 
 
 class CSharp(Case):
@@ -39,6 +44,31 @@ class CSharp(Case):
         )
         self.assertHas(service.get("room"), frames=800, outcome="ended", tags={"map": "Überlauf"})
 
+    def test_its_pool_records_the_script(self):
+        game = self.compiled(ROOT / "tests/bindings/InCSharp.cs")
+        conform_recording(self, lambda url, calls: "\n".join(game("follow", url, given=calls)))
+
+    def test_its_structs_are_those_of_c(self):
+        rows = [row.split("|") for row in self.compiled(ROOT / "tests/bindings/InCSharp.cs")("layouts")]
+        own = {
+            STRUCTS.get(name, "tl" + re.sub("([A-Z])", r"_\1", name.removeprefix("Raw")).lower()): list(
+                map(int, offsets)
+            )
+            for name, *offsets in rows
+        }
+        self.assertEqual((own, len(own)), (offsets_in_c(own), 14))
+
+    def test_the_dlls_pool_records_the_script_under_wine(self):
+        sources = ["-I", ROOT / "include", ROOT / "tests/bindings/recording.c", "tickline-recorder.dll", "tickline.dll"]
+        run("x86_64-w64-mingw32-gcc", *sources, "-o", "game.exe", cwd=self.folder / "zip")
+        env = wine_environment(self)
+
+        def drive(url, calls):
+            command = ["wine", "zip/game.exe", url]
+            return subprocess.check_output(command, input=calls, cwd=self.folder, env=env, text=True, timeout=300)
+
+        conform_recording(self, drive)
+
     def test_the_dlls_export_what_it_imports_and_need_only_windows(self):
         source = (self.folder / "zip/Tickline.cs").read_text()
         for constant, name in ("Mapper", "tickline"), ("Records", "tickline-recorder"):
@@ -46,4 +76,5 @@ class CSharp(Case):
             imported = set(re.findall(rf"DllImport\({constant}\)[^;]*? (tl_\w+)\(", source))
             self.assertGreater(len(imported), 10)
             self.assertLessEqual(imported, set(re.findall(r"\] (tl_\w+)", table)))
-            self.assertEqual(sorted(re.findall(r"DLL Name: (.*)", table)), ["KERNEL32.dll", "msvcrt.dll"])
+            needed = set(re.findall(r"DLL Name: (.*)", table))
+            self.assertEqual(needed - {"WINHTTP.dll"}, {"KERNEL32.dll", "msvcrt.dll"})

@@ -5,14 +5,15 @@ import gzip
 import http.server
 import json
 import shutil
-import subprocess
 import threading
 import wave
 
 from tests.bindings.conformance import conform, examples
 from tests.browser import BrowserCase
 from tests.packaging.test_shipped import run
-from tests.service import ENVIRONMENT, ROOT, SECOND, lines
+from tests.service import ENVIRONMENT, ROOT, SECOND, description, lines
+
+TOOLS = ROOT / "node_modules/.bin"
 
 
 DRIVER = 'const { drive } = await import("./driver.js");'
@@ -40,11 +41,18 @@ class Package(BrowserCase):
     def test_the_guide_and_its_types(self):
         for code, printed in examples(self, "javascript.md", "js"):
             self.assertEqual(self.node(code).splitlines(), printed)
-        code = 'import { open } from "tickline"; export const frame: %s = (await open("")).seek({ match: 1 }).frame;'
-        check = [ROOT / "node_modules/.bin/tsc", "--strict", "--noEmit", "--module", "nodenext", "typed.ts"]
-        for kind, status in ("number | null", 0), ("number", 2):
-            self.write("typed.ts", code % kind)
-            self.assertEqual(subprocess.run(check, cwd=self.folder, capture_output=True).returncode, status)
+        self.write("openapi.json", json.dumps(description()))
+        run(TOOLS / "openapi-typescript", "openapi.json", "-o", "openapi.d.ts", cwd=self.folder)
+        shutil.copy(ROOT / "tests/bindings/typed.ts", self.folder)
+        run(TOOLS / "tsc", "--strict", "--noEmit", "--module", "nodenext", "typed.ts", cwd=self.folder)
+
+    def test_it_opens_a_response_or_a_static_file(self):
+        self.write("m.csv", "session,event\n0,start\n9,end\n")
+        shutil.copy(ROOT / "fixtures/golden-v3-whole.tkl", self.folder / "whole.tkl")
+        code = """const codeOf = (source) => open(source).then((match) => match.durations().match_us, (error) => error.code);
+            const sources = ["m.csv?v=1", new URL("m.csv", location), fetch("m.csv"), await fetch("m.csv"), "gone.tkl"];
+            return [...(await Promise.all(sources.map(codeOf))), (await open("whole.tkl")).videos().vod.url];"""
+        self.assertEqual(self.in_browser(code), [9 * SECOND] * 4 + ["unavailable", "https://video.example/a.mp4"])
 
     def test_it_is_small(self):
         code = b"".join(path.read_bytes() for path in self.folder.glob("node_modules/tickline/*.js"))

@@ -174,7 +174,7 @@ class Archive(Case):
 
     def test_a_range_leaves_other_days_alone(self):
         self.archive("--from", "2026-03-02", "--to", "2026-03-04")
-        self.assertEqual({name.split("/")[0] for name in self.files()}, {"day=2026-03-02", "matches.sql"})
+        self.assertEqual({name.split("/")[0] for name in self.files()}, {"day=2026-03-02", "matches.sql", "spark.sql"})
         self.assertHas(json.loads(self.files()["day=2026-03-02/day.json"]), matches=0, played_us=90 * SECOND)
         self.archive("--from", "March", status=2)
 

@@ -51,7 +51,24 @@ def eventful(rng):
     return lines(*records)
 
 
+def guides_query():
+    return re.search(r"```sql\n(SELECT.*?)```", (ROOT / "docs/stats.md").read_text(), re.DOTALL)[1]
+
+
 class Season(Case):
+    def test_a_long_table_keeps_its_order_and_names_the_first_row_that_has_no_answer(self):
+        service, frames = self.serve(), [n * 7919 % 1000 for n in range(30_000)]
+        start = {"session_s": 0, "frame": 0, "event": "start"}
+        for seconds in 1, 2:
+            service.append(f"m{seconds}", lines(start, {"session_s": seconds, "frame": 1000, "event": "end"}))
+        frames[20_000] = frames[9_000] = 1001
+        self.write("k.csv", "id,frame\n" + "".join(f"m{1 + n % 2},{frame}\n" for n, frame in enumerate(frames)))
+        for words, step in ([f"{service.url}/v1/matches/m1"], 0), ([service.url, "--by", "id"], 1000):
+            rows = csv.DictReader(io.StringIO(self.tickline("annotate", *words, "k.csv", "--by", "frame")))
+            wanted = [str(frame * (1000 + step * (n % 2))) * (frame < 1000) for n, frame in enumerate(frames)]
+            self.assertEqual([row["match_us"] for row in rows], wanted)
+            self.assertRegex(self.stderr, r"line 9002: frame 1001 .*\n.*2 rows had no answer")
+
     def test_a_table_of_many_matches_is_annotated_as_each_alone_and_keeps_its_order(self):
         service, rng = self.serve(), Random(1)
         for seed in range(3):
@@ -122,12 +139,17 @@ class Tables(Case):
             ]
             self.assertEqual(self.ask(f"SELECT label, match_us, {length} FROM {table} WHERE id = 'm1'"), listed)
 
-    def test_the_guides_query(self):
-        (self.folder / "fixtures").symlink_to(ROOT / "fixtures")
-        self.service.append("final", (ROOT / "fixtures/final.jsonl").read_text())
-        self.tickline("archive", self.service.url, "a")
-        query = re.search(r"```sql\n(.*?)```", (ROOT / "docs/stats.md").read_text(), re.DOTALL)[1]
-        self.assertEqual(self.ask(query), [{"day": "2026-03-01", "minute": minute, "kills": 1} for minute in (0, 3)])
+    def test_the_guide_from_a_folder_to_kills_by_minute(self):
+        shutil.copytree(ROOT / "fixtures/season", self.folder / "season")
+        shutil.copy(ROOT / "fixtures/season-kills.csv", self.folder / "kills.csv")
+        self.write("by-minute.sql", guides_query())
+        text = (ROOT / "docs/stats.md").read_text()
+        (script,), (table,) = re.findall(r"```sh\n(cd archive.*?)```", text, re.S), re.findall(
+            r"```csv\n(.*?)```", text, re.S
+        )
+        self.tickline("push", "season", self.service.url)
+        self.tickline("archive", self.service.url, "archive")
+        self.assertEqual(subprocess.check_output(["bash", "-ec", script], cwd=self.folder, text=True), table)
 
     def test_annotations_keep_their_data_and_an_empty_table_has_its_types(self):
         self.service.append("m", lines({"session_s": 0, "event": "start"}, {"session_s": 60, "event": "end"}))

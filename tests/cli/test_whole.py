@@ -74,13 +74,18 @@ class Whole(Case):
 
     def test_the_golden_file_archive_and_store_open_whole(self):
         self.service.merge("whole", (ROOT / "fixtures/golden-v3-whole.tkl").read_bytes())
-        unarchived, store = self.serve(store="unarchived.db"), self.store("golden")
-        self.tickline("unarchive", ROOT / "fixtures/golden-archive-v3", unarchived.url)
-        if POSTGRES_URL:
-            sql(store, (ROOT / "fixtures/golden-postgres-v3.sql").read_text())
-        else:
-            shutil.copy(ROOT / "fixtures/golden-v7.db", store)
-        for service in self.service, unarchived, self.serve(store=str(store)):
+        services = [self.service, self.serve(store="unarchived.db")]
+        self.tickline("unarchive", ROOT / "fixtures/golden-archive-v3", services[1].url)
+        for sqlite, postgres in (7, 3), (8, 4):
+            store = self.store(f"golden{sqlite}")
+            if POSTGRES_URL:
+                sql(store, (ROOT / f"fixtures/golden-postgres-v{postgres}.sql").read_text())
+            else:
+                shutil.copy(ROOT / f"fixtures/golden-v{sqlite}.db", store)
+            services.append(self.serve(store=str(store)))
+        for service in services:
+            listed, summary = service.get("/v1/matches?prefix=whole").json["matches"], service.get("whole").json
+            self.assertHas(summary, **listed[0])
             self.assertHas(service.get("whole"), version=1, doubts=1, claims=16, tags={"game": "csgo"})
             self.assertHas(service.get("whole/versions").json["versions"][1], by="referee", reason="why")
             self.assertHas(service.get("whole/seek?match=1&in=vod"), video_us=6 * SECOND)

@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 import tempfile
-import unittest
 from pathlib import Path
 from unittest import mock
 
@@ -17,6 +16,14 @@ def run(*words, **keywords):
     done = subprocess.run(words, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **keywords)
     assert done.returncode == 0, done.stdout
     return done.stdout
+
+
+def wine_environment(case):
+    env = os.environ | {"WINEPREFIX": str(case.folder / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
+    # Or Wine would offer to download .NET and a browser.
+    env |= {"WINEDLLOVERRIDES": "mscoree,mshtml="}
+    case.addCleanup(subprocess.run, ["wineserver", "--wait"], env=env)
+    return env
 
 
 class Installed:
@@ -151,17 +158,12 @@ class AsSubproject(Case):
         needed = re.findall(r"NEEDED.*\[(\w+)", run("readelf", "-d", self.folder / "build/game"))
         self.assertEqual(sorted(needed), ["libc", "libz"])
 
-    def test_it_builds_for_windows(self):
+    def test_it_builds_for_windows_and_records_under_wine(self):
         self.build("--cross-file", ROOT / "packaging/mingw-w64.ini")
         needed = re.findall(r"DLL Name: (.*)", run("x86_64-w64-mingw32-objdump", "-p", self.folder / "build/game.exe"))
         self.assertEqual(sorted(needed), ["KERNEL32.dll", "msvcrt.dll", "zlib1.dll"])
 
-    @unittest.skipUnless(shutil.which("wine"), "Wine is not installed")
-    def test_it_records_under_wine(self):
-        self.build("--cross-file", ROOT / "packaging/mingw-w64.ini")
-        shutil.copy("/usr/x86_64-w64-mingw32/lib/zlib1.dll", self.folder / "build")
-        env = os.environ | {"WINEPREFIX": str(self.folder / "wine"), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8"}
-        self.addCleanup(subprocess.run, ["wineserver", "--wait"], env=env)
-        self.assertIn("recorded", run("wine", "build/game.exe", cwd=self.folder, env=env).split())
+    shutil.copy("/usr/x86_64-w64-mingw32/lib/zlib1.dll", self.folder / "build")
+        self.assertIn("recorded", run("wine", "build/game.exe", cwd=self.folder, env=wine_environment(self)).split())
         self.assertEqual([path.name for path in self.folder.glob("*.tkl*")], ["pärty.tkl"])
         self.tickline("check", "pärty.tkl")

@@ -37,7 +37,8 @@ class Bits(Case):
             ("matches", "head", "m/durations"),
             ("skeletons", "log", "m/durations"),
             ("chunks", "packed", "m/records"),
-            ("documents", "body", "m/tags"),
+            ("matches", "extras", "m/tags"),
+            ("documents", "body", "m/clients"),
             ("claims", "packed", "m/clients"),
             ("annotations", "packed", "m/annotations/s"),
             ("versions", "packed", "m/durations?version=0"),
@@ -52,7 +53,7 @@ class Bits(Case):
             self.flip(table, column, rng)
             service = self.serve()
             self.assertRefused(service.get(route), 500, "bad_file")
-            if table == "documents":
+            if column == "extras":
                 self.assertHas(service.get("/v1/matches"), matches=[], damaged=["m"])
                 self.assertHas(service.get("/v1/durations"), count=0, damaged=["m"])
             self.assertEqual(service.request("DELETE", "/v1/matches/m").status, 204)
@@ -77,6 +78,7 @@ class Pages(Case):
         for match in self.MATCHES:
             service.append(match, lines(START, {"event": "mark", "label": "x" * 60}))
             service.put(f"{match}/tags", {"map": "dust"})
+            service.put(f"{match}/videos/vod", {"url": "https://video.example/a", "points": [{"video": 0, "match": 0}]})
         for second in 1, 2:
             for match in self.MATCHES:
                 service.append(match, frame(second))
@@ -135,7 +137,7 @@ class Pages(Case):
         service.append("other", lines(START))
         service.stop()
         with contextlib.closing(sqlite3.connect(self.folder / "store.db", isolation_level=None)) as database:
-            database.execute("UPDATE matches SET match_us = match_us + 1 WHERE id = 'm'")
+            database.execute("UPDATE matches SET brief = '1' || brief WHERE id = 'm'")
         self.tickline("archive", self.serve().url, "a", "--prune", status=1)
         self.assertIn('"m" is damaged', self.stderr)
         self.assertEqual(sorted(path.name for path in self.folder.glob("a/*/*.tkl")), ["m.tkl", "other.tkl"])

@@ -11,7 +11,16 @@ struct tally {
     const struct tl_timeline *timeline;
     int64_t sign;
     tl_day_parts *parts;
+    struct tl_day_rule rule;
 };
+
+static int64_t utc_day_of(const void *context, int64_t utc_us, int64_t *ends_us)
+{
+    (void)context;
+    int64_t day = tl_floor_div(utc_us, TL_DAY_US);
+    *ends_us = (day + 1) * TL_DAY_US;
+    return day;
+}
 
 void tl_day_part_add(struct tl_day_part *sum, const struct tl_day_part *part)
 {
@@ -37,8 +46,9 @@ static bool add_time(const struct tally *tally, int64_t from, int64_t to, bool p
     const struct tl_epoch_row *epoch = tl_epoch_at(tally->timeline, from);
     while (from < to && tl_is_anchored(tally->timeline, epoch)) {
         struct tl_reach reach = tl_reach_at(tally->timeline, epoch, from);
-        struct tl_day_part part = {.day = tl_floor_div(from + reach.offset_us, TL_DAY_US)};
-        int64_t cut = tl_min(tl_min(to, reach.to + 1), (part.day + 1) * TL_DAY_US - reach.offset_us);
+        int64_t ends_us;
+        struct tl_day_part part = {tally->rule.day_of(tally->rule.context, from + reach.offset_us, &ends_us)};
+        int64_t cut = tl_min(tl_min(to, reach.to + 1), ends_us - reach.offset_us);
         *(paused ? &part.paused_us : &part.played_us) = tally->sign * (cut - from);
         if (!tl_day_parts_add(tally->parts, part))
             return false;
@@ -55,6 +65,8 @@ static bool add_filing(const struct tally *tally)
     tl_durations_of(tally->timeline, &durations);
     struct tl_day_part part =
         tl_filing_part(summary.day, summary.outcome, tally->timeline->start != TL_UNKNOWN, durations.match_us);
+    if (summary.start_utc.us != TL_UNKNOWN)
+        part.day = tally->rule.day_of(tally->rule.context, summary.start_utc.us, &(int64_t){0});
     part.matches *= tally->sign;
     part.ended *= tally->sign;
     part.timed *= tally->sign;
@@ -113,7 +125,8 @@ static void merge(tl_day_parts *parts)
 static bool changes_from(int64_t from, const struct tl_timeline *before, const struct tl_timeline *after,
                          tl_day_parts *changes)
 {
-    if (!add_from(&(struct tally){before, -1, changes}, from) || !add_from(&(struct tally){after, 1, changes}, from))
+    if (!add_from(&(struct tally){before, -1, changes, {utc_day_of}}, from) ||
+        !add_from(&(struct tally){after, 1, changes, {utc_day_of}}, from))
         return false;
     merge(changes);
     return true;
@@ -129,12 +142,19 @@ bool tl_day_differences(const struct tl_timeline *before, const struct tl_timeli
     return changes_from(0, before, after, changes);
 }
 
+bool tl_day_parts_in(const struct tl_timeline *timeline, struct tl_day_rule rule, tl_day_parts *parts)
+{
+    if (!add_from(&(struct tally){timeline, 1, parts, rule}, 0))
+        return false;
+    merge(parts);
+    return true;
+}
+
 bool tl_each_day(const struct tl_timeline *timeline, void (*visit)(void *context, const struct tl_day_share *share),
                  void *context, struct tl_error *error)
 {
-    struct tl_timeline nothing = tl_timeline_empty();
     tl_day_parts parts = {0};
-    bool ok = tl_day_changes(&nothing, timeline, &parts);
+    bool ok = tl_day_parts_in(timeline, (struct tl_day_rule){utc_day_of}, &parts);
     for (size_t i = 0; ok && i < parts.count; i++)
         visit(context, &(struct tl_day_share){parts.items[i].day, parts.items[i].played_us, parts.items[i].paused_us});
     TL_RELEASE(parts);

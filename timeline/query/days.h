@@ -32,6 +32,15 @@ bool tl_day_changes(const struct tl_timeline *before, const struct tl_timeline *
 /* The same for any two timelines, such as a match and its correction. It looks at all of both. */
 bool tl_day_differences(const struct tl_timeline *before, const struct tl_timeline *after, tl_day_parts *changes);
 
+/* Days that are not UTC's. `day_of` gives the one that holds a UTC, and the UTC at which it ends. */
+struct tl_day_rule {
+    int64_t (*day_of)(const void *context, int64_t utc_us, int64_t *ends_us);
+    const void *context;
+};
+
+/* A match's parts in such days, in order. Without a start it has no local time, and is filed under its UTC day. */
+bool tl_day_parts_in(const struct tl_timeline *timeline, struct tl_day_rule rule, tl_day_parts *parts);
+
 /* A day's report. `sum.timed` and `sum.match_us` are replaced by the spread. */
 struct tl_day {
     struct tl_day_part sum;

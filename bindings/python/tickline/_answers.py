@@ -1,5 +1,6 @@
 """Answers, with the HTTP API's fields as attributes. What is unknown is None, and a UTC is a datetime."""
 
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from types import SimpleNamespace
 from typing import Any, Literal
@@ -7,11 +8,22 @@ from typing import Any, Literal
 Phase = Literal["lobby", "play", "post"]
 
 
-class Answer(SimpleNamespace):
+class Answer(SimpleNamespace, Mapping[str, Any]):
+    """It is a mapping too, so that a list of answers makes a flat data frame."""
+
     def __init__(self, **fields: Any) -> None:
         for name, value in fields.items():
             is_utc = name.endswith("utc") and isinstance(value, str)
             setattr(self, name, datetime.fromisoformat(value.replace("Z", "+00:00")) if is_utc else value)
+
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(vars(self))
+
+    def __len__(self) -> int:
+        return len(vars(self))
 
 
 class Position(Answer):

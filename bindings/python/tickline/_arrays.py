@@ -1,8 +1,8 @@
-"""Timeline.map, on NumPy's arrays and pandas' columns."""
+"""Timeline.map and Archive.map, on NumPy's arrays and pandas' columns."""
 
 import ctypes
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes import byref, c_bool, c_int, c_size_t, c_uint, c_void_p
 from typing import Any
 
@@ -14,8 +14,9 @@ from ._answers import Error
 # In the order of enum tl_clock, and of struct tl_columns.
 CLOCKS = ["frame", "session_us", "utc_us", "match_us", "logic_us", "recorded_us"]
 NUMBERS = ["epoch", "session_us", "frame", "match_us", "logic_us", "utc_us", "recorded_us", "elapsed_us", "hud_us"]
+LABELS = ["period", "hud_label"]
 TYPES = {"code": "uint8"} | dict.fromkeys(NUMBERS, "int64")
-TYPES |= {"phase": "uint8", "paused": "bool", "superseded": "bool", "period": "uintp", "hud_label": "uintp"}
+TYPES |= {"phase": "uint8", "paused": "bool", "superseded": "bool"} | dict.fromkeys(LABELS, "uintp")
 PHASES = numpy.array(["lobby", "play", "post"], dtype=object)
 ANY_EPOCH = -1
 
@@ -25,7 +26,14 @@ _map = _native.function(
 
 
 class Columns(dict[str, Any]):
-    """Arrays by name, which are attributes too."""
+    """Arrays by name, which are attributes too. `code` is always to be had, but is a key only if it was asked for."""
+
+    _codes: Callable[[], Any] | None = None
+
+    def __missing__(self, name: str) -> Any:
+        if name != "code" or self._codes is None:
+            raise KeyError(name)
+        return self._codes()
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -38,22 +46,38 @@ def _refuse(detail: str) -> Error:
     return Error({"code": "bad_request", "detail": detail})
 
 
-def _is_series(values: Any) -> bool:
-    return "pandas" in sys.modules and isinstance(values, sys.modules["pandas"].Series)
+def _index_of(values: Any) -> Any:
+    """What the answers for one of pandas' columns or indexes go by, and None for any other array."""
+    pandas = sys.modules.get("pandas")
+    if pandas is None or not isinstance(values, (pandas.Series, pandas.Index)):
+        return None
+    return values.index if isinstance(values, pandas.Series) else values
+
+
+def _plain(values: Any) -> Any:
+    """pandas has zones and gaps of its own, which NumPy would make objects of."""
+    if _index_of(values) is None or isinstance(values.dtype, numpy.dtype):
+        return values
+    if values.dtype.kind == "M":
+        return values.array.tz_convert(None).to_numpy()
+    return values.to_numpy(dtype=float, na_value=numpy.nan) if values.dtype.kind in "iuf" else values
+
+
+def _microseconds(times: Any) -> Any:
+    """To the nearest, where NumPy would round down."""
+    whole = times.astype(f"{times.dtype.kind}8[us]")
+    return whole.view("int64") + (times - whole >= numpy.timedelta64(500, "ns"))
 
 
 def _whole_numbers(name: str, values: Any, absent: int) -> Any:
-    if _is_series(values) and values.dtype.kind == "M" and values.dt.tz is not None:
-        values = values.dt.tz_convert(None)
-    if _is_series(values) and values.dtype.kind in "iuf" and not isinstance(values.dtype, numpy.dtype):
-        values = values.to_numpy(dtype=float, na_value=numpy.nan)
-    array, mask = numpy.asarray(values), numpy.ma.getmask(values)  # type: ignore[no-untyped-call]
-    kind = "M" if name == "utc" else "m" if f"{name}_us" in CLOCKS else "iuf"
-    if array.dtype.kind not in kind:
-        wanted = "whole numbers" if kind == "iuf" else f"NumPy's times, or whole numbers under the name {name}_us"
+    array, mask = numpy.asarray(_plain(values)), numpy.ma.getmask(values)  # type: ignore[no-untyped-call]
+    times = "" if name in ("frame", "epoch") else "M" if name.startswith("utc") else "m"
+    has_unit = not times or name.endswith("_us")
+    if array.dtype.kind not in times + "iuf" * has_unit:
+        wanted = f"NumPy's times, or whole numbers as {name.removesuffix('_us')}_us" if times else "whole numbers"
         raise _refuse(f"{name} has values of the type {array.dtype}; give {wanted}")
-    if kind != "iuf":
-        array = array.astype(f"{kind}8[us]").view("int64")
+    if array.dtype.kind in "Mm":
+        array = _microseconds(array)
     elif array.dtype.kind == "f":
         mask = mask | numpy.isnan(array)
         if (~mask & (array != numpy.round(array))).any():
@@ -65,7 +89,7 @@ def _whole_numbers(name: str, values: Any, absent: int) -> Any:
     return numpy.require(numpy.where(mask, absent, array) if mask.any() else array, requirements="C")
 
 
-def _named(numbers: Any, name_of: Any) -> Any:
+def _named(numbers: Any, name_of: Callable[[int], str | None]) -> Any:
     distinct, places = numpy.unique(numbers, return_inverse=True)
     return numpy.array([name_of(int(number)) for number in distinct], dtype=object)[places].reshape(numbers.shape)
 
@@ -74,8 +98,8 @@ def _column(name: str, raw: dict[str, Any]) -> tuple[Any, Any]:
     """Its values, and where they are unknown."""
     if name == "code":
         return _named(raw[name], lambda code: _native.code_name(code).decode()), raw[name] == 0
-    if name in ("period", "hud_label"):
-        return _named(raw[name], lambda at: ctypes.string_at(at).decode() if at else None), raw[name] == 0
+    if name in LABELS:
+        return raw[name], ~raw[name].astype(bool)
     if name in ("phase", "paused", "superseded"):
         return PHASES[raw[name]] if name == "phase" else raw[name], raw["code"] != 0
     numbers = raw["utc_us" if name == "utc" else name]
@@ -93,31 +117,65 @@ def _as_series(values: Any, mask: Any, index: Any) -> Any:
     return pandas.Series(nullable(values, mask) if nullable else values, index)
 
 
-def _seek_all(timeline: int, clock: str, numbers: Any, epochs: Any, snap: bool, names: Sequence[str]) -> dict[str, Any]:
-    needed = {"code", *("utc_us" if name == "utc" else name for name in names)}
-    if not needed <= set(TYPES):
-        raise _refuse(f"there is no column {min(needed - set(TYPES))}; choose among utc, {', '.join(TYPES)}")
-    raw = {name: numpy.empty(numbers.shape, TYPES[name]) for name in needed}
-    columns = (c_void_p * len(TYPES))(*(raw[name].ctypes.data if name in raw else None for name in TYPES))
-    failure = _native.Failure()
-    given = numbers.ctypes.data, None if epochs is None else epochs.ctypes.data, numbers.size
-    if not _map(timeline, CLOCKS.index(clock), *given, snap, columns, ctypes.sizeof(columns), byref(failure)):
-        raise failure.error()
-    return raw
+class Seeks:
+    """The arguments of a call to map. Its answers are raw columns, which are as tl_map fills them but for labels."""
+
+    def __init__(self, given: dict[str, Any], to: Sequence[str] | None, epoch: Any, snap: bool) -> None:
+        name, values = next(iter(given.items()), ("", ()))
+        self.clock = name if name in CLOCKS else f"{name}_us"
+        if len(given) != 1 or self.clock not in CLOCKS:
+            raise _refuse(f"map takes one array, under one of the names {', '.join(CLOCKS)}")
+        self.numbers, self.index, self.snap = _whole_numbers(name, values, _native.UNKNOWN), _index_of(values), snap
+        self.epochs = None if epoch is None else self.beside("epoch", _whole_numbers("epoch", epoch, ANY_EPOCH))
+        usual = [other for other in ("frame", "match_us", "utc") if other not in (name, self.clock)]
+        self.names = usual if to is None else [to] if isinstance(to, str) else to
+        self.needed = {"code", *("utc_us" if name == "utc" else name for name in self.names)}
+        if not self.needed <= set(TYPES):
+            raise _refuse(f"there is no column {min(self.needed - set(TYPES))}; choose among utc, {', '.join(TYPES)}")
+
+    def beside(self, name: str, array: Any) -> Any:
+        """An array with a value for each seek."""
+        if array.shape not in ((), (1,), self.numbers.shape[-array.ndim :]):  # noqa: E203
+            raise _refuse(f"{name} has {array.size} values, for {self.numbers.size} seeks; give one, or one for each")
+        return numpy.broadcast_to(array, self.numbers.shape).copy()
+
+    def answer(self, timeline: int, rows: Any = ...) -> dict[str, Any]:
+        numbers, epochs = self.numbers[rows], None if self.epochs is None else self.epochs[rows]
+        raw = {name: numpy.empty(numbers.shape, TYPES[name]) for name in self.needed}
+        columns = (c_void_p * len(TYPES))(*(raw[name].ctypes.data if name in raw else None for name in TYPES))
+        failure = _native.Failure()
+        given = CLOCKS.index(self.clock), numbers.ctypes.data, None if epochs is None else epochs.ctypes.data
+        if not _map(timeline, *given, numbers.size, self.snap, columns, ctypes.sizeof(columns), byref(failure)):
+            raise failure.error()
+        for name in self.needed.intersection(LABELS):
+            raw[name] = _named(raw[name], lambda at: ctypes.string_at(at).decode() if at else None)
+        return raw
+
+    def unanswered(self, code: str) -> dict[str, Any]:
+        blanks = {"code": _native.code_number(code)} | dict.fromkeys(NUMBERS, _native.UNKNOWN)
+        raw = {name: numpy.full(self.numbers.shape, blanks.get(name, 0), TYPES[name]) for name in self.needed}
+        return raw | {name: numpy.full(self.numbers.shape, None) for name in self.needed.intersection(LABELS)}
+
+    def columns(self, raw: dict[str, Any]) -> Columns:
+        def dressed(name: str) -> Any:
+            if self.index is not None:
+                return _as_series(*_column(name, raw), self.index)
+            return numpy.ma.MaskedArray(*_column(name, raw))  # type: ignore[no-untyped-call]
+
+        columns = Columns({name: dressed(name) for name in self.names})
+        columns._codes = lambda: dressed("code")
+        return columns
 
 
-def map_array(timeline: int, given: dict[str, Any], to: Sequence[str] | None, epoch: Any, snap: bool) -> Columns:
-    name, values = next(iter(given.items()), ("", ()))
-    clock = name if name in CLOCKS else f"{name}_us"
-    if len(given) != 1 or clock not in CLOCKS:
-        raise _refuse(f"map takes one array, under one of the names {', '.join(CLOCKS)}")
-    numbers = _whole_numbers(name, values, _native.UNKNOWN)
-    epochs = (
-        None if epoch is None else numpy.broadcast_to(_whole_numbers("epoch", epoch, ANY_EPOCH), numbers.shape).copy()
-    )
-    usual = [other for other in ("frame", "match_us", "utc") if other not in (name, clock)]
-    names = usual if to is None else [to] if isinstance(to, str) else to
-    raw = _seek_all(timeline, clock, numbers, epochs, snap, names)
-    if _is_series(values):
-        return Columns({name: _as_series(*_column(name, raw), values.index) for name in names})
-    return Columns({name: numpy.ma.MaskedArray(*_column(name, raw)) for name in names})  # type: ignore[no-untyped-call]
+def rows_by_id(seeks: Seeks, ids: Any) -> dict[str, Any]:
+    """The places of each id's seeks. A column of numbers that has a gap has floats, so 7.0 is the id 7."""
+    numbers: dict[Any, int] = {}
+    each = seeks.beside("id", numpy.asarray(ids, dtype=object)).ravel().tolist()
+    numbered = numpy.fromiter((numbers.setdefault(id, len(numbers)) for id in each), "int64", len(each))
+    runs = numpy.split(numpy.argsort(numbered, kind="stable"), numpy.cumsum(numpy.bincount(numbered))[:-1])
+    rows: dict[str, Any] = {}
+    for id, run in zip(numbers, runs):
+        if isinstance(id, (str, int, numpy.integer)) or (isinstance(id, float) and id.is_integer()):
+            name = id.strip() if isinstance(id, str) else str(int(id))
+            rows[name] = numpy.concatenate([rows.get(name, run[:0]), run])
+    return {name: numpy.unravel_index(run, seeks.numbers.shape) for name, run in rows.items()}

@@ -24,6 +24,10 @@ code_name = function("tl_code_name", c_char_p, c_int)
 _free = function("tl_bridge_free", None, c_void_p)
 
 
+def code_number(name: str) -> int:
+    return next(code for code in range(256) if code_name(code).decode() == name)
+
+
 class Failure(ctypes.Structure):
     """struct tl_error"""
 
@@ -63,6 +67,7 @@ _ask_zone = ctypes.CFUNCTYPE(c_int32, c_char_p, c_int64)(_offset_s)
 function("tl_bridge_init", None, c_void_p)(_ask_zone)
 
 new_timeline = function("tl_timeline_new", c_void_p, c_void_p)
+open_timeline = function("tl_timeline_open", c_void_p, c_char_p, c_void_p)
 free_timeline = function("tl_timeline_free", None, c_void_p)
 save_timeline = function("tl_timeline_save", ctypes.c_bool, c_void_p, c_char_p, c_void_p)
 read = function("tl_bridge_read", c_void_p, c_void_p, c_char_p, c_char_p, c_size_t, c_char_p)

@@ -1,8 +1,10 @@
-"""The recorder. Call one from one thread at a time."""
+"""The recorder and the pool. Call a recorder from one thread at a time, and a pool from any."""
 
 import ctypes
 import os
+import threading
 import weakref
+from collections.abc import Callable
 from ctypes import byref, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
 from typing import Any, Literal
 
@@ -15,7 +17,9 @@ Runs = Literal["up", "down", "no"]
 class _Options(ctypes.Structure):
     _fields_ = [
         ("tick_rate", c_double),
-        ("clocks", c_void_p * 3),
+        ("session_clock", c_void_p),
+        ("utc_clock", c_void_p),
+        ("clock_context", c_void_p),
         ("flush_ms", c_int),
         ("manual", c_bool),
         ("url", c_char_p),
@@ -23,6 +27,22 @@ class _Options(ctypes.Structure):
         ("ca_file", c_char_p),
         ("close_wait_ms", c_int),
         ("tick_window_us", c_int64),
+        ("queue_frames", c_int),
+        ("queue_events", c_int),
+    ]
+
+
+class _PoolOptions(ctypes.Structure):
+    _fields_ = [
+        ("url", c_char_p),
+        ("token", c_char_p),
+        ("ca_file", c_char_p),
+        ("flush_ms", c_int),
+        ("close_wait_ms", c_int),
+        ("manual", c_bool),
+        ("remove_sent", c_bool),
+        ("most_bytes", c_int64),
+        ("resume_within_ms", c_int),
     ]
 
 
@@ -43,7 +63,47 @@ class _Status(ctypes.Structure):
     ]
 
 
-class RecorderStatus(Answer):
+class _PoolStatus(ctypes.Structure):
+    _fields_ = [
+        ("open", c_int64),
+        ("owed", c_int64),
+        ("refused", c_int64),
+        ("bytes", c_int64),
+        ("disk", c_int),
+        ("upload", c_int),
+        ("disk_error", Failure),
+        ("upload_error", Failure),
+        ("refusal", Failure),
+        ("renamed", c_int64),
+    ]
+
+
+class _Health(Answer):
+    disk: Literal["ok", "stalled", "failing"]
+    upload: Literal["off", "ok", "retrying", "stopped"]
+    disk_error: Error | None
+    upload_error: Error | None
+
+    def __init__(self, status: _Status | _PoolStatus) -> None:
+        fields = {field[0]: getattr(status, field[0]) for field in status._fields_}
+        fields |= {
+            name: value.error() if value.code else None for name, value in fields.items() if isinstance(value, Failure)
+        }
+        fields["disk"] = ("ok", "stalled", "failing")[status.disk]
+        fields["upload"] = ("off", "ok", "retrying", "stopped")[status.upload]
+        super().__init__(**fields)
+
+
+class PoolStatus(_Health):
+    open: int
+    owed: int
+    refused: int
+    renamed: int
+    bytes: int
+    refusal: Error | None
+
+
+class RecorderStatus(_Health):
     recovered: bool
     epoch: int
     synced: int
@@ -51,16 +111,16 @@ class RecorderStatus(Answer):
     dropped_frames: int
     dropped_events: int
     mended_labels: int
-    disk: Literal["ok", "stalled", "failing"]
-    upload: Literal["off", "ok", "retrying", "stopped"]
-    disk_error: Error | None
-    upload_error: Error | None
     drop_error: Error | None
 
 
 _open = function("tl_recorder_open_sized", c_void_p, c_char_p, c_void_p, c_size_t, c_void_p)
 _close = function("tl_recorder_close", c_bool, c_void_p, c_void_p)
 _status = function("tl_recorder_status_sized", None, c_void_p, c_void_p, c_size_t)
+_open_pool = function("tl_pool_open_sized", c_void_p, c_char_p, c_void_p, c_size_t, c_void_p)
+_open_in_pool = function("tl_pool_recorder_sized", c_void_p, c_void_p, c_char_p, c_void_p, c_size_t, c_void_p)
+_close_pool = function("tl_pool_close", c_bool, c_void_p, c_void_p)
+_pool_status = function("tl_pool_status_sized", None, c_void_p, c_void_p, c_size_t)
 _ARGUMENTS: dict[str, list[Any]] = {
     **{event: [c_char_p] for event in ("start", "restart", "pause", "resume", "period", "mark", "end", "abandon")},
     "frame": [c_int64],
@@ -73,6 +133,14 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "new_epoch": [],
 }
 _CALLS = {name: function(f"tl_recorder_{name}", c_int, c_void_p, *types) for name, types in _ARGUMENTS.items()}
+
+
+def _opened(call: Callable[..., int | None], *arguments: Any, options: ctypes.Structure) -> int:
+    failure = Failure()
+    handle = call(*arguments, byref(options), ctypes.sizeof(options), byref(failure))
+    if handle is None:
+        raise failure.error()
+    return handle
 
 
 class Recorder:
@@ -93,10 +161,7 @@ class Recorder:
     ) -> None:
         options = _Options(tick_rate, flush_ms=flush_ms, close_wait_ms=close_wait_ms, tick_window_us=tick_window_us)
         options.url, options.token, options.ca_file = text(url), text(token), text(ca_file)
-        failure = Failure()
-        self._handle = _open(os.fsencode(path), byref(options), ctypes.sizeof(options), byref(failure))
-        if self._handle is None:
-            raise failure.error()
+        self._handle = _opened(_open, os.fsencode(path), options=options)
         self._closer = weakref.finalize(self, _close, self._handle, None)
 
     def __enter__(self) -> "Recorder":
@@ -125,14 +190,7 @@ class Recorder:
             raise self._read_status().drop_error.error()
 
     def status(self) -> RecorderStatus:
-        status = self._read_status()
-        fields = {field[0]: getattr(status, field[0]) for field in _Status._fields_}
-        fields |= {
-            name: value.error() if value.code else None for name, value in fields.items() if isinstance(value, Failure)
-        }
-        fields["disk"] = ("ok", "stalled", "failing")[status.disk]
-        fields["upload"] = ("off", "ok", "retrying", "stopped")[status.upload]
-        return RecorderStatus(**fields)
+        return RecorderStatus(self._read_status())
 
     def frame(self, frame: int) -> None:
         self._call("frame", frame)
@@ -190,3 +248,82 @@ class Recorder:
 
     def new_epoch(self) -> None:
         self._call("new_epoch")
+
+
+class _Room(Recorder):
+    """A pool's recorder. It keeps its pool from being collected."""
+
+    def __init__(self, pool: "Pool", handle: int) -> None:
+        self._pool, self._handle = pool, handle
+        self._closer = weakref.finalize(self, pool._close_room, handle)
+
+    def close(self) -> None:
+        self._closer()
+
+
+class Pool:
+    """Records many matches into one folder, and with a service's `url` uploads them. Closing it closes its recorders,
+    and raises Error if something is still owed."""
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        url: str | None = None,
+        token: str | None = None,
+        ca_file: str | None = None,
+        flush_ms: int = 0,
+        close_wait_ms: int = 0,
+        remove_sent: bool = False,
+        most_bytes: int = 0,
+        resume_within_ms: int = 0,
+    ) -> None:
+        options = _PoolOptions(text(url), text(token), text(ca_file), flush_ms, close_wait_ms)
+        options.remove_sent, options.most_bytes, options.resume_within_ms = remove_sent, most_bytes, resume_within_ms
+        self._handle = _opened(_open_pool, os.fsencode(folder), options=options)
+        self._closer = weakref.finalize(self, _close_pool, self._handle, None)
+        self._rooms: weakref.WeakSet[_Room] = weakref.WeakSet()
+        # A room may be collected, and so closed, in the middle of any call.
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> "Pool":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        failure = Failure()
+        with self._lock:
+            for room in list(self._rooms):
+                room.close()
+            is_open = self._closer.detach()
+        if is_open and not _close_pool(self._handle, byref(failure)):
+            raise failure.error()
+
+    def _close_room(self, handle: int) -> None:
+        with self._lock:
+            if self._closer.alive:
+                _close(handle, None)
+
+    def _open_handle(self) -> int:
+        if not self._closer.alive:
+            raise ValueError("the pool is closed")
+        return self._handle
+
+    def recorder(
+        self, id: str, *, tick_rate: float = 0, tick_window_us: int = 0, queue_frames: int = 0, queue_events: int = 0
+    ) -> Recorder:
+        """Begins a match, or goes on with one that has not ended. It waits for neither disk nor network."""
+        options = _Options(tick_rate, tick_window_us=tick_window_us)
+        options.queue_frames, options.queue_events = queue_frames, queue_events
+        with self._lock:
+            room = _Room(self, _opened(_open_in_pool, self._open_handle(), text(id), options=options))
+            self._rooms.add(room)
+        return room
+
+    def status(self) -> PoolStatus:
+        status = _PoolStatus()
+        with self._lock:
+            _pool_status(self._open_handle(), byref(status), ctypes.sizeof(status))
+        return PoolStatus(status)

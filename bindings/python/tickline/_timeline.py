@@ -67,9 +67,10 @@ class Timeline:
         self, *, to: Sequence[str] | None = None, epoch: Any = None, snap: bool = False, **values: Any
     ) -> "Columns":
         """Seeks a whole array, as in map(frame=ticks), and gives an array for each name in `to`. It needs NumPy."""
-        from ._arrays import map_array
+        from ._arrays import Seeks
 
-        return map_array(self._handle, values, to, epoch, snap)
+        seeks = Seeks(values, to, epoch, snap)
+        return seeks.columns(seeks.answer(self._handle))
 
     def summary(self) -> Summary:
         fields = self._ask("") | self._served

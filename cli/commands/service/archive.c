@@ -10,6 +10,7 @@
 #include "cli/archive/match.h"
 #include "cli/archive/report.h"
 #include "cli/archive/tables.h"
+#include "cli/archive/views.h"
 #include "cli/progress.h"
 #include "system/disk.h"
 
@@ -141,7 +142,7 @@ static bool update_in_workspace(struct archive *archive, struct tl_error *error)
               cli_remove_folder(archive->fetched.text, error) && cli_make_folder(archive->fetched.text, error) &&
               update_until_steady(archive, error);
     /* Also after a failure, since the days that were written stay. */
-    ok = cli_write_query(archive->folder, ok ? error : &(struct tl_error){0}) && ok;
+    ok = cli_write_views(archive->folder, ok ? error : &(struct tl_error){0}) && ok;
     cli_remove_folder(archive->fetched.text, NULL);
     cli_remove_folder(archive->staged.text, NULL);
     rmdir(archive->work.text);

@@ -1,8 +1,9 @@
 #include "cli/remote.h"
 
 static const struct cli_option OPTIONS[] = {
-    {"from", "DAY", "from this UTC day, like 2026-03-01", .is_argument = true},
+    {"from", "DAY", "from this day, like 2026-03-01", .is_argument = true},
     {"to", "DAY", "up to and including this one", .is_argument = true},
+    {"zone", "ZONE", "take days there, like Europe/Berlin, in place of UTC", .is_argument = true},
     CLI_WHOSE_OPTIONS,
     CLI_JSON_OPTION,
     {0},
@@ -41,7 +42,7 @@ const struct cli_command CLI_DAYS = {
     .name = "days",
     .synopsis = "SERVICE_URL",
     .operands = 1,
-    .summary = "Show a service's matches and play by UTC day",
+    .summary = "Show a service's matches and play by day",
     .details = CLI_REMOTE_HELP,
     .example = "tickline days http://127.0.0.1:8420 --from 2026-03-01",
     .options = OPTIONS,

@@ -1,14 +1,26 @@
 /* The figures of days. */
-#include "store/queries/days.h"
+#include "store/queries/local_days.h"
 
 #include "formats/answers/answers.h"
 #include "formats/answers/table.h"
 #include "http/request/headers.h"
 #include "http/request/list.h"
 #include "http/request/reply.h"
+#include "http/request/target.h"
 #include "http/routes/handlers.h"
 #include "http/routes/many/filter.h"
 #include "http/routes/many/rows.h"
+
+bool tl_asks_for_local_days(const struct tl_request *request)
+{
+    return tl_argument(request, "zone") != NULL;
+}
+
+static bool find_days(const struct tl_request *request, const struct tl_filter *filter, tl_days *days,
+                      struct tl_error *error)
+{
+    return (filter->zone != NULL ? tl_store_local_days : tl_store_days)(request->server->store, filter, days, error);
+}
 
 static bool reply_as_csv(struct tl_request *request, const struct tl_day *days, size_t count, struct tl_error *error)
 {
@@ -30,7 +42,7 @@ bool tl_get_day(struct tl_request *request, struct tl_error *error)
 
     tl_days days = {0};
     filter.from_day = filter.to_day = day.sum.day;
-    bool ok = tl_store_days(request->server->store, &filter, &days, error);
+    bool ok = find_days(request, &filter, &days, error);
     if (days.count > 0)
         day = days.items[0];
     TL_RELEASE(days);
@@ -48,7 +60,7 @@ bool tl_get_days(struct tl_request *request, struct tl_error *error)
 {
     struct tl_filter filter;
     tl_days days = {0};
-    bool ok = tl_read_filter(request, &filter, error) && tl_store_days(request->server->store, &filter, &days, error);
+    bool ok = tl_read_filter(request, &filter, error) && find_days(request, &filter, &days, error);
     if (ok && !tl_wants_csv(request))
         return tl_reply_list(request, (struct tl_list){.key = "days", .next = next_day, .items = days.untyped}, error);
     ok = ok && reply_as_csv(request, days.items, days.count, error);
