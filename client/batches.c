@@ -47,6 +47,8 @@ bool tl_batches_settle(struct tl_uploader *uploader, json_t *result, struct tl_e
 {
     if (!tl_read_problem(result, error))
         return tl_uploader_settle(uploader, result, error);
-    /* The batch is kept for another try. Reading each match's state instead would add to an overload. */
-    return error->code != TL_UNAVAILABLE && tl_uploader_settle(uploader, NULL, error);
+    if (error->code != TL_UNAVAILABLE)
+        return tl_uploader_settle(uploader, NULL, error);
+    tl_uploader_put_off(uploader);
+    return false;
 }

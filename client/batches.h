@@ -15,7 +15,8 @@ struct tl_batches {
 bool tl_batches_add(struct tl_batches *batches, const struct tl_uploader *uploader, struct tl_error *error);
 bool tl_batches_are_full(const struct tl_batches *batches);
 /* Empties `batches`. It gives an array with a result for each, for the caller to release, or NULL if the request failed
- * as a whole. The uploaders then keep their batches, since sending the same bytes again is safe. */
+ * as a whole. Unless the service itself refused it, the uploaders then keep their batches, since the same bytes may be
+ * taken as a repeat. */
 json_t *tl_batches_send(struct tl_batches *batches, struct tl_client *client, struct tl_error *error);
 /* Hands an uploader its result. */
 bool tl_batches_settle(struct tl_uploader *uploader, json_t *result, struct tl_error *error);

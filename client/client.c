@@ -107,6 +107,7 @@ bool tl_client_call(struct tl_client *client, const struct tl_call *call, tl_byt
     size_t size = strlen(client->base) + strlen(call->path) + 1;
     char *url = malloc(size);
     tl_note_reply(client, 0, 0);
+    client->sent_problem = false;
     if (url == NULL)
         return tl_no_memory(error);
     snprintf(url, size, "%s%s", client->base, call->path);

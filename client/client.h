@@ -2,25 +2,10 @@
 #pragma once
 
 #include <jansson.h>
-#include <stdatomic.h>
 
 #include "base/array.h"
+#include "client/call.h"
 #include "tickline/timeline.h"
-
-/* Either may be NULL. */
-struct tl_credentials {
-    const char *token, *ca_file;
-};
-
-struct tl_client {
-    void *transport;             /* transport.h */
-    char *base;                  /* The URL that paths are added to. */
-    _Atomic int64_t deadline_ms; /* By tl_system_ms, or 0. Another thread may set it to cut a request short. */
-    bool has_reached;            /* The service has answered at least once, or a proxy has said that it is down. */
-    long status;                 /* Of the latest reply, or 0 if none came. */
-    bool sent_problem;           /* That reply was the service's own refusal, and not a proxy's. */
-    int64_t retry_after_ms;      /* As the latest reply asked. */
-};
 
 /* Refuses what no header can carry. */
 bool tl_check_token(const char *token, struct tl_error *error);
@@ -36,17 +21,6 @@ bool tl_fail_as_foreign(long status, struct tl_error *error);
 
 /* Takes over a problem's code and detail. False if it is not one. */
 bool tl_read_problem(const json_t *problem, struct tl_error *error);
-
-struct tl_call {
-    const char *method; /* GET if NULL. */
-    const char *path;
-    const char *header; /* More header lines, with \n between them, or NULL. */
-    const void *body;
-    size_t length;
-    /* Takes a successful reply as it arrives, in place of `reply`. False ends the call as a success. */
-    bool (*sink)(void *context, const char *bytes, size_t length);
-    void *context;
-};
 
 /* Fails with the service's own problem if it sends one, and with TL_UNAVAILABLE if another try may work. Whatever the
  * result, the caller releases `reply`.

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "base/arithmetic.h"
+#include "base/array.h"
 #include "base/error.h"
-#include "client/client.h"
+#include "client/call.h"
 
 enum { TL_CONNECT_WITHIN_S = 5, TL_SILENT_FOR_S = 30, TL_MOST_REPLY_BYTES = 1 << 30 };
 

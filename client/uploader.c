@@ -243,6 +243,11 @@ bool tl_uploader_settle(struct tl_uploader *uploader, json_t *receipt, struct tl
     return true;
 }
 
+void tl_uploader_put_off(struct tl_uploader *uploader)
+{
+    TL_RELEASE(uploader->batch.body);
+}
+
 static bool send_batch(struct tl_uploader *uploader, struct tl_error *error)
 {
     char path[48];

@@ -69,3 +69,7 @@ bool tl_uploader_settle(struct tl_uploader *uploader, struct json_t *receipt, st
 /* What a step has come to, given whether it went well. */
 enum tl_progress tl_uploader_conclude(struct tl_uploader *uploader, const struct tl_timeline *timeline, bool ok,
                                       const struct tl_error *error);
+/* For a batch that a busy service has refused. The next one begins where it did, and has all that has come since, so an
+ * end is not held up behind it. Reading the match's state first would add to the load, and `seq` makes that needless.
+ */
+void tl_uploader_put_off(struct tl_uploader *uploader);

@@ -146,6 +146,8 @@ static void send_together(struct pass *pass)
     for (size_t i = 0; i < pass->turns.count; i++) {
         struct turn *turn = &pass->turns.items[i];
         bool ok = results != NULL && tl_batches_settle(&turn->recorder->uploader, json_array_get(results, i), &error);
+        if (results == NULL && pass->lane->client.sent_problem)
+            tl_uploader_put_off(&turn->recorder->uploader);
         conclude_shared(pass, turn, ok, &error);
     }
     pass->turns.count = 0;

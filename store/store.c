@@ -55,6 +55,11 @@ struct tl_match *tl_store_get(struct tl_store *store, const char *id, struct tl_
     return tl_store_find(store, id, true, error);
 }
 
+size_t tl_store_waiting_jobs(const struct tl_store *store)
+{
+    return store->waiting_jobs;
+}
+
 bool tl_store_submit(struct tl_store *store, struct tl_job *job)
 {
     return tl_jobs_submit(store, job);

@@ -47,5 +47,7 @@ struct tl_store_figures {
 
 struct tl_store_figures tl_store_figures(struct tl_store *store);
 
+/* How many jobs have been submitted and are not done. */
+size_t tl_store_waiting_jobs(const struct tl_store *store);
 /* Queues a change. If this fails, neither of the job's functions runs. */
 bool tl_store_submit(struct tl_store *store, struct tl_job *job);

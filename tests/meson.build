@@ -59,6 +59,7 @@ foreach path, kind : {
   'http/routes/test_annotations': ['threads', 'stores'],
   'recorder/test_udp': [],
   'http/routes/test_batches': ['threads', 'stores'],
+  'http/server/test_overload': [],
   'recorder/test_rooms_at_once': ['threads'],
   'test_rooms': [],
   'bindings/test_c': [],

@@ -13,7 +13,7 @@ ORDER = """
     formats/text formats/beside formats/answers formats/adapter formats/records formats/games formats/servers
     client recorder bindings/bridge bindings/javascript bindings/node
     store/sql store/matches store/attached store/servers store/queries store/sqlite store/postgres store
-    http/net http/request http/live http/routes http/routes/many http/server http
+    http/net http/signing http/request http/live http/routes http/routes/many http/server http
     cli cli/archive cli/annotate cli/commands/match cli/commands/push cli/commands/service cli/commands/clock cli/commands
 """.split()
 MOST_MODULES = 16

@@ -10,25 +10,25 @@
 #define FLAG(name) {#name, "BOOLEAN"},
 #define UTC(name) {#name, "TIMESTAMP"},
 #define DAY(name) {#name, "DATE"},
-#define COLUMNS(list) (const struct cli_column[]){TEXT(id) list TEXT(file) {0}}
+#define JSON(name) {#name, "VARCHAR", .is_json = true},
+#define COUNT(name) {#name, "BIGINT", "0"},
+#define COLUMNS(list) (const struct cli_column[]){TEXT(id) list {"file", "VARCHAR", "id || '.tkl'"}, {0}}
 #define PLACE NUMBER(epoch) NUMBER(session_us) NUMBER(frame) NUMBER(match_us) UTC(utc)
 #define STATE TEXT(phase) FLAG(paused) FLAG(superseded) TEXT(period)
 
 const struct cli_table_columns CLI_TABLE_COLUMNS[CLI_TABLES] = {
     [CLI_MATCHES] = {"matches",
-        "tags::JSON AS tags, videos::JSON AS videos, coalesce(version, 0) AS version,\n"
-        "    coalesce(doubts, 0) AS doubts, coalesce(claims, 0) AS claims, coalesce(file, id || '.tkl') AS file",
         COLUMNS(TEXT(phase) TEXT(outcome) UTC(start_utc) UTC(end_utc) NUMBER(frames) TL_EACH_DURATION(NUMBER)
-                TEXT(digest) TEXT(tags) TEXT(videos) NUMBER(version) TEXT(annotations) TEXT(thinned_from)
-                NUMBER(doubts) NUMBER(claims))},
-    [CLI_PERIODS] = {"periods", NULL,
+                TEXT(digest) JSON(tags) JSON(videos) COUNT(version) TEXT(annotations) TEXT(thinned_from)
+                COUNT(doubts) COUNT(claims))},
+    [CLI_PERIODS] = {"periods",
         COLUMNS(TEXT(label) PLACE NUMBER(played_us) NUMBER(paused_us) NUMBER(played_logic_us))},
-    [CLI_PAUSES] = {"pauses", NULL, COLUMNS(TEXT(label) PLACE TEXT(period) NUMBER(length_us))},
-    [CLI_ANNOTATIONS] = {"annotations", "data::JSON AS data",
-        COLUMNS(TEXT(set) TEXT(label) TEXT(data) PLACE STATE NUMBER(logic_us) NUMBER(elapsed_us) NUMBER(hud_us)
+    [CLI_PAUSES] = {"pauses", COLUMNS(TEXT(label) PLACE TEXT(period) NUMBER(length_us))},
+    [CLI_ANNOTATIONS] = {"annotations",
+        COLUMNS(TEXT(set) TEXT(label) JSON(data) PLACE STATE NUMBER(logic_us) NUMBER(elapsed_us) NUMBER(hud_us)
                 TEXT(hud_label))},
-    [CLI_SHARES] = {"shares", NULL, COLUMNS(DAY(utc_day) NUMBER(played_us) NUMBER(paused_us))},
-    [CLI_SEGMENTS] = {"segments", NULL,
+    [CLI_SHARES] = {"shares", COLUMNS(DAY(utc_day) NUMBER(played_us) NUMBER(paused_us))},
+    [CLI_SEGMENTS] = {"segments",
         COLUMNS(NUMBER(epoch) NUMBER(first_frame) NUMBER(last_frame) STATE NUMBER(session_us) NUMBER(match_us)
                 NUMBER(utc_us) REAL(us_per_frame) REAL(match_us_per_frame))},
 };

@@ -10,10 +10,11 @@ enum cli_table { CLI_MATCHES, CLI_PERIODS, CLI_PAUSES, CLI_ANNOTATIONS, CLI_SHAR
 
 struct cli_table_columns {
     const char *name;
-    const char *replaced; /* NULL, or the columns that its view gives otherwise than they are stored. */
     const struct cli_column {
         const char *name, *type;
-    } * columns; /* Ended by one without a name. */
+        const char *otherwise; /* NULL, or the SQL for its value in a row that leaves it out. */
+        bool is_json;          /* It is stored as text. */
+    } * columns;               /* Ended by one without a name. */
 };
 
 extern const struct cli_table_columns CLI_TABLE_COLUMNS[CLI_TABLES];

@@ -7,11 +7,23 @@
 
 #define HEADING "-- Written by tickline archive."
 
+static void add_selection(GString *text, const struct cli_table_columns *table, char quote, const char *json_cast)
+{
+    g_string_append(text, "SELECT");
+    for (const struct cli_column *column = table->columns; column->name != NULL; column++) {
+        if (column->otherwise != NULL)
+            g_string_append_printf(text, " coalesce(%s, %s) AS", column->name, column->otherwise);
+        else if (column->is_json)
+            g_string_append_printf(text, " %s%s AS", column->name, json_cast);
+        g_string_append_printf(text, " %c%s%c,", quote, column->name, quote);
+    }
+    g_string_append(text, " day");
+}
+
 static void add_duckdb_view(GString *text, const struct cli_table_columns *table)
 {
-    g_string_append_printf(text, "\nCREATE OR REPLACE VIEW %s AS\nSELECT *", table->name);
-    if (table->replaced != NULL)
-        g_string_append_printf(text, " REPLACE (%s)", table->replaced);
+    g_string_append_printf(text, "\nCREATE OR REPLACE VIEW %s AS\n", table->name);
+    add_selection(text, table, '"', "::JSON");
     g_string_append_printf(text,
                            "\nFROM read_json('day=*/%s" CLI_TABLE_ENDING "',\n"
                            "    format = 'newline_delimited', hive_partitioning = true, hive_types = {day: 'DATE'},\n"
@@ -26,14 +38,16 @@ static void add_duckdb_view(GString *text, const struct cli_table_columns *table
 /* By default Spark makes a null of what it cannot read. */
 static void add_spark_view(GString *text, const struct cli_table_columns *table)
 {
-    g_string_append_printf(text, "\nCREATE OR REPLACE TEMPORARY VIEW %s (", table->name);
+    g_string_append_printf(text, "\nCREATE OR REPLACE TEMPORARY VIEW stored_%s (", table->name);
     for (const struct cli_column *column = table->columns; column->name != NULL; column++)
         g_string_append_printf(text, "\n    `%s` %s,", column->name,
                                strcmp(column->type, "VARCHAR") == 0 ? "STRING" : column->type);
     g_string_append_printf(text,
                            "\n    `day` DATE)\nUSING json OPTIONS (path '${archive}/day=*/%s" CLI_TABLE_ENDING
-                           "', basePath '${archive}', mode 'FAILFAST');\n",
-                           table->name);
+                           "', basePath '${archive}', mode 'FAILFAST');\nCREATE OR REPLACE TEMPORARY VIEW %s AS\n",
+                           table->name, table->name);
+    add_selection(text, table, '`', "");
+    g_string_append_printf(text, "\nFROM stored_%s;\n", table->name);
 }
 
 static const struct engine {

@@ -24,11 +24,6 @@
     X(hud_label,      text,   true,  hud_label)
 /* clang-format on */
 
-const char *tl_phase_name(enum tl_phase phase)
-{
-    return phase == TL_LOBBY ? "lobby" : phase == TL_PLAY ? "play" : "post";
-}
-
 #define tl_json_flag json_boolean
 #define tl_json_phase(phase) json_string(tl_phase_name(phase))
 

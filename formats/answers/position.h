@@ -12,5 +12,3 @@ json_t *tl_json_position(const struct tl_position *position);
 bool tl_write_position(const struct tl_position *position, tl_bytes *out);
 /* The JSON Schema of each field, by name. */
 json_t *tl_json_position_schemas(void);
-
-const char *tl_phase_name(enum tl_phase phase);

@@ -38,17 +38,18 @@ export { Axis } from "./axis.js";
  * @typedef {{version: number, reason: ?string, made_utc: ?string, by: ?string, edits: Edit[], revert: ?number,
  *   brought: ?{by: ?string, utc: string}, digest: string, durations: Durations}} Version
  * @typedef {{id: string, deleted: boolean, phase: ?Phase, outcome: Outcome, version: ?number, match_us: ?number,
- *   cursor: string}} Change
+ *   day: ?string, old_day: ?string, days: string[], old_days: string[], cursor: string}} Change
  * @typedef {{summary: Summary, ignored: string[], warnings: Warning[]}} Inspection
  * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread Of a day's ended matches.
  * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day
  * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
  *   max_us: ?number, max_epoch: ?number, max_frame: ?number}} Bucket
  * @typedef {{client: string, verdict: string, rate_ppm: ?number, since_us: ?number, epoch: ?number,
- *   claims: number}} Verdict
+ *   claims: number, next_seq?: number}} Verdict
  * @typedef {{code: string, line: ?number, detail: string, remedy?: string[]}} Warning
  * @typedef {{records: number, skipped: number, clamped: number, ignored: string[], warnings: Warning[],
- *   duplicate: boolean, next_seq: number, stored: number, digest: string}} Receipt
+ *   duplicate: boolean, next_seq: number, stored: number, digest: string,
+ *   original?: {stored: number, digest: string}}} Receipt
  * @typedef {{epoch: number, server_us: number, frame: ?number, match_us: number, paused: boolean, restores: number,
  *   phase: Phase, outcome: Outcome, label: ?string, idle: boolean, recording_epoch: number, period: ?string,
  *   hud_us: ?number, hud_label: ?string, hud_runs: "up" | "down" | "no" | null, hud_paused: boolean,

@@ -15,7 +15,7 @@
 #include "http/net/workers.h"
 #include "http/request/route.h"
 #include "http/request/service.h"
-#include "http/request/token.h"
+#include "http/signing/token.h"
 #include "store/matches/job.h"
 #include "store/queries/eras.h"
 

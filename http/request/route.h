@@ -56,6 +56,7 @@ struct tl_route {
     bool keeps_scope;
     bool takes_log_options; /* Beside its `arguments`. */
     bool takes_whole_file;  /* Its body may be as large as TL_MAX_FILE. */
+    bool can_wait;          /* It appends a batch, and so may be refused in an overload (overload.h). */
     bool is_heavy; /* It takes long whatever its body: a job counts as the largest, and a lister's work as long. */
     /* Its caller is a game, which can set no header and sends a refused body again without end. So its token is in the
      * query, and what is past a limit is refused with the status 200. */

@@ -7,6 +7,7 @@
 #include "http/request/access.h"
 #include "http/request/body.h"
 #include "http/request/headers.h"
+#include "http/request/overload.h"
 #include "http/request/suspend.h"
 #include "http/routes/handlers.h"
 #include "http/routes/records.h"
@@ -94,42 +95,79 @@ static struct tl_slice take_word(struct tl_slice *text, char end)
     return word;
 }
 
-/* A bad id is the batch's own failure. Only a line that hides where the next batch begins fails them all. */
-static bool take_part(struct tl_slice *rest, struct part *part, struct tl_error *error)
+static struct tl_slice text_of(tl_bytes bytes)
 {
-    struct tl_slice id = take_word(rest, ' ');
+    return (struct tl_slice){(const char *)bytes.items, bytes.count};
+}
+
+struct framed {
+    struct tl_slice id, body;
+    int64_t seq;
+};
+
+static bool take_framed(struct tl_slice *rest, struct framed *batch)
+{
     int64_t length;
-    if (!tl_read_integer(take_word(rest, ' '), &part->seq, NULL) ||
+    batch->id = take_word(rest, ' ');
+    if (!tl_read_integer(take_word(rest, ' '), &batch->seq, NULL) ||
         !tl_read_integer(tl_trim(take_word(rest, '\n')), &length, NULL) || length < 0 || (size_t)length > rest->length)
-        return tl_fail(error, TL_BAD_RECORD,
-                       "the batch is not framed; send a line with its match id, its seq and its length in bytes, and "
-                       "then those bytes");
-    struct tl_slice body = {rest->at, (size_t)length};
-    const struct tl_format *format = tl_format_of_file("", body);
+        return false;
+    batch->body = (struct tl_slice){rest->at, (size_t)length};
     *rest = (struct tl_slice){rest->at + length, rest->length - (size_t)length};
-    part->posted = (struct tl_posted){
-        format, {.items = (uint8_t *)body.at, .count = body.length}, tl_hash_bytes(0, body.at, body.length)};
-    part->job.weight = format->weigh != NULL ? format->weigh(body) : body.length;
-    part->job.id = tl_check_id(id, "match id", &part->job.error) ? memcpy(part->id, id.at, id.length) : NULL;
     return true;
 }
 
-/* With no `parts`, it only counts and checks them. */
-static bool take_parts(struct parcel *parcel, struct tl_error *error)
+static bool fail_as_too_large(struct tl_error *error)
 {
-    struct tl_slice rest = {(const char *)parcel->body.items, parcel->body.count};
-    struct part unkept;
-    size_t weight = 0;
-    for (parcel->count = 0; rest.length > 0; parcel->count++) {
-        struct part *part = parcel->parts != NULL ? &parcel->parts[parcel->count] : &unkept;
-        if (!take_part(&rest, part, error))
+    return tl_fail(error, TL_TOO_LARGE,
+                   "a request holds at most 2,000 batches, and 2 million packed frames; send several");
+}
+
+/* Only a line that hides where the next batch begins fails them all. */
+static bool count_parts(struct parcel *parcel, struct tl_error *error)
+{
+    struct framed batch;
+    for (struct tl_slice rest = text_of(parcel->body); rest.length > 0; parcel->count++) {
+        if (parcel->count == MOST_BATCHES)
+            return fail_as_too_large(error);
+        if (!take_framed(&rest, &batch)) {
+            tl_error_set(error, TL_BAD_RECORD,
+                         "the batch is not framed; send a line with its match id, its seq and its length in bytes, "
+                         "and then those bytes");
             return tl_fail_at_line(error, (int64_t)parcel->count + 1);
-        weight += part->job.weight;
-        if (parcel->count == MOST_BATCHES || weight > TL_MAX_BODY)
-            return tl_fail(error, TL_TOO_LARGE,
-                           "a request holds at most 2,000 batches, and 2 million packed frames; send several");
+        }
     }
     return parcel->count > 0 || tl_fail(error, TL_EMPTY_BATCH, "there are no batches in it; give at least one");
+}
+
+/* A part that is not admitted has no id in its job, and its own error. */
+static bool admit(struct part *part, const struct framed *batch, enum tl_load load)
+{
+    struct tl_slice body = batch->body;
+    if (!tl_check_load(load, body, &part->job.error) || !tl_check_id(batch->id, "match id", &part->job.error))
+        return false;
+    const struct tl_format *format = tl_format_of_file("", body);
+    part->seq = batch->seq;
+    part->posted = (struct tl_posted){
+        format, {.items = (uint8_t *)body.at, .count = body.length}, tl_hash_bytes(0, body.at, body.length)};
+    part->job.weight = format->weigh != NULL ? format->weigh(body) : body.length;
+    part->job.id = memcpy(part->id, batch->id.at, batch->id.length);
+    return true;
+}
+
+static bool take_parts(struct parcel *parcel, struct tl_error *error)
+{
+    enum tl_load load = tl_load_of(parcel->request->server);
+    struct tl_slice rest = text_of(parcel->body);
+    struct framed batch;
+    size_t weight = 0, admitted = 0;
+    for (struct part *part = parcel->parts; rest.length > 0 && take_framed(&rest, &batch); part++) {
+        admitted += admit(part, &batch, load);
+        weight += part->job.weight;
+    }
+    /* One refusal costs less to write and to read than a thousand. */
+    return (admitted > 0 || tl_check_load(load, tl_slice_of(""), error)) &&
+           (weight <= TL_MAX_BODY || fail_as_too_large(error));
 }
 
 static bool unpack(struct parcel *parcel, struct tl_error *error)
@@ -139,7 +177,7 @@ static bool unpack(struct parcel *parcel, struct tl_error *error)
         return tl_fail(error, TL_BAD_MEDIA_TYPE,
                        "this route takes framed batches; send Content-Type: " TL_BATCHES_TYPE);
     if (!tl_decode_body(parcel->request, &parcel->body, &is_cut, error) || (is_cut && !tl_fail_as_bad_gzip(error)) ||
-        !take_parts(parcel, error))
+        !count_parts(parcel, error))
         return false;
     parcel->parts = calloc(parcel->count, sizeof *parcel->parts);
     return parcel->parts != NULL ? take_parts(parcel, error) : tl_no_memory(error);

@@ -25,6 +25,8 @@ bool tl_get_metrics(struct tl_request *request, struct tl_error *error)
     tl_print_metric(out, "body_bytes", "Request bodies held in memory.", server->body_bytes);
     tl_print_metric(out, "waiting_changes", "Changes that wait for a commit, or for their reply to be sent.",
                     server->changes);
+    tl_print_metric(out, "waiting_batches", "Batches and other changes of one match that are not yet stored.",
+                    tl_store_waiting_jobs(server->store));
     tl_print_metric(out, "commits_total", "Transactions committed.", store.commits);
     tl_print_metric(out, "failed_commits_total", "Transactions that failed.", store.failed_commits);
     tl_print_metric(out, "repairs_total", "Repairs after damage to the store's file.", store.repairs);

@@ -7,6 +7,7 @@
 #include "http/request/body.h"
 #include "http/request/conditions.h"
 #include "http/request/gzip.h"
+#include "http/request/overload.h"
 #include "http/request/reply.h"
 #include "http/request/suspend.h"
 #include "store/attached/versions.h"
@@ -41,7 +42,10 @@ static void submit(struct tl_request *request)
                                    .takes_damaged = request->route->takes_damaged,
                                    .edit = edit,
                                    .done = edited};
-    if (!tl_store_submit(request->server->store, &request->job))
+    enum tl_load load = request->route->can_wait ? tl_load_of(request->server) : TL_TAKES_ALL;
+    if (!tl_check_load(load, (struct tl_slice){(const char *)request->body.items, request->body.count},
+                       &request->job.error) ||
+        !tl_store_submit(request->server->store, &request->job))
         tl_resume(request, false);
 }
 

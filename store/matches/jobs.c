@@ -87,6 +87,7 @@ bool tl_jobs_submit(struct tl_store *store, struct tl_job *job)
     task->job = job;
     pthread_mutex_lock(&store->queue->lock);
     bool ok = take_turn_or_wait(store->queue, task);
+    store->waiting_jobs += ok;
     pthread_mutex_unlock(&store->queue->lock);
     if (!ok)
         free(task);
@@ -103,6 +104,7 @@ static void finish(struct tl_job_queue *queue, struct task *task, bool ok)
         pthread_cond_broadcast(&queue->can_edit);
     assert(queue->weight >= task->weight);
     queue->weight -= task->weight;
+    queue->store->waiting_jobs--;
     task->weight = 0;
     struct task *next = dequeue(&task->waiting);
     if (next != NULL) {

@@ -21,5 +21,6 @@ struct tl_store {
     _Atomic int64_t cached_serial;
     _Atomic time_t failing_at; /* When the latest commit failed, or 0 if it did not. */
     atomic_bool repairing;     /* Then the rows that days and tags are read from may be incomplete. */
+    atomic_size_t waiting_jobs;
     atomic_uint_fast64_t commits, failed_commits, repairs;
 };

@@ -283,6 +283,7 @@ const struct tl_driver TL_POSTGRES = {
     .allow_long_read = "SELECT set_config('statement_timeout', least(30 * 1000 * extract(epoch FROM "
                        "current_setting('statement_timeout')::interval), 2147483647)::bigint::text, true)",
     .plan_for_values = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)",
+    .avoid_sorting = "SELECT set_config('enable_sort', 'off', true)",
     .await_writer = "SELECT pg_advisory_lock($1)",
     .sum_days = TL_POSTGRES_SUM_DAYS,
     .note_change = TL_POSTGRES_NOTE_CHANGE,

@@ -384,6 +384,8 @@ void tl_select(struct tl_view *view, const struct tl_filter *filter, struct tl_s
     }
     if (has_days(filter) && filter->limit != TL_UNKNOWN && !filter->newest_first)
         narrow_ids_to_days(view, selection);
+    if (filter->limit != TL_UNKNOWN && driver->avoid_sorting != NULL)
+        tl_sql_send(view->connection, driver->avoid_sorting);
     selection->lead = race(view, selection);
     if (selection->lead.has_all_tags && selection->merges_in_joins)
         tl_sql_send(view->connection, driver->plan_for_values);

@@ -72,6 +72,8 @@ struct tl_driver {
     /* Optional. A database reads two indexes side by side either for INTERSECT or for a join. One that does so for a
      * join needs this first, so as to plan it for the values that it is given. */
     const char *plan_for_values;
+    /* Optional. Has a page read from an index in its order. A database that expects few rows would sort them all. */
+    const char *avoid_sorting;
     /* Optional. Waits until no other connection that gave this number is left on the server. */
     const char *await_writer;
     /* Each day from $1 to $2 in order, with the sums of struct tl_day_part, of which match_us stops at $3. Then the

@@ -73,6 +73,10 @@ class Bench(contextlib.ExitStack):
     def alternate(self, *calls):
         return list(zip(*([call() for call in calls] for _ in range(self.options.rounds))))
 
+    def seconds(self, in_full):
+        """How long a load lasts."""
+        return min(in_full, 10) if self.options.quick else in_full
+
     def serve(self, *options, store=None):
         service = Service(store or self.folder / "store.db", "--quiet", *options, log=self.folder / "log")
         self.callback(service.stop)

@@ -7,6 +7,9 @@
  * live      each match sends 64 frames once a second, and latency counts from when a batch was due
  * append    the same SECONDS of play, as fast as they are taken
  *
+ * flood     live and pooled. A pool that gets 503 waits a second or two, and then sends all that it owes in one batch
+ * for each match, as a real one does. Its rate is of seconds of play, and its latency is that of the refusals.
+ *
  * After live or append, "-pooled" makes each connection a pool, which sends the batches of all its matches in one
  * request. Two PORTs, with a comma, are nodes that share the connections.
  *
@@ -42,19 +45,21 @@ struct client {
     int socket;
     int64_t next;                       /* Its next batch, counted over all matches and seconds. */
     int64_t due_us, want, first, count; /* A pool's request has `count` batches, from `first` on. */
+    int64_t seq, seconds;               /* Those of its matches' batches: which they are, and how much play each has. */
+    int64_t sent_us, rests_until_us;
     bool busy;
     size_t received;
     char *reply;
 };
 
 static struct {
-    bool seeks, constant, paced, pooled;
+    bool seeks, constant, paced, pooled, floods;
     const char *prefix;
     int64_t connections, matches, seconds;
     int64_t ticks[MOST_TICKS], tick_count;
     int64_t began_us, first_batch, end_batch;
     uint64_t seed;
-    int64_t *latencies, answered;
+    int64_t *latencies, latency_count, answered, answered_in_time;
     tl_bytes *batches[PLAYS];
 } run;
 
@@ -168,21 +173,34 @@ static void send_batch(struct client *client)
     transmit(client, request, length + (int)body.count);
 }
 
+static char *put_batch(char *out, const struct client *client, int64_t match)
+{
+    const tl_bytes *seconds = run.batches[match % PLAYS] + client->first / run.matches;
+    size_t length = TL_FILE_HEADER_BYTES;
+    for (int64_t i = 0; i < client->seconds; i++)
+        length += seconds[i].count - TL_FILE_HEADER_BYTES;
+    out += sprintf(out, "%s%" PRId64 " %" PRId64 " %zu\n", run.prefix, match, client->seq, length);
+    out = mempcpy(out, TL_FILE_HEADER, TL_FILE_HEADER_BYTES);
+    for (int64_t i = 0; i < client->seconds; i++)
+        out = mempcpy(out, seconds[i].items + TL_FILE_HEADER_BYTES, seconds[i].count - TL_FILE_HEADER_BYTES);
+    return out;
+}
+
 static void send_pooled(struct client *client)
 {
-    static char body[2 << 20];
+    enum { MOST_SECONDS = 24 }; /* So that a request stays within the service's limit on frames. */
+    static char body[8 << 20];
     char head[256];
-    size_t length = 0;
+    char *end = body;
     client->first = client->next;
     client->count = run.matches / run.connections;
-    for (int64_t batch = client->first; batch < client->first + client->count; batch++) {
-        int64_t match = match_in_turn(batch);
-        tl_bytes bytes = run.batches[match % PLAYS][batch / run.matches];
-        length += (size_t)sprintf(body + length, "%s%" PRId64 " %" PRId64 " %zu\n", run.prefix, match,
-                                  batch / run.matches, bytes.count);
-        length = (size_t)((char *)mempcpy(body + length, bytes.items, bytes.count) - body);
-    }
-    client->next += run.matches;
+    client->sent_us = now_us();
+    int64_t owed = run.floods ? 1 + (client->sent_us - client->due_us) / TL_SECOND_US : 1;
+    client->seconds = tl_min(tl_min(owed, MOST_SECONDS), run.end_batch / run.matches - client->first / run.matches);
+    for (int64_t batch = client->first; batch < client->first + client->count; batch++)
+        end = put_batch(end, client, match_in_turn(batch));
+    size_t length = (size_t)(end - body);
+    client->next += run.matches * client->seconds;
     transmit(client, head,
              sprintf(head,
                      "POST /v1/batches HTTP/1.1\r\nHost: localhost\r\nAccept: */*\r\nAccept-Encoding: gzip\r\n"
@@ -200,9 +218,38 @@ static bool go_on(struct client *client, int64_t at_us)
     client->due_us = waits ? run.began_us + (client->next - run.first_batch) * TL_SECOND_US / run.matches : at_us;
     if (run.seeks)
         send_seek(client);
-    else if (client->due_us <= at_us)
+    else if (client->due_us <= at_us && client->rests_until_us <= at_us)
         (run.pooled ? send_pooled : send_batch)(client);
     return true;
+}
+
+static void check_answers(struct client *client)
+{
+    const char *field = client->reply;
+    int64_t more = run.pooled ? client->seconds - 1 : 0;
+    for (int64_t batch = client->first; batch < client->first + tl_max(client->count, 1); batch++) {
+        int64_t want =
+            run.pooled ? frames_by_end_of(match_in_turn(batch), batch / run.matches + more) + 4 : client->want;
+        field = strstr(field + 1, run.seeks ? "\"frame\":" : "\"stored\":");
+        if (strncmp(client->reply, "HTTP/1.1 200", 12) != 0 || field == NULL ||
+            strtoll(strchr(field, ':') + 1, NULL, 10) != want)
+            errx(1, "wanted %" PRId64 ", and got %.2000s", want, client->reply);
+        if (!run.seeks && !run.floods)
+            run.latencies[run.latency_count++] = now_us() - client->due_us;
+        run.answered += 1 + more;
+    }
+    if (now_us() <= run.began_us + run.seconds * TL_SECOND_US)
+        run.answered_in_time = run.answered;
+    client->seq++;
+}
+
+/* Only in a flood is the wait as long as the service asks. Elsewhere the batch is late, and its latency shows that. */
+static void put_off(struct client *client)
+{
+    client->next = client->first;
+    client->rests_until_us = now_us() + (run.floods ? TL_SECOND_US + draw(TL_SECOND_US) : TL_SECOND_US / 20);
+    if (run.floods)
+        run.latencies[run.latency_count++] = now_us() - client->sent_us;
 }
 
 /* Every body here is one line. */
@@ -215,17 +262,10 @@ static void receive(struct client *client)
     client->reply[client->received] = '\0';
     if (client->received < 2 || strcmp(client->reply + client->received - 2, "}\n") != 0)
         return;
-    const char *field = client->reply;
-    for (int64_t batch = client->first; batch < client->first + tl_max(client->count, 1); batch++) {
-        int64_t want = run.pooled ? frames_by_end_of(match_in_turn(batch), batch / run.matches) + 4 : client->want;
-        field = strstr(field + 1, run.seeks ? "\"frame\":" : "\"stored\":");
-        if (strncmp(client->reply, "HTTP/1.1 200", 12) != 0 || field == NULL ||
-            strtoll(strchr(field, ':') + 1, NULL, 10) != want)
-            errx(1, "wanted %" PRId64 ", and got %.2000s", want, client->reply);
-        if (!run.seeks)
-            run.latencies[run.answered] = now_us() - client->due_us;
-        run.answered++;
-    }
+    if (run.pooled && strncmp(client->reply, "HTTP/1.1 503", 12) == 0)
+        put_off(client);
+    else
+        check_answers(client);
     client->received = 0;
     client->busy = false;
 }
@@ -233,7 +273,7 @@ static void receive(struct client *client)
 static void drive(int poller, struct client *clients)
 {
     run.began_us = now_us();
-    run.answered = 0;
+    run.answered = run.latency_count = 0;
     for (bool active = true; active;) {
         struct epoll_event events[256];
         int64_t at_us = now_us();
@@ -272,8 +312,9 @@ int main(int argc, char **argv)
     fclose(ticks);
     run.constant = strcmp(argv[1], "constant") == 0;
     run.seeks = run.constant || strcmp(argv[1], "seek") == 0;
-    run.paced = strncmp(argv[1], "live", 4) == 0;
-    run.pooled = strstr(argv[1], "-pooled") != NULL;
+    run.floods = strcmp(argv[1], "flood") == 0;
+    run.paced = run.floods || strncmp(argv[1], "live", 4) == 0;
+    run.pooled = run.floods || strstr(argv[1], "-pooled") != NULL;
     run.prefix = argv[4];
     run.connections = tl_min(strtoll(argv[5], NULL, 10), sizeof clients / sizeof *clients);
     run.matches = run.end_batch = strtoll(argv[6], NULL, 10);
@@ -294,9 +335,13 @@ int main(int argc, char **argv)
     run.end_batch = run.matches * (1 + run.seconds);
     drive(poller, clients);
     printf("{\"rate\": %.0f", (double)run.answered * 1e6 / (double)(now_us() - run.began_us));
+    if (run.floods)
+        printf(", \"rate_in_time\": %" PRId64 ", \"refusals\": %" PRId64 ", \"late_s\": %.1f",
+               run.answered_in_time / run.seconds, run.latency_count,
+               (double)(now_us() - run.began_us) / 1e6 - (double)run.seconds);
     if (!run.seeks) {
-        qsort(run.latencies, (size_t)run.answered, sizeof *run.latencies, compare);
-        int64_t p99_us = run.latencies[run.answered * 99 / 100];
+        qsort(run.latencies, (size_t)run.latency_count, sizeof *run.latencies, compare);
+        int64_t p99_us = run.latencies[run.latency_count * 99 / 100];
         printf(", \"p99_ms\": %.1f", (double)p99_us / 1e3);
     }
     puts("}");

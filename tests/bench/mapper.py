@@ -8,7 +8,7 @@ import sys
 
 import numpy
 
-from tests.bench.bench import compare, note, row, spread, timed
+from tests.bench.bench import compare, note, spread, timed
 from tests.bench.reads import fill, start_nginx
 from tests.bench.ticks import HALF_HOUR, VARIANTS
 from tests.service import BUILD, TICKLINE, Service
@@ -36,21 +36,26 @@ def one_size(bench, frames, name):
     table, timeline = (numpy.arange(frames, dtype=float), times.astype(float)), tickline.open(path)
     assert (timeline.map(frame=wanted).match_us == times[wanted]).all()
 
-    def in_c():
+    def in_c(file):
         *rates, total = map(
-            int, subprocess.check_output([BUILD / "tests/bench_mapper", path, bench.folder / "frames"]).split()
+            int, subprocess.check_output([BUILD / "tests/bench_mapper", path, bench.folder / file]).split()
         )
         assert total == times[wanted].sum()
         return rates
 
-    rates, in_python, theirs = bench.alternate(
-        in_c,
+    in_order = numpy.sort(wanted)
+    in_order.tofile(bench.folder / "sorted")
+    rates, in_python, theirs, rates_in_order, theirs_in_order = bench.alternate(
+        lambda: in_c("frames"),
         lambda: MILLION / timed(lambda: timeline.map(frame=wanted, to="match_us")),
         lambda: MILLION / timed(lambda: numpy.interp(wanted, *table)),
+        lambda: in_c("sorted")[-1],
+        lambda: MILLION / timed(lambda: numpy.interp(in_order, *table)),
     )
     first, singly, at_once = zip(*rates)
     compare(f"`tl_seek`, {name}", singly, "`numpy.interp`", theirs, "/s", at_least=0.5)
-    compare("`tl_map` there", at_once, "`numpy.interp`", theirs, "/s", at_least=3)
+    compare("`tl_map` there", at_once, "`numpy.interp`", theirs, "/s", at_least=5)
+    compare("`tl_map` there, sorted", rates_in_order, "`numpy.interp`", theirs_in_order, "/s", at_least=1)
     compare("`map` there, from Python", in_python, "`numpy.interp`", theirs, "/s", at_least=3)
     note("The first `tl_map` there, which decodes", spread(first, "/s"))
 
@@ -76,7 +81,7 @@ def annotate(bench):
     for name in "ours.csv", "theirs.csv":
         rows = (bench.folder / name).read_text().splitlines()[1:]
         assert sum(int(line.split(",")[2]) for line in rows) == sum(times[tick] for tick in ticks)
-    compare("`annotate`, a million rows and 12 columns", ours, "DuckDB, one column", theirs, " rows/s", at_least=1)
+    compare("`annotate`, a million rows and 12 columns", ours, "DuckDB, one column", theirs, " rows/s", at_least=2)
 
 
 def seek_bulk(bench):
@@ -91,10 +96,16 @@ def seek_bulk(bench):
         replies[:] = [connection.getresponse().read()]
         connection.close()
 
+    def in_c():
+        command = [BUILD / "tests/bench_mapper", path, bench.folder / "frames"]
+        return int(subprocess.check_output(command).split()[2])
+
+    path = bench.timeline(0, bench.ticks.csv(0))
+    numpy.array(frames).tofile(bench.folder / "frames")
     ask()
-    (rates,) = bench.alternate(lambda: count / timed(ask))
+    rates, mapped = bench.alternate(lambda: count / timed(ask), in_c)
     assert [answer["match_us"] for answer in json.loads(replies[0])["answers"]] == [times[frame] for frame in frames]
-    row("Bulk seek over HTTP, one client", spread(rates, "/s"), "", "≥ 1 million/s", numpy.median(rates) >= MILLION)
+    compare("Bulk seek over HTTP, one client", rates, "`tl_map`", mapped, "/s", at_least=0.15)
 
 
 def seek_wrk(bench):

@@ -46,7 +46,7 @@ def rooms(bench):
 
 def rooms_in_node(bench):
     subprocess.run([ROOT / "packaging/npm"], check=True, capture_output=True)
-    service, seconds = bench.serve(), 20
+    service, seconds = bench.serve(), bench.seconds(20)
 
     def loop(url):
         words = [ROOT / "tests/bench/rooms.js", ROOT / "build-npm/package", bench.folder / "rooms", url, str(seconds)]
@@ -85,28 +85,41 @@ def room_changes(bench):
     )
 
 
-def sustain_pools(bench, nodes, matches, seconds, work):
+def idle_seconds():
+    """The time, and how long the machine's cores have been idle or waiting for the disk."""
+    return time.monotonic(), sum(map(int, Path("/proc/stat").read_text().split()[4:6])) / 100
+
+
+def sustain_pools(bench, nodes, matches, seconds, work, least_spare=1 / 3):
     """Gives how many batches were sent."""
     questions = {"/v1/matches/p0/seek?match=0": [], "/v1/matches?phase=play": []}
+    idle = []
     ports = ",".join(str(node.port) for node in nodes)
     with ThreadPoolExecutor(1) as pool:
         load = pool.submit(bench.load, "live-pooled", ports, matches // POOL, matches, seconds, "p")
         while not load.done():
             time.sleep(1)
+            idle.append(idle_seconds())
             for target, times in questions.items() if nodes[0].get("p0").status == 200 else []:
                 times.append(answer_ms(nodes[0], target))
+    # The first seconds go to packing the batches and making the matches.
+    (began, idle_before), (ended, idle_after) = idle[max(-len(idle), 2 - seconds)], idle[-2]
+    spare = (idle_after - idle_before) / (ended - began) / os.cpu_count()
     figures, mib = load.result(), max(map(peak_mib, nodes))
-    met = figures["rate"] > 0.99 * matches and figures["p99_ms"] < 250 and mib < 1024
-    row(work, f"{figures['rate']:,} batches/s, p99 {figures['p99_ms']} ms, {mib} MiB", "", "p99 < 250 ms, < 1 GiB", met)
+    met = figures["rate"] > 0.99 * matches and figures["p99_ms"] < 250 and mib < 1024 and spare >= least_spare
+    ours = f"{figures['rate']:,} batches/s, p99 {figures['p99_ms']} ms, {mib} MiB, {spare:.0%} of the CPU idle"
+    row(work, ours, "", "p99 < 250 ms, < 1 GiB" + f", ≥ {least_spare:.0%} idle" * (least_spare > 0), met)
     note("A seek and a list meanwhile", ", ".join(spread(times, " ms") for times in questions.values()))
     return matches * (seconds + 1)
 
 
 def pools(bench):
-    for matches, seconds, length in (20_000, 60, "a minute"), (50_000, 120, "two minutes"):
+    for matches, seconds in (20_000, bench.seconds(60)), (50_000, bench.seconds(120)):
         store = bench.folder / f"{matches}.db"
         service = bench.serve("--cache-mib", "640", store=store)
-        batches = sustain_pools(bench, [service], matches, seconds, f"{matches:,} live matches in pools, for {length}")
+        batches = sustain_pools(
+            bench, [service], matches, seconds, f"{matches:,} live matches in pools, for {seconds} s"
+        )
         cpu_us, written = cpu_seconds(service.process.pid) / batches * 1e6, written_bytes(service) / batches
         service.kill()
         began = time.perf_counter()
@@ -142,4 +155,4 @@ def pools_at_most(bench):
 def pools_postgres(bench):
     cluster = bench.postgres()
     nodes = [bench.serve(store=cluster.url) for _ in range(2)]
-    sustain_pools(bench, nodes, 15_000, 60, "15,000 live matches in pools, on two PostgreSQL nodes")
+    sustain_pools(bench, nodes, 15_000, bench.seconds(60), "15,000 live matches in pools, on two PostgreSQL nodes", 0)

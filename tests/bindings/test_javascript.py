@@ -19,6 +19,11 @@ TOOLS = ROOT / "node_modules/.bin"
 DRIVER = 'const { drive } = await import("./driver.js");'
 
 
+class Files(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
 class Package(BrowserCase):
     def setUp(self):
         super().setUp()
@@ -30,7 +35,7 @@ class Package(BrowserCase):
         return run("node", self.write("example.js", code), cwd=self.folder, env=ENVIRONMENT)
 
     def in_browser(self, code):
-        files = functools.partial(http.server.SimpleHTTPRequestHandler, directory=self.folder)
+        files = functools.partial(Files, directory=self.folder)
         server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), files))
         threading.Thread(target=server.serve_forever, args=[0.05]).start()
         self.addCleanup(server.shutdown)

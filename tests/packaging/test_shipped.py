@@ -162,8 +162,7 @@ class AsSubproject(Case):
         self.build("--cross-file", ROOT / "packaging/mingw-w64.ini")
         needed = re.findall(r"DLL Name: (.*)", run("x86_64-w64-mingw32-objdump", "-p", self.folder / "build/game.exe"))
         self.assertEqual(sorted(needed), ["KERNEL32.dll", "msvcrt.dll", "zlib1.dll"])
-
-    shutil.copy("/usr/x86_64-w64-mingw32/lib/zlib1.dll", self.folder / "build")
+        shutil.copy("/usr/x86_64-w64-mingw32/lib/zlib1.dll", self.folder / "build")
         self.assertIn("recorded", run("wine", "build/game.exe", cwd=self.folder, env=wine_environment(self)).split())
         self.assertEqual([path.name for path in self.folder.glob("*.tkl*")], ["pärty.tkl"])
         self.tickline("check", "pärty.tkl")

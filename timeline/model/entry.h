@@ -83,6 +83,11 @@ static inline bool tl_names_moment(enum tl_kind kind)
     return kind == TL_KIND_MARK || kind == TL_KIND_PERIOD;
 }
 
+static inline const char *tl_phase_name(enum tl_phase phase)
+{
+    return phase == TL_LOBBY ? "lobby" : phase == TL_PLAY ? "play" : "post";
+}
+
 static inline bool tl_ends_match(enum tl_kind kind)
 {
     return kind == TL_KIND_END || kind == TL_KIND_ABANDON;

@@ -65,15 +65,18 @@ static inline size_t chunk_holding(const struct tl_timeline *timeline, const str
            1;
 }
 
+static inline bool has_each_frame_once(const struct tl_chunk *chunk)
+{
+    return chunk->new_frames == chunk->records && chunk->last.frame - chunk->first.frame == chunk->records - 1;
+}
+
 /* `value` lies from the first record to before the last. Frames are nearly even, so looking first where it should be
  * spares most of a binary search's cache misses. */
 static inline size_t rank_among(tl_frames records, const struct tl_chunk *chunk, enum key key, int64_t value)
 {
     enum { MARGIN = 2 };
     size_t last = records.count - 1;
-    bool has_each_frame_once =
-        chunk->new_frames == chunk->records && chunk->last.frame - chunk->first.frame == (int64_t)last;
-    if (key == BY_FRAME && has_each_frame_once)
+    if (key == BY_FRAME && has_each_frame_once(chunk))
         return (size_t)(value - chunk->first.frame) + 1;
     size_t guess = guess_among(key_of(chunk->first, key), key_of(chunk->last, key), last, value);
     if (guess < last && key_of(records.items[guess], key) <= value && value < key_of(records.items[guess + 1], key))
@@ -130,6 +133,15 @@ around(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, enum key key,
 struct tl_neighbours tl_around_frame(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame)
 {
     return around(lookup, epoch, BY_FRAME, frame);
+}
+
+tl_frames tl_consecutive_frames(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame)
+{
+    size_t index = chunk_holding(lookup->timeline, epoch, BY_FRAME, frame);
+    const struct tl_chunk *chunk = tl_chunk_row(lookup->timeline, index);
+    struct tl_frame *records =
+        has_each_frame_once(chunk) && frame <= chunk->last.frame ? records_of(lookup, index) : NULL;
+    return (tl_frames){.items = records, .count = records != NULL ? chunk->records : 0};
 }
 
 int64_t tl_time_of_frame(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame)

@@ -44,5 +44,9 @@ bool tl_lookup_load(struct tl_lookup *lookup, size_t chunk);
 struct tl_neighbours tl_around_frame(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame);
 /* `frame` must lie from the epoch's first to its last. */
 int64_t tl_time_of_frame(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame);
+/* The records of the chunk that spans a frame of the epoch, if they are each frame once and in turn, so that a frame's
+ * record is found by subtraction. Otherwise none. They last until the lookup is next used, and are not to be released.
+ */
+tl_frames tl_consecutive_frames(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t frame);
 /* TL_UNKNOWN before the epoch's first frame. */
 int64_t tl_frame_at(struct tl_lookup *lookup, const struct tl_epoch_row *epoch, int64_t session_us);

@@ -11,6 +11,8 @@
 /* A feed in whole seconds corrects its clock by up to about this. A greater step is another clock. */
 static const int64_t LONGEST_STEP_US = 3500000;
 
+enum { FEW_PIECES = 16 };
+
 struct run {
     const struct tl_scene *scene; /* Of its latest piece, or NULL before the first run. */
     enum tl_hud_runs runs;        /* The way in which it has run, or TL_HUD_STILL if it has not yet. */
@@ -216,6 +218,9 @@ static void find(struct tl_lookup *lookup, struct tl_hud_query query, struct tl_
     if (timeline->scenes.count == 0 || !tl_in_range(query.hud_us))
         return;
     fill_if_due(lookup, query.index);
+    /* A look at a few pieces is as quick as one into the index, so only longer ones count toward filling that. */
+    if (query.index != NULL)
+        query.index->pieces_seen -= query.index->pieces_seen < FEW_PIECES ? query.index->pieces_seen : FEW_PIECES;
     if (query.period == NULL)
         look_between(&search, timeline->scenes.items[0].place, INT64_MAX);
     for (size_t i = 0; query.period != NULL && found->count < TL_MAX_CANDIDATES &&

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/error.h"
+#include "timeline/model/entry.h"
 
 enum { FORMAT_VERSION = 2 };
 
@@ -87,6 +88,19 @@ int64_t tl_count_packed_frames(struct tl_wire file)
         frames += tl_holds_records(block.type) ? (uint32_t)tl_get_varint(&packed) : 0;
     }
     return frames;
+}
+
+bool tl_blocks_end_match(struct tl_wire file)
+{
+    tl_take(&file, TL_FILE_HEADER_BYTES);
+    for (struct tl_block block; (block = tl_block_at(file)).valid; tl_take(&file, block.size)) {
+        tl_take_packed_frames(&block.content);
+        while (tl_holds_records(block.type) && block.content.left > 0 && !block.content.bad) {
+            if (tl_ends_match(tl_get_note(&block.content).kind))
+                return true;
+        }
+    }
+    return false;
 }
 
 bool tl_fail_damaged(struct tl_error *error, int64_t offset)

@@ -72,4 +72,7 @@ static inline struct tl_wire tl_take_packed_frames(struct tl_wire *content)
 /* How many frames a file's blocks say that they hold. It unpacks nothing. */
 int64_t tl_count_packed_frames(struct tl_wire file);
 
+/* Whether they have a note that ends the match. It unpacks nothing either. */
+bool tl_blocks_end_match(struct tl_wire file);
+
 bool tl_fail_damaged(struct tl_error *error, int64_t offset);

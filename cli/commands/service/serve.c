@@ -5,8 +5,8 @@
 
 #include "cli/command.h"
 #include "client/client.h"
-#include "http/request/token.h"
 #include "http/server/server.h"
+#include "http/signing/token.h"
 #include "store/store.h"
 #include "system/disk.h"
 

@@ -4,7 +4,7 @@
 #include "base/arithmetic.h"
 #include "cli/command.h"
 #include "formats/text/fields.h"
-#include "http/request/token.h"
+#include "http/signing/token.h"
 #include "system/clocks.h"
 
 /* A whole number with a unit, or a date and time. */

@@ -8,7 +8,7 @@
 #include "base/arithmetic.h"
 #include "cli/remote.h"
 #include "formats/text/json.h"
-#include "http/request/token.h"
+#include "http/signing/token.h"
 #include "system/clocks.h"
 
 enum { LEAST_SECRET_BYTES = 24, SHA256_BYTES = 32, ANSWER_WITHIN_MS = 20000, HTTP_GONE = 410 };

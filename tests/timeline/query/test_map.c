@@ -53,10 +53,15 @@ static void draw_values(const struct tl_timeline *plain, enum tl_clock clock, ui
                         int64_t *epochs)
 {
     struct tl_durations durations;
+    int64_t recorded_us = 0;
     tl_durations_of(plain, &durations);
     for (size_t i = 0; i < VALUES; i++) {
         struct tl_position at;
-        require(tl_seek(plain, tl_by_recorded(draw(seed, durations.recorded_us + 1)), &at, NULL));
+        /* Most values lie near the one before, as events do. */
+        recorded_us = draw(seed, 4) == 0
+                          ? draw(seed, durations.recorded_us + 1)
+                          : tl_min(recorded_us + draw(seed, 2) * draw(seed, 3000000), durations.recorded_us);
+        require(tl_seek(plain, tl_by_recorded(recorded_us), &at, NULL));
         int64_t value =
             (int64_t[]){at.frame, at.instant.session.us, at.utc.us, at.match.us, at.logic.us, at.recorded_us}[clock];
         values[i] = value == TL_UNKNOWN ? value : value + draw(seed, 3) - 1;

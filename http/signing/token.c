@@ -1,4 +1,4 @@
-#include "http/request/token.h"
+#include "http/signing/token.h"
 
 #include <jansson.h>
 #include <jose/jose.h>
