@@ -126,6 +126,25 @@ class BrowserCase(Case):
     def choose(self, name, content):
         self.find("input[type=file]").send_keys(str(self.folder / self.write(name, content)))
 
+    def upload(self, name, content):
+        self.choose(name, content)
+        self.press("Store")
+
+    def slow_down(self, delay_ms):
+        """Every reply comes that much later."""
+        speeds = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+        self.browser.execute_cdp_cmd("Network.enable", {})
+        self.browser.execute_cdp_cmd("Network.emulateNetworkConditions", speeds | {"latency": delay_ms})
+        self.addCleanup(self.browser.execute_cdp_cmd, "Network.emulateNetworkConditions", speeds | {"latency": 0})
+
+    def store_correction(self, reason):
+        self.find(".draft button.main:enabled")
+        self.enter("reason", reason)
+
+    def is_held(self):
+        """Whether the page would ask before it is left."""
+        return self.browser.execute_script("return !dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
     def pick(self, name, value):
         Select(self.find(f"[name='{name}']")).select_by_value(value)
 

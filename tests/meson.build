@@ -74,6 +74,8 @@ foreach path, kind : {
   'store/test_damage': ['stores'],
   'http/page/test_home': ['browser'],
   'http/page/test_match': ['browser'],
+  'http/page/test_desk': ['browser'],
+  'http/page/test_upload': ['browser'],
   'http/page/test_overlay': ['browser'],
   'http/page/test_firefox': ['browser'],
   'http/page/test_modules': ['browser'],

@@ -33,13 +33,16 @@ static bool read_header(struct table *table, struct tl_error *error)
     bool found;
     if (!tl_find_header(&table->rows, names_field, reading, &found, error))
         return false;
+    reading->columns = json_object();
     if ((table->columns = calloc(table->rows.width + 1, sizeof *table->columns)) == NULL)
         return tl_no_memory(error);
     for (size_t i = 0; i < table->rows.width; i++) {
         char buffer[TL_CELL_BYTES];
         struct tl_slice name = text_at(table, i, buffer);
         table->columns[i] = (struct column){tl_field_for(reading, name, true), tl_conditions_on(reading, name, true)};
-        if (table->columns[i].field == NULL && table->columns[i].conditions == 0)
+        if (table->columns[i].field != NULL)
+            json_object_setn_new(reading->columns, name.at, name.length, json_string(table->columns[i].field->name));
+        else if (table->columns[i].conditions == 0)
             tl_note_ignored(reading, name);
     }
     if (found)

@@ -168,6 +168,7 @@ bool tl_check_columns_found(struct tl_reading *reading, struct tl_error *error)
 void tl_reading_release(struct tl_reading *reading)
 {
     json_decref(reading->ignored);
+    json_decref(reading->columns);
     json_decref(reading->warnings);
     json_decref(reading->matches);
     tl_log_options_release(&reading->adapter.options);

@@ -32,6 +32,7 @@ struct tl_reading {
 
     /* What the sender should be told. */
     json_t *ignored;  /* Its keys are the names that were not used, up to 1,000. */
+    json_t *columns;  /* NULL, or for each column of a CSV that is used, the name of its field. */
     json_t *warnings; /* An array of the first 100, or NULL. */
     struct tl_coarse_dates dates;
     int64_t unwanted; /* Rows that did not meet a condition. */

@@ -32,8 +32,8 @@ async function fetchAxis(match, { epochs }) {
  * Annotations may be many, and their positions change only when the clock is set, which begins a span.
  * @type {(match: Match, summary: Summary, axis: Axis, known?: Notes) => Promise<Notes>}
  */
-async function fetchNotes(match, { version, annotations }, axis, known) {
-  const key = JSON.stringify([axis.spans.length, version, annotations]);
+async function fetchNotes(match, { version, annotations, outcome, digest }, axis, known) {
+  const key = JSON.stringify([axis.spans.length, version, annotations, outcome && digest]);
   if (known?.key === key) return { ...known, events: await match.events() };
   const [events, versions, ...sets] = await Promise.all([
     match.events(),

@@ -1,8 +1,11 @@
 /** The instant that a match's page is at. Whatever moves it or shows it goes through here. */
 /** @import {Epoch, Instant, Match, Position, Query} from "./tickline.js" */
+import { sleep } from "./sleep.js";
+import { Turns } from "./turns.js";
 
 const SETTLE_MS = 80;
 
+/** @typedef {"user" | "video" | "page"} Cause */
 /** @typedef {Instant & Partial<Position>} Shown Without the rest of a position, it is a guess from the spans. */
 
 /**
@@ -26,8 +29,12 @@ function frameAfter(epochs, from, steps) {
     : null;
 }
 
+/**
+ * The user's latest action wins. A playing video and a refresh only ask in between, one request at a time, so that they
+ * neither overtake the user nor starve on a slow network.
+ */
 export class Cursor {
-  /** @type {?Shown} */
+  /** @type {?Shown} Null while a video shows what the recording lacks. */
   instant = null;
   /** @type {?Position} The same, once the service has given it. */
   position = null;
@@ -37,67 +44,103 @@ export class Cursor {
   epochs = [];
   /** The name of the video that positions are given in, or "". */
   video = "";
-  isDragging = false;
-  #asked = 0;
-  #answered = 0;
+  #turns = new Turns();
+  /** @type {?Cause} Who has the cursor until a reply comes. */
+  #holder = null;
+  /** @type {?number} A time of the playing video that waits to be asked for. */
+  #video_us = null;
+  #isStale = false;
   #timer = 0;
   #steps = 0;
   #isStepping = false;
 
   /**
    * @param {Match} match
-   * @param {(cause: "user" | "video" | "page") => void} onShow
+   * @param {(cause: Cause) => void} onShow
    */
   constructor(match, onShow) {
     this.match = match;
     this.onShow = onShow;
   }
 
+  /** Whether what is shown is about to give way to what the user asked for. */
+  get isLeaving() {
+    return this.#holder === "user";
+  }
+
+  /** @type {(holder: Cause) => () => boolean} */
+  #hold(holder) {
+    clearTimeout(this.#timer);
+    [this.#holder, this.#video_us, this.#isStale] = [holder, null, false];
+    return this.#turns.take();
+  }
+
   /**
-   * Shows what the spans say at once, and asks for the rest when the cursor rests.
+   * Shows what is known at once, and asks for the rest when the cursor rests.
    * @param {Instant} guess
    * @param {boolean} isDragging
    */
   preview(guess, isDragging) {
-    this.#asked++;
-    clearTimeout(this.#timer);
-    [this.instant, this.position, this.isDragging] = [guess, null, isDragging];
+    this.#hold("user");
+    [this.instant, this.position] = [guess, null];
     this.query = { epoch: guess.epoch, session_us: guess.session_us };
     this.onShow("user");
     if (!isDragging) this.#timer = setTimeout(() => this.tryTo(this.query), SETTLE_MS);
   }
 
+  /** @type {(instant: Instant) => void} */
+  goTo = (instant) => this.preview(instant, false);
+
   /**
    * It throws what the service refuses, unless another seek has come after it.
    * @param {Query} query
-   * @param {"user" | "video" | "page"} [cause]
+   * @param {Cause} [cause]
+   * @param {Cause} [holder] The user may move the cursor by the video's own controls.
    */
-  async seek(query, cause = "user") {
-    const asked = ++this.#asked;
-    clearTimeout(this.#timer);
-    try {
-      const at = await this.match.seek({ ...query, in: this.video });
-      if (asked !== this.#asked) return;
-      this.instant = this.position = at;
-      this.query =
-        "frame" in query ? { epoch: at.epoch, frame: at.frame } : { epoch: at.epoch, session_us: at.session_us };
-      this.onShow(cause);
-    } catch (error) {
-      if (asked === this.#asked) throw error;
-    } finally {
-      this.#answered = Math.max(this.#answered, asked);
-    }
+  async seek(query, cause = "user", holder = cause) {
+    const isLatest = this.#hold(holder);
+    if (holder === "user") this.onShow("page");
+    const reply = await this.match.seek({ ...query, in: this.video }).then(
+      (at) => ({ at, error: null }),
+      (error) => ({ at: null, error }),
+    );
+    if (!isLatest()) return;
+    const { at, error } = reply;
+    this.#holder = null;
+    if (at)
+      this.query = { epoch: at.epoch, ...("frame" in query ? { frame: at.frame } : { session_us: at.session_us }) };
+    if (at || (cause === "video" && error.code === "not_recorded")) this.instant = this.position = at;
+    this.onShow(at ? cause : "page");
+    this.#askWhatWaits();
+    if (!at) throw error;
   }
 
-  /** @type {Cursor["seek"]} For a seek that fails only with the service, of which the page warns anyway. */
-  tryTo = (query, cause) => this.seek(query, cause).catch(() => undefined);
+  /** @type {Cursor["seek"]} For a seek whose failure shows by itself. */
+  tryTo = (...words) => this.seek(...words).catch(() => undefined);
 
-  /** @type {(instant: Instant) => Promise<void>} */
-  goTo = ({ epoch, session_us }) => this.tryTo({ epoch, session_us });
+  #askWhatWaits() {
+    if (this.#holder) return;
+    if (this.#video_us !== null) this.tryTo({ video_us: this.#video_us }, "video");
+    else if (this.#isStale && this.instant) this.tryTo(this.query, "page");
+  }
 
-  /** What an instant means changes with a restore, a correction or a video. A seek that is under way will show that. */
-  async refresh() {
-    if (this.instant && !this.isDragging && this.#answered === this.#asked) await this.tryTo(this.query, "page");
+  /** @returns {Promise<Cursor>} Once it is where its user last sent it. */
+  async settled() {
+    while (this.isLeaving && this.position) await sleep(SETTLE_MS);
+    return this;
+  }
+
+  /** @param {number} video_us Where a playing video has come to. */
+  follow(video_us) {
+    if (this.isLeaving) return;
+    this.#video_us = video_us;
+    this.#askWhatWaits();
+  }
+
+  /** What an instant means changes with a restore, a correction or a video. */
+  refresh() {
+    this.#isStale = true;
+    this.#askWhatWaits();
   }
 
   /**

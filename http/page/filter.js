@@ -1,29 +1,40 @@
 /** Which matches the home page is about. The address holds it. */
 /** @import {Query} from "./tickline.js" */
-import { field, fill, form, h } from "./dom.js";
+import { field, fill, form, h, select } from "./dom.js";
 import { IDLE_AFTER_S, address, tagOf } from "./parts.js";
 
 const SETTLE_MS = 250;
 
-/** @typedef {{prefix: ?string, day: ?string, tag: string[], live: ?string, until: ?string, after: ?string}} Filter */
+/** @type {Record<string, [name: string, query: Query]>} */
+const STATES = {
+  live: ["Live", { active_within: IDLE_AFTER_S }],
+  unfinished: ["Unfinished", { idle_for: IDLE_AFTER_S }],
+  doubts: ["With doubts", { doubts: true }],
+};
+
+/** @typedef {{prefix: ?string, day: ?string, tag: string[], state: ?string, until: ?string, after: ?string}} Filter */
 
 /** @returns {Filter} */
 export function currentFilter() {
   const query = new URLSearchParams(location.search);
   /** @type {(name: string) => ?string} */
   const day = (name) => query.get(name)?.match(/^\d{4}-\d\d-\d\d$/)?.[0] ?? null;
-  const [prefix, live, after] = ["prefix", "live", "after"].map((name) => query.get(name));
-  return { prefix, day: day("day"), tag: query.getAll("tag"), live, until: day("until"), after };
+  const [prefix, after] = [query.get("prefix"), query.get("after")];
+  const state = Object.keys(STATES).find((name) => name === query.get("state")) ?? null;
+  return { prefix, day: day("day"), tag: query.getAll("tag"), state, until: day("until"), after };
 }
 
 /** @type {(filter: Filter, changes: Partial<Filter>) => string} From the first page. */
 export const addressWith = (filter, changes) => address({ ...filter, after: null, ...changes });
 
 /** @type {(filter: Filter) => boolean} */
-export const narrows = ({ prefix, day, tag, live }) => Boolean(prefix || day || live || tag.length > 0);
+export const narrows = ({ prefix, day, tag, state }) => Boolean(prefix || day || state || tag.length > 0);
 
 /** @type {(filter: Filter) => Query} What both the list and the chart ask for. */
-export const whose = ({ prefix, tag, live }) => ({ prefix, tag, active_within: live && IDLE_AFTER_S });
+export const whose = ({ prefix, tag, state }) => ({ prefix, tag, ...(state && STATES[state][1]) });
+
+/** @type {(filter: Filter) => boolean} Days cannot be narrowed to the other states. */
+export const hasChart = ({ state }) => !state || state === "live";
 
 export class FilterForm {
   element = h("div");
@@ -38,7 +49,8 @@ export class FilterForm {
   show(filter) {
     const prefix = h("input", { type: "search", name: "prefix", value: filter.prefix ?? "", autocapitalize: "off" });
     const day = h("input", { type: "date", name: "day", value: filter.day ?? "" });
-    const live = h("input", { type: "checkbox", name: "live", checked: Boolean(filter.live) });
+    const states = Object.entries(STATES).map(([value, [name]]) => /** @type {[string, string]} */ ([value, name]));
+    const state = Object.assign(select([["", "Any"], ...states]), { name: "state", value: filter.state ?? "" });
     const tags = [...filter.tag, ""].map((value) =>
       h("input", {
         name: "tag",
@@ -52,12 +64,12 @@ export class FilterForm {
       addressWith(currentFilter(), {
         prefix: prefix.value.trim(),
         day: day.value,
-        live: live.checked ? "1" : null,
+        state: state.value,
         tag: tags.map(({ value }, index) => (value === filter.tag[index] ? value : tagOf(value))),
       });
     const apply = () => tags.every((tag) => tag.checkValidity()) && this.go(typed(), true);
     prefix.oninput = () => (clearTimeout(this.#timer), (this.#timer = setTimeout(apply, SETTLE_MS)));
-    day.onchange = live.onchange = apply;
+    day.onchange = state.onchange = apply;
 
     const focused = this.element.contains(document.activeElement) && document.activeElement?.getAttribute("name");
     fill(this.element, [
@@ -66,12 +78,12 @@ export class FilterForm {
         field("Id begins with", prefix),
         field("UTC day", day),
         ...tags.map((tag, index) => field(index > 0 ? "And tag" : "Tag", tag)),
-        h("label", "tick", live, "Live only"),
+        field("State", state),
         h("button", {}, "Filter"),
-        h("a", { href: "./", className: "button" }, "Clear"),
+        h("a", { href: address({}), className: "button" }, "Clear"),
       ),
     ]);
-    [prefix, day, live, ...tags]
+    [prefix, day, state, ...tags]
       .filter(({ name }) => name === focused)
       .at(-1)
       ?.focus();

@@ -4,6 +4,7 @@
 import { button, fill, h, patch, placed } from "./dom.js";
 import { count, milliseconds } from "./format.js";
 import { shareOf } from "./tracks.js";
+import { Turns } from "./turns.js";
 
 const BUCKET_PIXELS = 4;
 const SETTLE_MS = 120;
@@ -41,11 +42,32 @@ function plot(view, buckets, usual_us) {
   return [...bars, ...levels];
 }
 
+/**
+ * A wait counts where it begins, so the one that is under way at the view's left edge is asked for apart.
+ * @type {(match: Match, view: View) => Promise<Bucket[]>}
+ */
+async function waitAtEdge(match, { from, to, pixels }) {
+  const { epoch, recorded_frame: frame } = await match.seek({ recorded_us: from });
+  const from_us = frame === null ? from : (await match.seek({ epoch, frame })).recorded_us;
+  const [bucket] = from_us < from ? await match.intervals({ buckets: 1, from_us, to_us: from }) : [];
+  const reaches = bucket && from_us + (bucket.max_us ?? 0) * bucket.count > from;
+  return reaches ? [{ ...bucket, recorded_us: from, length_us: ((to - from) * BUCKET_PIXELS) / pixels }] : [];
+}
+
+/** @type {(match: Match, view: View) => Promise<Filled[]>} */
+async function fetchBuckets(match, view) {
+  const query = { buckets: Math.ceil(view.pixels / BUCKET_PIXELS), from_us: view.from, to_us: view.to };
+  const parts = await Promise.all([view.from > 0 ? waitAtEdge(match, view) : [], match.intervals(query)]);
+  return parts.flat().filter(isFilled);
+}
+
 export class Health {
   plot = h("div", "health");
   summary = h("p", "health-summary");
   #timer = 0;
-  #asked = 0;
+  #turns = new Turns();
+  /** @type {?View} */
+  #view = null;
 
   /**
    * @param {Match} match
@@ -61,19 +83,24 @@ export class Health {
    * @param {View} view
    */
   show(view) {
-    const asked = ++this.#asked;
-    const query = { buckets: Math.ceil(view.pixels / BUCKET_PIXELS), from_us: view.from, to_us: view.to };
+    // A live match's whole view only grows, so what was said of it still holds meanwhile.
+    const hasGrown = view.from === 0 && this.#view?.from === 0 && Math.abs(view.to / this.#view.to - 1) < 0.25;
+    const isLatest = this.#turns.take();
+    if (!hasGrown) this.#say("…");
+    this.#view = view;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(
-      () =>
-        this.match.intervals(query).then(
-          (buckets) => asked === this.#asked && this.#draw(view, buckets.filter(isFilled)),
-          () =>
-            asked === this.#asked &&
-            (fill(this.plot, []), patch(this.summary, ["The frames' times could not be read."])),
-        ),
-      SETTLE_MS,
-    );
+    this.#timer = setTimeout(async () => {
+      const buckets = await fetchBuckets(this.match, view).catch(() => null);
+      if (!isLatest()) return;
+      if (buckets?.length) this.#draw(view, buckets);
+      else this.#say(buckets ? "No frames run here." : "The frames' times could not be read.");
+    }, SETTLE_MS);
+  }
+
+  /** @param {string} text In place of a plot. */
+  #say(text) {
+    fill(this.plot, []);
+    patch(this.summary, [text]);
   }
 
   /**
@@ -81,17 +108,13 @@ export class Health {
    * @param {Filled[]} buckets
    */
   #draw(view, buckets) {
-    if (buckets.length === 0) {
-      fill(this.plot, []);
-      return patch(this.summary, ["No frames run here."]);
-    }
     const usual_us = Math.max(buckets.map((bucket) => bucket.mean_us).sort((a, b) => a - b)[buckets.length >> 1], 1);
     const worst = buckets.reduce((a, b) => (b.max_us > a.max_us ? b : a));
     const rate = (1e6 / usual_us).toLocaleString("en", { maximumSignificantDigits: 3 });
     fill(this.plot, plot(view, buckets, usual_us));
     const { max_epoch, max_frame } = worst;
-    return patch(this.summary, [
-      `Frames usually come ${milliseconds(usual_us)} apart (${rate} a second). The longest wait is `,
+    patch(this.summary, [
+      `Frames usually come ${milliseconds(usual_us)} apart (${rate} a second). The longest wait in view is `,
       h("b", {}, milliseconds(worst.max_us)),
       ", after ",
       button(`frame ${count(max_frame)}`, () => this.goTo(max_epoch, max_frame), "link"),

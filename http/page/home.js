@@ -1,12 +1,14 @@
 /** The home page: uploads, the chart and the list, kept fresh by the feed of changes. */
 import { dayChart } from "./chart.js";
 import { card, fill, h, patch } from "./dom.js";
-import { FilterForm, currentFilter, narrows } from "./filter.js";
-import { List, fetchPage } from "./list.js";
-import { lostContact, problem } from "./parts.js";
+import { FilterForm, currentFilter, hasChart, narrows } from "./filter.js";
+import { List, fetchLeads, fetchPage, respelt } from "./list.js";
+import { lostContact, problem, withoutToken } from "./parts.js";
+import { fetchServers, serverList } from "./servers.js";
 import { isGuest, needsToken, reader } from "./session.js";
 import { sleep } from "./sleep.js";
 import { hasCode } from "./tickline.js";
+import { Turns } from "./turns.js";
 import { uploadCard } from "./upload.js";
 import { welcome } from "./welcome.js";
 
@@ -14,6 +16,7 @@ const WAIT_S = 5;
 const REST_MS = 700;
 const TICK_MS = 250;
 const CHART_EVERY_MS = 10_000;
+const SERVERS_EVERY_MS = 3000;
 
 class Home {
   #trouble = h("div");
@@ -22,7 +25,8 @@ class Home {
   #list = new List();
   #form = new FilterForm((address, replace) => this.#go(address, replace));
   #matches = card("Matches", this.#form.element, this.#list.element);
-  #asked = 0;
+  #servers = serverList();
+  #turns = new Turns();
   #chartAt = -Infinity;
 
   elements() {
@@ -31,6 +35,7 @@ class Home {
       h("h1", "unseen", "All matches"),
       this.#trouble,
       !isGuest() && uploadCard(),
+      this.#servers.element,
       this.#welcome,
       this.#chart,
       this.#matches,
@@ -51,18 +56,23 @@ class Home {
 
   /** @type {(address: string, replace?: boolean, redraw?: boolean) => void} */
   #go(address, replace = false, redraw = !replace) {
-    history[replace ? "replaceState" : "pushState"](null, "", address);
+    history[replace ? "replaceState" : "pushState"](null, "", withoutToken(address));
     if (redraw) this.#form.show(currentFilter());
     this.refresh(true).catch((error) => this.#showContact(error));
   }
 
   /** @param {boolean} withChart */
   async refresh(withChart) {
-    const [asked, filter] = [++this.#asked, currentFilter()];
+    const isLatest = this.#turns.take();
     if (withChart) this.#chartAt = -Infinity;
     const needsChart = performance.now() - this.#chartAt > CHART_EVERY_MS;
-    const [page, chart] = await Promise.all([fetchPage(reader, filter), needsChart && dayChart(reader, filter)]);
-    if (asked !== this.#asked) return;
+    const { filter, leads } = await respelt(reader, currentFilter());
+    const [page, waiting, chart] = await Promise.all([
+      fetchPage(reader, filter),
+      fetchLeads(reader, filter),
+      needsChart && (hasChart(filter) ? dayChart(reader, filter) : null),
+    ]);
+    if (!isLatest()) return;
     if (chart !== false) {
       patch(this.#chart, [chart]);
       this.#chartAt = performance.now();
@@ -70,7 +80,7 @@ class Home {
     this.#matches.hidden = page.matches.length === 0 && !narrows(filter) && !filter.after && !isGuest();
     if (this.#matches.hidden !== this.#welcome.hasChildNodes())
       fill(this.#welcome, [this.#matches.hidden && welcome(reader)]);
-    this.#list.show(page, filter);
+    this.#list.show(page, filter, [...leads, ...waiting]);
     this.#showContact();
   }
 
@@ -88,6 +98,12 @@ class Home {
   failIfFatal(error) {
     if (needsToken(error) || hasCode(error, "unavailable")) throw error;
     this.#showContact(error);
+  }
+
+  /** A post that changes no match is not in the feed. */
+  async followServers() {
+    for (; ; await sleep(SERVERS_EVERY_MS))
+      if (!document.hidden) await fetchServers(reader).then(this.#servers.show, () => this.#servers.show([]));
   }
 
   /** The feed only says when to look again. A wait that ends without news does too, since matches go idle. */
@@ -119,4 +135,5 @@ export async function showHome(main) {
   fill(main, home.elements());
   home.keepLinksInside(main);
   home.follow();
+  home.followServers();
 }

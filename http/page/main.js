@@ -2,7 +2,7 @@
 import { card, fill, h } from "./dom.js";
 import { showHome } from "./home.js";
 import { showMatch } from "./match.js";
-import { linkToken, problem } from "./parts.js";
+import { address, linkToken, problem } from "./parts.js";
 import { isGuest, needsToken, reader, showSignOut, signIn, signInAsGuest, tokenForm } from "./session.js";
 import { sleep } from "./sleep.js";
 import { hasCode } from "./tickline.js";
@@ -31,7 +31,7 @@ const failure = (error, id) =>
     problem(
       hasCode(error, "no_such_match") ? `There is no match ${id}. It is shown here as soon as it begins.` : error,
     ),
-    h("a", { href: "./" }, "All matches"),
+    h("a", { href: address({}) }, "All matches"),
   );
 
 async function show() {
@@ -39,6 +39,7 @@ async function show() {
   const id = query.get("match");
   const version = query.has("version") ? Number(query.get("version")) : null;
   showSignOut();
+  document.querySelector("header a")?.setAttribute("href", address({}));
   try {
     await (id ? showMatch(main, reader.match(id, version), query) : showHome(main));
   } catch (error) {

@@ -1,23 +1,27 @@
 /** One match: its duration, its timeline and its tables, kept fresh while it grows. */
 /** @import {Contents} from "./contents.js" */
+/** @import {Cause} from "./cursor.js" */
 /** @import {Child} from "./dom.js" */
 /** @import {Instant, Match, Summary} from "./tickline.js" */
+import { Annotations } from "./annotations.js";
+import { Closing } from "./closing.js";
 import { fetchContents } from "./contents.js";
 import { Corrections } from "./corrections.js";
 import { Cursor } from "./cursor.js";
 import { button, fill, h, patch, swatch } from "./dom.js";
-import { KINDS, calendar, clock, count, counted, milliseconds } from "./format.js";
+import { KINDS, calendar, clock, counted, milliseconds } from "./format.js";
 import { Health } from "./health.js";
 import { ledger } from "./ledger.js";
-import { IDLE_AFTER_S, address, lostContact, stateBadge, tagLinks } from "./parts.js";
+import { notices } from "./notices.js";
+import { IDLE_AFTER_S, address, guestSuffix, lostContact, stateBadge, tagLinks, withoutToken } from "./parts.js";
 import { Player } from "./player.js";
 import { Readout } from "./readout.js";
 import { Scrubber } from "./scrubber.js";
 import { SeekBox } from "./seekbox.js";
-import { isGuest, reader } from "./session.js";
 import { sleep } from "./sleep.js";
 import { matchTables } from "./tables.js";
 import { Tracks } from "./tracks.js";
+import { queue } from "./turns.js";
 
 const LIVE_POLL_MS = 1000;
 const QUIET_POLL_MS = 3000;
@@ -44,35 +48,15 @@ function facts({ start_utc, phase, frames, epochs, durations, thinned, version }
     .join(" · ");
 }
 
-/** @type {(contents: Contents) => Child[]} */
-const result = ({ summary, axis, events }) => [
+/** @type {(summary: Summary) => Child} */
+const headline = (summary) =>
   h(
     "div",
     {},
     h("h2", {}, summary.outcome ? "Official duration" : "Official duration so far"),
     h("p", "duration", clock(summary.durations.match_us, 1, true)),
     h("p", "quiet", facts(summary)),
-  ),
-  ledger(summary.durations, axis, events),
-];
-
-/** @type {(match: Match, contents: Contents, goTo: (at: Instant) => unknown) => Child[]} */
-const notices = ({ id, version }, { summary, sets, versions }, goTo) => [
-  version !== null &&
-    h(
-      "p",
-      "question",
-      `This is version ${version} of ${versions.length - 1}. `,
-      h("a", { href: address({ match: id }) }, "Go to the latest"),
-    ),
-  ...summary.warnings.map(({ detail, at }) =>
-    h("p", "warning sentence", `${detail}. `, at && button("Show where", () => goTo(at), "link")),
-  ),
-  ...sets.map(
-    ({ name, annotations, next }) =>
-      next && h("p", "question", `Only the first ${count(annotations.length)} annotations of ${name} are shown.`),
-  ),
-];
+  );
 
 /** @type {(address: () => string) => HTMLElement} A page that is not served securely has no clipboard, and shows the link. */
 function copyButton(link) {
@@ -103,6 +87,9 @@ class MatchPage {
   #notices = h("div");
   #result = h("section", "card result");
   #readout = new Readout();
+  #enqueue = queue();
+  /** One at a time, so that an older state is never shown over a newer one. */
+  #refresh = () => this.#enqueue(() => this.#lookAgain());
 
   /** @param {Match} match */
   constructor(match) {
@@ -117,7 +104,9 @@ class MatchPage {
     ]);
     this.health = new Health(match, (epoch, frame) => this.cursor.tryTo({ epoch, frame }));
     this.tables = matchTables(this.goTo);
-    this.corrections = new Corrections(this.cursor, this.goTo, () => this.#refresh());
+    this.annotations = new Annotations(match, this.goTo);
+    this.corrections = new Corrections(this.cursor, this.goTo, this.#refresh);
+    this.closing = new Closing(this.cursor, this.#refresh);
     /** @type {Scrubber} */
     this.scrubber = new Scrubber({
       below: h("div", {}, h("h3", {}, "Tick health: time between frames"), this.health.plot),
@@ -132,8 +121,10 @@ class MatchPage {
 
   elements() {
     const { scrubber, match } = this;
+    const { periods, pauses, marks, clients } = this.tables;
+    const lists = [periods, pauses, marks, this.annotations.list, clients].map(({ element }) => element);
     const legend = Object.entries({ ...KINDS, outage: "Outage" }).map(([kind, name]) => swatch(kind, name));
-    const href = `overlay/${encodeURIComponent(match.id)}${isGuest() ? `#token=${reader.token}` : ""}`;
+    const href = `overlay/${encodeURIComponent(match.id)}${guestSuffix()}`;
     return [
       h(
         "div",
@@ -141,9 +132,10 @@ class MatchPage {
         h("h1", {}, match.id),
         this.#badge,
         this.#tags,
-        h("a", { href, className: "button last" }, "Overlay"),
+        h("span", "buttons last", h("a", { href, className: "button" }, "Overlay"), this.closing.buttons),
       ),
       this.#trouble,
+      this.closing.element,
       this.#notices,
       this.#result,
       h(
@@ -157,25 +149,38 @@ class MatchPage {
         h("p", "quiet keys", KEYS),
         this.corrections.desk,
       ),
-      this.tables.element,
+      h("div", "columns flowing", ...lists),
       this.corrections.element,
     ];
   }
 
   #address() {
     const { id, version } = this.match;
-    const all = { match: id, version, ...this.cursor.query, view_us: this.scrubber.width_us };
+    const all = {
+      match: id,
+      version,
+      ...this.cursor.query,
+      view_us: this.scrubber.width_us,
+      video: this.player.chosen,
+    };
     return address(Object.fromEntries(Object.entries(all).map(([name, value]) => [name, String(value ?? "")])));
   }
 
   /** Browsers limit how often a page may do this, and Firefox drops a click on a link that comes just before it. */
   #keepInAddress() {
     clearTimeout(this.#addressTimer);
-    if (this.#hasMoved && this.cursor.position && this.#address() !== location.search)
-      this.#addressTimer = setTimeout(() => history.replaceState(null, "", this.#address()), SETTLE_MS);
+    const address = withoutToken(this.#address());
+    if (this.#hasMoved && this.cursor.position && address !== location.search)
+      this.#addressTimer = setTimeout(() => history.replaceState(null, "", address), SETTLE_MS);
   }
 
-  /** @param {"user" | "video" | "page"} cause */
+  /** @type {(places: Instant[]) => unknown} Each call goes on to the next. */
+  #visit = (places) => {
+    const here = places.map(({ recorded_us }) => recorded_us).lastIndexOf(this.cursor.instant?.recorded_us ?? -1);
+    return this.goTo(places[(here + 1) % places.length]);
+  };
+
+  /** @param {Cause} cause */
   #showCursor(cause) {
     this.#hasMoved ||= cause !== "page";
     if (cause === "user") this.seekBox.clear();
@@ -192,7 +197,7 @@ class MatchPage {
       fetchContents(this.match, summary, this.#contents),
       this.player.load(summary.videos),
     ]);
-    const { axis, events, sets, marks, periods, pauses, versions } = (this.#contents = contents);
+    const { axis, events, sets, marks, periods, pauses } = (this.#contents = contents);
     this.cursor.epochs = summary.epochs;
     this.scrubber.load(axis, new Tracks(contents));
     this.#readout.load(events);
@@ -200,19 +205,21 @@ class MatchPage {
     this.tables.periods.show(periods);
     this.tables.pauses.show(pauses.by_label);
     this.tables.marks.show(marks);
-    const annotations = sets.flatMap(({ name, annotations }) => annotations.map((each) => ({ ...each, set: name })));
-    this.tables.annotations.show(annotations.sort((a, b) => a.recorded_us - b.recorded_us));
-    this.corrections.load(summary, events, versions);
+    this.annotations.load(sets);
+    this.corrections.load(contents);
+    this.closing.load(summary);
     patch(this.#tags, [tagLinks(summary.tags)]);
-    patch(this.#notices, notices(this.match, contents, this.goTo));
-    patch(this.#result, result(contents));
-    await this.cursor.refresh();
+    patch(
+      this.#notices,
+      notices(this.match, contents, this.goTo, (code) => this.corrections.settle(code)),
+    );
+    patch(this.#result, [headline(summary), ...ledger(contents, this.#visit)]);
+    this.cursor.refresh();
   }
 
   /** @param {Summary} summary */
   async follow(summary) {
-    if (!summary.outcome && this.match.version === null && !(await this.#latestSnapshot())?.idle)
-      this.#heardAt = performance.now();
+    await this.#noteUpload(summary);
     this.#showState(summary);
     for (let clientsAt = -Infinity; ;) {
       if (performance.now() - clientsAt >= CLIENTS_POLL_MS && !document.hidden) {
@@ -232,19 +239,26 @@ class MatchPage {
     patch(this.#trouble, [Boolean(error) && lostContact(error)]);
   }
 
-  async #latestSnapshot() {
+  /** @param {Summary} summary Only the service knows whether its records came live, or in a finished file. */
+  async #noteUpload({ outcome }) {
+    const isLive = !outcome && this.match.version === null && (this.#isLive() || (await this.#isActive()));
+    this.#heardAt = isLive ? performance.now() : -Infinity;
+  }
+
+  async #isActive() {
     const stream = this.match.snapshots();
     const first = await stream.next().catch(() => null);
     await stream.return(null);
-    return first?.done === false ? first.value : null;
+    return first?.done === false && !first.value.idle;
   }
 
-  async #refresh() {
+  async #lookAgain() {
     const before = /** @type {Contents} */ (this.#contents).summary;
     try {
       const summary = await this.match.summary();
-      if (summary.next_seq !== before.next_seq) this.#heardAt = performance.now();
+      if (summary.next_seq !== before.next_seq) await this.#noteUpload(summary);
       if (JSON.stringify(summary) !== JSON.stringify(before)) await this.load(summary);
+      else if (!this.cursor.position) this.cursor.refresh();
       this.#showState(summary);
     } catch (error) {
       this.#showState(before, error);
@@ -254,7 +268,11 @@ class MatchPage {
   /** @param {URLSearchParams} query */
   async goToLinked(query) {
     const [epoch, frame, session_us] = ["epoch", "frame", "session_us"].map((name) => query.get(name));
-    if (frame === null && session_us === null) return;
+    if (frame === null && session_us === null) {
+      const hasPlay = Boolean(this.#contents?.summary.durations.match_us);
+      await this.cursor.tryTo(hasPlay ? { match_us: 0, snap: true } : { recorded_us: 0 }, "page");
+      return;
+    }
     await this.seekBox.seek(frame !== null ? { epoch, frame } : { epoch, session_us });
     this.scrubber.width_us = Number(query.get("view_us"));
     this.#readout.element.scrollIntoView({ block: "nearest" });
@@ -269,10 +287,10 @@ class MatchPage {
 export async function showMatch(main, match, query) {
   const page = new MatchPage(match);
   const summary = await match.summary();
+  page.cursor.video = query.get("video") ?? "";
   await page.load(summary);
   document.title = `${match.id} · Tickline`;
   fill(main, page.elements());
   page.follow(summary);
-  await page.cursor.tryTo(summary.durations.match_us > 0 ? { match_us: 0, snap: true } : { recorded_us: 0 }, "page");
   await page.goToLinked(query);
 }

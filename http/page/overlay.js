@@ -11,6 +11,7 @@ class Nobody {
   shown = null;
   /** @type {unknown} */
   trouble = null;
+  isCutOff = false;
   draw = () => new DelayedTimer().draw(0, 0);
   close() {}
 }
@@ -25,7 +26,7 @@ const showsHud = options.get("timer") === "hud";
 const decimals = options.has("tenths") ? 1 : 0;
 const service = new Tickline({ token });
 const view = () => new Viewer(service.match(id), Math.round(delay_s * 1e6), Math.round(idle_after_s * 1e6));
-/** @type {Pick<Viewer, "shown" | "trouble" | "draw" | "close">} */
+/** @type {Pick<Viewer, "shown" | "trouble" | "isCutOff" | "draw" | "close">} */
 let viewer = id ? view() : new Nobody();
 const [period, timer, state, debug] = ["period", "timer", "state", "debug"].map(
   (name) => /** @type {HTMLElement} */ (document.getElementById(name)),
@@ -37,7 +38,7 @@ function caption() {
   if (hasCode(trouble, "unauthorized")) return "Add #token= and a read token to this address";
   if (hasCode(trouble, "no_such_match") || (!id && !trouble)) return `Waiting for ${prefix ? "a match" : id}`;
   if (shown?.outcome) return shown.outcome === "ended" ? "Final" : "Abandoned";
-  if (trouble || shown?.idle) return "No signal";
+  if (trouble || viewer.isCutOff || shown?.idle) return "No signal";
   if (shown?.phase === "lobby") return "Not started";
   return shown?.paused ? ["Paused", shown.label].filter(Boolean).join(": ") : "";
 }
@@ -103,7 +104,7 @@ function draw() {
   const reading = viewer.draw();
   const us = showsHud ? roundedAsGamesDo(reading.hud_us) : reading.match_us;
   show(timer, us === null ? "" : clock(us, decimals, true));
-  show(period, showsHud ? (viewer.shown?.period ?? "") : "");
+  show(period, showsHud ? [viewer.shown?.period, viewer.shown?.hud_label].filter(Boolean).join(" · ") : "");
   timer.dataset.hudLabel = viewer.shown?.hud_label ?? "";
   show(state, caption());
   if (!debug.hidden) show(debug, diagnosis(reading));

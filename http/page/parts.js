@@ -7,12 +7,19 @@ import { hasCode } from "./tickline.js";
 /** A match that is not over counts as live until its uploads have stopped for this long. */
 export const IDLE_AFTER_S = 60;
 
+/** @type {() => string} What a guest's links end in, so that they also work in another tab, and for a friend. */
+export const guestSuffix = () =>
+  sessionStorage.getItem("guest") === null ? "" : `#token=${encodeURIComponent(sessionStorage.getItem("token") ?? "")}`;
+
+/** @type {(link: string) => string} The address bar is seen by others, as on a stream, and so never has a token. */
+export const withoutToken = (link) => link.split("#")[0];
+
 /** @type {(query: Record<string, ?string | string[]>) => string} */
 export function address(query) {
   const pairs = Object.entries(query).flatMap(([name, values]) =>
     [values].flat().flatMap((v) => (v ? [[name, v]] : [])),
   );
-  return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : "./";
+  return (pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : "./") + guestSuffix();
 }
 
 /** @type {(error: unknown, ...children: Child[]) => HTMLElement} */

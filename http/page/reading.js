@@ -1,9 +1,9 @@
 /** Asks how a log is to be read, with a field for each of the options that the service lists. */
-/** @import {Child} from "./dom.js" */
 /** @import {Inspection, Query} from "./tickline.js" */
 import { field, form, h, select } from "./dom.js";
 
 /** @typedef {{name: string, value: ?string, title: string, example: string, repeats: boolean}} LogOption */
+/** @typedef {{columns?: Record<string, string>, ignored: string[]}} Columns Those that are used, and the others. */
 
 /** @type {() => Promise<LogOption[]>} */
 export const fetchLogOptions = async () => (await fetch(new URL("log-options.json", import.meta.url))).json();
@@ -17,17 +17,25 @@ const FIELDS = [
   ["session_ms", "Time in milliseconds"],
   ["session_us", "Time in microseconds"],
   ["session_ns", "Time in nanoseconds"],
+  ["delta_s", "Seconds since the row before"],
   ["delta_ms", "Milliseconds since the row before"],
   ["utc", "Date and time"],
   ["utc_s", "Unix seconds"],
   ["utc_ms", "Unix milliseconds"],
+  ["utc_us", "Unix microseconds"],
+  ["utc_ns", "Unix nanoseconds"],
   ["event", "Event"],
+  ["paused", "Paused, true or false"],
+  ["match", "Match time of a start or restore"],
+  ["tick_rate", "Tick rate"],
   ["label", "Label"],
   ["period", "Half or round"],
   ["epoch", "Epoch"],
   ["hud", "HUD clock"],
+  ["hud_label", "Which HUD clock"],
+  ["hud_runs", "How the HUD clock runs"],
 ];
-const MOST_COLUMNS = 40;
+const MOST_COLUMNS = 200;
 
 /** @type {[value: string, name: string][]} */
 const BACKWARDS = [
@@ -50,14 +58,23 @@ export const questionFor = (message, fields) => ({
       : message,
 });
 
-/** @type {(inspection: Inspection) => {text: string, fields: string[]}[]} What to ask before a file is stored. */
-export function doubtsOf({ summary, warnings }) {
-  const doubts = warnings.flatMap(({ detail, remedy }) => (remedy ? [questionFor(detail, remedy)] : []));
-  const text = "This log has no start event, so its duration would be 0:00. If all of it is play, say so below.";
-  const neverStarted = summary.durations.recorded_us === summary.durations.lobby_us + summary.durations.post_us;
-  return neverStarted && summary.phase !== "play" && summary.durations.match_us === 0
-    ? [...doubts, { text, fields: ["whole_match"] }]
-    : doubts;
+/**
+ * What to ask before a file is stored. One that `bars` must be answered first. Several matches are all shown instead.
+ * @type {(inspection: Inspection) => {text: string, fields: string[], bars?: boolean}[]}
+ */
+export function questionsAbout({ summary: { durations, phase }, warnings, ignored, matches }) {
+  const questions = warnings.flatMap(({ code, detail, remedy }) =>
+    remedy && code !== "more_matches" ? [{ ...questionFor(detail, remedy), bars: code === "no_zone" }] : [],
+  );
+  if (durations.match_us > 0 || matches) return questions;
+  if (durations.recorded_us === 0 && ignored.length > 0)
+    return [
+      ...questions,
+      { text: "No time passes in this log. Say below which column has it.", fields: ["column"], bars: true },
+    ];
+  const text =
+    "This log has no start event, so its duration would be 0:00. Say below which column has its events, or that all of it is play.";
+  return phase === "play" ? questions : [...questions, { text, fields: ["column", "whole_match"] }];
 }
 
 /** @typedef {{option: string, element: HTMLElement, values: () => string[]}} Control */
@@ -92,15 +109,20 @@ function backwardsControl({ title }, given) {
   return { option: "backwards", element: field(title, choice), values: () => [choice.value] };
 }
 
-/** @type {(unused: string[], given: string[]) => Control[]} One for each column that has, or could be given, a meaning. */
-function columnControls(unused, given) {
-  const meanings = new Map(given.map((pair) => [pair.slice(pair.indexOf("=") + 1), pair.split("=")[0]]));
-  return [...new Set([...meanings.keys(), ...unused])].slice(0, MOST_COLUMNS).map((header) => {
-    const choice = Object.assign(select(FIELDS), { name: `column ${header}`, value: meanings.get(header) ?? "" });
+/** @type {(columns: Columns, given: string[]) => Control[]} One for each. A column that is named as a field is always used. */
+function columnControls({ columns = {}, ignored }, given) {
+  const told = given.map((pair) => [pair.slice(pair.indexOf("=") + 1), pair.split("=")[0]]);
+  const meanings = new Map([...Object.entries(columns), .../** @type {[string, string][]} */ (told)]);
+  return [...new Set([...meanings.keys(), ...ignored])].slice(0, MOST_COLUMNS).map((header) => {
+    const value = meanings.get(header) ?? "";
+    const own = value === header.toLowerCase() ? value : "";
+    const fields = FIELDS.filter(([name]) => name || !own);
+    if (!fields.some(([name]) => name === value)) fields.push([value, value]);
+    const choice = Object.assign(select(fields), { name: `column ${header}`, value });
     return {
       option: "column",
       element: field(`Column “${header}”`, choice),
-      values: () => (choice.value ? [`${choice.value}=${header}`] : []),
+      values: () => (choice.value !== own ? [`${choice.value}=${header}`] : []),
     };
   });
 }
@@ -108,13 +130,12 @@ function columnControls(unused, given) {
 /**
  * @param {LogOption[]} known
  * @param {Query} options Those so far.
- * @param {string[]} asked The options to show first. The others are folded away.
- * @param {string[]} columns The log's unused ones.
+ * @param {Set<string>} asked The options to show first, beside those that are given. The others are folded away.
+ * @param {Columns} columns
  * @param {(options: Query) => unknown} submit
- * @param {Child} beside The other button.
  * @returns {HTMLElement}
  */
-export function readingForm(known, options, asked, columns, submit, beside) {
+export function readingForm(known, options, asked, columns, submit) {
   /** @type {(option: string) => string[]} */
   const given = (option) => [options[option] ?? []].flat().map(String);
   const controls = known.flatMap((option) => {
@@ -123,7 +144,7 @@ export function readingForm(known, options, asked, columns, submit, beside) {
     if (name === "backwards") return backwardsControl(option, given(name));
     return value === null || value === example
       ? tickedControl(option, given(name))
-      : typedControl(option, given(name), asked.includes(name));
+      : typedControl(option, given(name), asked.has(name));
   });
   function send() {
     /** @type {Record<string, string[]>} */
@@ -134,12 +155,11 @@ export function readingForm(known, options, asked, columns, submit, beside) {
   }
   /** @type {(first: boolean) => HTMLElement[]} */
   const elements = (first) =>
-    controls.filter(({ option }) => asked.includes(option) === first).map(({ element }) => element);
+    controls.filter(({ option }) => (asked.has(option) || option in options) === first).map(({ element }) => element);
   return form(
     send,
     ...elements(true),
-    h("button", "main", "Upload"),
-    beside,
+    h("button", {}, "Read it again"),
     h("details", {}, h("summary", {}, "More ways to read it"), h("div", "fields", ...elements(false))),
   );
 }

@@ -19,13 +19,14 @@ export class Readout {
   }
 
   /** @param {Cursor} cursor */
-  show({ instant: at, position }) {
-    if (!at) return;
+  show({ instant: at, position, isLeaving }) {
+    this.element.ariaBusy = String(isLeaving || !position);
+    this.element.classList.toggle("leaving", isLeaving && position !== null);
+    if (!at) return patch(this.element, [entry("Match time", "–")]);
     const unknown = position ? "–" : "…";
     const isBetween = position && at.frame !== null && at.frame !== at.recorded_frame;
     const into = typeof at.elapsed_us === "number" ? `${clock(at.elapsed_us)} into it` : "";
-    this.element.ariaBusy = String(!position);
-    patch(this.element, [
+    return patch(this.element, [
       entry("Match time", clock(at.match_us, 3, true), at.superseded ? "taken back" : ""),
       entry("Frame", at.frame === null ? "–" : `${position ? "" : "≈ "}${at.frame}`, isBetween ? "interpolated" : ""),
       this.#hasPeriods && entry("Period", at.period ?? unknown, into),

@@ -22,7 +22,7 @@ const CLOCKS = {
 
 /** @type {(at: Position) => string} */
 const nameOf = (at) =>
-  `Epoch ${at.epoch}: ${[at.period, KINDS[kindOf(at)].toLowerCase(), `match time ${clock(at.match_us)}`].filter(Boolean).join(", ")}`;
+  `Epoch ${at.epoch}: ${[at.period, at.hud_label && `${at.hud_label} clock`, KINDS[kindOf(at)].toLowerCase(), `match time ${clock(at.match_us)}`].filter(Boolean).join(", ")}`;
 
 /**
  * The page prints a UTC with no zone, and in one place with its date after it. Without a date, it is the time of day
@@ -44,6 +44,8 @@ export class SeekBox {
   #axis = new Axis([]);
   #clock = select(Object.entries(CLOCKS).map(([value, [name]]) => [value, name]));
   #period = select([]);
+  #hud = Object.assign(select([]), { name: "hud_label" });
+  #hudField = field("Clock", this.#hud);
   #value = h("input", { name: "value", autocomplete: "off" });
   #periodField = field("In", this.#period);
   #valueField = field("Value", this.#value);
@@ -62,6 +64,7 @@ export class SeekBox {
       () => this.seek(this.#typed()),
       field("Seek by", this.#clock),
       this.#periodField,
+      this.#hudField,
       this.#valueField,
       h("button", "main", "Seek"),
       ...beside,
@@ -84,10 +87,13 @@ export class SeekBox {
       h("option", { value: "" }, "Any period"),
       ...labels.map((value) => h("option", { value }, value)),
     ]);
+    const huds = [...new Set(events.flatMap(({ hud_label }) => hud_label ?? []))];
+    patch(this.#hud, [h("option", { value: "" }, "Any clock"), ...huds.map((value) => h("option", { value }, value))]);
     this.#fitToClock();
   }
 
   #fitToClock() {
+    this.#hudField.hidden = this.#clock.value !== "hud" || this.#hud.length < 3;
     const isPeriod = this.#clock.value === "period";
     this.#periodField.hidden = !isPeriod && (this.#clock.value !== "hud" || this.#period.length < 2);
     this.#period.required = isPeriod;
@@ -100,7 +106,7 @@ export class SeekBox {
   #typed() {
     const [name, text, period] = [this.#clock.value, this.#value.value.trim(), this.#period.value];
     if (name === "period") return { period, elapsed: text };
-    if (name === "hud") return { period, hud: text };
+    if (name === "hud") return { period, hud: text, hud_label: this.#hud.value };
     if (name === "frame") return { frame: text.replace(/[,\s](?=\d{3}(\D|$))/g, "") };
     return { [name]: name === "utc" ? utcOf(text, this.#axis) : text };
   }
@@ -119,15 +125,15 @@ export class SeekBox {
 
   /**
    * The page cuts off a time's last digits, so the first instant of an epoch is printed as just before it.
-   * @type {(error: unknown, query: Query) => Promise<void>}
+   * @type {(error: unknown, query: Query) => void}
    */
-  async #retryIfCut(error, query) {
+  #retryIfCut(error, query) {
     const typed_ms = Date.parse(String(query.utc));
     const next = this.#axis.spans.find(
       ({ utc }) => utc && Date.parse(utc) >= typed_ms && Date.parse(utc) < typed_ms + 1000,
     );
     if (!hasCode(error, "not_recorded") || !next) throw error;
-    await this.cursor.goTo(next);
+    this.cursor.goTo(next);
   }
 
   /** @type {(query: Query) => string | undefined} */

@@ -12,6 +12,9 @@ export const writer = () => new Tickline({ token: sessionStorage.getItem("writeT
 /** Whether the page was opened by a link that has its token. Such a visitor is offered no changes. */
 export const isGuest = () => sessionStorage.getItem("guest") !== null;
 
+/** @type {(match: import("./tickline.js").Match) => boolean} An earlier version can only be read. */
+export const mayChange = ({ version }) => !isGuest() && version === null;
+
 /** @type {(error: unknown) => boolean} */
 export const needsToken = (error) => hasCode(error, "unauthorized") || hasCode(error, "forbidden");
 
@@ -53,9 +56,10 @@ export function tokenForm(use) {
  * @param {HTMLElement} place
  * @param {string} need Like "Uploading needs a write or append token."
  * @param {(service: Tickline) => Promise<Result>} change
+ * @param {AbortSignal} [signal] Ends the wait for a token.
  * @returns {Promise<Result>}
  */
-export async function withToken(place, need, change) {
+export async function withToken(place, need, change, signal) {
   for (let service = writer(), isTyped = false; ; isTyped = true) {
     try {
       const result = await change(service);
@@ -71,7 +75,11 @@ export async function withToken(place, need, change) {
         : isTyped
           ? "That token was refused. "
           : "";
-      const token = await new Promise((use) => fill(place, [problem(cause + need, tokenForm(use))]));
+      signal?.throwIfAborted();
+      const token = await new Promise((use, giveUp) => {
+        signal?.addEventListener("abort", giveUp);
+        fill(place, [problem(cause + need, tokenForm(use))]);
+      });
       fill(place, []);
       service = new Tickline({ token });
     }

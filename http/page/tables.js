@@ -1,5 +1,5 @@
-/** A match's lists: periods, pauses, marks, annotations and client verdicts. */
-/** @import {Annotation, Instant, Mark, Pauses, Period, Verdict} from "./tickline.js" */
+/** A match's lists: periods, pauses, marks and client verdicts. */
+/** @import {Instant, Mark, Pauses, Period, Verdict} from "./tickline.js" */
 /** @import {Child} from "./dom.js" */
 import { button, card, h, patch, table } from "./dom.js";
 import { clock, count } from "./format.js";
@@ -14,12 +14,12 @@ const VERDICTS = { clean: "✓ Keeps time", fast: "▲ Runs fast", slow: "▼ Ru
  * @param {string} title
  * @param {string[]} headings
  * @param {(item: Item) => Child[]} cells
- * @param {string} [note]
+ * @param {HTMLElement} [above]
  */
-export function listing(title, headings, cells, note) {
+export function listing(title, headings, cells, above) {
   const rows = h("div");
   const more = button("Show more", () => ((most += 10 * ROWS_AT_ONCE), draw()));
-  const element = card(title, note && h("p", "quiet", note), rows, more);
+  const element = card(title, above, rows, more);
   /** @type {Item[]} */
   let items = [];
   let most = ROWS_AT_ONCE;
@@ -35,21 +35,13 @@ export function listing(title, headings, cells, note) {
 }
 
 /** @type {(moment: Mark, name: string, goTo: (instant: Instant) => unknown) => HTMLElement} */
-const momentLink = (moment, name, goTo) =>
+export const momentLink = (moment, name, goTo) =>
   h(
     "span",
     {},
     button(name, () => goTo(moment), moment.superseded ? "link struck" : "link"),
     moment.superseded && h("span", "quiet", " superseded"),
   );
-
-/** @type {(data: unknown) => string} */
-const summed = (data) =>
-  data && typeof data === "object"
-    ? Object.entries(data)
-        .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
-        .join(", ")
-    : String(data ?? "");
 
 /** @param {(instant: Instant) => unknown} goTo */
 export function matchTables(goTo) {
@@ -62,15 +54,6 @@ export function matchTables(goTo) {
     mark.period,
     clock(mark.match_us, 1, true),
   ]);
-  const annotations = listing(
-    "Annotations",
-    ["Annotation", "Set", "Match time "],
-    (/** @type {Annotation & {set: string}} */ each) => [
-      h("span", {}, momentLink(each, each.label ?? each.set, goTo), h("small", "quiet", summed(each.data))),
-      each.set,
-      clock(each.match_us, 1, true),
-    ],
-  );
   const pauses = listing("Pauses", ["Label", "Count ", "In all "], (/** @type {Pauses["by_label"][0]} */ tally) => [
     tally.label ?? h("span", "quiet", "No label"),
     count(tally.count),
@@ -85,8 +68,7 @@ export function matchTables(goTo) {
       found.rate_ppm === null ? "–" : `${found.rate_ppm > 0 ? "+" : ""}${(found.rate_ppm / 1e4).toFixed(2)}%`,
       count(found.claims),
     ],
-    "A verdict is evidence for a person to weigh, not proof.",
+    h("p", "quiet", "A verdict is evidence for a person to weigh, not proof."),
   );
-  const cards = [periods, pauses, marks, annotations, clients].map(({ element }) => element);
-  return { periods, pauses, marks, annotations, clients, element: h("div", "columns flowing", ...cards) };
+  return { periods, pauses, marks, clients };
 }

@@ -39,7 +39,11 @@ export { Axis } from "./axis.js";
  *   brought: ?{by: ?string, utc: string}, digest: string, durations: Durations}} Version
  * @typedef {{id: string, deleted: boolean, phase: ?Phase, outcome: Outcome, version: ?number, match_us: ?number,
  *   day: ?string, old_day: ?string, days: string[], old_days: string[], cursor: string}} Change
- * @typedef {{summary: Summary, ignored: string[], warnings: Warning[]}} Inspection
+ * @typedef {{start_utc: ?string, end_utc: ?string, rounds: number, map: ?string, outcome: Outcome,
+ *   picked: boolean}} LoggedMatch
+ * @typedef {{summary: Summary, ignored: string[], skipped: number, warnings: Warning[], columns?: Record<string, string>,
+ *   matches?: LoggedMatch[]}} Inspection
+ * @typedef {{name: string, last_post_utc: string, map: ?string, match: ?string}} Server
  * @typedef {{total: number, min: number, p50: number, p95: number, max: number}} Spread Of a day's ended matches.
  * @typedef {{day: string, matches: number, ended: number, match_us: ?Spread, played_us: number, paused_us: number}} Day
  * @typedef {{recorded_us: number, length_us: number, count: number, min_us: ?number, mean_us: ?number,
@@ -60,14 +64,15 @@ export { Axis } from "./axis.js";
 export class Problem extends Error {
   /**
    * @param {{code: string, detail: string, line?: number, candidates?: Position[], ignored?: string[],
-   *   remedy?: string[]}} problem
+   *   columns?: Record<string, string>, remedy?: string[]}} problem
    */
-  constructor({ code, detail, line, candidates = [], ignored = [], remedy = [] }) {
+  constructor({ code, detail, line, candidates = [], ignored = [], columns = {}, remedy = [] }) {
     super(detail);
     this.code = code;
     this.line = line;
     this.candidates = candidates;
     this.ignored = ignored;
+    this.columns = columns;
     /** The options of a log that might mend it. */
     this.remedy = remedy;
   }
@@ -128,8 +133,12 @@ export class Tickline {
   /** @type {(query?: Query) => Promise<{changes: Change[], next: string}>} */
   changes = (query) => this.json("/v1/changes", query);
 
-  /** @type {(body: BodyInit, headers: Record<string, string>, query?: Query) => Promise<Inspection>} */
-  inspect = (body, headers, query) => this.json("/v1/inspect", query, { method: "POST", body, headers });
+  /** @type {() => Promise<Server[]>} */
+  servers = async () => (await this.json("/v1/servers")).servers;
+
+  /** @type {(body: BodyInit, headers: Record<string, string>, query?: Query, signal?: AbortSignal) => Promise<Inspection>} */
+  inspect = (body, headers, query, signal) =>
+    this.json("/v1/inspect", query, { method: "POST", body, headers, signal });
 
   /** @type {(signal?: AbortSignal) => Promise<{received_us: number, sent_us: number}>} */
   time = (signal) => this.json("/v1/time", {}, { signal });
@@ -172,12 +181,12 @@ export class Match {
   /** @type {(set: string, query?: Query) => Promise<{annotations: Annotation[], next: ?string}>} */
   annotations = (set, query) => this.get(`/annotations/${encodeURIComponent(set)}`, query);
 
-  /** @type {(correction: Correction, query?: Query) => Promise<Corrected>} */
-  correct = (correction, query) =>
+  /** @type {(correction: Correction, query?: Query, headers?: Record<string, string>) => Promise<Corrected>} */
+  correct = (correction, query, headers) =>
     this.service.json(`${this.path}/corrections`, query, {
       method: "POST",
       body: JSON.stringify(correction),
-      headers: { "Content-Type": "application/json" },
+      headers: { ...headers, "Content-Type": "application/json" },
     });
 
   /** @type {(name: string) => Promise<Video>} */
@@ -191,6 +200,14 @@ export class Match {
   /** @type {(body: BodyInit, headers: Record<string, string>, query?: Query) => Promise<Receipt>} */
   append = (body, headers, query) =>
     this.service.json(`${this.path}/records`, query, { method: "POST", body, headers });
+  /**
+   * @type {(file: BodyInit, headers: Record<string, string>, query?: Query, signal?: AbortSignal) =>
+   *   Promise<{records: number, changed: boolean, digest: string, version: number, warnings: Warning[]}>}
+   */
+  merge = (body, headers, query, signal) =>
+    this.service.json(`${this.path}/merge`, query, { method: "POST", body, headers, signal });
+  /** @type {(headers?: Record<string, string>) => Promise<unknown>} */
+  delete = (headers) => this.service.request(this.path, {}, { method: "DELETE", headers });
 
   /**
    * The live stream, until it ends or has been silent for longer than its heartbeats allow.

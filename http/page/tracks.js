@@ -11,9 +11,17 @@ import { KINDS, clock, kindOf, roundStep } from "./format.js";
 
 const LEAST_TEXT_PIXELS = 36;
 const TICK_PIXELS = 90;
+const LETTER_PIXELS = 7;
 
 /** @type {(view: View, us: number) => number} */
 export const shareOf = (view, us) => (us - view.from) / (view.to - view.from);
+
+/** @type {(text: string, pixels: number, isPeriod: boolean) => string} Rounds differ only in their numbers, which a cut would take off. */
+function fitted(text, pixels, isPeriod) {
+  const number = isPeriod && (text.length + 2) * LETTER_PIXELS > pixels ? text.match(/\d+(?=\D*$)/)?.[0] : undefined;
+  if (number) return number.length * LETTER_PIXELS + 2 <= pixels ? number : "";
+  return pixels >= LEAST_TEXT_PIXELS ? text : "";
+}
 
 /**
  * Blocks that would share a pixel with two before them are left out, so a row's cost does not grow with the match.
@@ -29,10 +37,8 @@ function row(name, view, blocks) {
     const [left, right] = [Math.max(shareOf(view, from), 0), Math.min(shareOf(view, to), 1)];
     if (right < left || (right === left && to > from) || (right - edges[0]) * view.pixels < 1) continue;
     edges = [edges[1], right];
-    const fits = (right - left) * view.pixels >= LEAST_TEXT_PIXELS;
-    drawn.push(
-      placed(h("div", { className, title }, fits && text && h("span", {}, text)), { left, width: right - left }),
-    );
+    const shown = fitted(text, (right - left) * view.pixels, name === "periods");
+    drawn.push(placed(h("div", { className, title }, shown && h("span", {}, shown)), { left, width: right - left }));
   }
   return blocks.length > 0 && h("div", `track ${name}`, ...drawn);
 }

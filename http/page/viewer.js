@@ -7,6 +7,7 @@ import { DelayedTimer } from "./timer.js";
 const QUICK_REQUESTS = 8;
 const RETRY_MS = 1000;
 const UNSEEN_AFTER_US = 1_000_000;
+const USUAL_IDLE_AFTER_US = 60_000_000;
 
 const localTime = () => Math.round(performance.now() * 1000);
 
@@ -15,6 +16,8 @@ export class Viewer {
   #timer = new DelayedTimer();
   #drawn = 0;
   #following = true;
+  /** When the service last answered, with the stream open. */
+  #heard = localTime();
   /** @type {unknown} Why there is no stream, or null while there is one. */
   trouble = null;
 
@@ -34,6 +37,14 @@ export class Viewer {
   /** @returns {?Snapshot} The snapshot in force. */
   get shown() {
     return this.#timer.shown;
+  }
+
+  /** Whether the service itself has been silent for too long, and so cannot say that the match is. */
+  get isCutOff() {
+    return (
+      localTime() - this.#heard >
+      this.delay_us + Math.max(this.idle_after_us ?? USUAL_IDLE_AFTER_US, 2 * RETRY_MS * 1000)
+    );
   }
 
   close() {
@@ -65,6 +76,7 @@ export class Viewer {
       const left = localTime();
       const reply = await match.service.time(AbortSignal.timeout(2 * RETRY_MS)).catch(() => null);
       if (reply) this.#timer.clock.exchange(left, reply, localTime());
+      if (reply && !this.trouble) this.#heard = localTime();
     }
   }
 
@@ -77,6 +89,7 @@ export class Viewer {
     // A hidden page draws nothing, and a pause may have come and gone meanwhile.
     if (now - this.#drawn > UNSEEN_AFTER_US) this.#timer.clock.forgetTimer();
     this.#drawn = now;
-    return this.#timer.draw(now, this.delay_us);
+    const [reading, { shown }] = [this.#timer.draw(now, this.delay_us), this];
+    return shown && this.isCutOff ? { ...reading, match_us: shown.match_us, hud_us: shown.hud_us } : reading;
   }
 }

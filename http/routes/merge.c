@@ -1,6 +1,7 @@
 /* A match that arrives whole, as one file. */
 #include "base/error.h"
 #include "formats/answers/file.h"
+#include "formats/beside/doubts.h"
 #include "formats/records/formats.h"
 #include "formats/text/json.h"
 #include "http/request/reply.h"
@@ -42,16 +43,31 @@ static bool acknowledge(struct tl_request *request, const struct tl_merge *merge
                          error);
 }
 
+static bool is_cut(const struct tl_timeline *file)
+{
+    json_t *doubts = tl_doubts_in(file, NULL);
+    bool is = false;
+    for (size_t i = 0; i < json_array_size(doubts); i++)
+        is |= tl_json_is(json_object_get(json_array_get(doubts, i), "code"), "cut");
+    json_decref(doubts);
+    return is;
+}
+
 enum tl_action tl_post_merge(struct tl_request *request, struct tl_match *draft, struct tl_error *error)
 {
     struct tl_timeline file = tl_timeline_empty();
     struct tl_reading reading = {.batch.draft = &file};
     struct tl_merge merge = tl_merge_for(request, draft, error);
-    bool ok = read_file(request, &reading, error) && tl_check_storable(&reading, error);
+    bool is_finished;
+    bool ok = tl_flag_argument(request, "finished", &is_finished, error) && read_file(request, &reading, error) &&
+              tl_check_storable(&reading, error);
     if (!ok)
         request->reply.problem = tl_json_remedy(&reading);
     ok = ok && (tl_merge_file(&merge, &file, tl_calendar_us()) ||
                 (error->code == TL_BAD_FILE && draft->revision == 0 && tl_fail_as(error, TL_BAD_RECORD)));
+    /* Nothing more will come, so even without an end the match is not live: it counts as long silent. */
+    if (ok && merge.added > 0 && draft->timeline.outcome == TL_NO_OUTCOME && (is_finished || is_cut(&file)))
+        draft->arrival.at_us = 0;
     ok = ok && acknowledge(request, &merge, &reading, error);
     tl_merge_release(&merge);
     tl_reading_release(&reading);
@@ -75,10 +91,12 @@ bool tl_post_inspection(struct tl_request *request, struct tl_error *error)
     json_t *summary = read_file(request, &reading, error) ? tl_json_file_summary(&file, error) : NULL;
     json_t *answer = tl_json_remedy(&reading);
     json_object_set_new(answer, "ignored", tl_json_ignored(&reading));
+    json_object_set(answer, "columns", reading.columns);
     if (summary != NULL)
         json_object_update_new(answer,
-                               json_pack("{so so}", "summary", summary, "warnings",
-                                         reading.warnings != NULL ? json_incref(reading.warnings) : json_array()));
+                               json_pack("{so so sO* sI}", "summary", summary, "warnings",
+                                         reading.warnings != NULL ? json_incref(reading.warnings) : json_array(),
+                                         "matches", reading.matches, "skipped", (json_int_t)reading.batch.skipped));
     else
         request->reply.problem = answer;
     tl_reading_release(&reading);

@@ -14,7 +14,7 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/seek", TL_MAY_READ, NULL, .on_loop_with_match = tl_get_seek, .is_slow = tl_is_slow_seek},
     {"POST", MATCH "/records", TL_MAY_APPEND, " seq stamp ", .on_editor = tl_post_records, .takes_log_options = true,
      .can_wait = true},
-    {"POST", MATCH "/merge", TL_MAY_APPEND, "", .on_editor = tl_post_merge, .takes_log_options = true,
+    {"POST", MATCH "/merge", TL_MAY_APPEND, " finished ", .on_editor = tl_post_merge, .takes_log_options = true,
      .takes_whole_file = true},
     {"POST", "/v1/batches", TL_MAY_APPEND, "", .submits_jobs = tl_post_batches, .keeps_scope = true},
     {"POST", "/v1/servers/{server}/log", TL_MAY_APPEND, " zone token ", .submits_jobs = tl_post_server_log,

@@ -1,5 +1,7 @@
 /** node rooms.js PACKAGE FOLDER URL SECONDS: a thousand rooms at 60 Hz, which with an empty URL record nothing. It prints
  * its share of a core, its peak in MiB, and the nanoseconds that a room's tick takes. */
+import { readFileSync } from "node:fs";
+
 const [home, folder, url, seconds] = process.argv.slice(2);
 const pool = url ? await (await import(`${home}/recorder.js`)).Pool.open(folder, { url }) : null;
 const idle = () => ({
@@ -23,6 +25,8 @@ for (let frame = 0; frame < seconds * 60; frame++) {
 }
 const { user, system } = process.cpuUsage(used);
 const share = (user + system) / 1000 / (performance.now() - began);
-console.log(share, process.resourceUsage().maxRSS / 1024, costs.sort((a, b) => a - b)[costs.length >> 1]);
+// The peak that getrusage gives may be the parent's, from before exec.
+const peakKib = Number(/VmHWM:\s+(\d+)/.exec(readFileSync("/proc/self/status", "utf8"))?.[1]);
+console.log(share, peakKib / 1024, costs.sort((a, b) => a - b)[costs.length >> 1]);
 for (const room of rooms) room.end();
 await pool?.close();

@@ -225,6 +225,12 @@ class Games(Case):
             self.assertEqual(receipt["digest"], summary["digest"])
             self.assertIn("cut", [warning["code"] for warning in receipt["warnings"]])
 
+    def test_a_replay_that_is_cut_short_is_not_live(self):
+        service, whole = self.serve(), slippi(range(-9, 600))
+        self.tickline("push", self.write("cut.slp", whole[: len(whole) * 2 // 3]), f"{service.url}/v1/matches/m")
+        self.assertEqual(service.get("/v1/matches?active_within=60").json["matches"], [])
+        self.assertHas(service.get("/v1/matches?idle_for=60").json["matches"][0], id="m", outcome=None)
+
     def test_the_content_of_a_body_tells_its_format(self):
         service = self.serve()
         service.append("spring", gzip.compress(spring_match()), ANY_FILE)

@@ -51,7 +51,15 @@ class MatchPage(BrowserCase):
                 "Official duration 32:41.5",
             ],
         )
-        self.expect(".wall", "took 38:36.5", "an outage of 2:30")
+        terms = (
+            "38:36.5 on the wall clock − 2:30 server down − 1:45 paused, 2 times − 1:40 taken back = 32:41.5 official"
+        )
+        self.expect(".sum", terms)
+        for term, shown in [("1:45", "7:30.000"), ("1:45", "State Pause"), ("1:40", "Match time 15:00.000"), ("2:30", "epoch 1")]:
+            before = self.texts(EXACT)
+            self.find(".sum").find_element("xpath", f".//button[.='{term}']").click()
+            self.expect(EXACT, shown)
+            self.assertNotEqual(self.texts(EXACT), before)
         self.expect(".columns", "tactical timeout 1 1:00.0", "match point round 4 30:40.0")
         struck = [each.get_attribute("title") for each in self.all(".periods .struck")]
         self.assertEqual(struck, ["round 3 at 15:00, superseded"])
@@ -60,8 +68,36 @@ class MatchPage(BrowserCase):
         start = {"session_s": 0, "event": "start", "utc": "2026-03-01T10:00:00Z"}
         end = {"epoch": 1, "session_s": 0, "event": "end", "utc": "2026-03-01T10:02:40Z"}
         self.open_new(start, {"session_s": 60}, end)
-        self.expect(".wall", "took 2:40", "an outage of 1:40")
-        self.assertNotIn("was set", self.texts(".wall")[0])
+        self.expect(".sum", "2:40 on the wall clock − 1:40 server down = 1:00 official")
+
+    def test_a_sum_adds_up_as_it_is_printed(self):
+        start = {"session_s": 0, "event": "start", "match": "1:00", "utc": "2026-03-01T10:00:00Z"}
+        pause = [{"session_s": 10, "event": "pause"}, {"session_us": 12_000_900, "event": "resume"}]
+        self.open_new(start, *pause, {"session_us": 20_000_100, "event": "end"})
+        self.expect(".sum", "0:20.0001 on the wall clock − 0:02.0009 paused + 1:00 not recorded = 1:17.9992 official")
+
+    def test_rounds_that_are_narrow_are_told_by_their_numbers(self):
+        rounds = [{"session_s": 100 * n, "event": "period", "label": f"round {n + 1}"} for n in range(30)]
+        self.open_new({"session_s": 0, "event": "start"}, *rounds, {"session_s": 3000, "event": "end"})
+        self.assertEqual(self.texts(".periods div"), [str(n + 1) for n in range(30)])
+
+    def test_annotations_are_filtered_by_set_label_and_text_past_the_first_ones(self):
+        self.open_new({"session_s": 0, "event": "start"}, {"session_s": 6000, "event": "end"})
+        kills = [
+            {"at": {"session_s": n}, "label": "awp" if n % 1000 else "knife", "data": {"by": f"P{n}"}}
+            for n in range(5500)
+        ]
+        self.service.put("m/annotations/kills", kills)
+        self.service.put("m/annotations/clips", [{"at": {"session_s": 7}, "label": "knife"}])
+        self.expect("main", "only the first 5,000")
+        self.pick("labelled", "knife")
+        self.expect(".narrow", "7 of 5,501")
+        self.pick("set", "kills")
+        self.expect(".narrow", "6 of 5,501")
+        self.enter("text", "p5000")
+        self.expect(".card:has(.narrow) tbody", "knife by: P5000 kills 1:23:20.0")
+        self.enter("text", "nobody")
+        self.expect(".narrow", "0 of 5,501")
 
     def test_dragging_needs_no_request_and_the_address_keeps_the_position(self):
         self.open_sample()
@@ -96,7 +132,8 @@ class MatchPage(BrowserCase):
         self.open_sample()
         self.seek("frame", "6400")
         self.expect(
-            ".candidates button", "Epoch 0: lobby, match time -1:19.9 | Epoch 1: round 3, play, match time 15:55"
+            ".candidates button",
+            "Epoch 0: lobby, match time -1:19.9 | Epoch 1: round 3, round clock, play, match time 15:55",
         )
         ActionChains(self.browser).send_keys(Keys.TAB, Keys.ENTER).perform()
         self.expect(EXACT, "Match time 15:55.000 Frame 6400", "epoch 1")
@@ -207,13 +244,20 @@ class MatchPage(BrowserCase):
     def test_the_longest_wait_is_named_by_its_frame(self):
         times = [frame * 20_000 + (400_000 if frame > 3001 else 0) for frame in range(60000)]
         self.open_new({"frame": 0, "session_us": times, "event": "start"})
-        self.expect(".health-summary", "20 ms apart (50 a second). The longest wait is 420 ms, after frame 3,001")
+        self.expect(
+            ".health-summary", "20 ms apart (50 a second). The longest wait in view is 420 ms, after frame 3,001"
+        )
         self.assertEqual(len(self.all(".stall")), 1)
         self.press("frame 3,001")
         self.expect(EXACT, "Frame 3001 ")
         self.find("[role=slider]").send_keys("+" * 14)
         self.wait_until(lambda: len(self.all(".range")) < 20)
         self.expect(".health-summary", "420 ms, after frame 3,001")
+        self.seek("session", "1:00.4")
+        self.expect(EXACT, "Session time 1:00.400")
+        self.expect(".health-summary", "420 ms, after frame 3,001")
+        self.seek("session", "5:00")
+        self.expect(".health-summary", "in view is 20 ms")
 
     def test_a_live_page_follows_a_restore_and_a_video_and_keeps_the_focus(self):
         self.open_new(
@@ -276,31 +320,29 @@ class MatchPage(BrowserCase):
         self.enter("label", "play goes on")
         self.expect(".draft", "Add mark", "33:26.5")
         self.assertHas(self.service.get("sample"), version=0)
-        self.enter("reason", "The timeout was lifted early")
+        self.store_correction("The timeout was lifted early")
         self.expect(
             "main",
             "Official duration 33:26.5",
-            "Version 1 The timeout was lifted early moved event 4 to epoch 0, session 10:45",
+            "Version 1 The timeout was lifted early Moved the resume at 7:30 (session 11:30) to 7:30 (session 10:45).",
+            "Added a mark “play goes on” at 7:30 (session 10:45). The duration went from 32:41.5 to 33:26.5, 0:45 longer.",
         )
         self.press("Revert")
         self.expect(".draft", "Official duration 33:26.5 32:41.5")
-        self.enter("reason", "Appeal upheld")
-        self.expect("main", "Official duration 32:41.5", "Version 2 Appeal upheld back to version 0")
+        self.store_correction("Appeal upheld")
+        self.expect("main", "Official duration 32:41.5", "Version 2 Appeal upheld Went back to version 0.")
         self.press("Version 1")
         self.expect("main", "This is version 1 of 2", "Official duration 33:26.5")
 
-    def test_a_correction_does_not_land_on_another_admins(self):
-        self.open_sample()
-        self.press("Correct")
-        self.enter("label", "kick-off")
-        self.find("[name=reason]")
-        self.assertFalse(
-            self.browser.execute_script("return dispatchEvent(new Event('beforeunload', {cancelable: true}))")
-        )
-        self.service.correct("sample", {"drop": 1})
-        self.enter("reason", "Too late")
-        self.expect(".problem", "Somebody else has corrected")
-        self.assertHas(self.service.get("sample"), version=1)
+    def test_a_link_keeps_the_video_and_one_that_does_not_load_says_why(self):
+        self.open_new({"session_s": 0, "event": "start"}, {"session_s": 50, "event": "end"})
+        for name, url in ("a", "https://video.example/a"), ("b", f"{self.service.url}/absent.mp4"):
+            self.service.put(f"m/videos/{name}", {"url": url, "points": [{"video": "0:05", "match": "0:00"}]})
+        self.open_match("m")
+        self.pick("video", "b")
+        self.wait_until(lambda: "video=b" in self.browser.current_url)
+        self.browser.refresh()
+        self.expect(".player", "did not come from 127.0.0.1")
 
     @unittest.skipUnless(shutil.which("ffmpeg"), "./dev peers installs ffmpeg")
     def test_a_video_file_and_the_timeline_follow_each_other(self):
@@ -320,6 +362,7 @@ class MatchPage(BrowserCase):
         self.expect(EXACT, "Match time 0:31.")
         video("video.pause(); video.currentTime = 58")
         self.expect(".player", "outside the recording")
+        self.assertEqual(self.texts(".readout"), ["Match time –"])
         self.service.put(
             "m/videos/v", {"url": video("return video.src"), "points": [{"video": "0:30", "match": "0:00"}]}
         )

@@ -74,3 +74,12 @@ class Overlay(BrowserCase):
         self.browser.get(f"{service.url}/overlay/m?delay=90")
         self.expect("#timer", "0:1")
         self.assertEqual(self.texts("#state"), [""])
+
+    def test_the_overlay_stops_after_idle_after_when_the_service_is_gone(self):
+        service = self.serve()
+        start = {"session_s": 0, "event": "start", "hud": "0:40", "hud_runs": "down", "hud_label": "bomb"}
+        service.append("m", lines(start, {"session_s": 10}))
+        self.browser.get(f"{service.url}/overlay/m?timer=hud&delay=0&idle_after=3")
+        self.expect("body", "bomb 0:29")
+        service.kill()
+        self.expect("body", "bomb 0:30 No signal")

@@ -63,7 +63,7 @@ static void the_description_and_the_page_know_every_input_format(void **state)
     json_t *types = NULL;
     require(json_unpack(description, "{s{s{s{so}}}}", "components", "requestBodies", "Records", "content", &types) ==
             0);
-    const char *page = (const char *)tl_asset_named("upload.js")->bytes;
+    const char *page = (const char *)tl_asset_named("files.js")->bytes;
     for (const struct tl_format *const *format = TL_FORMATS; *format != NULL; format++) {
         require((*format)->media_type == NULL || json_object_get(types, (*format)->media_type) != NULL);
         for (const char *const *extension = (*format)->extensions; *extension != NULL; extension++) {
