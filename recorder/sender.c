@@ -19,6 +19,7 @@ struct lane {
     struct tl_worker worker;
     int64_t due_ms;
     int failures; /* In a row. */
+    size_t first; /* The member that its next pass begins with, so that failures do not always spare the same ones. */
 };
 
 struct tl_sender {
@@ -191,14 +192,37 @@ static void visit(struct pass *pass, struct tl_recorder *recorder)
         end_turn(sender, &turn);
 }
 
+static bool has_ended(struct tl_recorder *recorder)
+{
+    tl_lock(&recorder->report_lock);
+    bool has = recorder->report.synced.outcome != TL_NO_OUTCOME;
+    tl_unlock(&recorder->report_lock);
+    return has;
+}
+
+static void sweep(struct pass *pass, tl_members members, bool only_ended)
+{
+    struct lane *lane = pass->lane;
+    for (size_t i = 0; i < members.count && !pass->stops && !lane->sender->is_stopping; i++) {
+        size_t index = (lane->first + i) % members.count;
+        struct tl_recorder *recorder = members.items[index].recorder;
+        if (!only_ended || (recorder->lane == lane->number && has_ended(recorder)))
+            visit(pass, recorder);
+        if (pass->stops)
+            lane->first = index + 1;
+    }
+}
+
 static int64_t run_lane(void *context)
 {
     struct lane *lane = context;
     struct pass pass = {lane, tl_system_ms() + INTERVAL_MS};
     tl_members members;
     tl_members_copy(lane->sender->pool, &members, NULL);
-    for (size_t i = 0; i < members.count && !pass.stops && !lane->sender->is_stopping; i++)
-        visit(&pass, members.items[i].recorder);
+    /* An overloaded service still takes ends, so a lane that stops at each refusal offers those first. */
+    if (lane->number > 0 && lane->failures > 0)
+        sweep(&pass, members, true);
+    sweep(&pass, members, false);
     if (pass.turns.count > 0)
         send_together(&pass);
     TL_RELEASE(pass.turns);

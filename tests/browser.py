@@ -18,6 +18,14 @@ from tests.service import BUILD, Case
 MARKUP = '<img src=x onerror="document.title=1"><b>bold</b>'
 EXACT = ".readout[aria-busy=false]"
 
+LOSE_A_REPLY = """const [real, route, isSent] = [fetch, ...arguments];
+window.fetch = async (url, init) => {
+  if (!String(url).includes(route)) return real(url, init);
+  if (isSent) await real(url, init);
+  window.fetch = real;
+  throw new TypeError();
+};"""
+
 QUIET = ["background-networking", "component-update", "sync", "quic", "gpu", "dev-shm-usage"]
 
 

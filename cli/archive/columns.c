@@ -12,7 +12,8 @@
 #define DAY(name) {#name, "DATE"},
 #define JSON(name) {#name, "VARCHAR", .is_json = true},
 #define COUNT(name) {#name, "BIGINT", "0"},
-#define COLUMNS(list) (const struct cli_column[]){TEXT(id) list {"file", "VARCHAR", "id || '.tkl'"}, {0}}
+#define FILE_NAME {"file", "VARCHAR", "id || '.tkl'"},
+#define COLUMNS(list) (const struct cli_column[]){TEXT(id) list FILE_NAME {0}}
 #define PLACE NUMBER(epoch) NUMBER(session_us) NUMBER(frame) NUMBER(match_us) UTC(utc)
 #define STATE TEXT(phase) FLAG(paused) FLAG(superseded) TEXT(period)
 

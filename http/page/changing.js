@@ -14,7 +14,7 @@ export const digestsOf = ({ digest, original, thinned }) =>
  * @param {HTMLElement} place Where to ask for a token.
  * @param {Brief} seen
  * @param {(match: Match, headers: Record<string, string>) => Promise<Result>} change
- * @param {AbortSignal} [signal] Ends the wait for a token.
+ * @param {AbortSignal} [signal] Calls it off, unless it has been sent.
  * @returns {Promise<Result>}
  */
 export function changeAsSeen(place, seen, change, signal) {
@@ -25,6 +25,7 @@ export function changeAsSeen(place, seen, change, signal) {
     const { digest, version } = await reply.json();
     if (digest !== seen.digest || version !== seen.version)
       throw new Problem({ code: "precondition_failed", detail: "the match has changed" });
+    signal?.throwIfAborted();
     return change(match, { "If-Match": reply.headers.get("ETag") ?? "" });
   }
   return withToken(place, "This needs a write token.", attempt, signal);

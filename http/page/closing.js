@@ -1,11 +1,11 @@
 /** Closes a match that has no end, or deletes one. Each is asked about first. */
 /** @import {Cursor} from "./cursor.js" */
 /** @import {Child} from "./dom.js" */
-/** @import {Query, Summary} from "./tickline.js" */
+/** @import {Match, Query, Summary} from "./tickline.js" */
 import { changeAsSeen, refusalOf } from "./changing.js";
-import { button, field, fill, form, h, select } from "./dom.js";
+import { button, field, fill, form, h, patch, select } from "./dom.js";
 import { clock, counted } from "./format.js";
-import { isEnd } from "./naming.js";
+import { isEnd, timeOf } from "./naming.js";
 import { address, problem } from "./parts.js";
 import { mayChange } from "./session.js";
 
@@ -22,12 +22,39 @@ export function belongingsOf({ version, tags, videos, annotations }) {
   return named.length > 0 ? `, with its ${new Intl.ListFormat("en-GB").format(named)}` : "";
 }
 
+/**
+ * The service guesses no time for an end. Only where there are frames does a record without one mean the latest instant.
+ * @type {(match: Match, summary: Summary) => Promise<Query>}
+ */
+async function lastInstantOf(match, { epochs }) {
+  const { epoch, to_us: session_us, frames } = epochs[epochs.length - 1];
+  if (frames > 0) return {};
+  const { utc } = await match.seek({ epoch, session_us });
+  return utc ? { utc } : { session_us };
+}
+
 export class Closing {
   /** @type {?Summary} */
   #summary = null;
   #close = button("Close the match", () => this.#askToClose());
   #delete = button("Delete", () => this.#askToDelete());
   #outcome = h("div");
+  #abort = new AbortController();
+  #event = Object.assign(
+    select([
+      ["end", "Ended"],
+      ["abandon", "Abandoned"],
+    ]),
+    { name: "outcome" },
+  );
+  #place = Object.assign(
+    select([
+      ["", ""],
+      ["cursor", ""],
+    ]),
+    { name: "place" },
+  );
+  #reason = h("input", { name: "why", maxLength: 250, className: "wide" });
   buttons = h("span", "buttons", this.#close, this.#delete);
   element = h("div");
 
@@ -47,38 +74,44 @@ export class Closing {
     this.#close.hidden = summary.outcome !== null;
   }
 
+  showCursor() {
+    const [{ instant }, option] = [this.cursor, this.#place.options[1]];
+    patch(option, [
+      instant ? `The cursor, at match time ${timeOf(instant)}` : "The cursor, which is outside the recording",
+    ]);
+  }
+
+  #dismiss() {
+    this.#abort.abort();
+    this.#abort = new AbortController();
+    fill(this.element, []);
+  }
+
   /**
-   * @param {string} question
-   * @param {(seen: Summary) => Promise<unknown>} act
-   * @param {...Child} controls
+   * An answer holds only for the match that the question told of. So a refusal ends the question.
+   * @type {(question: string, act: () => Promise<unknown>, ...controls: Child[]) => void}
    */
   #ask(question, act, ...controls) {
-    let seen = /** @type {Summary} */ (this.#summary);
-    const fields = h(
-      "fieldset",
-      "fields",
-      ...controls,
-      button("Cancel", () => fill(this.element, [])),
-    );
+    this.#dismiss();
+    const [fields, { signal }] = [h("fieldset", "fields", ...controls), this.#abort];
     const submit = async () => {
       fields.disabled = true;
-      const refusal = await act(seen).then(() => null, refusalOf);
+      const refusal = await act().catch(refusalOf);
       await this.refresh();
-      [seen, fields.disabled] = [/** @type {Summary} */ (this.#summary), false];
-      fill(refusal ? this.#outcome : this.element, [refusal && problem(refusal)]);
+      if (!signal.aborted) fill(this.element, [typeof refusal === "string" && problem(refusal)]);
     };
+    const cancel = button("Cancel", () => this.#dismiss());
     fill(this.#outcome, []);
-    fill(this.element, [h("div", "question", h("p", {}, question), form(submit, fields), this.#outcome)]);
+    fill(this.element, [h("div", "question", h("p", {}, question), form(submit, fields, cancel), this.#outcome)]);
     this.element.scrollIntoView({ block: "nearest" });
   }
 
   #askToDelete() {
-    const summary = /** @type {Summary} */ (this.#summary);
-    const what = `${summary.id}, of ${clock(summary.durations.match_us)}${belongingsOf(summary)}`;
+    const seen = /** @type {Summary} */ (this.#summary);
     this.#ask(
-      `Delete ${what}? That cannot be undone.`,
-      async (seen) => {
-        await changeAsSeen(this.#outcome, seen, (match, headers) => match.delete(headers));
+      `Delete ${seen.id}, of ${clock(seen.durations.match_us)}${belongingsOf(seen)}? That cannot be undone.`,
+      async () => {
+        await changeAsSeen(this.#outcome, seen, (match, headers) => match.delete(headers), this.#abort.signal);
         location.assign(address({}));
       },
       h("button", "danger", "Yes, delete it"),
@@ -86,48 +119,42 @@ export class Closing {
   }
 
   #askToClose() {
-    const event = Object.assign(
-      select([
-        ["end", "Ended"],
-        ["abandon", "Abandoned"],
-      ]),
-      { name: "outcome" },
-    );
-    const place = Object.assign(
-      select([
-        ["", "Its last recorded instant"],
-        ["cursor", "The cursor"],
-      ]),
-      { name: "place" },
-    );
-    const reason = h("input", { name: "why", maxLength: 250, className: "wide" });
-    const reasonField = field("Reason", reason);
-    const fit = () => (reasonField.hidden = !(reason.required = place.value !== ""));
-    place.onchange = fit;
+    const seen = /** @type {Summary} */ (this.#summary);
+    const reasonField = field("Reason", this.#reason);
+    const fit = () => (reasonField.hidden = !(this.#reason.required = this.#place.value !== ""));
+    this.#place.onchange = fit;
     fit();
+    patch(this.#place.options[0], [`Its last instant, at match time ${clock(seen.durations.match_us)}`]);
     this.#ask(
       "Once it is closed, the match takes no more play from its server.",
-      async (seen) => {
-        const to = place.value ? (await this.cursor.settled()).query : null;
-        await this.#closeAt(seen, event.value, to, reason.value);
-      },
-      field("Close it as", event),
-      field("At", place),
+      () => this.#closeAt(seen),
+      field("Close it as", this.#event),
+      field("At", this.#place),
       reasonField,
       h("button", "main", "Close it"),
     );
   }
 
   /**
-   * An end is appended after the last record. Any earlier place is a judgement, and so goes into the trail. If that second
-   * step fails, another try makes only that one.
-   * @type {(seen: Summary, event: string, to: ?Query, reason: string) => Promise<unknown>}
+   * An end is appended after the last record. Any earlier place is a judgement, and so goes into the trail.
+   * @type {(seen: Summary) => Promise<string | undefined>} What went wrong, where no refusal says it.
    */
-  #closeAt = (seen, event, to, reason) =>
-    changeAsSeen(this.#outcome, seen, async (match, headers) => {
-      if (!seen.outcome)
-        await match.append(JSON.stringify({ event }), { ...headers, "Content-Type": "application/json" });
-      const end = to && (await match.events()).find(isEnd);
-      if (to && end) await match.correct({ reason, edits: [{ move: end.number, to }] }, { if_version: seen.version });
-    });
+  async #closeAt(seen) {
+    const [event, isAtCursor, reason] = [this.#event.value, this.#place.value !== "", this.#reason.value];
+    const { instant, query: to } = await this.cursor.settled();
+    if (isAtCursor && !instant) return "The cursor is outside the recording. Move it, and close the match again.";
+    /** @type {(match: Match, headers: Record<string, string>) => Promise<Match>} */
+    const append = async (match, headers) => {
+      const record = JSON.stringify({ event, ...(await lastInstantOf(match, seen)) });
+      await match.append(record, { ...headers, "Content-Type": "application/json" });
+      return match;
+    };
+    const match = await changeAsSeen(this.#outcome, seen, append, this.#abort.signal);
+    try {
+      const end = isAtCursor && (await match.events()).find(isEnd);
+      if (end) await match.correct({ reason, edits: [{ move: end.number, to }] }, { if_version: seen.version });
+    } catch (error) {
+      return `The match is closed, but at its last instant. To move its end, choose Correct beside that. ${refusalOf(error)}`;
+    }
+  }
 }

@@ -69,6 +69,6 @@ export class Corrections {
     this.#add.hidden = !this.#correctable;
     this.events.show(events);
     this.trail.show(versions);
-    this.draft.load(summary, events);
+    this.draft.load(summary, events, versions);
   }
 }

@@ -144,18 +144,20 @@ export class Cursor {
   }
 
   /**
-   * Steps that come while one is on its way are added up.
+   * Steps that come while one is on its way are added up. Any other seek by the user ends them.
    * @param {number} frames
    */
   async step(frames) {
     this.#steps += frames;
     if (this.#isStepping) return;
     this.#isStepping = true;
-    if (!this.position) await this.tryTo(this.query);
-    while (this.#steps !== 0 && this.position) {
-      const query = frameAfter(this.epochs, this.position, this.#steps);
-      this.#steps = 0;
+    await this.settled();
+    while (this.#steps !== 0 && this.instant) {
+      const { position } = this;
+      const query = position ? frameAfter(this.epochs, position, this.#steps) : this.query;
+      if (position) this.#steps = 0;
       if (query) await this.tryTo(query);
+      if (!this.position || this.isLeaving) break;
     }
     this.#steps = 0;
     this.#isStepping = false;

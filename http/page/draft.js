@@ -3,7 +3,7 @@
  * events and not their numbers, so they outlast other versions, and only their user or a store takes one away.
  */
 /** @import {Child} from "./dom.js" */
-/** @import {Corrected, Durations, Edit, StoredEvent, Summary} from "./tickline.js" */
+/** @import {Corrected, Durations, Edit, StoredEvent, Summary, Version} from "./tickline.js" */
 import { changeAsSeen, digestsOf, refusalOf } from "./changing.js";
 import { button, field, fill, form, h, patch, table } from "./dom.js";
 import { clock, counted } from "./format.js";
@@ -36,13 +36,22 @@ function comparison({ before, after, warnings }) {
   ];
 }
 
-/** @type {(events: StoredEvent[], old: StoredEvent) => number} Its number now, or -1. Labels tell twins apart. */
+/** @type {(events: StoredEvent[], old: StoredEvent) => number} Its number now, or -1. */
 function numberOf(events, old) {
-  const there = events.filter(
-    ({ event, epoch, session_us }) => event === old.event && epoch === old.epoch && session_us === old.session_us,
-  );
-  const same = there.length > 1 ? there.filter(({ label }) => label === old.label) : there;
+  const keys = /** @type {const} */ (["event", "epoch", "session_us", "label"]);
+  const same = events.filter((each) => keys.every((key) => each[key] === old[key]));
   return (same.find(({ number }) => number === old.number) ?? same[0])?.number ?? -1;
+}
+
+/** @type {(later: Item, earlier: Item) => boolean} An event is removed, or else moved once and labelled once. */
+function overrules(later, earlier) {
+  const [kind, earlierKind] = [later, earlier].map(({ edit }) => Object.keys(edit(0))[0]);
+  if (!later.of || !earlier.of) return kind === "settle" && later.text === earlier.text;
+  return (
+    numberOf([later.of], earlier.of) >= 0 &&
+    later.of.number === earlier.of.number &&
+    (kind === earlierKind || [kind, earlierKind].includes("drop"))
+  );
 }
 
 export class Draft {
@@ -56,6 +65,8 @@ export class Draft {
   #began = null;
   /** @type {?Item[]} Those that are being stored. */
   #sent = null;
+  /** @type {?{items: Item[], reason: string, version: number}} The latest store, until its version has been seen. */
+  #unconfirmed = null;
   #turns = new Turns();
   #list = h("div");
   #outcome = h("div");
@@ -80,8 +91,10 @@ export class Draft {
     return this.#items.length === 0 && this.#revert === null;
   }
 
-  /** @type {(summary: Summary, events: StoredEvent[]) => void} */
-  load(summary, events) {
+  /** @type {(summary: Summary, events: StoredEvent[], versions: Version[]) => void} */
+  load(summary, events, versions) {
+    const stored = this.#unconfirmed;
+    if (stored && versions[stored.version]?.reason === stored.reason) this.#confirm(summary);
     const before = this.#now?.summary;
     this.#now = { summary, events };
     if (before?.version !== summary.version || before.digest !== summary.digest) this.#try();
@@ -90,7 +103,7 @@ export class Draft {
   /** @type {(item: Item, seen?: Summary) => void} `seen` is the match as its user had it, if that may be a while ago. */
   add(item, seen = this.#now?.summary) {
     if (this.#items.length === 0) this.#began = seen ?? null;
-    this.#items.push(item);
+    this.#items = [...this.#items.filter((each) => this.#sent?.includes(each) || !overrules(item, each)), item];
     if (!this.#sent) this.#revert = null;
     this.#changed();
   }
@@ -150,9 +163,7 @@ export class Draft {
         button("Try it on this match", () => ((this.#began = summary), this.#try())),
       );
     const lost = this.#revert === null ? this.#items.findIndex((item) => this.#numberFor(item) < 0) : -1;
-    return lost < 0
-      ? null
-      : problem(`The event of edit ${lost + 1} has been moved or removed meanwhile. Undo that edit.`);
+    return lost < 0 ? null : problem(`The event of edit ${lost + 1} has been changed meanwhile. Undo that edit.`);
   }
 
   /** @type {(summary: Summary, reason: string, dry_run: boolean) => Promise<Corrected>} */
@@ -194,24 +205,35 @@ export class Draft {
     }
   }
 
+  /** @param {Summary} summary A store is known by its reply or, if that is lost, by the trail. */
+  #confirm(summary) {
+    if (!this.#unconfirmed) return;
+    const { items, reason, version } = this.#unconfirmed;
+    this.#items = this.#items.filter((item) => !items.includes(item));
+    [this.#revert, this.#unconfirmed, this.#began] = [null, null, { ...summary, version }];
+    if (this.#reason.value === reason) this.#reason.value = "";
+    fill(this.#said, [`Stored as version ${version}.`]);
+    this.#draw();
+  }
+
   async #store() {
     const [isRevert, reason] = [this.#revert !== null, this.#reason.value];
     if (!this.#now) return;
     if (!isRevert) this.takeTyped();
-    const sent = (this.#sent = isRevert ? [] : [...this.#items]);
-    const storing = this.#send(this.#now.summary, reason, false);
+    const { summary } = this.#now;
+    this.#sent = isRevert ? [] : [...this.#items];
+    this.#unconfirmed = { items: this.#sent, reason, version: summary.version + 1 };
+    const storing = this.#send(summary, reason, false);
     this.#try();
     fill(this.#outcome, ["Storing…"]);
     try {
-      const { version } = await storing;
-      [this.#items, this.#revert] = [this.#items.filter((item) => !sent.includes(item)), null];
-      if (this.#reason.value === reason) this.#reason.value = "";
-      fill(this.#said, [`Stored as version ${version}.`]);
-      this.#draw();
+      await storing;
+      this.#confirm(summary);
       await this.refresh();
-      [this.#sent, this.#began] = [null, this.#now.summary];
+      this.#sent = null;
       this.#try();
     } catch (error) {
+      if (!hasCode(error, "unavailable")) this.#unconfirmed = null;
       const refusal = await this.#refusal(error);
       this.#sent = null;
       this.#draw();

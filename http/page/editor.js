@@ -5,6 +5,7 @@
 /** @import {StoredEvent, Summary} from "./tickline.js" */
 import { button, field, fill, form, h, select } from "./dom.js";
 import { isEnd, nameOf, timeOf } from "./naming.js";
+import { problem } from "./parts.js";
 
 const ADDED = ["pause", "resume", "mark", "period", "start", "restore", "end", "abandon"];
 const REOPENS = ". Unless you add another end now, the match is open again until it is closed";
@@ -16,6 +17,7 @@ export class Editor {
   #event = Object.assign(select(ADDED.map((name) => [name, name])), { name: "event" });
   #addedLabel = h("input", { name: "label" });
   #back = h("input", { name: "back", placeholder: "10:05" });
+  #trouble = h("div");
   element = h("div");
 
   /**
@@ -35,7 +37,7 @@ export class Editor {
     const [editing, label] = [this.#editing, this.#label.value];
     if (!editing || label === editing.label) return;
     editing.label = label;
-    const text = `Label ${nameOf(editing.event)} “${label}”`;
+    const text = `Label ${nameOf(editing.event)} as “${label}”`;
     this.take({ text, of: editing.event, edit: (relabel) => ({ relabel, label: label || null }) }, editing.seen);
   }
 
@@ -46,7 +48,8 @@ export class Editor {
 
   /** @type {(cancel: () => void, ...children: Child[]) => void} */
   #open(cancel, ...children) {
-    fill(this.element, [h("div", "question", ...children, button("Cancel", cancel))]);
+    fill(this.element, [h("div", "question", ...children, this.#trouble, button("Cancel", cancel))]);
+    fill(this.#trouble, []);
     this.element.scrollIntoView({ block: "end" });
     this.element.querySelector("input")?.focus({ preventScroll: true });
   }
@@ -54,6 +57,7 @@ export class Editor {
   /** @type {(use: (at: Cursor["query"], time: string) => void) => Promise<void>} A seek that is under way comes first. */
   async #atCursor(use) {
     const { instant, query } = await this.cursor.settled();
+    fill(this.#trouble, [!instant && problem("The cursor is outside the recording. Move it first.")]);
     if (instant) use(query, timeOf(instant));
   }
 
@@ -62,12 +66,11 @@ export class Editor {
     this.takeTyped();
     this.#editing = { event, seen, label: (this.#label.value = event.label ?? "") };
     const finish = () => (this.takeTyped(), this.#close());
-    const move = () => {
-      finish();
-      this.#atCursor((to, time) =>
-        this.take({ text: `Move ${nameOf(event)} to ${time}`, of: event, edit: (move) => ({ move, to }) }, seen),
-      );
-    };
+    const move = () =>
+      this.#atCursor((to, time) => {
+        if (this.#editing?.event === event) finish();
+        this.take({ text: `Move ${nameOf(event)} to ${time}`, of: event, edit: (move) => ({ move, to }) }, seen);
+      });
     const remove = () => {
       this.#close();
       const text = `Remove ${nameOf(event)}${isEnd(event) ? REOPENS : ""}`;
@@ -101,8 +104,10 @@ export class Editor {
         label: label.value || undefined,
         match: back.required ? back.value : undefined,
       };
-      clear();
-      this.#atCursor((at, time) => this.take({ text: `Add ${add.event} at ${time}`, edit: () => ({ add, at }) }));
+      this.#atCursor((at, time) => {
+        clear();
+        this.take({ text: `Add ${add.event} at ${time}`, edit: () => ({ add, at }) });
+      });
     };
     this.takeTyped();
     this.#editing = null;

@@ -103,7 +103,7 @@ class Home {
   /** A post that changes no match is not in the feed. */
   async followServers() {
     for (; ; await sleep(SERVERS_EVERY_MS))
-      if (!document.hidden) await fetchServers(reader).then(this.#servers.show, () => this.#servers.show([]));
+      if (!document.hidden) await fetchServers(reader).then(this.#servers.show, () => null);
   }
 
   /** The feed only says when to look again. A wait that ends without news does too, since matches go idle. */

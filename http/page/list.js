@@ -13,10 +13,21 @@ const MOST_LATE_US = 3_000_000;
 /** @typedef {{matches: Brief[], live: Set<string>, hasAllLive: boolean, next: ?string}} Page */
 /** @typedef {{text: string, changes: Partial<Filter>}} Lead Other matches that are worth a look. */
 
+/** What the latest search found. While the prefix fits as it was typed, the list does not wait for the next. */
+let found = { typed: "", spellings: /** @type {string[]} */ ([]) };
+
 /** @type {(service: Tickline, filter: Filter) => Promise<{filter: Filter, leads: Lead[]}>} With ids as they are spelt. */
 export async function respelt(service, filter) {
-  const spellings = filter.prefix ? await spellingsOf(service, filter.prefix) : [];
-  const prefix = spellings.find((each) => each === filter.prefix) ?? spellings[0] ?? filter.prefix;
+  const typed = filter.prefix;
+  if (!typed) return { filter, leads: [] };
+  const search = spellingsOf(service, typed).then(
+    (spellings) => (found = { typed, spellings }),
+    () => null,
+  );
+  const fits = (await service.matches({ prefix: typed, limit: 1 })).matches.length > 0;
+  if (!fits) await search;
+  const spellings = found.typed === typed ? found.spellings : [];
+  const prefix = fits ? typed : (spellings[0] ?? typed);
   const others = spellings.filter((each) => each !== prefix);
   return {
     filter: { ...filter, prefix },

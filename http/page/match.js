@@ -187,6 +187,7 @@ class MatchPage {
     // A refresh must not pull the view back to the cursor.
     if (this.cursor.instant) this.scrubber.show(this.cursor.instant, cause !== "page");
     this.#readout.show(this.cursor);
+    this.closing.showCursor();
     this.player.show(cause);
     this.#keepInAddress();
   }

@@ -6,7 +6,8 @@ import { clock } from "./format.js";
 export const timeOf = ({ match_us, session_us }) => `${clock(match_us)} (session ${clock(session_us, 3)})`;
 
 /** @type {(event: StoredEvent) => string} */
-export const nameOf = (at) => `the ${at.event === "hud" ? "HUD setting" : at.event} at ${timeOf(at)}`;
+export const nameOf = (at) =>
+  `the ${at.event === "hud" ? "HUD setting" : at.event}${at.label ? ` “${at.label}”` : ""} at ${timeOf(at)}`;
 
 /** @type {(event: {event?: unknown}) => boolean} */
 export const isEnd = ({ event }) => event === "end" || event === "abandon";

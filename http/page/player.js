@@ -42,7 +42,7 @@ export class Player {
     this.#choice.onchange = () => {
       cursor.video = this.#choice.value;
       this.load(this.#digests).then(
-        () => cursor.tryTo(cursor.query),
+        () => (cursor.isLeaving ? cursor.refresh() : cursor.tryTo(cursor.query)),
         () => fill(this.#link, ["The service does not answer. Choose the video again in a moment."]),
       );
     };

@@ -7,29 +7,51 @@ import { listing } from "./tables.js";
 
 /** A log is silent while nobody does anything, but seldom for this long in play. */
 const QUIET_AFTER_US = 300e6;
-const MOST_DESCRIBED = 30;
+const MOST_ASKED_AT_ONCE = 30;
 
 /** @typedef {Server & {silent_us: number, brief: ?Brief}} Row */
 
-/** @type {(service: Tickline) => Promise<Row[]>} The latest to post come first. Silence is by the service's clock. */
+/** @type {Map<string, {post: string, at: number, brief: Brief}>} Each server's match, as of one of its posts. */
+const known = new Map();
+
+/** @type {(service: Tickline, servers: Server[]) => Promise<unknown>} Those that have waited longest go first. */
+function learnMatches(service, servers) {
+  /** @type {(server: Server) => string} */
+  const asOf = ({ name }) => known.get(name)?.post ?? "";
+  // A match that is not over may be closed by a referee, with no post.
+  const stale = servers.filter(
+    (server) => asOf(server) !== server.last_post_utc || !known.get(server.name)?.brief.outcome,
+  );
+  stale.sort((a, b) => (known.get(a.name)?.at ?? 0) - (known.get(b.name)?.at ?? 0));
+  return Promise.allSettled(
+    stale
+      .slice(0, MOST_ASKED_AT_ONCE)
+      .map(async ({ name, match, last_post_utc: post }) =>
+        known.set(name, { post, at: performance.now(), brief: await service.match(match ?? "").summary() }),
+      ),
+  );
+}
+
+/** @type {(row: Row) => number} One that went quiet in the middle of a match needs a look. */
+const isStuck = ({ silent_us, brief }) => Number(silent_us >= QUIET_AFTER_US && brief?.outcome === null);
+
+/** @type {(service: Tickline) => Promise<Row[]>} Silence is by the service's clock. */
 export async function fetchServers(service) {
   const servers = await service.servers();
-  const { sent_us } = servers.length > 0 ? await service.time() : { sent_us: 0 };
-  servers.sort((a, b) => b.last_post_utc.localeCompare(a.last_post_utc));
-  const rows = await Promise.all(
-    servers.map(async (server, index) => ({
-      ...server,
-      silent_us: Math.max(sent_us - Date.parse(server.last_post_utc) * 1000, 0),
-      brief:
-        server.match && index < MOST_DESCRIBED
-          ? await service
-              .match(server.match)
-              .summary()
-              .catch(() => null)
-          : null,
-    })),
-  );
-  return rows.sort((a, b) => Number(a.brief === null) - Number(b.brief === null) || a.name.localeCompare(b.name));
+  if (servers.length === 0) return [];
+  const [{ sent_us }] = await Promise.all([
+    service.time(),
+    learnMatches(
+      service,
+      servers.filter(({ match }) => match),
+    ),
+  ]);
+  const rows = servers.map((server) => {
+    const brief = known.get(server.name)?.brief;
+    const silent_us = Math.max(sent_us - Date.parse(server.last_post_utc) * 1000, 0);
+    return { ...server, silent_us, brief: brief?.id === server.match ? brief : null };
+  });
+  return rows.sort((a, b) => isStuck(b) - isStuck(a) || a.name.localeCompare(b.name));
 }
 
 /** @type {(row: Row) => HTMLElement} */

@@ -9,7 +9,8 @@ const known = new Map();
 
 /** @type {(service: Tickline, typed: string) => Promise<string[]>} */
 async function search(service, typed) {
-  const [last, stems] = [typed.slice(-1), await spellingsOf(service, typed.slice(0, -1))];
+  const [, before, last] = typed.match(/^(.*?)([a-z]?[^a-z]*)$/s) ?? [];
+  const stems = await spellingsOf(service, before);
   const guesses = stems.flatMap((stem) => [...new Set([stem + last, stem + last.toUpperCase()])]);
   const pages = await Promise.all(guesses.map((prefix) => service.matches({ prefix, limit: 1 })));
   return guesses.filter((_, index) => pages[index].matches.length > 0).slice(0, MOST_SPELLINGS);

@@ -47,6 +47,7 @@ export class Storing {
   #outcome = h("div");
   #controls = h("fieldset", "fields", field("Match id", this.#id), h("button", "main", "Store"));
   #abort = new AbortController();
+  #hasDeleted = false;
   /** @type {"ready" | "busy" | "refused" | "done"} */
   state = "ready";
   /** Nothing about it is in question, so it may be stored with all the others. */
@@ -79,7 +80,10 @@ export class Storing {
   #become(state, ...said) {
     this.state = state;
     this.#controls.hidden = state === "busy" || state === "done";
-    fill(this.#outcome, said);
+    fill(this.#outcome, [
+      ...said,
+      state === "refused" && this.#hasDeleted && "The match that it replaces is deleted already.",
+    ]);
     this.onChange();
   }
 
@@ -89,7 +93,8 @@ export class Storing {
   /** @param {Summary} [replaced] The match that is to make way for it. */
   store(replaced) {
     const [{ signal }, id, place] = [(this.#abort = new AbortController()), this.#id.value, h("div", {}, "Storing…")];
-    const cancel = button("Cancel", () => this.#abort.abort());
+    // Once the other match may be deleted, this one must take its place.
+    const cancel = !replaced && button("Cancel", () => this.#abort.abort());
     let hasBegun = false;
     signal.onabort = () => hasBegun || this.#become("refused", problem("Cancelled before anything was sent."));
     this.#become("busy", h("div", "buttons", place, cancel));
@@ -106,7 +111,8 @@ export class Storing {
     const twin = replaced ? null : await findTwin(summary).catch(() => null);
     if (twin) return this.finish("Here already, as ", linkTo(twin), ".");
     signal.throwIfAborted();
-    if (replaced) await changeAsSeen(place, replaced, (match, headers) => match.delete(headers), signal);
+    if (replaced) await changeAsSeen(place, replaced, (match, headers) => match.delete(headers));
+    this.#hasDeleted ||= replaced !== undefined;
     const headers = { ...headersFor(file), "If-None-Match": "*" };
     /** @type {(service: Tickline) => Promise<{changed: boolean}>} */
     const merge = (service) =>
@@ -139,10 +145,8 @@ export class Storing {
     if (isTaken) return this.#become("refused", this.#clash(id, there));
     const cause = isCancelled ? "Cancelled" : "No reply came";
     const fate =
-      there === "unknown"
-        ? "it is not known whether the match was stored. Storing it again is safe"
-        : "the match is not stored";
-    return this.#become("refused", problem(`${cause}, and ${fate}.`));
+      there === "unknown" ? "it is not known whether the match was stored" : "the match is not stored so far";
+    return this.#become("refused", problem(`${cause}, and ${fate}. Storing it again is safe.`));
   }
 
   /** @type {(id: string, there: Summary | string) => HTMLElement} */

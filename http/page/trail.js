@@ -2,7 +2,7 @@
 /** @import {Edit, Match, Query, StoredEvent, Version} from "./tickline.js" */
 import { button, h } from "./dom.js";
 import { calendar, clock, counted } from "./format.js";
-import { nameOf, timeOf } from "./naming.js";
+import { isEnd, nameOf, timeOf } from "./naming.js";
 import { address } from "./parts.js";
 import { listing } from "./tables.js";
 
@@ -17,9 +17,9 @@ async function tell({ drop, relabel, label, move, to, add, at, settle }, events,
   }
   const event = events[drop ?? relabel ?? move ?? 0];
   if (move !== undefined) return `Moved ${nameOf(event)} to ${await place(to)}.`;
-  if (drop !== undefined) return `Removed ${nameOf(event)}.`;
-  const was = event.label ? `“${event.label}”` : "none";
-  return `Changed the label of ${nameOf(event)} from ${was} to ${label ? `“${label}”` : "none"}.`;
+  if (drop !== undefined)
+    return `Removed ${nameOf(event)}${isEnd(event) ? ", so any play that came later counts too" : ""}.`;
+  return label ? `Labelled ${nameOf(event)} as “${label}”.` : `Took the label off ${nameOf(event)}.`;
 }
 
 /**

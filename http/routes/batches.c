@@ -74,9 +74,9 @@ static void free_parcel(struct parcel *parcel)
     free(parcel);
 }
 
-static void finish(struct tl_job *job)
+/* The last to let go of the parcel sends the reply. */
+static void let_go(struct parcel *parcel)
 {
-    struct parcel *parcel = ((struct part *)job)->parcel;
     struct tl_request *request = parcel->request;
     if (atomic_fetch_sub(&parcel->unfinished, 1) > 1)
         return;
@@ -84,6 +84,11 @@ static void finish(struct tl_job *job)
     bool ok = write_results(parcel, &request->reply.body) || tl_no_memory(&request->job.error);
     free_parcel(parcel);
     tl_resume(request, ok);
+}
+
+static void finish(struct tl_job *job)
+{
+    let_go(((struct part *)job)->parcel);
 }
 
 static struct tl_slice take_word(struct tl_slice *text, char end)
@@ -194,15 +199,15 @@ bool tl_post_batches(struct tl_request *request, struct tl_error *error)
         free_parcel(parcel);
         return false;
     }
-    /* The parcel may be gone as soon as its last job is submitted. */
-    parcel->unfinished = parcel->count;
+    parcel->unfinished = 1 + parcel->count;
     for (struct part *part = parcel->parts, *end = part + parcel->count; part < end; part++) {
         part->parcel = parcel;
         part->job.edit = edit;
         part->job.done = finish;
         if (part->job.id == NULL || !tl_check_in_scope(request, part->id, &part->job.error) ||
             !tl_store_submit(store, &part->job))
-            finish(&part->job);
+            parcel->unfinished--;
     }
+    let_go(parcel);
     return true;
 }

@@ -5,9 +5,11 @@
 
 #include <endian.h>
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 
+#include "base/arithmetic.h"
 #include "base/error.h"
 #include "store/sql/prepared.h"
 
@@ -95,6 +97,11 @@ static void send(struct tl_connection *connection, const struct tl_statement *st
 
 /* Receiving */
 
+/* A read of every match may take this many times as long as another statement. */
+#define LONG_READ_FACTOR 30
+#define QUOTED(text) #text
+#define TEXT_OF(number) QUOTED(number)
+
 /* TLS is decrypted a record at a time, and libpq 15 may take only a part of one. The socket does not show the rest, so
  * on such a connection it is asked for before each wait, and no wait is long. Gives what poll does.
  */
@@ -102,11 +109,11 @@ static int await_socket(struct tl_postgres *self, short events)
 {
     enum { TLS_WAIT_MS = 20 };
     struct pollfd socket = {.fd = PQsocket(self->handle), .events = events};
+    int64_t patience_ms = self->patience_ms * (int64_t)(self->base.reads_long ? LONG_READ_FACTOR : 1);
     if (!PQsslInUse(self->handle))
-        return poll(&socket, 1, self->patience_ms);
+        return poll(&socket, 1, (int)tl_min(patience_ms, INT_MAX));
     int ready = 0;
-    for (int64_t waited_ms = 0; ready == 0 && (self->patience_ms < 0 || waited_ms < self->patience_ms);
-         waited_ms += TLS_WAIT_MS)
+    for (int64_t waited_ms = 0; ready == 0 && (patience_ms < 0 || waited_ms < patience_ms); waited_ms += TLS_WAIT_MS)
         ready = !PQconsumeInput(self->handle) || !PQisBusy(self->handle) ? 1 : poll(&socket, 1, TLS_WAIT_MS);
     return ready;
 }
@@ -280,8 +287,9 @@ const struct tl_driver TL_POSTGRES = {
     .shared = true,
     .begin_read = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
     .begin_write = "BEGIN ISOLATION LEVEL READ COMMITTED",
-    .allow_long_read = "SELECT set_config('statement_timeout', least(30 * 1000 * extract(epoch FROM "
-                       "current_setting('statement_timeout')::interval), 2147483647)::bigint::text, true)",
+    .allow_long_read = "SELECT set_config('statement_timeout', least(" TEXT_OF(
+        LONG_READ_FACTOR) " * 1000 * extract(epoch FROM "
+                          "current_setting('statement_timeout')::interval), 2147483647)::bigint::text, true)",
     .plan_for_values = "SELECT set_config('plan_cache_mode', 'force_custom_plan', true)",
     .avoid_sorting = "SELECT set_config('enable_sort', 'off', true)",
     .await_writer = "SELECT pg_advisory_lock($1)",

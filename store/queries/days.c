@@ -95,11 +95,14 @@ static void add_parts(tl_days days, tl_day_parts parts)
 
 static bool sum_all(struct tl_store *store, int64_t from, int64_t to, tl_days *days, struct tl_error *error)
 {
+    enum { DAYS_IN_YEAR = 366 };
     struct tl_view view;
     tl_day_parts lacking = {0};
     struct all_days all = {days, TL_UNKNOWN};
     if (!tl_view_begin(store, &view, keep_part, &lacking, error))
         return false;
+    if (to - from > DAYS_IN_YEAR)
+        tl_view_allow_long_read(&view);
     tl_sql_send(view.connection, view.connection->driver->sum_days,
                 TL_PARAMETERS(tl_sql_integer(from), tl_sql_integer(to), tl_sql_integer(TL_SATURATED)), on_sums, &all);
     tl_view_wait(&view);

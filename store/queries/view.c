@@ -17,6 +17,7 @@ bool tl_view_begin(struct tl_store *store, struct tl_view *view, tl_keep_unfolde
 
 void tl_view_allow_long_read(struct tl_view *view)
 {
+    view->connection->reads_long = true;
     if (view->connection->driver->allow_long_read != NULL)
         tl_sql_send(view->connection, view->connection->driver->allow_long_read);
 }
@@ -29,5 +30,7 @@ void tl_view_wait(struct tl_view *view)
 bool tl_view_end(struct tl_view *view, struct tl_error *error)
 {
     tl_sql_send(view->connection, "COMMIT");
+    tl_view_wait(view);
+    view->connection->reads_long = false;
     return tl_database_finish(&view->store->database, view->connection, error);
 }

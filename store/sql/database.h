@@ -50,6 +50,7 @@ struct tl_connection {
     const struct tl_driver *driver;
     struct tl_connection *next;
     int64_t write_gap; /* The pool's `write_gap` in which its open read began, or 0 if it has none. */
+    bool reads_long;   /* Its open transaction was given `allow_long_read`. */
     bool failed;
     bool lost;       /* Not worth another try. */
     bool silent;     /* Lost because the server stopped answering, so that others are likely to be too. */

@@ -116,6 +116,8 @@ class Package(unittest.TestCase):
             else:
                 self.assertEqual((set(rows.code), rows.match_us.count()), ({"no_such_match"}, 0))
         self.assertGreater(table.period.count(), 50)
+        first = next(iter(archive))
+        self.assertEqual(archive.map(id=first, match_us=0, to=["match_us"]).match_us, 0)
         with self.assertRaisesRegex(tickline.Error, "id has 2 values, for 3 seeks"):
             archive.map(id=["a", "b"], frame=[1, 2, 3])
 

@@ -29,7 +29,7 @@ class CSharp(Case):
         ).splitlines()
 
     def test_the_guide(self):
-        for code, lines in examples(self, "csharp.md", "csharp"):
+        for code, lines in examples(self, "library.md", "csharp"):
             self.assertEqual(self.compiled(self.write("Game.cs", code))(), lines)
 
     def test_it_gives_the_service_s_answers(self):

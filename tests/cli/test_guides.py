@@ -34,9 +34,6 @@ class Guides(Case):
     def test_a_platform(self):
         self.follow("platform.md")
 
-    def test_a_tournament(self):
-        self.follow("tournament.md")
-
     def test_files(self):
         self.follow("files.md")
 
@@ -45,3 +42,14 @@ class Guides(Case):
 
     def test_clocks(self):
         self.follow("clock.md")
+
+    def test_every_link_leads_somewhere(self):
+        def anchors(page):
+            headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+            return ["", *(re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings)]
+
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / (path or page.name)
+                with self.subTest(page=page.name, path=path, anchor=anchor):
+                    self.assertTrue(target.exists() and (target.suffix != ".md" or anchor in anchors(target)))

@@ -82,18 +82,30 @@ class Push(Case):
 
     def test_a_folders_bad_files_are_named_and_the_others_are_stored(self):
         (self.folder / "logs").mkdir()
-        for name in "Grand Final (map 1).csv", "twin.csv", "twin.tsv", "决赛.csv":
+        for name in "Grand Final (map 1).csv", "twin.csv", "twin.tsv", "(!).csv":
             self.write(f"logs/{name}", "session_s,event\n0,start\n5,end\n")
         self.write("logs/a+b.tkl", GOLDEN.read_bytes())
         self.write("logs/back.csv", "session_s\n5\n4\n")
         self.write("logs/cut.csv.gz", gzip.compress(b"session_s\n5\n")[:12] + b"\xff" * 20)
         self.write("logs/empty.tkl", "")
         self.assertIn("all of 2 matches", self.tickline("push", "logs", self.service.url, status=1))
-        for name in "twin.csv", "twin.tsv", "决赛.csv", "back.csv", "cut.csv.gz", "empty.tkl":
+        for name in "twin.csv", "twin.tsv", "(!).csv", "back.csv", "cut.csv.gz", "empty.tkl":
             self.assertIn(f"logs/{name}: ", self.stderr)
         self.assertIn("6 of the folder's files", self.stderr)
         ids = [match["id"] for match in self.service.get("/v1/matches").json["matches"]]
         self.assertEqual((ids, len(list((self.folder / "logs").iterdir()))), (["Grand-Final-map-1", "a:b"], 8))
+
+    def test_a_folder_may_have_names_in_any_script_and_other_programs_files(self):
+        service, folder = self.service, self.folder / "mixed"
+        folder.mkdir()
+        for name in "Köln.tkl", "финал 1.tkl", "полуфинал 1.tkl", "2024.05.01 final":
+            (folder / name).write_bytes(GOLDEN.read_bytes())
+        (folder / "uv.lock").write_text("version = 1\n")
+        os.mkfifo(folder / "console")
+        self.tickline("push", "mixed", service.url)
+        ids = " ".join(match["id"] for match in service.get("/v1/matches").json["matches"])
+        self.assertRegex(ids, r"^(1-[0-9a-f]{8} ){2}2024.05.01-final Koln$")
+        self.assertEqual([*folder.glob("*.sent")], [])
 
     def test_a_folder_goes_on_where_it_stopped_and_sends_what_a_file_has_gained(self):
         (self.folder / "logs").mkdir()

@@ -1,4 +1,4 @@
-/* What a timeline is made of. docs/glossary.md explains the words.
+/* What a timeline is made of. The glossary in docs/architecture.md explains the words.
  *
  * Places. Session times of different epochs cannot be compared, so inside a timeline an instant is one number, its
  * place: the recorded time before it, plus the index of its epoch. The index keeps the last instant of one epoch apart

@@ -178,4 +178,5 @@ def rows_by_id(seeks: Seeks, ids: Any) -> dict[str, Any]:
         if isinstance(id, (str, int, numpy.integer)) or (isinstance(id, float) and id.is_integer()):
             name = id.strip() if isinstance(id, str) else str(int(id))
             rows[name] = numpy.concatenate([rows.get(name, run[:0]), run])
-    return {name: numpy.unravel_index(run, seeks.numbers.shape) for name, run in rows.items()}
+    shape = seeks.numbers.shape
+    return {name: numpy.unravel_index(run, shape) if shape else ... for name, run in rows.items()}

@@ -3,6 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "cli/archive/folder.h"
 #include "cli/server_logs.h"
 #include "cli/stream.h"
@@ -42,24 +43,36 @@ static bool add_owed(struct cli_folder_files *files, struct tl_error *error)
 static bool may_be_match(const char *path)
 {
     struct cli_stream stream = {0};
-    bool may = !cli_is_folder(path) && (tl_has_extension_of(&TL_TKL, path) || tl_has_extension_of(&TL_CSV, path) ||
-                                        !cli_stream_open(&stream, path, CLI_MAY_BE_CUT, &(struct tl_error){0}) ||
-                                        tl_format_of_file(path, stream.input.window) != &TL_CSV);
+    bool is_special = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    bool may = !is_special && (tl_has_extension_of(&TL_TKL, path) || tl_has_extension_of(&TL_CSV, path) ||
+                               !cli_stream_open(&stream, path, CLI_MAY_BE_CUT, &(struct tl_error){0}) ||
+                               tl_format_of_file(path, stream.input.window) != &TL_CSV);
     cli_stream_close(&stream);
     return may;
 }
 
-/* The name without its ending, and with a hyphen for each run of what an id cannot have. A pool writes a colon as +. */
-static struct tl_id id_from(const char *name)
+static size_t length_without_ending(const char *name)
 {
-    struct tl_id id = {0};
     size_t length = strlen(name);
     length -= length > 3 && strcasecmp(name + length - 3, ".gz") == 0 ? 3 : 0;
     const char *dot = memrchr(name, '.', length);
+    return dot != NULL && strchr(dot, ' ') == NULL ? (size_t)(dot - name) : length;
+}
+
+/* The name without its ending or accents, and with a hyphen for each run of what an id cannot have. Where letters are
+ * lost, a hash of the name tells it from others. A pool writes a colon as +. */
+static struct tl_id id_from(const char *name)
+{
+    size_t length = length_without_ending(name);
+    g_autofree char *valid = g_utf8_make_valid(name, (gssize)length);
+    g_autofree char *ascii = g_str_to_ascii(valid, "C");
     bool is_pools = tl_is_pools_file(name);
+    bool has_lost = !g_str_is_ascii(valid) && strchr(ascii, '?') != NULL;
+    size_t room = TL_MAX_ID - (has_lost ? sizeof "-12345678" - 1 : 0);
+    struct tl_id id = {0};
     size_t kept = 0;
     bool is_in_run = false;
-    for (const char *at = name; at < (dot != NULL ? dot : name + length) && kept + is_in_run < TL_MAX_ID; at++) {
+    for (const char *at = ascii; *at != '\0' && kept + is_in_run < room; at++) {
         char letter = (char)(*at == '+' && is_pools ? ':' : *at);
         bool fits = tl_check_id((struct tl_slice){(char[]){kept > 0 ? 'a' : letter, letter}, 2}, "", NULL);
         if (fits && is_in_run)
@@ -68,6 +81,9 @@ static struct tl_id id_from(const char *name)
             id.text[kept++] = letter;
         is_in_run = !fits && kept > 0;
     }
+    if (has_lost)
+        snprintf(id.text + kept, sizeof id.text - kept, "%s%08x", kept > 0 ? "-" : "",
+                 (unsigned)tl_hash_bytes(0, name, length));
     return id;
 }
 
@@ -118,7 +134,8 @@ static bool is_pools_folder(const struct cli_folder_files *files, const json_t *
     bool is = files->removes || json_array_size(names) == 0;
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
-        is |= tl_is_pools_file(name) && !g_str_has_suffix(name, ".tkl");
+        is |= tl_is_pools_file(name) && !g_str_has_suffix(name, ".tkl") &&
+              (!g_str_has_suffix(name, ".lock") || strcmp(name, "pool.lock") == 0);
     }
     return is;
 }

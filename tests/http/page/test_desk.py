@@ -4,7 +4,7 @@ import shutil
 import time
 import unittest
 
-from tests.browser import EXACT, BrowserCase
+from tests.browser import EXACT, LOSE_A_REPLY, BrowserCase
 from tests.http.page.test_match import serve_video
 from tests.service import SECOND, lines
 
@@ -161,8 +161,10 @@ class Closing(BrowserCase):
         self.press("Close the match")
         self.pick("outcome", "abandon")
         self.pick("place", "cursor")
+        self.expect("[name=place]", "The cursor, at match time 1:10")
         self.enter("why", "The server hung here")
-        self.expect("main", "Abandoned", "Official duration 1:10.0", "The server hung here Moved the abandon at 1:30")
+        self.expect(".badge", "Abandoned")
+        self.expect("main", "Official duration 1:10.0", "The server hung here Moved the abandon at 1:30")
         self.assertEqual(self.events()[3], (100, "abandon", None))
 
     def test_an_end_that_was_dropped_is_put_back(self):
@@ -173,7 +175,44 @@ class Closing(BrowserCase):
         self.expect("main", "Official duration so far")
         self.press("Close the match")
         self.press("Close it")
-        self.expect("main", "Ended", "Official duration 4:30.0")
+        self.expect(".badge", "Ended")
+        self.assertEqual(self.events()[-1], (300, "end", None))
+
+    def test_a_match_is_ended_at_its_last_instant_however_it_was_timed(self):
+        dated = [{"utc": "2026-03-01T20:00:00Z", "event": "start"}, {"utc": "2026-03-01T20:01:00Z", "event": "mark"}]
+        framed = [{"frame": 0, "tick_rate": 10, "event": "start"}, {"frame": 600}]
+        anchored = [dated[0] | {"session_s": 5}, {"session_s": 65}]
+        for match, given in {"dated": dated, "framed": framed, "anchored": anchored}.items():
+            self.service.append(match, lines(*given))
+            self.open_match(match)
+            self.press("Close the match")
+            self.press("Close it")
+            self.expect(".badge", "Ended")
+            self.assertHas(self.service.get(f"{match}/durations"), match_us=60 * SECOND)
+
+    def test_a_correction_whose_reply_is_lost_is_not_stored_twice(self):
+        self.open_with(EVENTS)
+        self.press("Add an event")
+        self.pick("event", "mark")
+        self.enter("label", "once")
+        self.find(".draft button.main:enabled")
+        self.browser.execute_script(LOSE_A_REPLY, "/corrections", True)
+        self.store_correction("Lost")
+        self.expect(".desk", "Stored as version 1")
+        self.assertFalse(self.is_held())
+
+    def test_an_edit_stays_with_its_event_and_a_second_move_replaces_the_first(self):
+        twins = [{"session_s": 9, "event": "mark", "label": label} for label in "AB"]
+        self.service.append("m", lines({"session_s": 0, "event": "start"}, *twins, {"session_s": 60, "event": "end"}))
+        self.open_match("m")
+        for moment in "0:20", "0:30":
+            self.seek("match", moment)
+            self.correct("mark")
+            self.press("Move to the cursor")
+            self.expect(".draft li", f"to {moment}")
+        self.find(".draft button.main:enabled")
+        self.service.correct("m", {"drop": 1})
+        self.expect(".draft", "edit 1 has been changed meanwhile")
 
     def test_a_match_that_goes_on_after_the_question_is_not_closed_or_deleted(self):
         self.open_with(EVENTS[:-1])

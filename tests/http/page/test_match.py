@@ -55,7 +55,12 @@ class MatchPage(BrowserCase):
             "38:36.5 on the wall clock − 2:30 server down − 1:45 paused, 2 times − 1:40 taken back = 32:41.5 official"
         )
         self.expect(".sum", terms)
-        for term, shown in [("1:45", "7:30.000"), ("1:45", "State Pause"), ("1:40", "Match time 15:00.000"), ("2:30", "epoch 1")]:
+        for term, shown in [
+            ("1:45", "7:30.000"),
+            ("1:45", "State Pause"),
+            ("1:40", "Match time 15:00.000"),
+            ("2:30", "epoch 1"),
+        ]:
             before = self.texts(EXACT)
             self.find(".sum").find_element("xpath", f".//button[.='{term}']").click()
             self.expect(EXACT, shown)

@@ -6,18 +6,11 @@ import signal
 import subprocess
 import unittest
 
-from tests.browser import BrowserCase
+from tests.browser import LOSE_A_REPLY, BrowserCase
 from tests.formats.stand_in import Game
 from tests.service import GOLDEN, ROOT
 
 SHORT = "session,event\n0:00,start\n%d:00,end\n"
-LOSE_REPLIES = """const [real, isSent] = [fetch, arguments[0]];
-window.fetch = async (url, init) => {
-  if (!String(url).includes("/merge")) return real(url, init);
-  if (isSent) await real(url, init);
-  window.fetch = real;
-  throw new TypeError();
-};"""
 
 
 class Upload(BrowserCase):
@@ -132,7 +125,7 @@ class Upload(BrowserCase):
     def test_a_lost_reply_is_looked_into(self):
         self.open_home()
         for is_sent, said in (False, "No reply came, and the match is not stored"), (True, "Stored as m"):
-            self.browser.execute_script(LOSE_REPLIES, is_sent)
+            self.browser.execute_script(LOSE_A_REPLY, "/merge", is_sent)
             self.press("Store") if is_sent else self.upload("m.csv", SHORT % 1)
             self.expect(".uploads", said)
             self.assertEqual(self.service.get("m").status == 200, is_sent)

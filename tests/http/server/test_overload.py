@@ -1,9 +1,13 @@
 """A service that falls behind, because its store's lock is held for a moment."""
 
 import contextlib
+import http.server
 import json
+import re
+import shutil
 import sqlite3
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.http.routes.test_batches import START, framed
@@ -11,6 +15,20 @@ from tests.service import BUILD, GOLDEN, Case, lines
 
 MOST_WAITING, A_REQUEST = 16_000, 2000
 END = lines({"session_s": 0, "event": "start"}, {"session_s": 5, "event": "end"})
+
+
+class Refusing(http.server.BaseHTTPRequestHandler):
+    """It has no match, and takes no batch."""
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.offered += re.findall(r"matches/(.*)/records", self.path)
+        status, code = (503, "unavailable") if re.search("/records|/batches", self.path) else (404, "no_such_match")
+        body = json.dumps({"status": status, "code": code, "detail": "not now"}).encode()
+        head = f"HTTP/1.0 {status} X\r\nContent-Type: application/problem+json\r\nContent-Length: {len(body)}\r\n\r\n"
+        self.wfile.write(head.encode() + body)
+
+    do_GET = do_POST
 
 
 class Overload(Case):
@@ -48,6 +66,24 @@ class Overload(Case):
             self.wait_for_waiting(MOST_WAITING + 2)
         self.assertEqual([result.get("code") for result in ends.result().json["results"]], [None, "unavailable", None])
         self.assertHas(self.service.append("late", START, query="?seq=0"), duplicate=False, next_seq=1)
+
+    def test_a_pool_that_is_far_behind_offers_its_end_first(self):
+        spool = self.folder / "spool"
+        spool.mkdir()
+        for name, last in [("room", {}), ("ended", {"event": "end"})]:
+            records = lines({"frame": 0, "session_s": [*range(5000)], "event": "start"}, {"session_s": 5000} | last)
+            self.tickline("import", self.write("m.jsonl", records), "-o", f"{name}.tkl")
+        for number in range(60):
+            shutil.copy(self.folder / "room.tkl", spool / f"room-{number}.tkl")
+        shutil.copy(self.folder / "ended.tkl", spool / "room-99.tkl")
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Refusing))
+        server.offered = []
+        threading.Thread(target=server.serve_forever, args=[0.05]).start()
+        self.addCleanup(server.shutdown)
+        command = [BUILD / "examples/room_server", "spool", f"http://127.0.0.1:{server.server_port}", "1", "60"]
+        self.addCleanup(self.enterContext(subprocess.Popen(command, cwd=self.folder)).kill)
+        self.wait_until(lambda: len(server.offered) >= 10)
+        self.assertIn("room-99", server.offered[:10])
 
     def test_a_pool_that_is_refused_loses_nothing(self):
         refused = b'route="/v1/batches",status="503"'

@@ -51,6 +51,16 @@ class Outages(Case):
             self.assertHas(node.append("m", mark("kept")), records=1)
         self.assertEqual(labels(node, "m"), ["kept", "kept"])
 
+    def test_totals_may_be_silent_for_longer_than_other_statements(self):
+        node = self.serve(store=self.primary.url + "?options=-cstatement_timeout%3D1s%20-clock_timeout%3D20s")
+        node.append("m", START)
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(sql, self.primary.url, "BEGIN; LOCK matches; SELECT pg_sleep(3.5); COMMIT")
+            self.wait_until(
+                lambda: sql(self.primary.url, "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'")
+            )
+            self.assertHas(node.get("/v1/durations"), count=1)
+
     def test_a_restart_between_requests_fails_none(self):
         node = self.serve(store=self.primary.url)
         node.append("m", START)
