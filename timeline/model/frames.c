@@ -120,11 +120,19 @@ struct tl_chunk tl_get_chunk(struct tl_wire *log)
     return chunk;
 }
 
+static bool pack(const struct tl_packing *at_hand, tl_frames records, tl_bytes *out)
+{
+    if (at_hand != NULL && at_hand->frames.count == records.count &&
+        memcmp(at_hand->frames.items, records.items, records.count * sizeof *records.items) == 0)
+        return TL_APPEND(*out, at_hand->packed.at, at_hand->packed.left);
+    return tl_pack(records.items, records.count, out);
+}
+
 static bool seal_if_at_least(struct tl_timeline *timeline, size_t least_bytes)
 {
     tl_frames records;
     tl_bytes packed = {0};
-    bool ok = tl_read_tail(timeline, &records, NULL) && tl_pack(records.items, records.count, &packed);
+    bool ok = tl_read_tail(timeline, &records, NULL) && pack(timeline->at_hand, records, &packed);
     if (ok && packed.count >= least_bytes) {
         ok = TL_APPEND(timeline->packed, packed.items, packed.count) && push_chunk(timeline, timeline->open_chunk);
         TL_RELEASE(timeline->tail);

@@ -153,6 +153,11 @@ struct tl_totals {
     int64_t lobby_us, running_us, paused_us, post_us;
 };
 
+struct tl_packing {
+    tl_frames frames;
+    struct tl_wire packed;
+};
+
 struct tl_timeline {
     /* Shared arrays. Put a new one anywhere before `source`, and copying and releasing a timeline will include it. */
 
@@ -183,6 +188,8 @@ struct tl_timeline {
     struct tl_source *source; /* NULL if all chunks are in memory. */
     size_t chunks_in_source;
     struct tl_decoded *decoded; /* Only a timeline from tl_timeline_new has it, and its copies do not. */
+    /* Only while a file's block is being added. Its frames are often just those of the next chunk, packed already. */
+    const struct tl_packing *at_hand;
     struct tl_chunk open_chunk;
     int64_t tail_step_us;
 

@@ -57,7 +57,8 @@ static bool damaged(struct tl_scan *scan, struct tl_error *error)
     return tl_fail_damaged(error, scan->offset);
 }
 
-static bool add_block(const struct scanner *scanner, struct tl_wire content, struct tl_error *error)
+static bool add_block(const struct scanner *scanner, struct tl_timeline *timeline, struct tl_wire content,
+                      struct tl_error *error)
 {
     struct tl_scan *scan = scanner->scan;
     struct tl_wire packed = tl_take_packed_frames(&content);
@@ -65,7 +66,9 @@ static bool add_block(const struct scanner *scanner, struct tl_wire content, str
     tl_frames frames = {0};
     if (packed.left > 0 && !tl_unpack(packed, &frames, &cause))
         return cause.code == TL_UNAVAILABLE ? tl_no_memory(error) : damaged(scan, error);
+    timeline->at_hand = &(struct tl_packing){frames, packed};
     bool ok = are_notes(content, frames.count) ? add_entries(scanner, frames, content, error) : damaged(scan, error);
+    timeline->at_hand = NULL;
     TL_RELEASE(frames);
     return ok;
 }
@@ -106,7 +109,8 @@ bool tl_scan_entries(struct tl_scan *scan, struct tl_wire bytes, struct tl_timel
                            "the block at byte %" PRId64
                            " has type %d, which this release cannot read; upgrade Tickline",
                            scan->offset, block.type);
-        if (tl_holds_records(block.type) && !add_block(&(struct scanner){scan, take, context}, block.content, error))
+        if (tl_holds_records(block.type) &&
+            !add_block(&(struct scanner){scan, take, context}, timeline, block.content, error))
             return false;
         if (block.type == TL_BLOCK_TAGS && !tl_are_tags(block.content))
             return damaged(scan, error);
