@@ -14,7 +14,8 @@ ORDER = """
     client recorder bindings/bridge bindings/javascript bindings/node
     store/sql store/matches store/attached store/servers store/queries store/sqlite store/postgres store
     http/net http/signing http/request http/live http/routes http/routes/many http/server http
-    cli cli/archive cli/annotate cli/commands/match cli/commands/push cli/commands/service cli/commands/clock cli/commands
+    cli cli/archive cli/annotate
+    cli/commands/match cli/commands/push cli/commands/service cli/commands/clock cli/commands
 """.split()
 MOST_MODULES = 16
 

@@ -1,4 +1,4 @@
-"""Where the fields of the public structs lie, as a C compiler has them. Bindings that restate a struct are held to it."""
+"""Where the fields of the public structs lie, as C has them. Bindings that restate a struct are held to it."""
 import re
 import subprocess
 

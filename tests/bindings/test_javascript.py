@@ -54,7 +54,8 @@ class Package(BrowserCase):
     def test_it_opens_a_response_or_a_static_file(self):
         self.write("m.csv", "session,event\n0,start\n9,end\n")
         shutil.copy(ROOT / "fixtures/golden-v3-whole.tkl", self.folder / "whole.tkl")
-        code = """const codeOf = (source) => open(source).then((match) => match.durations().match_us, (error) => error.code);
+        code = """const codeOf = (source) =>
+              open(source).then((match) => match.durations().match_us, (error) => error.code);
             const sources = ["m.csv?v=1", new URL("m.csv", location), fetch("m.csv"), await fetch("m.csv"), "gone.tkl"];
             return [...(await Promise.all(sources.map(codeOf))), (await open("whole.tkl")).videos().vod.url];"""
         self.assertEqual(self.in_browser(code), [9 * SECOND] * 4 + ["unavailable", "https://video.example/a.mp4"])

@@ -48,7 +48,8 @@ class Recorder(Case):
               () => pool.recorder("room"), () => Pool.open("spool"), () => room.mark("a\\0b"), () => pool.close(),
               () => room.frame(1), () => room.snapshot(), () => pool.status(), () => pool.flush(), () => room.close()];
             for (const call of calls)
-              try { await call(); console.log("ok") } catch (error) { console.log(error instanceof Error && error.code) }"""
+              try { await call(); console.log("ok") }
+              catch (error) { console.log(error instanceof Error && error.code) }"""
         wanted = ["bad_request"] * 10 + ["conflict"] * 2 + ["ok"] * 2 + ["conflict"] * 4 + ["ok"]
         self.assertEqual(self.node(OPEN + code).split(), wanted)
         self.assertEqual(
@@ -87,7 +88,8 @@ class Recorder(Case):
         package = self.folder / "node_modules/tickline"
         (binaries,) = (package / "prebuilt").iterdir()
         shutil.rmtree(binaries)
-        code = """const { ClientClock } = await import("tickline"); console.log((await ClientClock.create()).draw().synced);
+        code = """const { ClientClock } = await import("tickline");
+            console.log((await ClientClock.create()).draw().synced);
             await import("tickline/recorder").catch((error) => console.log(error.message));"""
         self.assertRegex(self.node(code), f"^false\n.*packaging/node-addon PATH.* prebuilt/{binaries.name} ")
         run(ROOT / "packaging/node-addon", binaries)

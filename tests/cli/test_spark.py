@@ -13,13 +13,15 @@ import json, sys
 from pyspark.sql import SparkSession
 spark = SparkSession.builder.master("local[2]").config(map={
     "spark.ui.enabled": "false", "spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1",
-    "spark.sql.shuffle.partitions": "2", "spark.sql.session.timeZone": "Asia/Tokyo", "archive": "archive"}).getOrCreate()
+    "spark.sql.shuffle.partitions": "2", "spark.sql.session.timeZone": "Asia/Tokyo",
+    "archive": "archive"}).getOrCreate()
 for statement in open("archive/spark.sql").read().split(";")[:-1]:
     spark.sql(statement)
 answers = [[row.asDict() for row in spark.sql(query).collect()] for query in json.load(sys.stdin)]
 print(json.dumps(answers, default=str))
 """
-DAYS = """SELECT utc_day AS day, CAST(sum(played_us) AS BIGINT) AS played_us, CAST(sum(paused_us) AS BIGINT) AS paused_us
+DAYS = """SELECT utc_day AS day, CAST(sum(played_us) AS BIGINT) AS played_us,
+    CAST(sum(paused_us) AS BIGINT) AS paused_us
     FROM shares GROUP BY 1 ORDER BY 1"""
 SAME_IN_BOTH = [
     DAYS,

@@ -97,7 +97,7 @@ def _named(numbers: Any, name_of: Callable[[int], str | None]) -> Any:
 def _column(name: str, raw: dict[str, Any]) -> tuple[Any, Any]:
     """Its values, and where they are unknown."""
     if name == "code":
-        return _named(raw[name], lambda code: _native.code_name(code).decode()), raw[name] == 0
+        return _named(raw[name], lambda code: str(_native.code_name(code), "ascii")), raw[name] == 0
     if name in LABELS:
         return raw[name], ~raw[name].astype(bool)
     if name in ("phase", "paused", "superseded"):

@@ -330,7 +330,8 @@ class MatchPage(BrowserCase):
             "main",
             "Official duration 33:26.5",
             "Version 1 The timeout was lifted early Moved the resume at 7:30 (session 11:30) to 7:30 (session 10:45).",
-            "Added a mark “play goes on” at 7:30 (session 10:45). The duration went from 32:41.5 to 33:26.5, 0:45 longer.",
+            "Added a mark “play goes on” at 7:30 (session 10:45).",
+            "The duration went from 32:41.5 to 33:26.5, 0:45 longer.",
         )
         self.press("Revert")
         self.expect(".draft", "Official duration 33:26.5 32:41.5")
