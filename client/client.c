@@ -35,9 +35,22 @@ bool tl_client_open(struct tl_client *client, const char *url, struct tl_credent
     return tl_transport_open(client, credentials, error);
 }
 
+static const char ROUTE[] = "/v1/matches/";
+
+bool tl_names_match(const char *url)
+{
+    return strstr(url, ROUTE) != NULL;
+}
+
+const char *tl_client_leave_match(struct tl_client *client)
+{
+    char *route = strstr(client->base, ROUTE);
+    *route = '\0';
+    return route + sizeof ROUTE - 1;
+}
+
 bool tl_check_match_url(const struct tl_client *client, struct tl_error *error)
 {
-    static const char ROUTE[] = "/v1/matches/";
     const char *route = strstr(client->base, ROUTE);
     if (route == NULL || strchr(route + sizeof ROUTE - 1, '/') != NULL)
         return tl_fail(error, TL_BAD_REQUEST,

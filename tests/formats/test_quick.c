@@ -102,6 +102,15 @@ static void quick_records_are_taken_and_refused_as_any_other(void **state)
     require(plain > 15000 && plain < 50000);
 }
 
+static void a_quick_record_is_not_read_past_its_end(void **state)
+{
+    (void)state;
+    struct tl_slice whole = tl_slice_of("{\"frame\": 12, \"session_us\": [34, 56]}");
+    for (size_t length = 0; length <= whole.length; length++)
+        require(tl_scan_quick_record((struct tl_slice){whole.at, length}, &(struct tl_quick_record){0}) ==
+                (length == whole.length));
+}
+
 static void a_guessed_search_finds_the_frame_at_every_time(void **state)
 {
     (void)state;
@@ -195,6 +204,7 @@ int main(void)
         cmocka_unit_test(a_written_position_is_its_json),
         cmocka_unit_test(a_quick_query_is_read_as_jansson_reads_it),
         cmocka_unit_test(a_guessed_search_finds_the_frame_at_every_time),
+        cmocka_unit_test(a_quick_record_is_not_read_past_its_end),
         cmocka_unit_test(counted_percentiles_are_the_nearest_rank),
         cmocka_unit_test(quick_records_are_taken_and_refused_as_any_other),
     };

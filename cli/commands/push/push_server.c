@@ -181,9 +181,7 @@ static bool prepare(struct pushing *pushing, const struct cli_arguments *argumen
     if (!cli_read_log_options(arguments, options, error) ||
         !cli_connect_to_match(&pushing->service, arguments->operands[1], error))
         return false;
-    char *path = strstr(pushing->service.base, "/v1/matches/");
-    *path = '\0';
-    pushing->id = path + strlen("/v1/matches/");
+    pushing->id = tl_client_leave_match(&pushing->service);
     settings->adapter.calendar.zone = options->zone;
     settings->lacks_zone = options->zone == NULL;
     bool is_log = pushing->logs.follows || strcmp(pushing->logs.path, "-") == 0 || cli_is_folder(pushing->logs.path) ||

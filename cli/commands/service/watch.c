@@ -225,7 +225,7 @@ static bool connect_twice(struct watch *watch, const char *url, struct tl_error 
     if (!tl_client_open(&watch->feed, url, cli_credentials(), error) || !tl_check_match_url(&watch->feed, error) ||
         !tl_client_open(&watch->time, url, cli_credentials(), error))
         return false;
-    *strstr(watch->time.base, "/v1/matches/") = '\0';
+    tl_client_leave_match(&watch->time);
     return true;
 }
 

@@ -56,6 +56,29 @@ static void the_golden_log_still_gives_the_golden_bytes(void **state)
     tl_timeline_free(log);
 }
 
+static void chunks_that_are_taken_from_a_file_are_those_that_packing_gives(void **state)
+{
+    (void)state;
+    size_t chunks = 0;
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        record_list records = seed == 0 ? long_match() : random_match(seed);
+        struct tl_timeline *packed = timeline_from(records, records.count);
+        require(tl_timeline_save(packed, scratch("saved.tkl"), NULL));
+        tl_bytes file = read_file(scratch("saved.tkl"));
+        struct tl_timeline *taken = tl_timeline_from_bytes(file.items, file.count, NULL);
+        require(taken != NULL && taken->at_hand == NULL && taken->packed.count == packed->packed.count);
+        require(packed->packed.count == 0 ||
+                memcmp(taken->packed.items, packed->packed.items, packed->packed.count) == 0);
+        assert_same_answers(taken, packed);
+        chunks += taken->chunks.count;
+        tl_timeline_free(taken);
+        tl_timeline_free(packed);
+        TL_RELEASE(file);
+        TL_RELEASE(records);
+    }
+    require(chunks > 0);
+}
+
 static void count_record(void *count, const struct tl_record *record)
 {
     (void)record;
@@ -181,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_golden_files_open_whole),
+        cmocka_unit_test(chunks_that_are_taken_from_a_file_are_those_that_packing_gives),
         cmocka_unit_test(the_golden_log_still_gives_the_golden_bytes),
         cmocka_unit_test(a_file_cut_at_any_byte_is_a_true_prefix),
         cmocka_unit_test(any_flipped_byte_gives_a_true_prefix_or_an_error),
