@@ -37,7 +37,7 @@ bool tl_client_open(struct tl_client *client, const char *url, struct tl_credent
 
 static const char ROUTE[] = "/v1/matches/";
 
-bool tl_names_match(const char *url)
+bool tl_is_match_url(const char *url)
 {
     return strstr(url, ROUTE) != NULL;
 }

@@ -15,7 +15,7 @@ bool tl_client_open(struct tl_client *client, const char *url, struct tl_credent
                     struct tl_error *error);
 bool tl_check_match_url(const struct tl_client *client, struct tl_error *error);
 /* Whether a URL is that of a match, and not of a service. */
-bool tl_names_match(const char *url);
+bool tl_is_match_url(const char *url);
 /* Makes the client of a match one of its service. It gives the match's id, which lasts until the client is closed. */
 const char *tl_client_leave_match(struct tl_client *client);
 void tl_client_close(struct tl_client *client);

@@ -103,6 +103,8 @@ static bool read_row(sqlite3_stmt *statement, int columns, struct tl_value *row)
             row[i].length = (size_t)sqlite3_column_bytes(statement, i);
             if (row[i].bytes == NULL && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
                 return false;
+            /* SQLite gives an empty blob no address, and would take that back as NULL. */
+            row[i].bytes = row[i].bytes != NULL ? row[i].bytes : "";
         }
     }
     return true;

@@ -227,7 +227,7 @@ static bool thin(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *target = arguments->operands[0];
     const char *within = cli_option(arguments, "within");
-    bool is_service = cli_is_url(target) && !tl_names_match(target);
+    bool is_service = cli_is_url(target) && !tl_is_match_url(target);
     struct run run = {arguments, TL_UNKNOWN, cli_option(arguments, "dry-run") != NULL};
     if (within != NULL && !tl_read_argument("--within", tl_slice_of(within), TL_AS_CLOCK, &run.within_us, error))
         return false;

@@ -142,7 +142,7 @@ static bool push_file(const struct cli_arguments *arguments, struct tl_error *er
 static bool run(const struct cli_arguments *arguments, struct tl_error *error)
 {
     const char *path = arguments->operands[0];
-    bool names_match = tl_names_match(arguments->operands[1]);
+    bool names_match = tl_is_match_url(arguments->operands[1]);
     if (cli_is_folder(path) && !names_match)
         return cli_push_folder(arguments, error);
     if (cli_option(arguments, "remove") != NULL)
