@@ -12,6 +12,7 @@ formats_sources = files(
   'answers/position.c',
   'answers/quick_query.c',
   'answers/question.c',
+  'answers/seek_arrays.c',
   'answers/seek_columns.c',
   'answers/seeker.c',
   'answers/table.c',

@@ -67,6 +67,7 @@ foreach path, kind : {
   'http/server/test_scopes': ['stores'],
   'http/routes/test_reports': ['stores'],
   'http/routes/test_local_days': ['stores'],
+  'http/routes/test_arrays': [],
   'cli/test_changes': ['threads', 'stores'],
   'cli/test_thin': ['stores'],
   'http/server/test_protocol': [],

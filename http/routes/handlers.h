@@ -34,7 +34,7 @@ tl_handler tl_get_sets, tl_get_annotations, tl_prepare_annotations;
 tl_editor tl_put_annotations, tl_post_annotations, tl_delete_annotations;
 bool tl_has_set(const struct tl_match *match, const char *name);
 /* seeks.c */
-tl_handler tl_get_seek, tl_post_seeks;
+tl_handler tl_get_seek, tl_post_seeks, tl_post_map;
 bool tl_is_slow_seek(const struct tl_request *request);
 
 /* claims.c */

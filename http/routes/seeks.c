@@ -1,16 +1,18 @@
-/* Seeking: one query in the URL, or many in a body. */
+/* Seeking: one query in the URL, or many in a body, as objects or as arrays. */
 #include "base/error.h"
 #include "formats/answers/answers.h"
 #include "formats/answers/quick_query.h"
+#include "formats/answers/seek_arrays.h"
 #include "formats/text/json.h"
 #include "formats/text/media_types.h"
 #include "http/request/body.h"
 #include "http/request/reply.h"
 #include "http/request/seeker.h"
+#include "http/request/target.h"
 #include "http/routes/handlers.h"
 #include "store/attached/extras.h"
 
-enum { MOST_QUERIES = 100000, MOST_QUERY_BYTES = 2048 };
+enum { MOST_QUERY_BYTES = 2048 };
 
 /* A query's own `snap` or `in` goes before the URL's. */
 static bool add_arguments(const struct tl_request *request, struct tl_question *question, struct tl_error *error)
@@ -88,7 +90,7 @@ static bool check_queries(struct tl_input input, struct tl_error *error)
         json_decref(element.object);
         if (!ok || ended)
             return ok;
-        if (number > MOST_QUERIES || left - input.window.length > MOST_QUERY_BYTES) {
+        if (number > TL_MAX_SEEKS || left - input.window.length > MOST_QUERY_BYTES) {
             tl_error_set(error, TL_TOO_LARGE,
                          "a request holds at most 100,000 queries, of 2 KiB each; send fewer or less");
             return tl_fail_at_line(error, number);
@@ -144,4 +146,43 @@ bool tl_post_seeks(struct tl_request *request, struct tl_error *error)
            (!(defaults.given & TL_ASKS_IN) || tl_seeker_use_video(&bulk->seeker, defaults.in)) &&
            tl_json_body(request, &bulk->input.window, error) && check_queries(bulk->input, error) &&
            tl_reply_stream(request, TL_JSON_TYPE, &bulk->stream, error);
+}
+
+struct mapping {
+    struct tl_stream stream;
+    struct tl_seek_arrays arrays;
+    const struct tl_timeline *timeline;
+    struct tl_error *error;
+};
+
+static bool next_cells(struct tl_stream *stream, tl_bytes *out)
+{
+    struct mapping *mapping = (struct mapping *)stream;
+    bool ok = tl_write_seek_arrays(&mapping->arrays, mapping->timeline, out, mapping->error);
+    stream->done = mapping->arrays.is_written;
+    return ok;
+}
+
+static void close_mapping(struct tl_stream *stream)
+{
+    tl_seek_arrays_release(&((struct mapping *)stream)->arrays);
+    free(stream);
+}
+
+bool tl_post_map(struct tl_request *request, struct tl_error *error)
+{
+    struct tl_slice body;
+    bool snaps = false;
+    if (!tl_flag_argument(request, "snap", &snaps, error) || !tl_json_body(request, &body, error))
+        return false;
+    struct mapping *mapping = malloc(sizeof *mapping);
+    if (mapping == NULL)
+        return tl_no_memory(error);
+    *mapping = (struct mapping){
+        {.next = next_cells, .close = close_mapping}, {.flags = snaps ? TL_SNAP : 0}, &request->match->timeline, error};
+    request->reply.stream = &mapping->stream;
+    /* The arrays take about as much memory as the body, so that stays counted while a slow client reads. */
+    request->keeps_body = true;
+    return tl_read_seek_arrays(&mapping->arrays, body, tl_argument(request, "to"), error) &&
+           tl_reply_stream(request, TL_JSON_TYPE, &mapping->stream, error);
 }

@@ -34,6 +34,7 @@ const struct tl_route TL_ROUTES[] = {
     {"GET", MATCH "/intervals", TL_MAY_READ, " buckets from_us to_us ", .on_reader = tl_get_intervals},
     {"GET", MATCH "/chapters", TL_MAY_READ, " format in from ", .on_reader = tl_get_chapters},
     {"POST", MATCH "/seek", TL_MAY_READ, " snap in ", .on_reader = tl_post_seeks},
+    {"POST", MATCH "/map", TL_MAY_READ, " to snap ", .on_reader = tl_post_map},
     {"GET", MATCH "/events", TL_MAY_READ, "", .on_reader = tl_get_list},
     {"POST", MATCH "/corrections", TL_MAY_WRITE, " dry_run if_version made_utc by ", .on_editor = tl_post_correction,
      .prepare = tl_try_on_copy, .is_heavy = true},

@@ -88,12 +88,13 @@ def seek_bulk(bench):
     service, count = bench.serve(), 100_000
     fill(bench, service, 1)
     times, frames = bench.ticks.of(0), numpy.random.default_rng(1).integers(0, HALF_HOUR, count).tolist()
-    body, replies = json.dumps([{"frame": frame} for frame in frames]).encode(), []
+    bodies = {"seek": json.dumps([{"frame": frame} for frame in frames]), "map": json.dumps({"frame": frames})}
+    replies = {}
 
-    def ask():
+    def ask(route):
         connection = http.client.HTTPConnection("127.0.0.1", service.port)
-        connection.request("POST", "/v1/matches/m0/seek", body, {"Content-Type": "application/json"})
-        replies[:] = [connection.getresponse().read()]
+        connection.request("POST", f"/v1/matches/m0/{route}", bodies[route], {"Content-Type": "application/json"})
+        replies[route] = connection.getresponse().read()
         connection.close()
 
     def in_c():
@@ -102,10 +103,15 @@ def seek_bulk(bench):
 
     path = bench.timeline(0, bench.ticks.csv(0))
     numpy.array(frames).tofile(bench.folder / "frames")
-    ask()
-    rates, mapped = bench.alternate(lambda: count / timed(ask), in_c)
-    assert [answer["match_us"] for answer in json.loads(replies[0])["answers"]] == [times[frame] for frame in frames]
-    compare("Bulk seek over HTTP, one client", rates, "`tl_map`", mapped, "/s", at_least=0.15)
+    ask("seek")
+    whole, arrays, mapped = bench.alternate(
+        lambda: count / timed(lambda: ask("seek")), lambda: count / timed(lambda: ask("map")), in_c
+    )
+    expected = [times[frame] for frame in frames]
+    assert [answer["match_us"] for answer in json.loads(replies["seek"])["answers"]] == expected
+    assert json.loads(replies["map"])["match_us"] == expected
+    compare("Bulk seek over HTTP, one client, one column by `/map`", arrays, "`tl_map`", mapped, "/s", at_least=0.15)
+    compare("The same, for whole positions by `/seek`", whole, "`tl_map`", mapped, "/s", at_least=0.15)
 
 
 def seek_wrk(bench):
