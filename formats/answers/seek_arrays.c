@@ -199,7 +199,7 @@ union cells {
 static bool map_slice(const struct tl_seek_arrays *arrays, const struct tl_timeline *timeline, size_t count,
                       void *cells, struct tl_error *error)
 {
-    struct tl_decoded decoded = {0};
+    struct tl_decoded decoded = {NULL};
     struct tl_timeline keeping = *timeline;
     keeping.decoded = &decoded;
     struct tl_columns columns = {.code = arrays->codes.items + arrays->row};

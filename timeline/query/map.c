@@ -85,6 +85,7 @@ struct shortcut {
     uint64_t count;
     const struct tl_frame *records;
     int64_t asked_epoch, offset_us; /* The second is from a session time to a place. */
+    bool is_kept;                   /* The records last as long as the timeline, and not only until the next lookup. */
 };
 
 static bool has_any_of(const struct tl_epoch_row *epoch, int64_t asked_epoch, int64_t first_frame, int64_t last_frame)
@@ -110,21 +111,33 @@ static struct shortcut shortcut_at(struct tl_lookup *lookup, int64_t asked_epoch
         if (i != own && has_any_of(tl_epoch_row(timeline, i), asked_epoch, first, first + (int64_t)records.count - 1))
             return (struct shortcut){0};
     }
-    return (struct shortcut){first, records.count, records.items, asked_epoch, epoch->place - epoch->from_us};
+    return (struct shortcut){first,
+                             records.count,
+                             records.items,
+                             asked_epoch,
+                             epoch->place - epoch->from_us,
+                             records.items != lookup->records.items};
 }
 
+/* Frames in no order each wait for memory. So their records are first only asked for, and are read when all are. */
 static void find_frames(struct mapping *mapping, size_t first, size_t count, int64_t *places)
 {
     const int64_t *frames = mapping->values + first;
     const int64_t *epochs = mapping->epochs != NULL ? mapping->epochs + first : NULL;
+    static const int64_t NOTHING = 0;
+    const int64_t *to_add[BLOCK];
     struct shortcut way = {0};
     for (size_t i = 0; i < count; i++) {
         int64_t asked_epoch = epochs != NULL ? epochs[i] : TL_ANY_EPOCH;
         if ((uint64_t)frames[i] - (uint64_t)way.first_frame >= way.count || asked_epoch != way.asked_epoch)
             way = shortcut_at(&mapping->lookup, asked_epoch, frames[i]);
-        places[i] = way.count > 0 ? way.records[frames[i] - way.first_frame].session_us + way.offset_us
-                                  : seek(mapping, first + i);
+        const int64_t *time_us = way.count > 0 ? &way.records[frames[i] - way.first_frame].session_us : &NOTHING;
+        __builtin_prefetch(time_us);
+        to_add[i] = way.is_kept ? time_us : &NOTHING;
+        places[i] = way.count == 0 ? seek(mapping, first + i) : way.offset_us + (way.is_kept ? 0 : *time_us);
     }
+    for (size_t i = 0; i < count; i++)
+        places[i] += *to_add[i];
 }
 
 /* Columns */
