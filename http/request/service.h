@@ -37,7 +37,8 @@ struct tl_server {
     struct tl_log log;
     struct tl_metrics *metrics;
     struct tl_hub *hub;
-    atomic_size_t body_bytes; /* Held by all requests together. */
+    pthread_mutex_t admitting; /* Held while a request of many batches is judged by the load, and adds to it. */
+    atomic_size_t body_bytes;  /* Held by all requests together. */
     atomic_bool stopping;
     atomic_uint suspended;  /* Requests that wait for another thread. */
     atomic_uint unanswered; /* Those that were handed to one, until their reply is sent. A stop waits for them. */

@@ -185,28 +185,44 @@ static bool unpack(struct parcel *parcel, struct tl_error *error)
         !count_parts(parcel, error))
         return false;
     parcel->parts = calloc(parcel->count, sizeof *parcel->parts);
-    return parcel->parts != NULL ? take_parts(parcel, error) : tl_no_memory(error);
+    return parcel->parts != NULL || tl_no_memory(error);
 }
 
-bool tl_post_batches(struct tl_request *request, struct tl_error *error)
+static void submit_parts(struct parcel *parcel)
 {
-    struct tl_store *store = request->server->store;
-    struct parcel *parcel = calloc(1, sizeof *parcel);
-    if (parcel == NULL)
-        return tl_no_memory(error);
-    parcel->request = request;
-    if (!unpack(parcel, error)) {
-        free_parcel(parcel);
-        return false;
-    }
+    struct tl_request *request = parcel->request;
     parcel->unfinished = 1 + parcel->count;
     for (struct part *part = parcel->parts, *end = part + parcel->count; part < end; part++) {
         part->parcel = parcel;
         part->job.edit = edit;
         part->job.done = finish;
         if (part->job.id == NULL || !tl_check_in_scope(request, part->id, &part->job.error) ||
-            !tl_store_submit(store, &part->job))
+            !tl_store_submit(request->server->store, &part->job))
             parcel->unfinished--;
+    }
+}
+
+/* Parcels take turns. Otherwise dozens could find room at the same moment, and together fill what is kept for ends. */
+static bool take_and_submit(struct parcel *parcel, struct tl_error *error)
+{
+    pthread_mutex_t *admitting = &parcel->request->server->admitting;
+    pthread_mutex_lock(admitting);
+    bool is_taken = take_parts(parcel, error);
+    if (is_taken)
+        submit_parts(parcel);
+    pthread_mutex_unlock(admitting);
+    return is_taken;
+}
+
+bool tl_post_batches(struct tl_request *request, struct tl_error *error)
+{
+    struct parcel *parcel = calloc(1, sizeof *parcel);
+    if (parcel == NULL)
+        return tl_no_memory(error);
+    parcel->request = request;
+    if (!unpack(parcel, error) || !take_and_submit(parcel, error)) {
+        free_parcel(parcel);
+        return false;
     }
     let_go(parcel);
     return true;

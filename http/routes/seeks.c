@@ -181,7 +181,7 @@ bool tl_post_map(struct tl_request *request, struct tl_error *error)
     *mapping = (struct mapping){
         {.next = next_cells, .close = close_mapping}, {.flags = snaps ? TL_SNAP : 0}, &request->match->timeline, error};
     request->reply.stream = &mapping->stream;
-    /* The arrays take about as much memory as the body, so that stays counted while a slow client reads. */
+    /* The arrays' memory grows with the body's size, so the body stays counted while a slow client reads. */
     request->keeps_body = true;
     return tl_read_seek_arrays(&mapping->arrays, body, tl_argument(request, "to"), error) &&
            tl_reply_stream(request, TL_JSON_TYPE, &mapping->stream, error);

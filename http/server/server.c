@@ -35,6 +35,7 @@ struct tl_server *tl_server_new(const struct tl_server_options *options, struct 
     }
     server->options = options;
     server->log = (struct tl_log){.file = options->log_file, .lock = PTHREAD_MUTEX_INITIALIZER};
+    server->admitting = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     server->routes = TL_ROUTES;
     server->route_count = TL_ROUTE_COUNT;
     server->metrics = tl_metrics_new(TL_ROUTE_COUNT);

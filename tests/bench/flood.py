@@ -22,10 +22,8 @@ def flood(bench, service, store):
     seeks, ends, sizes = [], [], []
 
     def end(match):
-        assert (
-            service.append(match, lines({"session_s": 0, "event": "start"}, {"session_s": 1, "event": "end"})).status
-            == 200
-        )
+        reply = service.append(match, lines({"session_s": 0, "event": "start"}, {"session_s": 1, "event": "end"}))
+        assert reply.status == 200, reply.body
 
     with ThreadPoolExecutor(1) as pool:
         load = pool.submit(bench.load, "flood", service.port, matches // POOL, matches, seconds, "f")

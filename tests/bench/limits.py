@@ -77,7 +77,7 @@ def succeed(reply):
 
 def worst_bodies():
     nested = '{"frame":0,"x":[' + "{}," * 349_000 + "{}]}\n"
-    marks = lines({"event": "mark", "label": "x" * 256}) * 100_000
+    marks = lines({"session_s": 0, "event": "mark", "label": "x" * 256}) * 100_000
     zeros = '{"frame":%d,"session_us":[' + "0," * 499_999 + "0]}\n"
     for text in [nested * (BODY // len(nested)), marks, "".join(zeros % (n * 500_000) for n in range(10))]:
         yield text.encode(), {}

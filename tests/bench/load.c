@@ -43,6 +43,7 @@ enum { PLAYS = 50 * VARIANTS }; /* Matches whose numbers differ by this send the
 
 struct client {
     int socket;
+    int64_t port;
     int64_t next;                       /* Its next batch, counted over all matches and seconds. */
     int64_t due_us, want, first, count; /* A pool's request has `count` batches, from `first` on. */
     int64_t seq, seconds;               /* Those of its matches' batches: which they are, and how much play each has. */
@@ -252,12 +253,33 @@ static void put_off(struct client *client)
         run.latencies[run.latency_count++] = now_us() - client->sent_us;
 }
 
+static void join(int poller, struct client *client)
+{
+    struct sockaddr_in address = {AF_INET, htons((uint16_t)client->port), {htonl(INADDR_LOOPBACK)}};
+    client->socket = socket(AF_INET, SOCK_STREAM, 0);
+    if (connect(client->socket, (struct sockaddr *)&address, sizeof address) != 0)
+        err(1, "connect");
+    setsockopt(client->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    epoll_ctl(poller, EPOLL_CTL_ADD, client->socket, &(struct epoll_event){EPOLLIN, {.ptr = client}});
+}
+
+/* The service closes a connection that is idle, or whose body it has refused unread. A real client opens another. */
+static void rejoin(int poller, struct client *client)
+{
+    close(client->socket);
+    join(poller, client);
+}
+
 /* Every body here is one line. */
-static void receive(struct client *client)
+static void receive(int poller, struct client *client)
 {
     ssize_t got = read(client->socket, client->reply + client->received, REPLY_ROOM - 1 - client->received);
-    if (got <= 0)
-        errx(1, "the server closed a connection");
+    if (got <= 0 && client->busy)
+        errx(1, "the server closed a connection without a reply");
+    if (got <= 0) {
+        rejoin(poller, client);
+        return;
+    }
     client->received += (size_t)got;
     client->reply[client->received] = '\0';
     if (client->received < 2 || strcmp(client->reply + client->received - 2, "}\n") != 0)
@@ -266,6 +288,8 @@ static void receive(struct client *client)
         put_off(client);
     else
         check_answers(client);
+    if (run.pooled && strstr(client->reply, "Connection: close") != NULL)
+        rejoin(poller, client);
     client->received = 0;
     client->busy = false;
 }
@@ -282,19 +306,8 @@ static void drive(int poller, struct client *clients)
             active |= client->busy || go_on(client, at_us);
         int count = active ? epoll_wait(poller, events, sizeof events / sizeof *events, 1) : 0;
         for (int i = 0; i < count; i++)
-            receive(events[i].data.ptr);
+            receive(poller, events[i].data.ptr);
     }
-}
-
-static void join(int poller, struct client *client, int64_t port)
-{
-    struct sockaddr_in address = {AF_INET, htons((uint16_t)port), {htonl(INADDR_LOOPBACK)}};
-    client->reply = malloc(REPLY_ROOM);
-    client->socket = socket(AF_INET, SOCK_STREAM, 0);
-    if (connect(client->socket, (struct sockaddr *)&address, sizeof address) != 0)
-        err(1, "connect");
-    setsockopt(client->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    epoll_ctl(poller, EPOLL_CTL_ADD, client->socket, &(struct epoll_event){EPOLLIN, {.ptr = client}});
 }
 
 static int compare(const void *a, const void *b)
@@ -327,7 +340,9 @@ int main(int argc, char **argv)
     for (int64_t i = 0; i < run.connections; i++) {
         const char *other = strchr(argv[2], ',');
         clients[i].next = run.pooled ? i * (run.matches / run.connections) : i;
-        join(poller, &clients[i], strtoll(other != NULL && i % 2 == 1 ? other + 1 : argv[2], NULL, 10));
+        clients[i].port = strtoll(other != NULL && i % 2 == 1 ? other + 1 : argv[2], NULL, 10);
+        clients[i].reply = malloc(REPLY_ROOM);
+        join(poller, &clients[i]);
     }
     if (!run.seeks)
         drive(poller, clients);

@@ -119,25 +119,39 @@ static struct shortcut shortcut_at(struct tl_lookup *lookup, int64_t asked_epoch
                              records.items != lookup->records.items};
 }
 
-/* Frames in no order each wait for memory. So their records are first only asked for, and are read when all are. */
+/* Frames in no order would each wait for memory. So the record of a frame that leaves its chunk is first only asked
+ * for, and is read at the end. */
 static void find_frames(struct mapping *mapping, size_t first, size_t count, int64_t *places)
 {
     const int64_t *frames = mapping->values + first;
     const int64_t *epochs = mapping->epochs != NULL ? mapping->epochs + first : NULL;
-    static const int64_t NOTHING = 0;
-    const int64_t *to_add[BLOCK];
+    struct {
+        int64_t *place;
+        const struct tl_frame *record;
+    } awaited[BLOCK];
+    size_t awaited_count = 0;
     struct shortcut way = {0};
     for (size_t i = 0; i < count; i++) {
         int64_t asked_epoch = epochs != NULL ? epochs[i] : TL_ANY_EPOCH;
-        if ((uint64_t)frames[i] - (uint64_t)way.first_frame >= way.count || asked_epoch != way.asked_epoch)
-            way = shortcut_at(&mapping->lookup, asked_epoch, frames[i]);
-        const int64_t *time_us = way.count > 0 ? &way.records[frames[i] - way.first_frame].session_us : &NOTHING;
-        __builtin_prefetch(time_us);
-        to_add[i] = way.is_kept ? time_us : &NOTHING;
-        places[i] = way.count == 0 ? seek(mapping, first + i) : way.offset_us + (way.is_kept ? 0 : *time_us);
+        if ((uint64_t)frames[i] - (uint64_t)way.first_frame < way.count && asked_epoch == way.asked_epoch) {
+            places[i] = way.records[frames[i] - way.first_frame].session_us + way.offset_us;
+            continue;
+        }
+        way = shortcut_at(&mapping->lookup, asked_epoch, frames[i]);
+        if (way.count == 0) {
+            places[i] = seek(mapping, first + i);
+            continue;
+        }
+        const struct tl_frame *record = &way.records[frames[i] - way.first_frame];
+        places[i] = way.offset_us + (way.is_kept ? 0 : record->session_us);
+        if (way.is_kept) {
+            __builtin_prefetch(record);
+            awaited[awaited_count].place = &places[i];
+            awaited[awaited_count++].record = record;
+        }
     }
-    for (size_t i = 0; i < count; i++)
-        places[i] += *to_add[i];
+    for (size_t i = 0; i < awaited_count; i++)
+        *awaited[i].place += awaited[i].record->session_us;
 }
 
 /* Columns */

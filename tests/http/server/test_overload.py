@@ -67,6 +67,16 @@ class Overload(Case):
         self.assertEqual([result.get("code") for result in ends.result().json["results"]], [None, "unavailable", None])
         self.assertHas(self.service.append("late", START, query="?seq=0"), duplicate=False, next_seq=1)
 
+    def test_many_pools_at_once_leave_the_room_for_ends(self):
+        count = 3 * MOST_WAITING // A_REQUEST
+        pools = [[(f"p{pool}-{n}", 0, START) for n in range(A_REQUEST)] for pool in range(count)]
+        with ThreadPoolExecutor(count) as senders:
+            with contextlib.closing(sqlite3.connect(self.folder / "store.db", timeout=10)) as lock:
+                lock.execute("BEGIN IMMEDIATE")
+                replies = [senders.submit(self.send, *batches) for batches in pools]
+                self.wait_until(lambda: sum(reply.done() for reply in replies) >= count * 2 // 3)
+        self.assertEqual(sorted(reply.result().status for reply in replies).index(503), count // 3)
+
     def test_a_pool_that_is_far_behind_offers_its_end_first(self):
         spool = self.folder / "spool"
         spool.mkdir()
