@@ -14,7 +14,6 @@ RECORDERS = {
     "appendRecords",
     "mergeMatch",
     "confirmRecords",
-    "inspect",
     "appendBatches",
     "addAnnotations",
     "appendClaims",
@@ -28,7 +27,7 @@ class Access(Case):
         for path, methods in description()["paths"].items():
             for method, operation in methods.items():
                 name = operation["operationId"]
-                reads = method == "get" or name == "seekMany"
+                reads = method == "get" or name in ("seekMany", "map")
                 allowed = {"w-old", "w-new"} | ({"r-secret"} if reads else set())
                 allowed |= {"a-secret"} if name in RECORDERS else set()
                 for token in ["", "w", "w-old, w-new", "w-neww", "w-old", "w-new", "r-secret", "a-secret"]:
