@@ -72,7 +72,7 @@ static bool refuse_shape(struct tl_error *error)
                    "the body is no object of arrays; write it like {\"frame\": [6400, 6464], \"epoch\": [0, 1]}");
 }
 
-static bool expect(struct tl_input *input, const char *mark, struct tl_error *error)
+static bool expect(struct tl_input *input, char mark, struct tl_error *error)
 {
     bool found = false;
     return tl_json_accept(input, mark, &found, error) && (found || refuse_shape(error));
@@ -117,7 +117,7 @@ static bool read_array(struct tl_input *input, const struct tl_seek_name *name, 
 {
     bool is_epoch = name->part == TL_ASKS_EPOCH;
     bool is_empty = false;
-    if (!expect(input, "[", error) || !tl_json_accept(input, "]", &is_empty, error))
+    if (!expect(input, '[', error) || !tl_json_accept(input, ']', &is_empty, error))
         return false;
     for (bool goes_on = !is_empty; goes_on;) {
         int64_t value = TL_UNKNOWN;
@@ -129,9 +129,9 @@ static bool read_array(struct tl_input *input, const struct tl_seek_name *name, 
             return tl_fail_at_line(error, (int64_t)numbers->count + 1);
         if (!TL_PUSH(*numbers, is_epoch && value == TL_UNKNOWN ? TL_ANY_EPOCH : value))
             return tl_no_memory(error);
-        tl_json_accept(input, ",", &goes_on, error);
+        tl_json_accept(input, ',', &goes_on, error);
     }
-    return is_empty || expect(input, "]", error);
+    return is_empty || expect(input, ']', error);
 }
 
 /* `question` learns the key, so that it can judge them together, as it does a single seek's. */
@@ -149,14 +149,14 @@ static bool read_member(struct tl_input *input, const char *key, struct tl_quest
     question->given |= name.part;
     if (name.part == TL_ASKS_CLOCK)
         arrays->clock = question->query.clock = name.clock;
-    return expect(input, ":", error) &&
+    return expect(input, ':', error) &&
            read_array(input, &name, name.part == TL_ASKS_CLOCK ? &arrays->values : &arrays->epochs, error);
 }
 
 static bool read_members(struct tl_input *input, struct tl_question *question, struct tl_seek_arrays *arrays,
                          struct tl_error *error)
 {
-    for (bool goes_on = true; goes_on; tl_json_accept(input, ",", &goes_on, error)) {
+    for (bool goes_on = true; goes_on; tl_json_accept(input, ',', &goes_on, error)) {
         size_t length = 0;
         json_t *key = tl_json_parse(input->window, &length, error);
         tl_input_skip(input, length);
@@ -173,8 +173,8 @@ bool tl_read_seek_arrays(struct tl_seek_arrays *arrays, struct tl_slice json, co
 {
     struct tl_input input = {json};
     struct tl_question question = {0};
-    if (!read_columns(arrays, to, error) || !expect(&input, "{", error) ||
-        !read_members(&input, &question, arrays, error) || !expect(&input, "}", error) ||
+    if (!read_columns(arrays, to, error) || !expect(&input, '{', error) ||
+        !read_members(&input, &question, arrays, error) || !expect(&input, '}', error) ||
         !tl_question_finish(&question, error))
         return false;
     if (input.window.length > 0)

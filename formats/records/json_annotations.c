@@ -47,26 +47,26 @@ static bool read_value(struct tl_input *input, const char *key, struct members *
     return ok;
 }
 
-static bool expect(struct tl_input *input, const char *mark, struct tl_error *error)
+static bool expect(struct tl_input *input, char mark, struct tl_error *error)
 {
     bool found;
     return tl_json_accept(input, mark, &found, error) &&
            (found ||
             tl_fail(
                 error, TL_BAD_RECORD,
-                "the JSON lacks a \"%s\"; write each annotation like {\"at\": {\"frame\": 6400}, \"label\": \"ace\"}",
+                "the JSON lacks a \"%c\"; write each annotation like {\"at\": {\"frame\": 6400}, \"label\": \"ace\"}",
                 mark));
 }
 
 static bool read_members(struct tl_input *input, struct members *members, struct tl_error *error)
 {
     bool ended = false;
-    bool ok = expect(input, "{", error);
-    while (ok && (ok = tl_json_accept(input, "}", &ended, error)) && !ended) {
+    bool ok = expect(input, '{', error);
+    while (ok && (ok = tl_json_accept(input, '}', &ended, error)) && !ended) {
         json_t *key =
-            json_object_size(members->others) == 0 || expect(input, ",", error) ? next_value(input, error) : NULL;
+            json_object_size(members->others) == 0 || expect(input, ',', error) ? next_value(input, error) : NULL;
         ok = key != NULL && (json_is_string(key) || tl_fail(error, TL_BAD_RECORD, "a key is not a string; quote it")) &&
-             expect(input, ":", error) && read_value(input, json_string_value(key), members, error);
+             expect(input, ':', error) && read_value(input, json_string_value(key), members, error);
         json_decref(key);
     }
     return ok;

@@ -106,12 +106,12 @@ bool tl_json_skip_space(struct tl_input *input, int64_t *lines, struct tl_error 
     return false;
 }
 
-bool tl_json_accept(struct tl_input *input, const char *mark, bool *found, struct tl_error *error)
+bool tl_json_accept(struct tl_input *input, char mark, bool *found, struct tl_error *error)
 {
     int64_t lines = 0;
     if (!tl_json_skip_space(input, &lines, error))
         return false;
-    *found = tl_input_starts_with(input, mark);
+    *found = input->window.length > 0 && *input->window.at == mark;
     tl_input_skip(input, *found);
     return tl_json_skip_space(input, &lines, error);
 }
@@ -119,14 +119,14 @@ bool tl_json_accept(struct tl_input *input, const char *mark, bool *found, struc
 bool tl_json_before_element(struct tl_input *input, int64_t number, bool *ended, struct tl_error *error)
 {
     bool found = false;
-    if (number == 1 && (!tl_json_accept(input, "[", &found, error) || !found))
+    if (number == 1 && (!tl_json_accept(input, '[', &found, error) || !found))
         return tl_fail(error, TL_BAD_RECORD, "this is not a JSON array; put the elements between [ and ]");
-    if (!tl_json_accept(input, "]", ended, error))
+    if (!tl_json_accept(input, ']', ended, error))
         return false;
     if (*ended)
         return input->window.length == 0 || refuse_rest(error);
     return number == 1 ||
-           (tl_json_accept(input, ",", &found, error) &&
+           (tl_json_accept(input, ',', &found, error) &&
             (found || tl_fail(error, TL_BAD_RECORD, "the array lacks a comma or its closing ]; add it")));
 }
 

@@ -22,7 +22,7 @@ json_t *tl_json_parse_long(struct tl_slice text, size_t most, struct tl_error *e
 bool tl_json_pass_value(struct tl_input *input, struct tl_slice *value, struct tl_error *error);
 
 /* Passes `mark` if it comes next, and the white space around it. */
-bool tl_json_accept(struct tl_input *input, const char *mark, bool *found, struct tl_error *error);
+bool tl_json_accept(struct tl_input *input, char mark, bool *found, struct tl_error *error);
 /* Passes what stands before an array's element, for `number` = 1, 2 ..., or else the array's end. */
 bool tl_json_before_element(struct tl_input *input, int64_t number, bool *ended, struct tl_error *error);
 /* Parses the array that the input holds an element at a time, for `number` = 1, 2 ... After the last, `element` is
