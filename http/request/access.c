@@ -113,11 +113,9 @@ static bool has_writers(const struct tl_server_options *options)
 
 static bool needs_token(const struct tl_server_options *options, enum tl_need need)
 {
-    bool guards_changes = has_writers(options) || options->append_tokens != NULL;
-    bool has_tokens = guards_changes || options->read_tokens != NULL;
-    if (need == TL_MAY_APPEND || need == TL_MAY_WRITE)
-        return guards_changes;
-    return need != TL_ANYONE && has_tokens && (need == TL_MAY_MONITOR || !options->has_public_reads);
+    bool has_tokens = has_writers(options) || options->append_tokens != NULL || options->read_tokens != NULL;
+    bool is_read = need == TL_MAY_READ || need == TL_MAY_READ_OR_APPEND;
+    return has_tokens && need != TL_ANYONE && !(is_read && options->has_public_reads);
 }
 
 bool tl_check_need(const struct tl_request *request, enum tl_need need, struct tl_error *error)

@@ -164,7 +164,7 @@ const struct cli_command CLI_SERVE = {
     .details =
         "TICKLINE_WRITE_TOKEN may do everything, and TICKLINE_READ_TOKEN read. TICKLINE_APPEND_TOKEN is for game\n"
         "servers. With TICKLINE_SIGNING_KEY it also takes tokens with a scope, as tickline token makes them.\n"
-        "Each may list several, with commas. Once any of them is set, reading needs a token.\n"
+        "Each may list several, with commas. Once any of them is set, reads and changes need a token.\n"
         "Listening beyond loopback needs a write token or a signing key.",
     .example = "tickline serve --listen 127.0.0.1:8420 --store matches.db",
     .options =

@@ -41,6 +41,12 @@ class Access(Case):
         service.stop()
         self.assertNotRegex(service.log.read_text(), "secret|w-new")
 
+    def test_one_who_may_not_read_may_not_change_either(self):
+        for name in "TICKLINE_READ_TOKEN", "TICKLINE_APPEND_TOKEN":
+            service = self.serve(store=f"{name}.db", env={name: "secret"})
+            self.assertRefused(service.append("m", FIRST_MARK), 401, "unauthorized")
+            self.assertRefused(service.request("DELETE", "/v1/matches/m"), 401, "unauthorized")
+
     def test_a_refusal_does_not_wait_for_the_body(self):
         service = self.serve(env=TOKENS)
         with socket.create_connection(("127.0.0.1", service.port), timeout=20) as client:
