@@ -12,6 +12,7 @@
 #include "http/request/target.h"
 #include "http/routes/handlers.h"
 #include "store/attached/extras.h"
+#include "store/attached/judged.h"
 #include "store/attached/versions.h"
 #include "store/attached/whole.h"
 #include "system/clocks.h"
@@ -94,6 +95,8 @@ bool tl_append_posted(const struct tl_request *request, struct tl_match *draft, 
     reading->batch = (struct tl_batch){.draft = &draft->timeline, .most_records = TL_MAX_RECORDS_IN_BATCH};
     if (!tl_read_records(reading, posted->format, &input, error) || !tl_check_storable(reading, error) ||
         !tl_extend_original(draft, end, error))
+        return false;
+    if (reading->batch.records > 0 && !tl_note_ruling(draft, error))
         return false;
     draft->arrival =
         tl_next_arrival(draft->arrival, draft->revision > 0 ? &before : NULL, &draft->timeline.epoch, now_us);

@@ -7,6 +7,7 @@
 
 #define SOURCE "source"
 #define JUDGED_TAGS "judged_tags"
+#define RULING "ruling"
 
 bool tl_source_of(const struct tl_match *match, struct tl_log_source *source)
 {
@@ -49,6 +50,22 @@ bool tl_take_verdict(struct tl_match *draft, const struct tl_timeline *file, str
            take_tags(draft, file->tags, has_changed, error);
 }
 
+bool tl_note_ruling(struct tl_match *draft, struct tl_error *error)
+{
+    if (tl_match_document(draft, SOURCE) == NULL || tl_has_ruling(draft))
+        return true;
+    if (draft->timeline.outcome == TL_NO_OUTCOME)
+        return tl_fail(error, TL_CONFLICT,
+                       "this match is read from a server's log, whose next lines would drop these records; add them "
+                       "as annotations, or close the match with end or abandon and then correct it");
+    return tl_match_set_numbers(draft, RULING, &(int64_t){1}, 1) || tl_no_memory(error);
+}
+
+bool tl_has_ruling(const struct tl_match *match)
+{
+    return match->version > 0 || tl_match_document(match, RULING) != NULL;
+}
+
 bool tl_doubt_verdict(struct tl_match *draft, bool *has_changed, struct tl_error *error)
 {
     json_t *doubts = tl_doubts_of(draft);
@@ -84,7 +101,7 @@ enum tl_action tl_withdraw(struct tl_match *draft, struct tl_log_source source, 
     }
     json_t *judged = tl_json_document(draft, JUDGED_TAGS);
     json_t *extras = tl_json_document(draft, TL_EXTRAS);
-    bool is_worked_on = draft->version > 0 || has_any(draft, "tags", judged) || has_any(draft, "videos", NULL) ||
+    bool is_worked_on = tl_has_ruling(draft) || has_any(draft, "tags", judged) || has_any(draft, "videos", NULL) ||
                         has_any(draft, "annotations", NULL) ||
                         json_integer_value(json_object_get(extras, "claims")) > 0;
     bool has_changed = false;

@@ -11,6 +11,12 @@ bool tl_source_of(const struct tl_match *match, struct tl_log_source *source);
 bool tl_take_verdict(struct tl_match *draft, const struct tl_timeline *file, struct tl_log_source source,
                      bool *has_changed, struct tl_error *error);
 
+/* Call it when somebody appends to a match. A later verdict would drop those records from a judged one. So it takes
+ * them only if it is then over, and from there on no verdict replaces it. */
+bool tl_note_ruling(struct tl_match *draft, struct tl_error *error);
+/* Whether somebody has closed, added to or corrected the match's records. */
+bool tl_has_ruling(const struct tl_match *match);
+
 /* For a match whose records must stay, though its log now says otherwise. */
 bool tl_doubt_verdict(struct tl_match *draft, bool *has_changed, struct tl_error *error);
 

@@ -284,7 +284,7 @@ static bool replace_doubts(struct tl_merge *merge, const struct tl_timeline *fil
     return ok;
 }
 
-/* An earlier verdict changes nothing. A later one takes the match's place, unless that is corrected or thinned. */
+/* An earlier verdict changes nothing. A later one takes the match's place, unless that has a ruling or is thinned. */
 static bool merge_verdict(struct tl_merge *merge, const struct tl_timeline *own, const struct tl_timeline *file,
                           struct tl_log_source source, struct tl_log_source held)
 {
@@ -295,7 +295,7 @@ static bool merge_verdict(struct tl_merge *merge, const struct tl_timeline *own,
     if (!merge_records(merge, own, file)) {
         if (merge->error->code != TL_CONFLICT)
             return false;
-        if (draft->version > 0 || tl_is_thinned(own))
+        if (tl_has_ruling(draft) || tl_is_thinned(own))
             return note_difference(merge, "verdict on", draft->id) &&
                    tl_doubt_verdict(draft, &merge->has_changed, merge->error);
         if (!swap_verdict(merge, file))
@@ -306,7 +306,7 @@ static bool merge_verdict(struct tl_merge *merge, const struct tl_timeline *own,
     if ((merge->has_swapped || draft->timeline.log.count != log_bytes) &&
         !tl_take_verdict(draft, file, source, &merge->has_changed, merge->error))
         return false;
-    return draft->version > 0 ? merge_doubts(merge, file, false) : !is_current || replace_doubts(merge, file);
+    return tl_has_ruling(draft) ? merge_doubts(merge, file, false) : !is_current || replace_doubts(merge, file);
 }
 
 static bool export_own(const struct tl_merge *merge, struct tl_timeline *own)

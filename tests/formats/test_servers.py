@@ -10,7 +10,7 @@ from random import Random
 
 from tests.formats.games import server_log, world
 from tests.formats.stand_in import FREEZE, KILL, ROUND, TICK_RATE, WAIT, Game, Poster
-from tests.service import POSTGRES_URL, ROOT, SECOND, TICKLINE, TKL, Case
+from tests.service import POSTGRES_URL, ROOT, SECOND, TICKLINE, TKL, Case, lines
 
 KEY = "0123456789abcdef" * 4
 VIDEO = {"url": "https://video.example/a.mp4", "points": [{"video": 5, "utc": "2026-03-01T21:00:00Z"}]}
@@ -250,6 +250,19 @@ class Posts(Servers):
         self.assertEqual([match["digest"] for match in self.listed(service)], before)
         for match in "lan-1", "lan-2":
             self.assertHas(service.get(match).json["warnings"][-1], code="verdict_changed", doubt=True)
+
+    def test_a_referees_close_outlasts_the_servers_next_posts(self):
+        service, game = self.serve(), begun(3)
+        poster = Poster(game)
+        poster.post(service)
+        now = {"utc": service.get("lan-1/seek?match=99:00&snap=true").json["utc"]}
+        self.assertRefused(service.append("lan-1", lines(now | {"event": "mark"})), 409, "conflict")
+        self.assertEqual(service.append("lan-1", lines(now | {"event": "abandon"})).status, 200)
+        closed = service.get("lan-1").json
+        game.play(2).finish()
+        poster.post_each(service)
+        self.assertHas(service.get("lan-1"), outcome="abandoned", digest=closed["digest"])
+        self.assertHas(service.get("lan-1").json["warnings"][-1], code="verdict_changed", doubt=True)
 
     def test_another_servers_log_replaces_nothing(self):
         service = self.serve()

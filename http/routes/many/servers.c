@@ -116,8 +116,9 @@ static bool welcome(struct post *post, struct tl_error *error)
         return known != NULL;
     if (!tl_count_game_servers(store, &servers, error))
         return false;
+    /* Unlike a post that is too large, this one can be taken later. So the game is refused, and keeps its lines. */
     if (servers >= TL_MAX_SERVERS)
-        return tl_fail(error, TL_TOO_LARGE,
+        return tl_fail(error, TL_CONFLICT,
                        "the service has 10,000 servers; delete one, or post under a name that it has");
     return tl_last_number_of(store, post->request->id, &post->posting.taken_ids, error);
 }
