@@ -1,4 +1,4 @@
-/* The calls that a game makes as it plays. Nothing here waits, allocates or does I/O. */
+/* The calls that a game makes as it plays. Nothing here allocates, or waits for I/O. */
 #include <string.h>
 #include <tickline_clock.h>
 
@@ -378,6 +378,23 @@ enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick
     return record_event(recorder, (struct tl_record){.has = TL_HAS_TICK_RATE, .tick_rate = tick_rate});
 }
 
+/* A service lets no batch change a tag of a match that is over, and it may have the end as soon as that is written. */
+static bool check_tag_may_change(struct tl_recorder *recorder, struct tl_tag tag, struct tl_error *error)
+{
+    if (recorder->game.state.phase != TL_POST || recorder->pool->sender == NULL)
+        return true;
+    tl_lock(&recorder->report_lock);
+    const struct tl_timeline *synced = &recorder->report.synced;
+    const char *value = synced->outcome != TL_NO_OUTCOME ? tl_tag_value(synced->tags, tag.name) : NULL;
+    bool is_too_late = value != NULL && strcmp(value, tag.value) != 0;
+    tl_unlock(&recorder->report_lock);
+    return !is_too_late ||
+           tl_fail(error, TL_MATCH_ENDED,
+                   "the match is over, so the service keeps its tag \"%s\" as it is; set that before the end, or only "
+                   "once, or change it with PATCH /tags",
+                   tag.name);
+}
+
 enum tl_code tl_recorder_tag(struct tl_recorder *recorder, const char *name, const char *value)
 {
     struct tl_game_side *game = &recorder->game;
@@ -385,6 +402,7 @@ enum tl_code tl_recorder_tag(struct tl_recorder *recorder, const char *name, con
     char text[TL_MAX_TAG_VALUE + 1];
     struct tl_tag tag = {name, mended(game, value, text, sizeof text)};
     bool ok = tl_check_not_forked(recorder, error) && tl_check_tag(tag, error) &&
+              check_tag_may_change(recorder, tag, error) &&
               (tl_queue_tag(&recorder->queue, tag) || queue_is_full(error));
     return ok ? TL_OK : drop(recorder, &game->dropped.events);
 }

@@ -28,7 +28,7 @@ static bool load(struct tl_pool *pool, struct tl_id id, bool was_put_off, struct
     struct tl_error cause;
     struct tl_recorder *recorder = tl_member_load(pool, id.text, &cause);
     if (recorder == NULL) {
-        tl_note_refusal(pool, id.text, &cause);
+        tl_note_late_refusal(pool, id.text, &cause);
         return true;
     }
     if (was_put_off)

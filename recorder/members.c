@@ -185,6 +185,14 @@ void tl_note_refusal(struct tl_pool *pool, const char *id, const struct tl_error
     tl_unlock(&pool->members_lock);
 }
 
+void tl_note_late_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause)
+{
+    struct tl_error refusal = *cause;
+    tl_error_prefix(&refusal, "%s", id);
+    tl_note_trouble(pool, &pool->late_refusal, &refusal);
+    tl_note_refusal(pool, id, cause);
+}
+
 void tl_note_trouble(struct tl_pool *pool, struct tl_error *which, const struct tl_error *cause)
 {
     tl_lock(&pool->members_lock);

@@ -31,5 +31,7 @@ void tl_members_release(tl_members *members);
 bool tl_is_settled(struct tl_recorder *recorder);
 /* Counts a match in the pool's status. */
 void tl_note_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause);
+/* The same for one that the pool had taken, or found in its folder. No call has told the game, so closing fails. */
+void tl_note_late_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause);
 /* Sets one of the errors in the pool's status. NULL clears it. */
 void tl_note_trouble(struct tl_pool *pool, struct tl_error *which, const struct tl_error *cause);

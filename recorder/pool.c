@@ -186,7 +186,6 @@ static bool finish(struct tl_pool *pool, struct tl_error *error)
     tl_worker_stop(&pool->writer);
     tl_worker_stop(&pool->keeper);
     tl_lock(&pool->members_lock);
-    int64_t refused = pool->status.refused;
     for (size_t i = 0; i < pool->members.count; i++) {
         struct tl_recorder *recorder = pool->members.items[i].recorder;
         recorder->stage = recorder->stage == TL_OPEN ? TL_CLOSED : recorder->stage;
@@ -206,7 +205,7 @@ static bool finish(struct tl_pool *pool, struct tl_error *error)
                        "the files are whole, but %" PRId64
                        " of them are not all uploaded; the folder's next pool sends them, or tickline push: %s",
                        status.owed, status.upload_error.code != TL_OK ? status.upload_error.detail : "time ran out");
-    return status.refused == refused || tl_fail(error, status.refusal.code, "%s", status.refusal.detail);
+    return pool->late_refusal.code == TL_OK || tl_fail(error, pool->late_refusal.code, "%s", pool->late_refusal.detail);
 }
 
 bool tl_pool_close(struct tl_pool *pool, struct tl_error *error)

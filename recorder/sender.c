@@ -69,7 +69,7 @@ static void report(struct lane *lane, const struct turn *turn, enum tl_progress 
     bool ok = progress == TL_CAUGHT_UP || progress == TL_MORE_TO_SEND;
     recorder->upload_due_ms = progress == TL_FAILED ? tl_system_ms() + tl_uploader_backoff_ms(&recorder->uploader) : 0;
     if (progress == TL_GAVE_UP)
-        tl_note_refusal(lane->sender->pool, recorder->id.text, error);
+        tl_note_late_refusal(lane->sender->pool, recorder->id.text, error);
     tl_lock(&recorder->report_lock);
     report->upload = ok ? TL_UPLOAD_OK : progress == TL_FAILED ? TL_UPLOAD_RETRYING : TL_UPLOAD_STOPPED;
     report->uploaded = recorder->uploader.held.stored;

@@ -114,11 +114,11 @@ struct tl_pool {
     _Atomic int64_t bytes, sent_bytes; /* In the folder, as struct tl_folder_contents counts them. */
     _Atomic int64_t writing_since_ms;  /* 0 between rounds. */
 
-    struct tl_lock members_lock; /* Over the four after it. The game takes it, so nobody holds it during I/O. */
+    struct tl_lock members_lock; /* Over the fields after it. The game takes it, so nobody holds it during I/O. */
     tl_members members;
     TL_ARRAY(uint64_t) used;      /* tl_hash_of_id of every id that the folder has had, in order. */
     struct tl_pool_status status; /* Its errors, `refused` and `renamed`. */
-    struct tl_error keeper_error;
+    struct tl_error keeper_error, late_refusal;
 
     struct tl_lock write_lock; /* Held for a round of writes. */
     struct tl_growing_file log;

@@ -51,7 +51,7 @@ static bool create_file(struct round *round, struct tl_recorder *recorder, struc
     }
     if (error->code != TL_UNAVAILABLE) {
         recorder->is_refused = true;
-        tl_note_refusal(round->pool, recorder->id.text, error);
+        tl_note_late_refusal(round->pool, recorder->id.text, error);
     }
     return false;
 }

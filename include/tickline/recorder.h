@@ -88,7 +88,8 @@ enum tl_code tl_recorder_abandon(struct tl_recorder *recorder, const char *label
 enum tl_code tl_recorder_new_epoch(struct tl_recorder *recorder);
 enum tl_code tl_recorder_set_tick_rate(struct tl_recorder *recorder, double tick_rate);
 
-/* Sets one of up to 64 tags, such as the map. A name has 1 to 64 bytes and no colon, and a value up to 256 bytes. */
+/* Sets one of up to 64 tags, such as the map. A name has 1 to 64 bytes and no colon, and a value up to 256 bytes.
+ * Once the end of a match that is uploaded has been written, a tag can be added but not changed. */
 enum tl_code tl_recorder_tag(struct tl_recorder *recorder, const char *name, const char *value);
 
 /* The server's half of the client clock. tickline_clock.h has the messages. */
@@ -200,7 +201,8 @@ static inline void tl_pool_status_of(struct tl_pool *pool, struct tl_pool_status
 bool tl_pool_pump(struct tl_pool *pool, struct tl_error *error);
 
 /* Closes any recorder that is still open, finishes files and uploads, and frees the pool whatever the result. It fails
- * if something is still owed. The next pool on the folder sends that, and so does tickline push. */
+ * if something is still owed, or was refused for good. The next pool on the folder sends what it can, as does tickline
+ * push. */
 bool tl_pool_close(struct tl_pool *pool, struct tl_error *error);
 
 #ifdef __cplusplus

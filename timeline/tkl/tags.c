@@ -56,6 +56,16 @@ static bool put_tag(tl_bytes *out, struct tl_tag tag)
     return TL_APPEND(*out, tag.name, strlen(tag.name) + 1) && TL_APPEND(*out, tag.value, strlen(tag.value) + 1);
 }
 
+const char *tl_tag_value(tl_bytes tags, const char *name)
+{
+    struct tl_tag tag;
+    for (size_t at = 0; tl_next_tag(tags, &at, &tag);) {
+        if (strcmp(tag.name, name) == 0)
+            return tag.value;
+    }
+    return NULL;
+}
+
 bool tl_set_tag(tl_bytes *tags, struct tl_tag tag, struct tl_error *error)
 {
     tl_bytes changed = {0};
