@@ -6,7 +6,6 @@
 
 #include "base/id.h"
 #include "cli/progress.h"
-#include "formats/text/fields.h"
 
 /* A table is at most 1 GiB, so these hold its places and its counts. */
 struct row {
@@ -137,12 +136,10 @@ static bool recall_answer(void *context, size_t thread, size_t number, struct cl
 
 static bool find_id_column(struct many *many, const char *header, struct tl_error *error)
 {
-    const struct tl_rows *rows = &many->table->rows;
-    for (many->id_column = 0; many->id_column < rows->width; many->id_column++) {
-        if (tl_same_name(tl_trim(tl_cell_at(rows, many->id_column).text), header, true))
-            return true;
-    }
-    return tl_fail(error, TL_BAD_RECORD, "no column is called \"%.48s\"; correct --by id=COLUMN", header);
+    if (!tl_find_column(&many->table->rows, header, &many->id_column, error))
+        return false;
+    return many->id_column != SIZE_MAX ||
+           tl_fail(error, TL_BAD_RECORD, "no column is called \"%.48s\"; correct --by id=COLUMN", header);
 }
 
 static bool annotate(struct many *many, const char *ids, struct tl_error *error)

@@ -46,9 +46,8 @@ bool tl_is_seek_header(void *context, struct tl_slice cell)
 bool tl_find_seek_columns(struct tl_seek_columns *columns, const struct tl_rows *rows, struct tl_error *error)
 {
     for (struct tl_seek_column *column = columns->items; column < columns->items + columns->count; column++) {
-        for (size_t i = rows->width; i-- > 0;)
-            column->index =
-                tl_same_name(tl_trim(tl_cell_at(rows, i).text), tl_header_of(column), true) ? i : column->index;
+        if (!tl_find_column(rows, tl_header_of(column), &column->index, error))
+            return false;
         if (column->index == SIZE_MAX)
             return tl_fail(error, TL_BAD_RECORD,
                            "no column is called \"%.48s\"; correct %s, or save it as CSV in UTF-8. The header is: %.*s",

@@ -68,12 +68,11 @@ static bool read_header(struct table *table, struct tl_error *error)
     if ((self->columns.count == 0 && !choose_columns(table, error)) ||
         !tl_find_seek_columns(&self->columns, &table->rows, error))
         return false;
+    if (!tl_find_column(&table->rows, self->label_column != NULL ? self->label_column : "label", &table->label_index,
+                        error))
+        return false;
     for (size_t i = 0; i < table->rows.count; i++) {
-        struct tl_cell cell = tl_cell_at(&table->rows, i);
-        if (table->label_index == SIZE_MAX &&
-            tl_same_name(tl_trim(cell.text), self->label_column != NULL ? self->label_column : "label", true))
-            table->label_index = i;
-        if (json_array_append_new(table->names, text_of(cell, error)) != 0)
+        if (json_array_append_new(table->names, text_of(tl_cell_at(&table->rows, i), error)) != 0)
             return false;
     }
     return self->label_column == NULL || table->label_index != SIZE_MAX ||

@@ -97,8 +97,28 @@ void tl_warn_here(struct tl_reading *reading, const char *code, const char *form
     va_end(values);
 }
 
+/* A table of teams or of kills may have a column called `label` or `epoch`, and so be read without an error. */
+static bool is_other_table(const struct tl_reading *reading)
+{
+    if (!reading->is_file || reading->unfinished || json_object_size(reading->ignored) == 0)
+        return false;
+    const struct tl_timeline *draft = reading->batch.draft;
+    struct tl_durations durations;
+    tl_durations_of(draft, &durations);
+    return durations.recorded_us == 0 && draft->frames == 0 && draft->anchors.count == 0 && draft->start == TL_UNKNOWN;
+}
+
 bool tl_check_storable(struct tl_reading *reading, struct tl_error *error)
 {
+    if (is_other_table(reading)) {
+        char ignored[TL_NAMES_IN_MESSAGE_BYTES];
+        tl_list_ignored(reading, ignored, sizeof ignored);
+        reading->adapter.remedy = "column";
+        return tl_fail(error, TL_MISSING_TIME,
+                       "no time or frame was read, so it is no match; if it is one, say which of %s has them, as in "
+                       "--column frame=tick",
+                       ignored);
+    }
     if (!reading->lacks_zone && !reading->lacks_pick)
         return true;
     reading->adapter.remedy = !reading->lacks_pick ? "zone" : reading->lacks_zone ? "zone pick" : "pick";

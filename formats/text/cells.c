@@ -50,6 +50,8 @@ static bool end_cell(struct tl_row *row, const char *at, const char *end, struct
     row->over = line_end == end || *line_end == '\n';
     if (line_end == end && row->more_input)
         return too_long(error);
+    if (!row->over && *at == '\r' && *line_end == '\0')
+        return tl_fail(error, TL_BAD_RECORD, "the text has NUL bytes, as UTF-16 does; save it as CSV in UTF-8");
     if (!row->over && *at == '\r')
         return tl_fail(error, TL_BAD_RECORD,
                        "a line ends in a carriage return alone; save it with LF or CRLF line ends");

@@ -1,6 +1,7 @@
 #include "formats/text/rows.h"
 
 #include "base/utf8.h"
+#include "formats/text/fields.h"
 
 enum { HEADER_WITHIN_ROWS = 20, MOST_COLUMNS = 16384 /* As many as a spreadsheet has. */ };
 
@@ -113,6 +114,24 @@ bool tl_find_header(struct tl_rows *rows, tl_is_name *is_name, void *context, bo
     rows->header_width = rows->width;
     rows->header_count = rows->count;
     return !rows->failed;
+}
+
+static size_t count_columns(const struct tl_rows *rows, const char *name, bool any_case, size_t *last)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < rows->width; i++) {
+        bool fits = tl_same_name(tl_trim(tl_cell_at(rows, i).text), name, any_case);
+        *last = fits ? i : *last;
+        count += fits;
+    }
+    return count;
+}
+
+bool tl_find_column(const struct tl_rows *rows, const char *name, size_t *column, struct tl_error *error)
+{
+    *column = SIZE_MAX;
+    return count_columns(rows, name, false, column) == 1 || count_columns(rows, name, true, column) <= 1 ||
+           tl_fail(error, TL_BAD_RECORD, "several columns are called \"%.48s\"; rename all but one", name);
 }
 
 bool tl_refuse_wide_row(const struct tl_rows *rows, struct tl_error *error)

@@ -27,6 +27,9 @@ struct tl_rows {
 bool tl_find_header(struct tl_rows *rows, tl_is_name *is_name, void *context, bool *found, struct tl_error *error);
 /* False after the last, or when it has `failed`. An error has its line. */
 bool tl_next_row(struct tl_rows *rows, struct tl_error *error);
+/* While the header is the current row: the column with this name in any letter case, or SIZE_MAX. Among several, only
+ * the very spelling tells which is meant. */
+bool tl_find_column(const struct tl_rows *rows, const char *name, size_t *column, struct tl_error *error);
 /* A row may stop short, and its other cells are then empty. */
 static inline struct tl_cell tl_cell_at(const struct tl_rows *rows, size_t column)
 {

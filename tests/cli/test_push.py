@@ -95,6 +95,14 @@ class Push(Case):
         ids = [match["id"] for match in self.service.get("/v1/matches").json["matches"]]
         self.assertEqual((ids, len(list((self.folder / "logs").iterdir()))), (["Grand-Final-map-1", "a:b"], 8))
 
+    def test_a_table_without_a_time_is_no_match(self):
+        (self.folder / "logs").mkdir()
+        self.write("logs/teams.csv", "name,label\nfoo,bar\n")
+        self.write("logs/kills.csv", "tick,epoch,killer\n5,0,red\n")
+        self.tickline("push", "logs", self.service.url, status=1)
+        self.assertEqual(self.stderr.count("so it is no match"), 2)
+        self.assertEqual(self.service.get("/v1/matches").json["matches"], [])
+
     def test_a_folder_may_have_names_in_any_script_and_other_programs_files(self):
         service, folder = self.service, self.folder / "mixed"
         folder.mkdir()

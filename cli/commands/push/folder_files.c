@@ -91,7 +91,9 @@ static bool add_named(struct cli_folder_files *files, const char *name, struct t
 {
     struct cli_path path = cli_path("%s/%s", files->folder, name);
     if (!may_be_match(path.text)) {
-        cli_note("%s is no log or replay, and is passed over", path.text);
+        cli_note(cli_is_folder(path.text) ? "%s is a folder, and is passed over; push it by itself"
+                                          : "%s is no log or replay, and is passed over",
+                 path.text);
         return true;
     }
     files->has_logs |= !tl_has_extension_of(&TL_TKL, name);
