@@ -11,9 +11,11 @@
 #define UTC(name) {#name, "TIMESTAMP"},
 #define DAY(name) {#name, "DATE"},
 #define JSON(name) {#name, "VARCHAR", .is_json = true},
-#define COUNT(name) {#name, "BIGINT", "0"},
-#define FILE_NAME {"file", "VARCHAR", "id || '.tkl'"},
-#define COLUMNS(list) (const struct cli_column[]){TEXT(id) list FILE_NAME {0}}
+#define COUNT(name) {#name, "BIGINT", "coalesce(" #name ", 0)"},
+#define FILE_NAME {"file", "VARCHAR", "coalesce(file, id || '.tkl')"},
+/* An earlier match whose id was used again goes by its file's name, or a join on the id would count each event twice. */
+#define ID {"id", "VARCHAR", "coalesce(left(file, length(file) - 4), id)"},
+#define COLUMNS(list) (const struct cli_column[]){ID list FILE_NAME {0}}
 #define PLACE NUMBER(epoch) NUMBER(session_us) NUMBER(frame) NUMBER(match_us) UTC(utc)
 #define STATE TEXT(phase) FLAG(paused) FLAG(superseded) TEXT(period)
 

@@ -12,9 +12,9 @@ struct cli_table_columns {
     const char *name;
     const struct cli_column {
         const char *name, *type;
-        const char *otherwise; /* NULL, or the SQL for its value in a row that leaves it out. */
-        bool is_json;          /* It is stored as text. */
-    } * columns;               /* Ended by one without a name. */
+        const char *expression; /* NULL, or the SQL for its value in a view. */
+        bool is_json;           /* It is stored as text. */
+    } * columns;                /* Ended by one without a name. */
 };
 
 extern const struct cli_table_columns CLI_TABLE_COLUMNS[CLI_TABLES];

@@ -56,7 +56,7 @@ json_t *cli_days_in(const char *archive, struct tl_error *error)
         json_array_set_new(
             days, i, json_string_nocheck(cli_path("%s/%s", archive, json_string_value(json_array_get(days, i))).text));
     return tl_json_if(
-        days == NULL || json_array_size(days) > 0 ||
+        days == NULL || json_array_size(days) > 0 || cli_exists(cli_path("%s/" CLI_VIEWS_FILE, archive).text) ||
             tl_fail(error, TL_BAD_FILE, "%.600s has no day= folders; name one that tickline archive wrote", archive),
         days);
 }

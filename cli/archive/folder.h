@@ -10,6 +10,7 @@
 #define CLI_NO_DAY "__HIVE_DEFAULT_PARTITION__"
 #define CLI_ROWS_FILE "matches.jsonl.gz"
 #define CLI_REPORT_FILE "day.json"
+#define CLI_VIEWS_FILE "matches.sql"
 /* A row's column for its match's file: ID.tkl, or ID~DIGEST.tkl for an earlier match whose id was used again. The name
  * without its ending is the match's stem. A row from before release 0.3 has no such column, and has side files. */
 #define CLI_FILE_COLUMN "file"

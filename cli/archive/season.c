@@ -33,15 +33,17 @@ struct tl_timeline *cli_open_of_season(struct cli_season *season, size_t thread,
     const json_t *filed = json_object_get(season->filed, id);
     if (cli_season_is_served(season))
         return cli_download_from(&season->clients[thread], cli_path("/v1/matches/%s/records", id).text, error);
-    if (filed == NULL) {
+    const char *folder = filed != NULL ? json_string_value(json_array_get(filed, 0)) : "";
+    struct cli_path path = cli_path("%s/%s.tkl", folder, id);
+    /* A match keeps its row when the user removes its file. */
+    if (filed == NULL || !cli_exists(path.text)) {
         tl_error_set(error, TL_NO_SUCH_MATCH, "the archive has no match \"%s\"; check the id, or run archive again",
                      id);
         return NULL;
     }
-    const char *folder = json_string_value(json_array_get(filed, 0));
     const json_t *row = json_array_get(filed, 1);
     if (json_object_get(row, CLI_FILE_COLUMN) != NULL)
-        return tl_timeline_open(cli_path("%s/%s.tkl", folder, id).text, error);
+        return tl_timeline_open(path.text, error);
 
     /* An older archive has a match's videos in a file beside it. */
     struct tl_timeline *timeline = tl_timeline_new(error);

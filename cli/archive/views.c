@@ -11,8 +11,8 @@ static void add_selection(GString *text, const struct cli_table_columns *table, 
 {
     g_string_append(text, "SELECT");
     for (const struct cli_column *column = table->columns; column->name != NULL; column++) {
-        if (column->otherwise != NULL)
-            g_string_append_printf(text, " coalesce(%s, %s) AS", column->name, column->otherwise);
+        if (column->expression != NULL)
+            g_string_append_printf(text, " %s AS", column->expression);
         else if (column->is_json)
             g_string_append_printf(text, " %s%s AS", column->name, json_cast);
         g_string_append_printf(text, " %c%s%c,", quote, column->name, quote);
@@ -35,13 +35,18 @@ static void add_duckdb_view(GString *text, const struct cli_table_columns *table
     g_string_append(text, "\n    });\n");
 }
 
+/* The name that both engines know. */
+static const char *common_type(const struct cli_column *column)
+{
+    return strcmp(column->type, "VARCHAR") == 0 ? "STRING" : column->type;
+}
+
 /* By default Spark makes a null of what it cannot read. */
 static void add_spark_view(GString *text, const struct cli_table_columns *table)
 {
     g_string_append_printf(text, "\nCREATE OR REPLACE TEMPORARY VIEW stored_%s (", table->name);
     for (const struct cli_column *column = table->columns; column->name != NULL; column++)
-        g_string_append_printf(text, "\n    `%s` %s,", column->name,
-                               strcmp(column->type, "VARCHAR") == 0 ? "STRING" : column->type);
+        g_string_append_printf(text, "\n    `%s` %s,", column->name, common_type(column));
     g_string_append_printf(text,
                            "\n    `day` DATE)\nUSING json OPTIONS (path '${archive}/day=*/%s" CLI_TABLE_ENDING
                            "', basePath '${archive}', mode 'FAILFAST');\nCREATE OR REPLACE TEMPORARY VIEW %s AS\n",
@@ -50,12 +55,22 @@ static void add_spark_view(GString *text, const struct cli_table_columns *table)
     g_string_append_printf(text, "\nFROM stored_%s;\n", table->name);
 }
 
+/* For an archive that has no day yet. */
+static void add_empty_view(GString *text, const struct cli_table_columns *table, char quote)
+{
+    g_string_append_printf(text, "\nCREATE OR REPLACE TEMPORARY VIEW %s AS\nSELECT", table->name);
+    for (const struct cli_column *column = table->columns; column->name != NULL; column++)
+        g_string_append_printf(text, " CAST(NULL AS %s) AS %c%s%c,", common_type(column), quote, column->name, quote);
+    g_string_append(text, " CAST(NULL AS DATE) AS day\nWHERE false;\n");
+}
+
 static const struct engine {
     const char *file, *how;
+    char quote;
     void (*add_view)(GString *text, const struct cli_table_columns *table);
 } ENGINES[] = {
-    {"matches.sql", "In this folder, run: duckdb -init matches.sql", add_duckdb_view},
-    {"spark.sql", "Run: spark-sql -d archive=THIS_FOLDER -i spark.sql", add_spark_view},
+    {CLI_VIEWS_FILE, "In this folder, run: duckdb -init matches.sql", '"', add_duckdb_view},
+    {"spark.sql", "Run: spark-sql -d archive=THIS_FOLDER -i spark.sql", '`', add_spark_view},
 };
 
 /* A view of no files is an error, so a table has one only once some day has it. */
@@ -78,7 +93,9 @@ static bool write_for(const struct engine *engine, const char *archive, const js
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, HEADING " %s\n", engine->how);
     for (int table = 0; table < CLI_TABLES; table++) {
-        if (is_in_any_day(days, table))
+        if (json_array_size(days) == 0)
+            add_empty_view(text, &CLI_TABLE_COLUMNS[table], engine->quote);
+        else if (is_in_any_day(days, table))
             engine->add_view(text, &CLI_TABLE_COLUMNS[table]);
     }
     return g_strcmp0(old, text->str) == 0 ||

@@ -69,6 +69,24 @@ class Season(Case):
             self.assertEqual([row["match_us"] for row in rows], wanted)
             self.assertRegex(self.stderr, r"line 9002: frame 1001 .*\n.*2 rows had no answer")
 
+    def test_a_column_is_never_guessed_and_a_removed_file_spoils_only_its_own_rows(self):
+        service, words = self.serve(), ["annotate", "a", "k.csv", "--by", "id=game", "--by", "frame=tick"]
+        for match in "m", "gone":
+            service.append(match, lines({"session_s": 0, "frame": 0, "event": "start"}, {"session_s": 1, "frame": 10}))
+        self.tickline("archive", service.url, "a")
+        next(self.folder.glob("a/*/gone.tkl")).unlink()
+        self.write("k.csv", "Game,game,Tick,tick\nx,m,1,2\nx,gone,1,2\n")
+        rows = csv.DictReader(io.StringIO(self.tickline(*words)))
+        self.assertEqual([(row["match_us"], row["seek_error"]) for row in rows], [("200000", ""), ("", "no_such_match")])
+        for table, cause in [
+            (b"game,tick,tick\nm,1,2\n", 'several columns are called "tick"'),
+            (b"Game,GAME,tick\nm,m,2\n", 'several columns are called "game"'),
+            ("game,tick\r\nm,2\r\n".encode("utf-16"), "UTF-16"),
+        ]:
+            self.write("k.csv", table)
+            self.tickline(*words, status=1)
+            self.assertIn(cause, self.stderr)
+
     def test_a_table_of_many_matches_is_annotated_as_each_alone_and_keeps_its_order(self):
         service, rng = self.serve(), Random(1)
         for seed in range(3):
@@ -158,6 +176,23 @@ class Tables(Case):
         found = self.ask("""SELECT "set", label, data->>'by' AS who, match_us FROM annotations""")
         self.assertEqual(found, [{"set": "kills", "label": "ace", "who": str(2**63 - 1), "match_us": 5 * SECOND}])
         self.assertEqual(self.ask("SELECT count(last_frame + 1) AS n FROM segments"), [{"n": 0}])
+
+    def test_a_join_on_the_id_finds_one_match_though_the_id_was_used_before(self):
+        for seconds in 60, 50:
+            self.service.request("DELETE", "/v1/matches/m")
+            start, end = {"session_s": 0, "frame": 0, "event": "start"}, {"session_s": seconds, "event": "end"}
+            self.service.append("m", lines(start, end))
+            self.tickline("archive", self.service.url, "a")
+        found = self.ask("SELECT id, matches.match_us FROM matches JOIN segments USING (id) ORDER BY id")
+        self.assertEqual([(row["id"][:2], row["match_us"]) for row in found], [("m", 50 * SECOND), ("m~", 60 * SECOND)])
+
+    def test_an_archive_of_no_matches_answers_as_any_other(self):
+        self.tickline("archive", self.service.url, "a")
+        self.assertEqual(self.ask("SELECT count(last_frame + 1) AS n FROM segments JOIN matches USING (id)"), [{"n": 0}])
+        self.write("k.csv", "id,frame\nm,1\n")
+        self.assertIn("no_such_match", self.tickline("annotate", "a", "k.csv", "--by", "id", "--by", "frame"))
+        self.tickline("annotate", "a", "k.csv", "--by", "frame", status=2)
+        self.assertIn("--by id=", self.stderr)
 
     def test_an_older_archive_gets_its_tables_but_not_over_the_users_own(self):
         self.service.append("m", eventful(Random(1)))

@@ -1,5 +1,6 @@
 #include "base/id.h"
 #include "cli/annotate/many.h"
+#include "cli/archive/folder.h"
 #include "cli/progress.h"
 #include "cli/remote.h"
 #include "cli/source.h"
@@ -76,6 +77,8 @@ static bool open_matches(struct matches *matches, const struct cli_arguments *ar
     if (matches->ids != NULL)
         return cli_check_no_log_options(arguments, error) &&
                cli_open_season(&matches->season, arguments->operands[0], error);
+    if (cli_exists(cli_path("%s/" CLI_VIEWS_FILE, arguments->operands[0]).text))
+        return tl_fail(error, TL_BAD_REQUEST, "an archive has many matches; add --by id=COLUMN for each row's");
     matches->timeline = cli_open(arguments->operands[0], arguments, error);
     matches->seeker = cli_seeker(matches->timeline, error);
     if (matches->timeline == NULL || (video != NULL && !tl_seeker_use_video(&matches->seeker, video)))
