@@ -33,12 +33,21 @@ function loadAddon() {
     const detail =
       `the recorder is native code, and cannot be loaded here (${/** @type {Error} */ (cause).message.split("\n")[0]}). ` +
       `It builds on any Linux. In Tickline's source, run "npm ci && packaging/node-addon PATH", ` +
-      `with this package's folder ${folder} as PATH. The rest of the package works without it`;
+      `with this package's folder ${folder} as PATH. In a bundle for Node, mark tickline as external. ` +
+      `The rest of the package works without it`;
     throw new Problem({ code: "unavailable", detail });
   }
 }
 
 const addon = loadAddon();
+
+/** The handles of the pools that are open. @type {Set<object>} */
+const openPools = new Set();
+const writeNow = () => openPools.forEach((handle) => addon.pump_now(handle));
+
+// What is queued is written as the process exits. The game's own listeners may run later, and record its end.
+let isExiting = false;
+process.on("exit", () => ((isExiting = true), writeNow()));
 
 /** The addon throws plain objects. @type {(thrown: any) => never} */
 function rethrow(thrown) {
@@ -51,12 +60,27 @@ function attempt(call, ...values) {
     return call(...values);
   } catch (thrown) {
     rethrow(thrown);
+  } finally {
+    if (isExiting) writeNow();
   }
 }
 
-/** The handles of the pools that are open. What they have queued is written if the process exits. @type {Set<object>} */
-const openPools = new Set();
-process.on("exit", () => openPools.forEach((handle) => addon.pump_now(handle)));
+/**
+ * A copy, from which the addon takes each option that it knows, and then refuses any other.
+ * @type {(options: unknown) => object}
+ */
+function copyOf(options = {}) {
+  if (typeof options === "object") return { ...options };
+  throw new Problem({ code: "bad_request", detail: "the options are not an object; give each under its name" });
+}
+
+/** @type {(options: unknown, names: string[]) => unknown[]} For a call whose options the addon takes in order. */
+function valuesOf(options, names) {
+  const given = /** @type {Record<string, unknown>} */ (copyOf(options));
+  const other = Object.keys(given).find((name) => !names.includes(name));
+  if (other === undefined) return names.map((name) => given[name]);
+  throw new Problem({ code: "bad_request", detail: `there is no option "${other}" here; give ${names.join(", ")}` });
+}
 
 /** One match, from `pool.recorder`. A call that records nothing throws a Problem. */
 export class Recorder {
@@ -80,6 +104,7 @@ export class Recorder {
   frame(frame) {
     try {
       addon.frame(this.#handle, frame);
+      if (isExiting) writeNow();
     } catch (thrown) {
       rethrow(thrown);
     }
@@ -109,9 +134,9 @@ export class Recorder {
    * @param {number} frame
    * @param {{epoch?: number, label?: string}} [options]
    */
-  async restoreToFrame(frame, { epoch, label } = {}) {
+  async restoreToFrame(frame, options) {
     await this.#written();
-    attempt(addon.restore_to_frame, this.#handle, frame, epoch, label);
+    attempt(addon.restore_to_frame, this.#handle, frame, ...valuesOf(options, ["epoch", "label"]));
   }
 
   /**
@@ -131,7 +156,10 @@ export class Recorder {
    * What the clock that players see reads now. Call it when that is set, or on every tick.
    * @type {(hud_us: number, options?: {runs?: "up" | "down" | "no", by?: "time" | "frames", label?: string}) => void}
    */
-  hud = (hud_us, { runs, by, label } = {}) => attempt(addon.hud, this.#handle, Math.round(hud_us), runs, by, label);
+  hud = (hud_us, options) => {
+    const whole_us = typeof hud_us === "number" ? Math.round(hud_us) : hud_us;
+    attempt(addon.hud, this.#handle, whole_us, ...valuesOf(options, ["runs", "by", "label"]));
+  };
   /** @type {(name: string, value: string) => void} */
   tag = (name, value) => attempt(addon.tag, this.#handle, name, value);
   /** @type {(tick_rate: number) => void} */
@@ -181,7 +209,7 @@ export class Pool {
    * @param {PoolOptions} [options]
    */
   static async open(folder, options) {
-    return new Pool(await attempt(addon.open, folder, { ...options }).catch(rethrow));
+    return new Pool(await attempt(addon.open, folder, copyOf(options)).catch(rethrow));
   }
 
   /**
@@ -190,7 +218,7 @@ export class Pool {
    * @param {RecorderOptions} [options]
    */
   recorder(id, options) {
-    const handle = attempt(addon.recorder, this.#handle, id, { ...options });
+    const handle = attempt(addon.recorder, this.#handle, id, copyOf(options));
     /** @type {Recorder} */
     const recorder = new Recorder(handle, this, () => this.#recorders.delete(recorder));
     this.#recorders.add(recorder);

@@ -3,6 +3,8 @@
 import ctypes
 import gc
 import gzip
+import multiprocessing
+import pickle
 import sys
 import unittest
 from datetime import datetime, timedelta
@@ -120,6 +122,27 @@ class Package(unittest.TestCase):
         self.assertEqual(archive.map(id=first, match_us=0, to=["match_us"]).match_us, 0)
         with self.assertRaisesRegex(tickline.Error, "id has 2 values, for 3 seeks"):
             archive.map(id=["a", "b"], frame=[1, 2, 3])
+        with self.assertRaisesRegex(tickline.Error, "another index"):
+            archive.map(id=table.id, frame=table.tick.sort_values())
+
+    def test_an_answer_may_be_of_one_value_and_be_pickled(self):
+        match = tickline.Archive("archive")[next(iter(tickline.Archive("archive")))]
+        one = pickle.loads(pickle.dumps(match.map(match_us=10**15, to=["period", "phase"])))
+        self.assertEqual((str(one.code), bool(one.period.mask)), ("not_recorded", True))
+
+    def test_a_child_process_that_leaves_its_pool_open_loses_nothing(self):
+        kept = []
+
+        def play():
+            kept.append(tickline.Pool("child"))
+            with kept[0].recorder("room") as room:
+                room.start()
+                room.end()
+
+        child = multiprocessing.get_context("fork").Process(target=play)
+        child.start()
+        child.join()
+        self.assertEqual(tickline.open("child/room.tkl").summary().outcome, "ended")
 
     def test_a_pool_closes_its_rooms_and_uploads_them(self):
         with tickline.Pool("spool", url=URL) as pool:

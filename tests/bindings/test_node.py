@@ -45,12 +45,14 @@ class Recorder(Case):
             const calls = [() => room.frame(1.5), () => room.frame(NaN), () => room.frame("1"), () => room.frame(),
               () => room.mark(5), () => room.hud(0, { runs: "fast" }), () => pool.recorder("a", { tickRate: 60 }),
               () => pool.recorder("a\\0b"), () => Pool.open("other", { url: "ftp://a" }), () => Pool.open(),
+              () => room.hud(5, "down"), () => room.hud(5, { hud_runs: "down" }), () => room.hud(null),
+              () => room.restoreToFrame(0, 5), () => pool.recorder("a", 60),
               () => pool.recorder("room"), () => Pool.open("spool"), () => room.mark("a\\0b"), () => pool.close(),
               () => room.frame(1), () => room.snapshot(), () => pool.status(), () => pool.flush(), () => room.close()];
             for (const call of calls)
               try { await call(); console.log("ok") }
               catch (error) { console.log(error instanceof Error && error.code) }"""
-        wanted = ["bad_request"] * 10 + ["conflict"] * 2 + ["ok"] * 2 + ["conflict"] * 4 + ["ok"]
+        wanted = ["bad_request"] * 15 + ["conflict"] * 2 + ["ok"] * 2 + ["conflict"] * 4 + ["ok"]
         self.assertEqual(self.node(OPEN + code).split(), wanted)
         self.assertEqual(
             json.loads(self.tickline("events", "spool/room.tkl", "--json"))["events"][0]["label"], "a\ufffdb"
@@ -70,6 +72,28 @@ class Recorder(Case):
             self.node(OPEN + "await pool.close();", service.url)
             self.assertHas(service.get("room"), frames=500)
             shutil.rmtree(self.folder / "spool")
+
+    def test_an_end_in_the_games_own_exit_listener_is_kept(self):
+        self.node(OPEN + PLAY + 'process.on("exit", () => (room.frame(500), room.end())); process.exit();', self.serve().url)
+        self.assertHas(json.loads(self.tickline("info", "spool/room.tkl", "--json")), frames=501, outcome="ended")
+
+    def test_a_tag_that_the_service_would_not_take_is_refused(self):
+        code = """const room = pool.recorder("room");
+            room.start(); room.tag("winner", "none"); room.end();
+            await pool.flush();
+            try { room.tag("winner", "red") } catch (error) { console.log(error.code) }
+            room.tag("winner", "none"); room.tag("mvp", "red 1");
+            await pool.close();"""
+        service = self.serve()
+        self.assertEqual(self.node(OPEN + code, service.url).split(), ["match_ended"])
+        self.assertEqual(service.get("room/tags").json, {"winner": "none", "mvp": "red 1"})
+
+    def test_closing_fails_for_a_match_that_was_refused_long_before(self):
+        code = """const room = pool.recorder("room");
+            room.start(); room.end(); await room.close();
+            while (pool.status().refused === 0) await new Promise((done) => setTimeout(done, 20));
+            await pool.close().catch((error) => console.log(error.code));"""
+        self.assertEqual(self.node(OPEN + code, f"{self.serve().url}/nowhere").split(), ["no_such_route"])
 
     def test_the_event_loop_runs_while_a_pool_waits_for_its_service(self):
         code = """let turns = 0; const turning = setInterval(() => turns++, 1);

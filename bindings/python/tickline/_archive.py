@@ -22,13 +22,14 @@ class Archive(Mapping[str, Timeline]):
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._paths: dict[str, Path] = {}
         tables = sorted(Path(folder).glob("day=*/matches.jsonl.gz"))
-        if not tables:
+        if not tables and not Path(folder, "matches.sql").exists():
             raise Error({"code": "bad_file", "detail": f"{folder} has no day=... folder; name an archive's own folder"})
         for table in tables:
             for row in map(json.loads, gzip.decompress(table.read_bytes()).splitlines()):
                 # An earlier match whose id was used again has another file, and goes by that file's name.
                 path = table.with_name(row.get("file") or f"{row['id']}.tkl")
-                self._paths[path.stem] = path
+                if path.exists():
+                    self._paths[path.stem] = path
 
     def __getitem__(self, id: str) -> Timeline:
         return open_timeline(self._paths[id])

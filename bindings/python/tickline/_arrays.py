@@ -1,6 +1,7 @@
 """Timeline.map and Archive.map, on NumPy's arrays and pandas' columns."""
 
 import ctypes
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from ctypes import byref, c_bool, c_int, c_size_t, c_uint, c_void_p
@@ -59,7 +60,7 @@ def _plain(values: Any) -> Any:
     if _index_of(values) is None or isinstance(values.dtype, numpy.dtype):
         return values
     if values.dtype.kind == "M":
-        return values.array.tz_convert(None).to_numpy()
+        return sys.modules["pandas"].DatetimeIndex(values).values
     return values.to_numpy(dtype=float, na_value=numpy.nan) if values.dtype.kind in "iuf" else values
 
 
@@ -91,7 +92,8 @@ def _whole_numbers(name: str, values: Any, absent: int) -> Any:
 
 def _named(numbers: Any, name_of: Callable[[int], str | None]) -> Any:
     distinct, places = numpy.unique(numbers, return_inverse=True)
-    return numpy.array([name_of(int(number)) for number in distinct], dtype=object)[places].reshape(numbers.shape)
+    names = numpy.array([name_of(int(number)) for number in distinct], dtype=object)
+    return names[places.ravel()].reshape(numbers.shape)
 
 
 def _column(name: str, raw: dict[str, Any]) -> tuple[Any, Any]:
@@ -117,6 +119,12 @@ def _as_series(values: Any, mask: Any, index: Any) -> Any:
     return pandas.Series(nullable(values, mask) if nullable else values, index)
 
 
+def _dressed(name: str, raw: dict[str, Any], index: Any) -> Any:
+    if index is not None:
+        return _as_series(*_column(name, raw), index)
+    return numpy.ma.MaskedArray(*_column(name, raw))  # type: ignore[no-untyped-call]
+
+
 class Seeks:
     """The arguments of a call to map. Its answers are raw columns, which are as tl_map fills them but for labels."""
 
@@ -126,15 +134,20 @@ class Seeks:
         if len(given) != 1 or self.clock not in CLOCKS:
             raise _refuse(f"map takes one array, under one of the names {', '.join(CLOCKS)}")
         self.numbers, self.index, self.snap = _whole_numbers(name, values, _native.UNKNOWN), _index_of(values), snap
-        self.epochs = None if epoch is None else self.beside("epoch", _whole_numbers("epoch", epoch, ANY_EPOCH))
+        self.has_rows = self.index is not None and self.index is not values
+        self.epochs = None if epoch is None else self.beside("epoch", epoch, _whole_numbers("epoch", epoch, ANY_EPOCH))
         usual = [other for other in ("frame", "match_us", "utc") if other not in (name, self.clock)]
         self.names = usual if to is None else [to] if isinstance(to, str) else to
         self.needed = {"code", *("utc_us" if name == "utc" else name for name in self.names)}
         if not self.needed <= set(TYPES):
             raise _refuse(f"there is no column {min(self.needed - set(TYPES))}; choose among utc, {', '.join(TYPES)}")
 
-    def beside(self, name: str, array: Any) -> Any:
-        """An array with a value for each seek."""
+    def beside(self, name: str, given: Any, array: Any) -> Any:
+        """The array that was made of what was given, with a value for each seek."""
+        index = _index_of(given)
+        has_rows_of_its_own = index is not None and index is not given and len(given) > 1
+        if has_rows_of_its_own and self.has_rows and not index.equals(self.index):
+            raise _refuse(f"{name} has another index than the seeks; take both columns from one data frame")
         if array.shape not in ((), (1,), self.numbers.shape[-array.ndim :]):  # noqa: E203
             raise _refuse(f"{name} has {array.size} values, for {self.numbers.size} seeks; give one, or one for each")
         return numpy.broadcast_to(array, self.numbers.shape).copy()
@@ -157,20 +170,15 @@ class Seeks:
         return raw | {name: numpy.full(self.numbers.shape, None) for name in self.needed.intersection(LABELS)}
 
     def columns(self, raw: dict[str, Any]) -> Columns:
-        def dressed(name: str) -> Any:
-            if self.index is not None:
-                return _as_series(*_column(name, raw), self.index)
-            return numpy.ma.MaskedArray(*_column(name, raw))  # type: ignore[no-untyped-call]
-
-        columns = Columns({name: dressed(name) for name in self.names})
-        columns._codes = lambda: dressed("code")
+        columns = Columns({name: _dressed(name, raw, self.index) for name in self.names})
+        columns._codes = functools.partial(_dressed, "code", {"code": raw["code"]}, self.index)
         return columns
 
 
 def rows_by_id(seeks: Seeks, ids: Any) -> dict[str, Any]:
     """The places of each id's seeks. A column of numbers that has a gap has floats, so 7.0 is the id 7."""
     numbers: dict[Any, int] = {}
-    each = seeks.beside("id", numpy.asarray(ids, dtype=object)).ravel().tolist()
+    each = seeks.beside("id", ids, numpy.asarray(ids, dtype=object)).ravel().tolist()
     numbered = numpy.fromiter((numbers.setdefault(id, len(numbers)) for id in each), "int64", len(each))
     runs = numpy.split(numpy.argsort(numbered, kind="stable"), numpy.cumsum(numpy.bincount(numbered))[:-1])
     rows: dict[str, Any] = {}

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import sys
 import threading
 import weakref
 from collections.abc import Callable
@@ -143,6 +144,14 @@ def _opened(call: Callable[..., int | None], *arguments: Any, options: ctypes.St
     return handle
 
 
+def _closer_of(owner: object, close: Callable[..., object], handle: int) -> Any:
+    """It runs when its owner is collected, or at the exit. A child of multiprocessing has an exit of its own."""
+    closer = weakref.finalize(owner, close, handle, None)
+    if "multiprocessing.util" in sys.modules:
+        sys.modules["multiprocessing.util"].Finalize(owner, closer, exitpriority=0)
+    return closer
+
+
 class Recorder:
     """Records a match into a .tkl file, and with a match's `url` uploads it. Leaving its `with` block closes it,
     which does not end the match. A call that records nothing raises Error."""
@@ -162,7 +171,7 @@ class Recorder:
         options = _Options(tick_rate, flush_ms=flush_ms, close_wait_ms=close_wait_ms, tick_window_us=tick_window_us)
         options.url, options.token, options.ca_file = text(url), text(token), text(ca_file)
         self._handle = _opened(_open, os.fsencode(path), options=options)
-        self._closer = weakref.finalize(self, _close, self._handle, None)
+        self._closer = _closer_of(self, _close, self._handle)
 
     def __enter__(self) -> "Recorder":
         return self
@@ -281,7 +290,7 @@ class Pool:
         options = _PoolOptions(text(url), text(token), text(ca_file), flush_ms, close_wait_ms)
         options.remove_sent, options.most_bytes, options.resume_within_ms = remove_sent, most_bytes, resume_within_ms
         self._handle = _opened(_open_pool, os.fsencode(folder), options=options)
-        self._closer = weakref.finalize(self, _close_pool, self._handle, None)
+        self._closer = _closer_of(self, _close_pool, self._handle)
         self._rooms: weakref.WeakSet[_Room] = weakref.WeakSet()
         # A room may be collected, and so closed, in the middle of any call.
         self._lock = threading.RLock()
