@@ -29,8 +29,13 @@ async function withRest(match, { name, annotations, next }) {
 /** @type {(choice: HTMLSelectElement, any: string, values: string[]) => void} A choice outlasts its annotations. */
 function offer(choice, any, values) {
   const { value } = choice;
-  const all = [...new Set([value, ...values])].filter(Boolean).slice(0, MOST_LABELS).sort();
-  patch(choice, [h("option", { value: "" }, any), ...all.map((each) => h("option", { value: each }, each))]);
+  const all = [...new Set([value, ...values])].filter(Boolean);
+  const options = all
+    .slice(0, MOST_LABELS)
+    .sort()
+    .map((each) => h("option", { value: each }, each));
+  const rest = all.length > MOST_LABELS && h("option", { disabled: true }, "For the others, search the text");
+  patch(choice, [h("option", { value: "" }, any), ...options, rest]);
   choice.value = value;
 }
 

@@ -1,8 +1,8 @@
 /** Closes a match that has no end, or deletes one. Each is asked about first. */
 /** @import {Cursor} from "./cursor.js" */
 /** @import {Child} from "./dom.js" */
-/** @import {Match, Query, Summary} from "./tickline.js" */
-import { changeAsSeen, refusalOf } from "./changing.js";
+/** @import {Edit, Instant, Match, Query, StoredEvent, Summary} from "./tickline.js" */
+import { changeAsSeen, deleteAsSeen, refusalOf } from "./changing.js";
 import { button, field, fill, form, h, patch, select } from "./dom.js";
 import { clock, counted } from "./format.js";
 import { isEnd, timeOf } from "./naming.js";
@@ -31,6 +31,18 @@ async function lastInstantOf(match, { epochs }) {
   if (frames > 0) return {};
   const { utc } = await match.seek({ epoch, session_us });
   return utc ? { utc } : { session_us };
+}
+
+/**
+ * No start or restore can follow an end. Those that would are dropped, and the play that they took back counts again.
+ * @type {(events: StoredEvent[], instant: Instant, to: Query) => Edit[]}
+ */
+function editsToEndAt(events, instant, to) {
+  const setsClock = ["start", "restart", "restore"];
+  const later = events.filter(
+    ({ event, recorded_us }) => setsClock.includes(event) && recorded_us > instant.recorded_us,
+  );
+  return [...later.map(({ number }) => ({ drop: number })), { move: events.find(isEnd)?.number, to }];
 }
 
 export class Closing {
@@ -111,7 +123,7 @@ export class Closing {
     this.#ask(
       `Delete ${seen.id}, of ${clock(seen.durations.match_us)}${belongingsOf(seen)}? That cannot be undone.`,
       async () => {
-        await changeAsSeen(this.#outcome, seen, (match, headers) => match.delete(headers), this.#abort.signal);
+        await deleteAsSeen(this.#outcome, seen, this.#abort.signal);
         location.assign(address({}));
       },
       h("button", "danger", "Yes, delete it"),
@@ -151,8 +163,8 @@ export class Closing {
     };
     const match = await changeAsSeen(this.#outcome, seen, append, this.#abort.signal);
     try {
-      const end = isAtCursor && (await match.events()).find(isEnd);
-      if (end) await match.correct({ reason, edits: [{ move: end.number, to }] }, { if_version: seen.version });
+      const edits = isAtCursor && instant && editsToEndAt(await match.events(), instant, to);
+      if (edits) await match.correct({ reason, edits }, { if_version: seen.version });
     } catch (error) {
       return `The match is closed, but at its last instant. To move its end, choose Correct beside that. ${refusalOf(error)}`;
     }

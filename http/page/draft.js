@@ -12,6 +12,7 @@ import { hasCode } from "./tickline.js";
 import { Turns } from "./turns.js";
 
 /** @typedef {{text: string, of?: StoredEvent, edit: (number: number) => Edit}} Item `of` is the event that it changes. */
+/** @typedef {{reason: string, edits?: Edit[], revert?: number}} Correction */
 
 /** @type {[key: keyof Durations, name: string][]} */
 const COMPARED = [
@@ -54,6 +55,12 @@ function overrules(later, earlier) {
   );
 }
 
+/** @type {(version: Version | undefined, sent: Correction) => boolean} Another admin may give the same reason. */
+const isVersionOf = (version, { reason, edits = [], revert }) =>
+  version?.reason === reason &&
+  (version.revert ?? undefined) === revert &&
+  JSON.stringify(version.edits) === JSON.stringify(edits);
+
 export class Draft {
   /** @type {Item[]} */
   #items = [];
@@ -65,7 +72,7 @@ export class Draft {
   #began = null;
   /** @type {?Item[]} Those that are being stored. */
   #sent = null;
-  /** @type {?{items: Item[], reason: string, version: number}} The latest store, until its version has been seen. */
+  /** @type {?Correction & {items: Item[], version: number}} The latest store, until its version has been seen. */
   #unconfirmed = null;
   #turns = new Turns();
   #list = h("div");
@@ -94,7 +101,7 @@ export class Draft {
   /** @type {(summary: Summary, events: StoredEvent[], versions: Version[]) => void} */
   load(summary, events, versions) {
     const stored = this.#unconfirmed;
-    if (stored && versions[stored.version]?.reason === stored.reason) this.#confirm(summary);
+    if (stored && isVersionOf(versions[stored.version], stored)) this.#confirm(summary);
     const before = this.#now?.summary;
     this.#now = { summary, events };
     if (before?.version !== summary.version || before.digest !== summary.digest) this.#try();
@@ -166,10 +173,15 @@ export class Draft {
     return lost < 0 ? null : problem(`The event of edit ${lost + 1} has been changed meanwhile. Undo that edit.`);
   }
 
+  /** @type {(reason: string) => Correction} */
+  #correctionFor(reason) {
+    const edits = this.#items.map((item) => item.edit(this.#numberFor(item)));
+    return this.#revert === null ? { reason, edits } : { reason, revert: this.#revert };
+  }
+
   /** @type {(summary: Summary, reason: string, dry_run: boolean) => Promise<Corrected>} */
   #send(summary, reason, dry_run) {
-    const edits = this.#items.map((item) => item.edit(this.#numberFor(item)));
-    const correction = this.#revert === null ? { reason, edits } : { reason, revert: this.#revert };
+    const correction = this.#correctionFor(reason);
     return changeAsSeen(this.#outcome, summary, (match, headers) => match.correct(correction, { dry_run }, headers));
   }
 
@@ -193,7 +205,8 @@ export class Draft {
     fill(this.#outcome, [obstacle ?? h("p", "quiet", "Working out what it changes…")]);
     if (obstacle) return;
     const isNewer = summary.version !== this.#began?.version;
-    const note = isNewer && h("p", {}, `Version ${summary.version} was stored meanwhile. This now builds on it.`);
+    const effect = this.#revert === null ? "This now builds on it." : "Going back undoes that too.";
+    const note = isNewer && h("p", {}, `Version ${summary.version} was stored meanwhile. ${effect}`);
     try {
       const corrected = await this.#send(summary, "A trial", true);
       if (!isLatest()) return;
@@ -222,7 +235,7 @@ export class Draft {
     if (!isRevert) this.takeTyped();
     const { summary } = this.#now;
     this.#sent = isRevert ? [] : [...this.#items];
-    this.#unconfirmed = { items: this.#sent, reason, version: summary.version + 1 };
+    this.#unconfirmed = { ...this.#correctionFor(reason), items: this.#sent, version: summary.version + 1 };
     const storing = this.#send(summary, reason, false);
     this.#try();
     fill(this.#outcome, ["Storing…"]);

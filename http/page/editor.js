@@ -4,7 +4,7 @@
 /** @import {Item} from "./draft.js" */
 /** @import {StoredEvent, Summary} from "./tickline.js" */
 import { button, field, fill, form, h, select } from "./dom.js";
-import { isEnd, nameOf, timeOf } from "./naming.js";
+import { isEnd, nameOf, nameOfAdded, timeOf } from "./naming.js";
 import { problem } from "./parts.js";
 
 const ADDED = ["pause", "resume", "mark", "period", "start", "restore", "end", "abandon"];
@@ -106,7 +106,7 @@ export class Editor {
       };
       this.#atCursor((at, time) => {
         clear();
-        this.take({ text: `Add ${add.event} at ${time}`, edit: () => ({ add, at }) });
+        this.take({ text: `Add ${nameOfAdded(add)} at ${time}`, edit: () => ({ add, at }) });
       });
     };
     this.takeTyped();

@@ -102,7 +102,7 @@ function fromWallClock(contents, visit) {
   const parts = terms.flatMap((term, index) => {
     const { name, us, kind, places = [] } = term;
     const amount = clock(Math.abs(us), decimals);
-    const named = h("small", "quiet", places.length > 1 ? `${name}, ${places.length} times` : name);
+    const named = h("small", "quiet", places.length > 1 ? `${name}, in ${places.length} places` : name);
     const shown = h("span", {}, places.length > 0 ? button(amount, () => visit(places), "link") : amount, named);
     return [h("span", "term", index > 0 && h("span", "sign", kind ? signOf(term) : "="), shown)];
   });

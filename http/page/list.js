@@ -5,15 +5,17 @@ import { h, patch, table } from "./dom.js";
 import { addressWith, whose } from "./filter.js";
 import { calendar, clock, counted } from "./format.js";
 import { IDLE_AFTER_S, address, stateBadge, tagLinks } from "./parts.js";
+import { sleep } from "./sleep.js";
 import { spellingsOf } from "./spellings.js";
 
 const PAGE_SIZE = 25;
+const SEARCH_PATIENCE_MS = 300;
 const MOST_LATE_US = 3_000_000;
 
 /** @typedef {{matches: Brief[], live: Set<string>, hasAllLive: boolean, next: ?string}} Page */
 /** @typedef {{text: string, changes: Partial<Filter>}} Lead Other matches that are worth a look. */
 
-/** What the latest search found. While the prefix fits as it was typed, the list does not wait for the next. */
+/** What the latest search found. While the prefix fits as it was typed, the list waits only briefly for the next. */
 let found = { typed: "", spellings: /** @type {string[]} */ ([]) };
 
 /** @type {(service: Tickline, filter: Filter) => Promise<{filter: Filter, leads: Lead[]}>} With ids as they are spelt. */
@@ -25,7 +27,7 @@ export async function respelt(service, filter) {
     () => null,
   );
   const fits = (await service.matches({ prefix: typed, limit: 1 })).matches.length > 0;
-  if (!fits) await search;
+  await (fits ? Promise.race([search, sleep(SEARCH_PATIENCE_MS)]) : search);
   const spellings = found.typed === typed ? found.spellings : [];
   const prefix = fits ? typed : (spellings[0] ?? typed);
   const others = spellings.filter((each) => each !== prefix);

@@ -2,7 +2,7 @@
 import { card, fill, h } from "./dom.js";
 import { showHome } from "./home.js";
 import { showMatch } from "./match.js";
-import { address, linkToken, problem } from "./parts.js";
+import { address, linkToken, problem, withoutToken } from "./parts.js";
 import { isGuest, needsToken, reader, showSignOut, signIn, signInAsGuest, tokenForm } from "./session.js";
 import { sleep } from "./sleep.js";
 import { hasCode } from "./tickline.js";
@@ -48,6 +48,16 @@ async function show() {
   }
 }
 
+/** @param {MouseEvent} event A guest's link has the token for other tabs. This one keeps it, and shows it to nobody. */
+function followWithoutToken(event) {
+  const link = /** @type {Element} */ (event.target).closest("a");
+  const isHere = !(event.ctrlKey || event.metaKey || event.shiftKey || event.defaultPrevented);
+  if (!isHere || !isGuest() || link?.origin !== location.origin) return;
+  event.preventDefault();
+  location.assign(withoutToken(link.href));
+}
+
 signInAsGuest(linkToken());
+addEventListener("click", followWithoutToken);
 addEventListener("hashchange", () => linkToken() && location.reload());
 show();

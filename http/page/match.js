@@ -40,7 +40,7 @@ function facts({ start_utc, phase, frames, epochs, durations, thinned, version }
         : "No start is recorded, so all of it is lobby",
     thinned
       ? `${counted(thinned.frames, "frame")}, thinned to within ${milliseconds(thinned.within_us)}`
-      : counted(frames, "frame"),
+      : frames > 0 && counted(frames, "frame"),
     counted(epochs.length, "epoch"),
     version > 0 && `version ${version}`,
   ]
@@ -103,13 +103,14 @@ class MatchPage {
       this.player.controls,
     ]);
     this.health = new Health(match, (epoch, frame) => this.cursor.tryTo({ epoch, frame }));
+    this.healthPanel = h("div", {}, h("h3", {}, "Tick health: time between frames"), this.health.plot);
     this.tables = matchTables(this.goTo);
     this.annotations = new Annotations(match, this.goTo);
     this.corrections = new Corrections(this.cursor, this.goTo, this.#refresh);
     this.closing = new Closing(this.cursor, this.#refresh);
     /** @type {Scrubber} */
     this.scrubber = new Scrubber({
-      below: h("div", {}, h("h3", {}, "Tick health: time between frames"), this.health.plot),
+      below: this.healthPanel,
       onView: (view) => (this.health.show(view), this.#keepInAddress()),
       onStep: (frames) => this.cursor.step(frames),
       onMove: (recorded_us, dragging) => {
@@ -200,6 +201,7 @@ class MatchPage {
     ]);
     const { axis, events, sets, marks, periods, pauses } = (this.#contents = contents);
     this.cursor.epochs = summary.epochs;
+    this.healthPanel.hidden = this.health.summary.hidden = summary.frames === 0;
     this.scrubber.load(axis, new Tracks(contents));
     this.#readout.load(events);
     this.seekBox.load(axis, periods, events);

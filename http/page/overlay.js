@@ -17,7 +17,7 @@ class Nobody {
 }
 
 const options = new URLSearchParams(location.search);
-const token = linkToken();
+const token = linkToken() ?? sessionStorage.getItem("token");
 const prefix = options.get("prefix");
 let id = decodeURIComponent(location.pathname.slice(location.pathname.lastIndexOf("/") + 1));
 const delay_s = Number(options.get("delay") ?? 2);
@@ -36,6 +36,7 @@ const [period, timer, state, debug] = ["period", "timer", "state", "debug"].map(
 function caption() {
   const { shown, trouble } = viewer;
   if (hasCode(trouble, "unauthorized")) return "Add #token= and a read token to this address";
+  if (hasCode(trouble, "forbidden")) return "This address's token does not cover the match";
   if (hasCode(trouble, "no_such_match") || (!id && !trouble)) return `Waiting for ${prefix ? "a match" : id}`;
   if (shown?.outcome) return shown.outcome === "ended" ? "Final" : "Abandoned";
   if (trouble || viewer.isCutOff || shown?.idle) return "No signal";

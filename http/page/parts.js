@@ -31,7 +31,9 @@ export function problem(error, ...children) {
 /** @type {(error: unknown) => HTMLElement} What a page that follows the service says while it cannot. */
 export function lostContact(error) {
   if (hasCode(error, "unauthorized"))
-    return problem("The token has expired or was withdrawn. Reload the page to give another.");
+    return problem(
+      "The token has expired or was withdrawn. Give another as you store your edits, or else reload the page.",
+    );
   if (hasCode(error, "no_such_match")) return problem("This match has been deleted.");
   if (!hasCode(error, "unavailable")) return problem(error);
   return problem("The service does not answer, so what is shown may be out of date. The page keeps trying.");

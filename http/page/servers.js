@@ -4,31 +4,39 @@ import { h } from "./dom.js";
 import { calendar, clock } from "./format.js";
 import { address, stateBadge } from "./parts.js";
 import { listing } from "./tables.js";
+import { hasCode } from "./tickline.js";
 
 /** A log is silent while nobody does anything, but seldom for this long in play. */
 const QUIET_AFTER_US = 300e6;
 const MOST_ASKED_AT_ONCE = 30;
+const OVER_KEPT_MS = 5000;
 
 /** @typedef {Server & {silent_us: number, brief: ?Brief}} Row */
 
-/** @type {Map<string, {post: string, at: number, brief: Brief}>} Each server's match, as of one of its posts. */
+/** @type {Map<string, {post: string, at: number, brief: ?Brief}>} Each server's match, as of one of its posts. */
 const known = new Map();
 
 /** @type {(service: Tickline, servers: Server[]) => Promise<unknown>} Those that have waited longest go first. */
 function learnMatches(service, servers) {
-  /** @type {(server: Server) => string} */
-  const asOf = ({ name }) => known.get(name)?.post ?? "";
-  // A match that is not over may be closed by a referee, with no post.
-  const stale = servers.filter(
-    (server) => asOf(server) !== server.last_post_utc || !known.get(server.name)?.brief.outcome,
-  );
+  // A referee may close, correct or delete a match, with no post.
+  const stale = servers.filter(({ name, last_post_utc }) => {
+    const { post, at = 0, brief } = known.get(name) ?? {};
+    return post !== last_post_utc || !brief?.outcome || performance.now() - at > OVER_KEPT_MS;
+  });
+  /** @type {(error: unknown) => Promise<null> | null} */
+  const ifDeleted = (error) => (hasCode(error, "no_such_match") ? null : Promise.reject(error));
   stale.sort((a, b) => (known.get(a.name)?.at ?? 0) - (known.get(b.name)?.at ?? 0));
   return Promise.allSettled(
-    stale
-      .slice(0, MOST_ASKED_AT_ONCE)
-      .map(async ({ name, match, last_post_utc: post }) =>
-        known.set(name, { post, at: performance.now(), brief: await service.match(match ?? "").summary() }),
-      ),
+    stale.slice(0, MOST_ASKED_AT_ONCE).map(async ({ name, match, last_post_utc: post }) =>
+      known.set(name, {
+        post,
+        at: performance.now(),
+        brief: await service
+          .match(match ?? "")
+          .summary()
+          .catch(ifDeleted),
+      }),
+    ),
   );
 }
 

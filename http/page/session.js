@@ -90,4 +90,8 @@ export async function withToken(place, need, change, signal) {
 function keepWriteToken({ token }) {
   sessionStorage.setItem("writeToken", token ?? "");
   showSignOut();
+  // If the token that reads has expired, this one takes its place. A guest's is in every link, so there it must not.
+  reader.time().catch((error) => {
+    if (hasCode(error, "unauthorized") && token && !isGuest()) sessionStorage.setItem("token", (reader.token = token));
+  });
 }

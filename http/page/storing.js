@@ -1,7 +1,7 @@
 /** One match of a file, from its preview until it is stored. */
 /** @import {Child} from "./dom.js" */
 /** @import {Brief, Query, Summary, Tickline} from "./tickline.js" */
-import { changeAsSeen, digestsOf, refusalOf } from "./changing.js";
+import { besideOf, deleteAsSeen, digestsOf, refusalOf } from "./changing.js";
 import { belongingsOf } from "./closing.js";
 import { button, field, fill, form, h } from "./dom.js";
 import { headersFor } from "./files.js";
@@ -19,12 +19,12 @@ const sketchOf = ({ durations, start_utc }) =>
 /** @type {(id: string) => HTMLElement} */
 const linkTo = (id) => h("a", { href: address({ match: id }) }, id);
 
-/** @type {(summary: Summary) => Promise<?string>} The id under which the file is here already, among its day's matches. */
+/** @type {(summary: Summary) => Promise<?Brief>} A match of the file's day that has its records already. */
 async function findTwin({ day, digest }) {
   for (let after = /** @type {?string} */ (""); day && after !== null;) {
     const { matches, next } = await reader.matches({ day, after, limit: 1000 });
     const twin = matches.find((match) => digestsOf(match).includes(digest));
-    if (twin) return twin.id;
+    if (twin) return twin;
     after = next;
   }
   return null;
@@ -48,6 +48,7 @@ export class Storing {
   #controls = h("fieldset", "fields", field("Match id", this.#id), h("button", "main", "Store"));
   #abort = new AbortController();
   #hasDeleted = false;
+  #seeksTwin = true;
   /** @type {"ready" | "busy" | "refused" | "done"} */
   state = "ready";
   /** Nothing about it is in question, so it may be stored with all the others. */
@@ -90,6 +91,12 @@ export class Storing {
   /** @type {(...said: Child[]) => void} */
   finish = (...said) => this.#become("done", h("p", {}, ...said));
 
+  /** @type {(text: string, id: string, replaced?: Summary) => HTMLElement} */
+  #choice(text, id, replaced) {
+    const choose = () => ((this.#id.value = id), (this.#seeksTwin = false), this.store(replaced));
+    return button(text, choose, replaced ? "danger" : "link");
+  }
+
   /** @param {Summary} [replaced] The match that is to make way for it. */
   store(replaced) {
     const [{ signal }, id, place] = [(this.#abort = new AbortController()), this.#id.value, h("div", {}, "Storing…")];
@@ -108,23 +115,36 @@ export class Storing {
   /** @type {(id: string, place: HTMLElement, signal: AbortSignal, replaced?: Summary) => Promise<void>} */
   async #send(id, place, signal, replaced) {
     const { file, options, summary } = this.match;
-    const twin = replaced ? null : await findTwin(summary).catch(() => null);
-    if (twin) return this.finish("Here already, as ", linkTo(twin), ".");
+    const twin = this.#seeksTwin ? await findTwin(summary).catch(() => null) : null;
+    if (twin && twin.id !== id) return this.#offerTwin(twin, id);
     signal.throwIfAborted();
-    if (replaced) await changeAsSeen(place, replaced, (match, headers) => match.delete(headers));
+    if (replaced) await deleteAsSeen(place, replaced);
     this.#hasDeleted ||= replaced !== undefined;
-    const headers = { ...headersFor(file), "If-None-Match": "*" };
     /** @type {(service: Tickline) => Promise<{changed: boolean}>} */
     const merge = (service) =>
       service
         .match(id)
-        .merge(file, headers, { ...options, finished: true }, signal)
+        .merge(file, headersFor(file), { ...options, finished: true }, signal)
         .catch((error) => {
           const detail = `The token does not cover ${id}. Give this match a different id`;
           throw hasCode(error, "forbidden") ? new Problem({ code: "bad_request", detail }) : error;
         });
     const { changed } = await withToken(place, NEED, merge, signal);
     this.finish(changed ? "Stored as " : "Here already, as ", linkTo(id), ".");
+  }
+
+  /**
+   * Two matches may have the very same times, and a timeline may have more beside them than the stored one.
+   * @type {(twin: Brief, id: string) => void}
+   */
+  #offerTwin(twin, id) {
+    const { file, summary } = this.match;
+    const apart = this.#choice(`Store it as ${id} all the same`, id);
+    if (!/\.tkl$/i.test(file.name) || besideOf(twin) === besideOf(summary))
+      return this.finish("Here already, as ", linkTo(twin.id), ". ", apart);
+    const question = `The same records are here as ${twin.id}, but not with the same corrections, tags, videos or annotations.`;
+    const choices = h("div", "buttons", this.#choice(`Add what ${twin.id} lacks`, twin.id), apart);
+    this.#become("refused", problem(question, choices));
   }
 
   /**
@@ -157,7 +177,7 @@ export class Storing {
     return problem(
       `Another match is called ${id}: ${sketchOf(there)}. Store this one under a different id, or replace it. ` +
         `That deletes the other one${belongingsOf(there)}.`,
-      button(`Replace ${id}`, () => ((this.#id.value = id), this.store(there)), "danger"),
+      this.#choice(`Replace ${id}`, id, there),
     );
   }
 }

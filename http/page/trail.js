@@ -2,7 +2,7 @@
 /** @import {Edit, Match, Query, StoredEvent, Version} from "./tickline.js" */
 import { button, h } from "./dom.js";
 import { calendar, clock, counted } from "./format.js";
-import { isEnd, nameOf, timeOf } from "./naming.js";
+import { isEnd, nameOf, nameOfAdded, timeOf } from "./naming.js";
 import { address } from "./parts.js";
 import { listing } from "./tables.js";
 
@@ -11,10 +11,7 @@ const MOST_TOLD = 20;
 /** @type {(edit: Edit, events: StoredEvent[], place: (seek?: Query) => Promise<string>) => Promise<string>} */
 async function tell({ drop, relabel, label, move, to, add, at, settle }, events, place) {
   if (settle) return `Settled the doubt ${settle}.`;
-  if (add) {
-    const name = add.event ? `${/^[ae]/.test(String(add.event)) ? "an" : "a"} ${add.event}` : "a HUD setting";
-    return `Added ${name}${add.label ? ` “${add.label}”` : ""} at ${await place(at)}.`;
-  }
+  if (add) return `Added ${nameOfAdded(add)} at ${await place(at)}.`;
   const event = events[drop ?? relabel ?? move ?? 0];
   if (move !== undefined) return `Moved ${nameOf(event)} to ${await place(to)}.`;
   if (drop !== undefined)
@@ -32,7 +29,12 @@ async function tellEdits(match, { version, edits }) {
   /** @type {(seek?: Query) => Promise<string>} */
   const place = async (seek = {}) => timeOf(await before.seek(seek));
   const told = await Promise.all(edits.slice(0, MOST_TOLD).map((edit) => tell(edit, events, place)));
-  return edits.length > MOST_TOLD ? [...told, `And ${counted(edits.length - MOST_TOLD, "more edit")}.`] : told;
+  if (edits.length > MOST_TOLD) told.push(`And ${counted(edits.length - MOST_TOLD, "more edit")}.`);
+  // A match that was opened again gets its next end by an append, which makes no version of its own.
+  const reopens =
+    edits.some(({ drop }) => isEnd(events[drop ?? -1] ?? {})) && !edits.some(({ add }) => isEnd(add ?? {}));
+  const end = reopens && (await match.service.match(match.id, version).events()).find(isEnd);
+  return end ? [...told, `It was closed again later, by ${nameOf(end)}.`] : told;
 }
 
 /** @type {(before_us: number, after_us: number) => string} */

@@ -1,5 +1,6 @@
 """What a referee does on the page, beside a second admin. The subclasses do it all again on slower networks."""
 
+import json
 import shutil
 import time
 import unittest
@@ -177,6 +178,52 @@ class Closing(BrowserCase):
         self.press("Close it")
         self.expect(".badge", "Ended")
         self.assertEqual(self.events()[-1], (300, "end", None))
+        self.expect("main", "It was closed again later, by the end at 4:30")
+
+    def test_a_match_is_closed_at_a_cursor_before_its_restore(self):
+        self.service.append("m", records([(0, "start")]))
+        self.service.append("m", lines({"session_s": 120, "event": "restore", "match": 60}, {"session_s": 200}))
+        self.open_match("m")
+        self.seek("session", "1:30")
+        self.press("Close the match")
+        self.pick("place", "cursor")
+        self.enter("why", "It was decided here")
+        self.expect("main", "Official duration 1:30.0", "It was decided here Removed the restore")
+
+    def test_the_trail_tells_where_an_added_restore_goes(self):
+        self.service.append("m", records(EVENTS))
+        restore = {"event": "restore", "match_s": 20, "hud": "1:55", "hud_label": "round"}
+        self.service.correct("m", {"add": restore, "at": {"session": 200}})
+        self.open_match("m")
+        self.expect("main", "Added a restore to match time 0:20 and a HUD setting of 1:55 for “round” at")
+
+    def test_going_back_says_that_it_undoes_another_admins_version(self):
+        self.service.append("m", records(EVENTS))
+        self.service.correct("m", {"relabel": 0, "label": "mine"})
+        self.open_match("m")
+        self.press("Revert")
+        self.service.correct("m", {"relabel": 1, "label": "theirs"})
+        self.expect(".draft", "Version 2 was stored meanwhile. Going back undoes that too.")
+
+    def test_another_admins_version_with_the_same_reason_is_not_taken_for_a_lost_one(self):
+        self.open_with(EVENTS)
+        self.correct("mark")
+        self.press("Remove")
+        self.find(".draft button.main:enabled")
+        self.browser.execute_script(LOSE_A_REPLY, "/corrections", False)
+        self.store_correction("Protest")
+        self.expect(".draft", "may or may not be stored")
+        theirs = {"reason": "Protest", "edits": [{"relabel": 1, "label": "technical"}]}
+        self.service.request("POST", "/v1/matches/m/corrections", json.dumps(theirs), Content_Type="application/json")
+        self.expect(".draft", "Remove the mark", "Version 1 was stored meanwhile")
+
+    def test_a_match_that_gains_something_after_the_question_is_not_deleted(self):
+        self.open_with(EVENTS)
+        self.press("Delete")
+        self.service.put("m/annotations/clips", [{"at": {"match": 5}}])
+        self.press("Yes, delete")
+        self.expect(".problem", "has changed meanwhile")
+        self.assertEqual(self.service.get("m").status, 200)
 
     def test_a_match_is_ended_at_its_last_instant_however_it_was_timed(self):
         dated = [{"utc": "2026-03-01T20:00:00Z", "event": "start"}, {"utc": "2026-03-01T20:01:00Z", "event": "mark"}]

@@ -101,6 +101,15 @@ class Home(BrowserCase):
         self.browser.execute_script(later)
         self.expect(".card", "lan Quiet since", "lan-1 Unfinished")
 
+    def test_a_servers_match_follows_a_referee(self):
+        service = self.serve()
+        Poster(Game().load("de_nuke").restart().play(2).finish()).post(service)
+        self.browser.get(service.url)
+        self.expect(".card", "ago de_nuke lan-1 Ended")
+        end = service.get("lan-1/events").json["events"][-1]["number"]
+        service.correct("lan-1", {"move": end, "to": {"match": "1:00"}})
+        self.expect(".card", "ago de_nuke lan-1 Ended 1:00")
+
     def test_a_service_that_stands_still_is_warned_of(self):
         service = self.serve()
         service.append("m", lines({"session_s": 0, "event": "start"}))
@@ -160,5 +169,11 @@ class Home(BrowserCase):
         self.assertEqual({link.partition("#")[2] for link in links}, {f"token={token}"})
         self.browser.get(service.url)
         self.wait_until(lambda: self.texts(".id") == ["final"])
+        self.press("final")
+        self.press("Overlay")
+        self.expect("#state", "Final")
+        self.assertNotIn(token, self.browser.current_url)
+        self.browser.get(f"{service.url}/overlay/private")
+        self.expect("#state", "does not cover")
         self.browser.get(f"{service.url}/?match=private")
         self.expect(".problem", "does not cover this match")

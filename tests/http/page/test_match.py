@@ -52,7 +52,7 @@ class MatchPage(BrowserCase):
             ],
         )
         terms = (
-            "38:36.5 on the wall clock − 2:30 server down − 1:45 paused, 2 times − 1:40 taken back = 32:41.5 official"
+            "38:36.5 on the wall clock − 2:30 server down − 1:45 paused, in 2 places − 1:40 taken back = 32:41.5 official"
         )
         self.expect(".sum", terms)
         for term, shown in [
@@ -323,7 +323,7 @@ class MatchPage(BrowserCase):
         self.press("Add an event")
         self.pick("event", "mark")
         self.enter("label", "play goes on")
-        self.expect(".draft", "Add mark", "33:26.5")
+        self.expect(".draft", "Add a mark “play goes on”", "33:26.5")
         self.assertHas(self.service.get("sample"), version=0)
         self.store_correction("The timeout was lifted early")
         self.expect(

@@ -8,7 +8,7 @@ import unittest
 
 from tests.browser import LOSE_A_REPLY, BrowserCase
 from tests.formats.stand_in import Game
-from tests.service import GOLDEN, ROOT
+from tests.service import GOLDEN, ROOT, TKL
 
 SHORT = "session,event\n0:00,start\n%d:00,end\n"
 
@@ -64,6 +64,26 @@ class Upload(BrowserCase):
         self.press("Store all 3")
         self.wait_until(lambda: len(self.all(".id")) == 5)
         self.assertRegex(" ".join(sorted(self.texts(".id"))), r"^Finale-1( match-[0-9a-f]{8}){2} other semi$")
+
+    def test_a_file_adds_what_its_match_lacks_and_a_twin_may_be_stored_apart(self):
+        self.open_home()
+        whole = (ROOT / "fixtures/final.jsonl").read_text()
+        self.service.append("final", "".join(whole.splitlines(True)[:-1]))
+        self.service.put("final/tags", {"series": "a"})
+        self.upload("final.jsonl", whole)
+        self.expect(".uploads", "Stored as final")
+        self.assertHas(self.service.get("final"), outcome="ended", tags={"series": "a"})
+
+        self.service.put("final/annotations/clips", [{"at": {"match": 5}}])
+        file = self.service.get("final/records", Accept=TKL).body
+        self.service.request("DELETE", "/v1/matches/final/annotations/clips")
+        self.upload("copy.tkl", file)
+        self.press("Add what final lacks")
+        self.wait_until(lambda: self.service.get("final/annotations/clips").status == 200)
+
+        self.upload("heat.jsonl", whole)
+        self.press("Store it as heat all the same")
+        self.expect(".uploads", "Stored as heat")
 
     def test_a_log_is_asked_about_before_it_is_stored(self):
         self.open_home()
