@@ -166,8 +166,7 @@ bool cli_table_print(struct cli_event_table *table, cli_answer_row *answer_row, 
 struct one_match {
     struct cli_event_table *table;
     struct {
-        /* A thread writes to this for each row. That would stall the others, if it shared a cache line with theirs. */
-        _Alignas(64) struct tl_seeker seeker;
+        CLI_OWN_CACHE_LINE struct tl_seeker seeker;
         char video[CLI_VIDEO_BYTES];
     } threads[CLI_MOST_THREADS];
 };

@@ -7,9 +7,12 @@
 #include "cli/annotate/added.h"
 #include "cli/parallel.h"
 
+/* What one thread writes to for each row would stall the others, if it shared a cache line with theirs. */
+#define CLI_OWN_CACHE_LINE _Alignas(64)
+
 /* One thread's way through some of the rows. */
 struct cli_row_cursor {
-    _Alignas(64) struct tl_input input;
+    CLI_OWN_CACHE_LINE struct tl_input input;
     struct tl_rows rows;
     struct tl_error error;
     tl_bytes out;
