@@ -1,5 +1,7 @@
 #include "formats/text/cells.h"
 
+#include <ctype.h>
+
 #include "base/error.h"
 
 static bool is_space(char c)
@@ -102,9 +104,11 @@ static bool try_separator(const struct tl_input *input, tl_is_name *is_name, voi
         struct tl_cell cell;
         if (!tl_next_cell(&guess->row, &cell, error))
             return false;
-        if (tl_trim(cell.text).length == 0)
+        struct tl_slice text = tl_trim(cell.text);
+        if (text.length == 0)
             continue;
-        guess->named += is_name(context, tl_trim(cell.text));
+        guess->named += is_name(context, text);
+        guess->has_number |= isdigit((unsigned char)*text.at) != 0;
         guess->filled++;
     }
     return true;

@@ -39,6 +39,7 @@ bool tl_spell_number(struct tl_slice *text, char separator, bool is_whole, char 
 /* A row that may be a header, as one separator cuts it. */
 struct tl_guess {
     size_t named, filled;
+    bool has_number; /* A cell that begins with a digit, as a date does too. */
     struct tl_row row;
 };
 

@@ -85,15 +85,33 @@ static void turn_to_widest(struct tl_rows *rows, int64_t line)
         rows->count = rows->width = 0;
 }
 
+/* A title such as "Event,Final" or "tick,64" has a name too. What gives it away is a row of words below it that is more
+ * of a header. */
+static bool is_title(struct tl_input ahead, const struct tl_guess *guess, tl_is_name *is_name, void *context)
+{
+    struct tl_guess below = *guess;
+    for (int i = 0; guess->named == 1 && i < HEADER_WITHIN_ROWS && below.row.rest.length > 0; i++) {
+        ahead.window = below.row.rest;
+        if (!tl_guess_row(&ahead, is_name, context, &below, NULL))
+            break;
+        bool is_better = below.named > 1 || below.filled > guess->filled || guess->has_number;
+        if (below.named > 0 && !below.has_number && is_better)
+            return true;
+    }
+    return guess->named == 0;
+}
+
 bool tl_find_header(struct tl_rows *rows, tl_is_name *is_name, void *context, bool *found, struct tl_error *error)
 {
     int64_t widest_line = 0;
     size_t most_filled = 0;
     struct tl_guess guess = {0};
+    *found = false;
     for (int titles = 0; titles < HEADER_WITHIN_ROWS && begin_row(rows, error); titles += guess.filled > 0) {
         if (!tl_guess_row(rows->input, is_name, context, &guess, error))
             return tl_fail_at_line(error, rows->line);
-        if (guess.named > 0)
+        *found = !is_title(*rows->input, &guess, is_name, context);
+        if (*found)
             break;
         if (!pass_row(rows, &guess.row, error))
             return tl_fail_at_line(error, rows->line);
@@ -104,7 +122,6 @@ bool tl_find_header(struct tl_rows *rows, tl_is_name *is_name, void *context, bo
         if (!keep_widest(rows, &guess))
             return tl_no_memory(error);
     }
-    *found = guess.named > 0;
     if (*found) {
         rows->separator = guess.row.separator;
         tl_next_row(rows, error);

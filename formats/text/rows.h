@@ -22,8 +22,8 @@ struct tl_rows {
     bool failed;
 };
 
-/* Makes the header the current row: the first of the first 20 in which `is_name` knows a cell. If there is none,
- * `found` is false, and the widest of those rows stands in for it, so that a refusal can list its columns. */
+/* Makes the header the current row: the first of the first 20 in which `is_name` knows a cell, and that is no title. If
+ * there is none, `found` is false, and the widest of those rows stands in, so that a refusal can list its columns. */
 bool tl_find_header(struct tl_rows *rows, tl_is_name *is_name, void *context, bool *found, struct tl_error *error);
 /* False after the last, or when it has `failed`. An error has its line. */
 bool tl_next_row(struct tl_rows *rows, struct tl_error *error);

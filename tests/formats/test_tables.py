@@ -41,6 +41,24 @@ class Tables(Case):
             self.info(header, rows, status=1), "second try counts, use --backwards rewind.*again, --backwards skip"
         )
 
+    def test_a_title_that_has_a_columns_name_is_no_header(self):
+        for title in "Event,Final", "Label,Final,", "tick_rate,64\nmap,dust", "Date,2026-03-01\nFrame\n", "Event;Final":
+            with self.subTest(title):
+                self.assertSeconds(self.info(f"{title}\nsession_s,event", [(0, "start"), (7, "end")]), match=7)
+        for title in "tick,64", "Tick", "tick,64,\nmap,dust,":
+            with self.subTest(title):
+                self.write("kills.csv", f"{title}\nround,tick\n1,3000000\n")
+                printed = self.tickline("annotate", "t.csv", "kills.csv", "--by", "match_us=tick")
+                self.assertTrue(printed.startswith(f"{title}\nround,tick,match_us,"))
+                self.assertIn("\n1,3000000,3000000,0:03,", printed)
+
+    def test_a_header_of_one_name_is_no_title(self):
+        rows = [(0, "frame"), ("session_s", "note"), (4, "match")]
+        self.write("t.csv", "session_s,event\n0,start\n7,end\n")
+        self.write("kills.csv", "".join(f"{a},{b}\n" for a, b in [("session_s", "note"), *rows]))
+        printed = self.tickline("annotate", "t.csv", "kills.csv", "--by", "session_s=session_s")
+        self.assertEqual([row["match_time"] for row in csv.DictReader(printed.splitlines())], ["0:00", "", "0:04"])
+
     def test_a_rewind_may_go_back_into_the_lap_before(self):
         rows = (
             [(1, t) for t in range(60)]
