@@ -385,8 +385,7 @@ static bool check_tag_may_change(struct tl_recorder *recorder, struct tl_tag tag
         return true;
     tl_lock(&recorder->report_lock);
     const struct tl_timeline *synced = &recorder->report.synced;
-    const char *value = synced->outcome != TL_NO_OUTCOME ? tl_tag_value(synced->tags, tag.name) : NULL;
-    bool is_too_late = value != NULL && strcmp(value, tag.value) != 0;
+    bool is_too_late = synced->outcome != TL_NO_OUTCOME && tl_has_other_value(synced->tags, tag);
     tl_unlock(&recorder->report_lock);
     return !is_too_late ||
            tl_fail(error, TL_MATCH_ENDED,

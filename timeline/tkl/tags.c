@@ -56,14 +56,14 @@ static bool put_tag(tl_bytes *out, struct tl_tag tag)
     return TL_APPEND(*out, tag.name, strlen(tag.name) + 1) && TL_APPEND(*out, tag.value, strlen(tag.value) + 1);
 }
 
-const char *tl_tag_value(tl_bytes tags, const char *name)
+bool tl_has_other_value(tl_bytes tags, struct tl_tag tag)
 {
-    struct tl_tag tag;
-    for (size_t at = 0; tl_next_tag(tags, &at, &tag);) {
-        if (strcmp(tag.name, name) == 0)
-            return tag.value;
+    struct tl_tag own;
+    for (size_t at = 0; tl_next_tag(tags, &at, &own);) {
+        if (strcmp(own.name, tag.name) == 0)
+            return strcmp(own.value, tag.value) != 0;
     }
-    return NULL;
+    return false;
 }
 
 bool tl_set_tag(tl_bytes *tags, struct tl_tag tag, struct tl_error *error)

@@ -16,8 +16,8 @@ bool tl_check_tag(struct tl_tag tag, struct tl_error *error);
 bool tl_fail_with_too_many_tags(struct tl_error *error);
 /* Gives the tag at `at`, which begins at 0, and moves that on. False after the last. */
 bool tl_next_tag(tl_bytes tags, size_t *at, struct tl_tag *tag);
-/* NULL if there is none of that name. */
-const char *tl_tag_value(tl_bytes tags, const char *name);
+/* False if there is none of that name. */
+bool tl_has_other_value(tl_bytes tags, struct tl_tag tag);
 /* It makes a new array if anything changes, so copies stay as they were. */
 bool tl_set_tag(tl_bytes *tags, struct tl_tag tag, struct tl_error *error);
 bool tl_are_tags(struct tl_wire bytes);
