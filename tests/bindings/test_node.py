@@ -74,7 +74,8 @@ class Recorder(Case):
             shutil.rmtree(self.folder / "spool")
 
     def test_an_end_in_the_games_own_exit_listener_is_kept(self):
-        self.node(OPEN + PLAY + 'process.on("exit", () => (room.frame(500), room.end())); process.exit();', self.serve().url)
+        leave = 'process.on("exit", () => (room.frame(500), room.end())); process.exit();'
+        self.node(OPEN + PLAY + leave, self.serve().url)
         self.assertHas(json.loads(self.tickline("info", "spool/room.tkl", "--json")), frames=501, outcome="ended")
 
     def test_a_tag_that_the_service_would_not_take_is_refused(self):

@@ -77,7 +77,8 @@ class Season(Case):
         next(self.folder.glob("a/*/gone.tkl")).unlink()
         self.write("k.csv", "Game,game,Tick,tick\nx,m,1,2\nx,gone,1,2\n")
         rows = csv.DictReader(io.StringIO(self.tickline(*words)))
-        self.assertEqual([(row["match_us"], row["seek_error"]) for row in rows], [("200000", ""), ("", "no_such_match")])
+        answers = [(row["match_us"], row["seek_error"]) for row in rows]
+        self.assertEqual(answers, [("200000", ""), ("", "no_such_match")])
         for table, cause in [
             (b"game,tick,tick\nm,1,2\n", 'several columns are called "tick"'),
             (b"Game,GAME,tick\nm,m,2\n", 'several columns are called "game"'),
@@ -188,7 +189,8 @@ class Tables(Case):
 
     def test_an_archive_of_no_matches_answers_as_any_other(self):
         self.tickline("archive", self.service.url, "a")
-        self.assertEqual(self.ask("SELECT count(last_frame + 1) AS n FROM segments JOIN matches USING (id)"), [{"n": 0}])
+        counted = self.ask("SELECT count(last_frame + 1) AS n FROM segments JOIN matches USING (id)")
+        self.assertEqual(counted, [{"n": 0}])
         self.write("k.csv", "id,frame\nm,1\n")
         self.assertIn("no_such_match", self.tickline("annotate", "a", "k.csv", "--by", "id", "--by", "frame"))
         self.tickline("annotate", "a", "k.csv", "--by", "frame", status=2)

@@ -52,7 +52,8 @@ class MatchPage(BrowserCase):
             ],
         )
         terms = (
-            "38:36.5 on the wall clock − 2:30 server down − 1:45 paused, in 2 places − 1:40 taken back = 32:41.5 official"
+            "38:36.5 on the wall clock − 2:30 server down − 1:45 paused, in 2 places − 1:40 taken back "
+            "= 32:41.5 official"
         )
         self.expect(".sum", terms)
         for term, shown in [
