@@ -35,6 +35,25 @@ SAME_IN_BOTH = [
 
 
 class Spark(Case):
+    def ask(self, *queries):
+        env = ENVIRONMENT | {"PATH": f"{HOME}/bin:{ENVIRONMENT['PATH']}", "JAVA_HOME": f"{HOME}/lib/jvm"}
+        env |= {"SPARK_LOCAL_IP": "127.0.0.1"}
+        command = [HOME / "bin/python", "-c", SCRIPT]
+        printed = subprocess.check_output(command, input=json.dumps(queries), cwd=self.folder, env=env, text=True)
+        return json.loads(printed.splitlines()[-1])
+
+    def test_a_join_finds_nothing_in_an_empty_archive_and_one_match_for_an_id_that_was_used_again(self):
+        service = self.serve()
+        query = "SELECT left(id, 2) AS id, matches.match_us FROM matches JOIN segments USING (id) ORDER BY 1"
+        self.tickline("archive", service.url, "archive")
+        self.assertEqual(self.ask(query), [[]])
+        for length in 60, 50:
+            service.request("DELETE", "/v1/matches/m")
+            start, end = {"session_us": 0, "frame": 0, "event": "start"}, {"session_us": length, "event": "end"}
+            service.append("m", lines(start, end))
+            self.tickline("archive", service.url, "archive")
+        self.assertEqual(self.ask(query), [[{"id": "m", "match_us": 50}, {"id": "m~", "match_us": 60}]])
+
     def test_it_gives_the_answers_of_duckdb_and_of_the_service(self):
         service, draw = self.serve(), Random(1)
         for seed in range(4):
@@ -49,11 +68,7 @@ class Spark(Case):
             guides_query(),
         )
         queries = [views[1], query, *(each % {"us": "unix_micros"} for each in SAME_IN_BOTH)]
-        env = ENVIRONMENT | {"PATH": f"{HOME}/bin:{ENVIRONMENT['PATH']}", "JAVA_HOME": f"{HOME}/lib/jvm"}
-        env |= {"SPARK_LOCAL_IP": "127.0.0.1"}
-        command = [HOME / "bin/python", "-c", SCRIPT]
-        printed = subprocess.check_output(command, input=json.dumps(queries), cwd=self.folder, env=env, text=True)
-        in_spark = json.loads(printed.splitlines()[-1])[1:]
+        in_spark = self.ask(*queries)[1:]
 
         for query, answer in zip([query, *(each % {"us": "epoch_us"} for each in SAME_IN_BOTH)], in_spark, strict=True):
             command = ["duckdb", "-json", "-c", ".read matches.sql", "-c", "CREATE VIEW kills AS FROM '../kills.csv'"]
