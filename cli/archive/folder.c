@@ -131,7 +131,7 @@ static bool fill_with_bytes(void *context, int file, const char *path, struct tl
     return tl_disk_write(file, 0, bytes->items, bytes->count, error);
 }
 
-bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
+static bool write_bytes(const char *path, tl_bytes bytes, struct tl_error *error)
 {
     return tl_disk_replace(path, fill_with_bytes, &bytes, error) || tl_fail_within(error, "%s", path);
 }
@@ -141,7 +141,7 @@ bool cli_write_json(const char *path, const json_t *value, struct tl_error *erro
     char *text = json_dumps(value, JSON_INDENT(1));
     tl_bytes bytes = {0};
     bool ok = text != NULL && TL_APPEND(bytes, text, strlen(text)) && TL_APPEND(bytes, "\n", 1)
-                  ? cli_write_bytes(path, bytes, error)
+                  ? write_bytes(path, bytes, error)
                   : tl_no_memory(error);
     free(text);
     TL_RELEASE(bytes);
@@ -213,6 +213,12 @@ bool cli_exchange_folders(const char *from, const char *to, struct tl_error *err
 bool cli_move(const char *from, const char *to, struct tl_error *error)
 {
     return rename_durably(from, to, RENAME_NOREPLACE, error);
+}
+
+bool cli_place_bytes(const char *scratch, const char *path, tl_bytes bytes, struct tl_error *error)
+{
+    struct cli_path draft = cli_path("%s/draft", scratch);
+    return write_bytes(draft.text, bytes, error) && rename_durably(draft.text, path, 0, error);
 }
 
 bool cli_exists(const char *path)

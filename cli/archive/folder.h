@@ -34,10 +34,12 @@ json_t *cli_read_rows(const char *folder, struct tl_error *error);
 bool cli_put_row(gzFile out, const json_t *row);
 
 /* These write a new file and sync it. */
-bool cli_write_bytes(const char *path, tl_bytes bytes, struct tl_error *error);
 bool cli_write_json(const char *path, const json_t *value, struct tl_error *error);
 /* In the order of their stems. */
 bool cli_write_rows(const char *path, json_t *rows, struct tl_error *error);
+/* For a file outside the days. It is written in `scratch`, which every run clears, and then moved to `path`. So a run
+ * that is killed leaves no part of it among the user's files. */
+bool cli_place_bytes(const char *scratch, const char *path, tl_bytes bytes, struct tl_error *error);
 
 bool cli_make_folder(const char *path, struct tl_error *error);
 /* Removes a folder that has only files of ours, if it exists. */

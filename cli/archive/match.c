@@ -169,10 +169,10 @@ static bool keep_copy(const struct archive *archive, const char *day, const char
     tl_bytes bytes = {0};
     bool ok = tl_write_file(file, &bytes, error) && make_earlier_folder(archive, day, &folder, error);
     ok = ok &&
-         tl_timeline_save(
-             file,
+         cli_place_bytes(
+             archive->fetched.text,
              cli_path("%s/%s~%016" PRIx64 ".tkl", folder.text, id, tl_hash_bytes(0, bytes.items, bytes.count)).text,
-             error);
+             bytes, error);
     TL_RELEASE(bytes);
     return ok;
 }

@@ -82,9 +82,10 @@ static bool is_in_any_day(const json_t *days, int table)
     return is;
 }
 
-static bool write_for(const struct engine *engine, const char *archive, const json_t *days, struct tl_error *error)
+static bool write_for(const struct engine *engine, const struct archive *archive, const json_t *days,
+                      struct tl_error *error)
 {
-    struct cli_path path = cli_path("%s/%s", archive, engine->file);
+    struct cli_path path = cli_path("%s/%s", archive->folder, engine->file);
     g_autofree char *old = NULL;
     if (g_file_get_contents(path.text, &old, NULL, NULL) && !g_str_has_prefix(old, HEADING)) {
         cli_note("%s is not the archive's own, and is left as it is", path.text);
@@ -98,13 +99,13 @@ static bool write_for(const struct engine *engine, const char *archive, const js
         else if (is_in_any_day(days, table))
             engine->add_view(text, &CLI_TABLE_COLUMNS[table]);
     }
-    return g_strcmp0(old, text->str) == 0 ||
-           cli_write_bytes(path.text, (tl_bytes){.items = (uint8_t *)text->str, .count = text->len}, error);
+    tl_bytes bytes = {.items = (uint8_t *)text->str, .count = text->len};
+    return g_strcmp0(old, text->str) == 0 || cli_place_bytes(archive->fetched.text, path.text, bytes, error);
 }
 
-bool cli_write_views(const char *archive, struct tl_error *error)
+bool cli_write_views(const struct archive *archive, struct tl_error *error)
 {
-    json_t *days = cli_days_in(archive, &(struct tl_error){0});
+    json_t *days = cli_days_in(archive->folder, &(struct tl_error){0});
     bool ok = true;
     for (size_t i = 0; ok && i < TL_COUNT(ENGINES); i++)
         ok = write_for(&ENGINES[i], archive, days, error);

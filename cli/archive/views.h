@@ -2,7 +2,7 @@
  * first files that it reads, and a later one may not fit them, so the views give every column's type. */
 #pragma once
 
-#include "tickline/timeline.h"
+#include "cli/archive/run.h"
 
 /* Writes matches.sql for DuckDB and spark.sql for Spark, but not over a file of the user's. */
-bool cli_write_views(const char *archive, struct tl_error *error);
+bool cli_write_views(const struct archive *archive, struct tl_error *error);

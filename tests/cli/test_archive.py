@@ -1,5 +1,8 @@
+import ctypes
 import gzip
 import json
+import os
+import re
 import shutil
 import subprocess
 import time
@@ -272,6 +275,24 @@ class Archive(Case):
                 self.assertEqual(len(list(day.iterdir())), 7 + len(rows))
         self.archive()
         self.assertFresh()
+
+    def test_no_draft_lies_where_a_killed_run_would_leave_it_for_good(self):
+        self.archive()
+        self.service.put("final/tags", {})
+        self.archive()
+        self.service.put("final/tags", {"series": "semi"})
+        self.archive()
+        self.service.put("final/tags", {})
+        (self.folder / "a/matches.sql").unlink()
+        libc, created_or_moved_in = ctypes.CDLL(None), 0x100 | 0x80
+        events = libc.inotify_init1(os.O_NONBLOCK)
+        self.addCleanup(os.close, events)
+        for folder, _, _ in os.walk(self.folder / "a"):
+            libc.inotify_add_watch(events, folder.encode(), created_or_moved_in)
+        self.archive()
+        names = os.read(events, 1 << 16)
+        self.assertRegex(names, rb"(?s)final~\w{16}\.tkl\0.*matches\.sql\0")
+        self.assertEqual(re.findall(rb"[\w.~-]+\.tmp", names), [])
 
     @unittest.skipUnless(shutil.which("duckdb"), "duckdb is not installed")
     def test_duckdb_loads_it_as_it_is(self):

@@ -142,7 +142,7 @@ static bool update_in_workspace(struct archive *archive, struct tl_error *error)
               cli_remove_folder(archive->fetched.text, error) && cli_make_folder(archive->fetched.text, error) &&
               update_until_steady(archive, error);
     /* Also after a failure, since the days that were written stay. */
-    ok = cli_write_views(archive->folder, ok ? error : &(struct tl_error){0}) && ok;
+    ok = cli_write_views(archive, ok ? error : &(struct tl_error){0}) && ok;
     cli_remove_folder(archive->fetched.text, NULL);
     cli_remove_folder(archive->staged.text, NULL);
     rmdir(archive->work.text);
