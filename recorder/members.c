@@ -175,22 +175,26 @@ bool tl_is_settled(struct tl_recorder *recorder)
     return is_settled;
 }
 
-void tl_note_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause)
+static void note_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause, bool is_late)
 {
     struct tl_error refusal = *cause;
     tl_error_prefix(&refusal, "%s", id);
     tl_lock(&pool->members_lock);
     pool->status.refused++;
     pool->status.refusal = refusal;
+    if (is_late)
+        pool->late_refusal = refusal;
     tl_unlock(&pool->members_lock);
+}
+
+void tl_note_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause)
+{
+    note_refusal(pool, id, cause, false);
 }
 
 void tl_note_late_refusal(struct tl_pool *pool, const char *id, const struct tl_error *cause)
 {
-    struct tl_error refusal = *cause;
-    tl_error_prefix(&refusal, "%s", id);
-    tl_note_trouble(pool, &pool->late_refusal, &refusal);
-    tl_note_refusal(pool, id, cause);
+    note_refusal(pool, id, cause, true);
 }
 
 void tl_note_trouble(struct tl_pool *pool, struct tl_error *which, const struct tl_error *cause)

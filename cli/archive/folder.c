@@ -49,6 +49,11 @@ json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *er
     return names;
 }
 
+bool cli_has_views(const char *folder)
+{
+    return cli_exists(cli_path("%s/" CLI_VIEWS_FILE, folder).text);
+}
+
 json_t *cli_days_in(const char *archive, struct tl_error *error)
 {
     json_t *days = cli_names_in(archive, "day=", error);
@@ -56,7 +61,7 @@ json_t *cli_days_in(const char *archive, struct tl_error *error)
         json_array_set_new(
             days, i, json_string_nocheck(cli_path("%s/%s", archive, json_string_value(json_array_get(days, i))).text));
     return tl_json_if(
-        days == NULL || json_array_size(days) > 0 || cli_exists(cli_path("%s/" CLI_VIEWS_FILE, archive).text) ||
+        days == NULL || json_array_size(days) > 0 || cli_has_views(archive) ||
             tl_fail(error, TL_BAD_FILE, "%.600s has no day= folders; name one that tickline archive wrote", archive),
         days);
 }

@@ -26,7 +26,9 @@ TL_PRINTF(1) struct cli_path cli_path(const char *format, ...);
 
 /* The names in a folder that begin with `prefix`, in order. A folder that is missing has none. */
 json_t *cli_names_in(const char *folder, const char *prefix, struct tl_error *error);
-/* The paths of an archive's days. It fails if there are none. */
+/* Even an archive of no matches has its views, so they tell it from any other folder. */
+bool cli_has_views(const char *folder);
+/* The paths of an archive's days. It fails for a folder that has neither days nor views. */
 json_t *cli_days_in(const char *archive, struct tl_error *error);
 /* A day's rows by stem, or NULL after an error. A day that is missing has none. */
 json_t *cli_read_rows(const char *folder, struct tl_error *error);

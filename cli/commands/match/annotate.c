@@ -77,7 +77,7 @@ static bool open_matches(struct matches *matches, const struct cli_arguments *ar
     if (matches->ids != NULL)
         return cli_check_no_log_options(arguments, error) &&
                cli_open_season(&matches->season, arguments->operands[0], error);
-    if (cli_exists(cli_path("%s/" CLI_VIEWS_FILE, arguments->operands[0]).text))
+    if (cli_has_views(arguments->operands[0]))
         return tl_fail(error, TL_BAD_REQUEST, "an archive has many matches; add --by id=COLUMN for each row's");
     matches->timeline = cli_open(arguments->operands[0], arguments, error);
     matches->seeker = cli_seeker(matches->timeline, error);
